@@ -1,0 +1,27 @@
+"""Picks a door from the first argument and imports only that door.
+
+Hosts run this file as a script under `python -I -S`, so that nothing in the project's folder is imported.
+"""
+
+import sys
+
+
+def main() -> int:
+    arguments = sys.argv[1:]
+    door = arguments[2:3] if arguments[:1] == ["--home"] else arguments[:1]
+    asks_for_help = "--help" in arguments or "-h" in arguments
+    if door == ["hook"] and not asks_for_help:
+        from crumbs.hooks.run import main as enter
+    elif door == ["mcp"] and not asks_for_help:
+        from crumbs.mcp.run import main as enter
+    else:
+        from crumbs.cli.run import main as enter
+    return enter(arguments)
+
+
+if __name__ == "__main__":
+    if not __package__:
+        import os
+
+        sys.path.append(os.path.dirname(os.path.dirname(os.path.realpath(__file__))))
+    sys.exit(main())

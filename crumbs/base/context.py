@@ -1,0 +1,68 @@
+"""What a door knows about the outside world, handed down to every operation."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from crumbs.base.settings import Settings
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Mapping
+
+
+class Context:
+    """Folders, settings, the clock, and who is acting.
+
+    `door` is "cli", "mcp" or "hook". `user_present` means that a person typed the request.
+    `deadline`, on the monotonic clock, is when slow work must stop and give what it has.
+    """
+
+    def __init__(
+        self,
+        env: Mapping[str, str],
+        cwd: str,
+        *,
+        home: str = "",
+        door: str = "cli",
+        agent: str = "",
+        session: str = "",
+        user_present: bool = False,
+        deadline: float = float("inf"),
+        clock: Callable[[], float] = time.time,
+    ) -> None:
+        self.env, self.cwd, self.clock, self.deadline = env, cwd, clock, deadline
+        self.door, self.agent, self.session, self.user_present = door, agent, session, user_present
+        self.user_home = env.get("USERPROFILE" if os.name == "nt" else "HOME") or os.path.expanduser("~")
+        self.default_home = os.path.join(os.path.normpath(self.user_home), ".crumbs")
+        self.home = self.absolute(home or env.get("CRUMBS_HOME") or self.default_home)
+        self.store_dir = self.absolute(env["CRUMBS_DIR"]) if env.get("CRUMBS_DIR") else ""
+        self.settings = Settings(self.home, env)
+
+    def absolute(self, path: str) -> str:
+        """A path as the user meant it: from their home folder after `~`, else from the working one."""
+        if path == "~" or path.startswith(("~/", "~" + os.sep)):
+            path = self.user_home + path[1:]
+        return os.path.normpath(os.path.join(self.cwd, path))
+
+    def state(self, *parts: str) -> str:
+        """A path under state/, which belongs to this machine alone."""
+        return os.path.join(self.home, "state", *parts)
+
+    def at(self, cwd: str) -> Context:
+        """The same context in another folder, with the settings read afresh."""
+        moved = object.__new__(Context)
+        vars(moved).update(vars(self), cwd=self.absolute(cwd), settings=Settings(self.home, self.env))
+        return moved
+
+    def seconds_left(self) -> float:
+        return max(0.0, self.deadline - time.monotonic())
+
+
+def working_folder() -> str:
+    """This process's folder, or the root when that has been deleted."""
+    try:
+        return os.getcwd()
+    except OSError:
+        return os.path.abspath(os.sep)

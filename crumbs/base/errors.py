@@ -1,0 +1,56 @@
+"""The errors that users see. A message is one sentence with the cause and the remedy."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+class CrumbsError(Exception):
+    """Refused, or a check failed. `details` join the error's JSON."""
+
+    exit_code = 1
+    kind = "refused"
+
+    def __init__(self, message: str, **details: Any) -> None:
+        super().__init__(message)
+        self.details = details
+
+
+class NotFound(CrumbsError):
+    kind = "not_found"
+
+
+class UsageError(CrumbsError):
+    exit_code = 2
+    kind = "usage"
+
+
+class Unreachable(CrumbsError):
+    """A store cannot be read, locked or written."""
+
+    exit_code = 3
+    kind = "unreachable"
+
+
+def cannot(action: str, path: str, error: OSError) -> Unreachable:
+    """Words an operating-system failure, such as a full disk, for the user."""
+    import errno
+
+    remedy = {
+        errno.ENOSPC: "free some disk space",
+        errno.EDQUOT: "free some disk space",
+        errno.EFBIG: "raise the file size limit",
+        errno.EROFS: "make it writable",
+        errno.EACCES: "check its permissions",
+        errno.EPERM: "check its permissions",
+    }.get(error.errno or 0, "check that path")
+    return Unreachable(f"Cannot {action} {path} ({error.strerror or error}); {remedy} and try again.")
+
+
+def closest(word: str, known: list[str] | tuple[str, ...]) -> str | None:
+    """The known word that a mistyped one probably meant."""
+    import difflib
+
+    return next(iter(difflib.get_close_matches(word, known, n=1)), None)

@@ -1,0 +1,63 @@
+"""An operating-system lock with a bounded wait. It dies with its process, so it is never stuck."""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+
+from crumbs.base import files
+from crumbs.base.errors import Unreachable, cannot
+
+if sys.platform == "win32":
+    import msvcrt
+
+    def _try_lock(descriptor: int) -> None:
+        msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+
+else:
+    import fcntl
+
+    def _try_lock(descriptor: int) -> None:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+
+
+class Busy(Unreachable):
+    """Another process held the lock for the whole wait."""
+
+
+class Lock:
+    def __init__(self, path: str, wait: float) -> None:
+        self._path, self._wait = path, wait
+
+    def __enter__(self) -> Lock:
+        files.make_folder(os.path.dirname(self._path))
+        try:
+            self._descriptor = os.open(self._path, os.O_RDWR | os.O_CREAT, files.PRIVATE_FILE)
+        except OSError as error:
+            raise cannot("lock", self._path, error) from error
+        try:
+            self._acquire()
+        except BaseException:
+            os.close(self._descriptor)
+            raise
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        os.close(self._descriptor)
+
+    def _acquire(self) -> None:
+        give_up, pause = time.monotonic() + self._wait, 0.001
+        while True:
+            try:
+                return _try_lock(self._descriptor)
+            except (BlockingIOError, PermissionError):
+                if time.monotonic() >= give_up:
+                    raise Busy(
+                        f"Another crumbs process has held {self._path} for {self._wait:.0f} s; "
+                        "try again when it has finished."
+                    ) from None
+            except OSError as error:
+                raise cannot("lock", self._path, error) from error
+            time.sleep(pause)
+            pause = min(pause * 1.5, 0.02)

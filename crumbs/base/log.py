@@ -1,0 +1,51 @@
+"""The log of failures that nobody was there to see, which `doctor` shows."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from crumbs.base import files
+from crumbs.base.errors import CrumbsError
+from crumbs.base.text import decode, encode, one_line, shorten
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from crumbs.base.context import Context
+
+_ROTATE_AT = 512 * 1024
+
+
+def log_path(ctx: Context) -> str:
+    return ctx.state("crumbs.log")
+
+
+def log(ctx: Context, where: str, problem: str | BaseException) -> None:
+    """Adds one redacted line. It never raises: there is nowhere left to report to."""
+    from crumbs.base.redact import redact
+
+    stamp = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(ctx.clock()))
+    message = redact(f"{where}: {problem if isinstance(problem, str) else describe(problem)}")[0]
+    path = log_path(ctx)
+    try:
+        if os.path.exists(path) and os.path.getsize(path) > _ROTATE_AT:
+            files.rename(path, path + ".1", sync=False)
+        files.append(path, encode(f"{stamp} {shorten(one_line(message), 1000)}\n"))
+    except (OSError, CrumbsError):
+        pass
+
+
+def recent(ctx: Context, since: str) -> list[str]:
+    """The lines logged at or after a timestamp."""
+    return [line for line in decode(files.read(log_path(ctx)) or b"").split("\n") if line >= since]
+
+
+def describe(error: BaseException) -> str:
+    """An expected error's message; for a bug, also its type and where it happened."""
+    if isinstance(error, CrumbsError):
+        return str(error)
+    places, trace = [], error.__traceback__
+    while trace:
+        places.append(f"{os.path.basename(trace.tb_frame.f_code.co_filename)}:{trace.tb_lineno}")
+        trace = trace.tb_next
+    return f"{type(error).__name__}: {error} ({' > '.join(places[-4:])})"

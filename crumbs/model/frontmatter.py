@@ -1,0 +1,142 @@
+"""A Markdown file with front matter, read leniently and edited without disturbing the rest."""
+
+from __future__ import annotations
+
+from crumbs.base.text import unix_lines
+from crumbs.model import scalars
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from crumbs.model.scalars import Value
+
+_CONFLICT_MARKERS = ("<<<<<<< ", "=======", ">>>>>>> ", "||||||| ")
+
+
+class Entry:
+    """One key, with the rest of its line and the lines that continue its value."""
+
+    def __init__(self, key: str, first: str, start: int) -> None:
+        self.key, self.first, self.start = key, first, start
+        self.more: list[str] = []
+
+    @property
+    def end(self) -> int:
+        return self.start + 1 + len(self.more)
+
+    def text(self) -> str:
+        return scalars.read_text(self.first, self.more)
+
+    def word(self) -> str:
+        return scalars.read_word(self.first, self.more)
+
+    def items(self) -> tuple[str, ...]:
+        return scalars.read_list(self.first, self.more)
+
+    def children(self) -> dict[str, Entry]:
+        """The keys one level down, of a nested block or of `{a: b}`."""
+        if self.first.startswith("{"):
+            return _entries(scalars.read_list(self.first.strip("{} "), ()))
+        indent = min((len(line) - len(line.lstrip()) for line in self.more if line.strip()), default=0)
+        return _entries([line[indent:] for line in self.more])
+
+
+class Document:
+    """`lines` are the front matter between its fences; `entries` index them by lower-case key."""
+
+    def __init__(self, text: str = "") -> None:
+        self.problems: list[str] = []
+        self._newline = "\r\n" if "\r\n" in text[: text.find("\n") + 1] else "\n"
+        text = unix_lines(text)
+        if "<<<<<<< " in text and "\n<<<<<<< " in "\n" + text and "\n>>>>>>> " in text:
+            self.problems.append("it holds merge conflict markers; keep one side")
+        self.lines, self._rest = self._split(text)
+        self.entries = _entries(self.lines)
+
+    @property
+    def body(self) -> str:
+        return trim(self._rest)
+
+    @body.setter
+    def body(self, body: str) -> None:
+        self._rest = f"\n{body}\n" if body else ""
+
+    def set(self, key: str, value: Value, order: Sequence[str] = (), *, is_text: bool = True) -> None:
+        """Replaces a key in its place, or adds it after the last key that comes before it in `order`.
+
+        A comment after the old value stays, except in text, where `#` was part of the value.
+        """
+        line = f"{key}: {scalars.write_value(value)}"
+        if entry := self.entries.get(key):
+            position = entry.start
+            line += "" if is_text else scalars.trailing_comment(entry.first)
+            self.remove(key)
+        elif key in order:
+            earlier = (self.entries.get(name) for name in order[: order.index(key)])
+            position = max((entry.end for entry in earlier if entry), default=0)
+        else:
+            position = len(self.lines)
+        self.lines.insert(position, line)
+        self.entries = _entries(self.lines)
+
+    def remove(self, key: str) -> None:
+        while entry := self.entries.get(key):
+            self.lines[entry.start : entry.end] = [line for line in entry.more if line.lstrip().startswith("#")]
+            self.entries = _entries(self.lines)
+
+    def render(self) -> str:
+        return "\n".join(["---", *self.lines, "---", self._rest]).replace("\n", self._newline)
+
+    def _split(self, text: str) -> tuple[list[str], str]:
+        bare: tuple[list[str], str] = [], "\n" + text if text else ""
+        if not text.lstrip().startswith("---"):
+            return bare
+        opening, *lines = text.lstrip().split("\n")
+        if opening.rstrip() != "---":
+            return bare
+        for number, line in enumerate(lines):
+            if line.rstrip() in ("---", "..."):
+                is_front_matter = _entries(lines[:number]) or not "".join(lines[:number]).strip()
+                return (lines[:number], "\n".join(lines[number + 1 :])) if is_front_matter else bare
+            if number and not lines[number - 1].strip() and _is_prose(line):
+                break
+        # No closing fence: the keys at the top still count, and all else is kept as the body.
+        keys = 0
+        while keys < len(lines) and (_key_of(lines[keys]).islower() or (keys and lines[keys][:1] in (" ", "-"))):
+            keys += 1
+        self.problems.append("its front matter has no closing `---`; add one")
+        return (lines[:keys], "\n".join(lines[keys:])) if keys else bare
+
+
+def trim(body: str) -> str:
+    """Without blank lines at either end. The first line keeps its indent."""
+    body = body.rstrip()
+    blank = len(body) - len(body.lstrip())
+    return body[body.rfind("\n", 0, blank) + 1 :]
+
+
+def _key_of(line: str) -> str:
+    name, colon, rest = line.partition(":")
+    name = name.rstrip().strip("\"'")
+    is_name = name.replace("-", "_").replace(".", "_").replace(" ", "_", 2).isidentifier()
+    return name if colon and is_name and line[0] not in " \t-" and not rest.startswith("//") else ""
+
+
+def _is_prose(line: str) -> bool:
+    return bool(line) and not (line[0] in " \t#-]" or _key_of(line) or line.startswith(_CONFLICT_MARKERS))
+
+
+def _entries(lines: Sequence[str]) -> dict[str, Entry]:
+    """A repeated key counts the first time. Comments and blank lines after a value are not part of it."""
+    entries: dict[str, Entry] = {}
+    current = None
+    for number, line in enumerate(lines):
+        if key := _key_of(line):
+            current = Entry(key.lower(), line.partition(":")[2].strip(), number)
+            entries.setdefault(current.key, current)
+        elif line.startswith(_CONFLICT_MARKERS):
+            current = None
+        elif current and line.strip() and not line.startswith("#"):
+            current.more += lines[current.end : number + 1]
+    return entries

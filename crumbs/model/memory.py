@@ -1,0 +1,153 @@
+"""A memory, its types and its statuses."""
+
+from __future__ import annotations
+
+import os
+
+from crumbs.base.errors import UsageError
+from crumbs.base.text import one_line, shorten
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+# Each type, in the index's order, with the other words that are read as it.
+TYPES: dict[str, tuple[str, ...]] = {
+    "rule": ("instruction", "feedback", "convention"),
+    "preference": ("user",),
+    "decision": (),
+    "lesson": ("learning", "error", "incident", "solution"),
+    "problem": (),
+    "goal": ("commitment",),
+    "fact": ("project", "context", "observation"),
+    "reference": ("artifact",),
+    "skill": ("runbook",),
+    "session": ("event",),
+}
+TYPE_BY_WORD = {word: name for name, others in TYPES.items() for word in (name, *others)}
+
+# Each status, with the folder of a store that holds it.
+FOLDERS = {
+    "active": "memory",
+    "pending": "inbox",
+    "superseded": "archive",
+    "archived": "archive",
+    "deleted": "archive",
+}
+AUTHORITIES = ("user", "agent", "import")
+SCOPES = ("project", "global")
+
+MAX_TEXT_BYTES = 64 * 1024
+TITLE_LENGTH = 100
+
+
+class Memory:
+    """Treated as immutable. The class holds the defaults, so an instance holds only what differs."""
+
+    id = ""
+    title = ""
+    description = ""
+    type = "fact"
+    status = "active"
+    created = ""
+    updated = ""
+    expires = ""
+    pinned = False
+    tags: tuple[str, ...] = ()
+    keywords: tuple[str, ...] = ()
+    paths: tuple[str, ...] = ()
+    commands: tuple[str, ...] = ()
+    subject = ""
+    authority = "user"
+    confidence: float | None = None
+    source = ""
+    author = ""
+    supersedes: tuple[str, ...] = ()
+    forgets: tuple[str, ...] = ()
+    body = ""
+
+    # Where it was found: the path inside its store (with forward slashes), the store and its scope.
+    file = ""
+    root = ""
+    scope = ""
+
+    def __init__(self, **fields: Any) -> None:
+        vars(self).update(fields)
+
+    def __repr__(self) -> str:
+        return f"Memory({vars(self)})"
+
+    def but(self, **changes: Any) -> Memory:
+        return Memory(**(vars(self) | changes))
+
+    @property
+    def path(self) -> str:
+        return os.path.join(self.root, *self.file.split("/"))
+
+    @property
+    def name(self) -> str:
+        return self.file.rpartition("/")[2]
+
+    @property
+    def has_own_title(self) -> bool:
+        """False when the title only repeats the start of the text."""
+        return self.title.rstrip(".") != title_from(self.body).rstrip(".")
+
+    def is_expired(self, now: str) -> bool:
+        return bool(self.expires) and self.expires < now
+
+    def status_at(self, now: str) -> str:
+        return "archived" if self.status in ("active", "pending") and self.is_expired(now) else self.status
+
+    def data(self, now: str) -> dict[str, Any]:
+        """The JSON form. Every key is always present, and `status` takes expiry into account."""
+        return {
+            "id": self.id,
+            "title": self.title,
+            "type": self.type,
+            "scope": self.scope,
+            "status": self.status_at(now),
+            "path": self.path,
+            "body": self.body,
+            "description": self.description or None,
+            "created": self.created or None,
+            "updated": self.updated or None,
+            "expires": self.expires or None,
+            "pinned": self.pinned,
+            "tags": list(self.tags),
+            "keywords": list(self.keywords),
+            "paths": list(self.paths),
+            "commands": list(self.commands),
+            "subject": self.subject or None,
+            "authority": self.authority,
+            "confidence": (1.0 if self.authority == "user" else 0.8) if self.confidence is None else self.confidence,
+            "source": self.source or None,
+            "author": self.author or None,
+            "supersedes": list(self.supersedes),
+            "forgets": list(self.forgets),
+        }
+
+
+def type_named(word: str) -> str:
+    if word.strip().lower() not in TYPE_BY_WORD:
+        raise UsageError(f"There is no type {word!r}; use one of {', '.join(TYPES)}.")
+    return TYPE_BY_WORD[word.strip().lower()]
+
+
+def title_from(body: str) -> str:
+    """The first heading or line; of a long line, its first sentence or its start."""
+    lines = body.lstrip().split("\n", 8)[:8]
+    line = next((line for line in lines if line.strip(" \t-=*_#") and not line.startswith("```")), lines[0])
+    line = one_line(line[:2000])
+    if line.startswith("#") and line.lstrip("#").startswith(" "):
+        line = line.lstrip("#").strip()
+    if len(line) > TITLE_LENGTH:
+        ends = [line.find(mark, 20, TITLE_LENGTH) for mark in (". ", "! ", "? ", "。")]
+        line = line[: min((end for end in ends if end > 0), default=len(line)) + 1]
+    return shorten(line, TITLE_LENGTH)
+
+
+def newest_first(memories: list[Memory]) -> list[Memory]:
+    """The order within a type everywhere: newest, then by id. An undated memory comes last."""
+    by_id = sorted(memories, key=lambda memory: (memory.id, memory.file))
+    return sorted(by_id, key=lambda memory: memory.created, reverse=True)

@@ -1,0 +1,176 @@
+"""YAML values: read as people write them, which is often not YAML, and written as valid YAML.
+
+The caller says which shape it wants, so `title: [WIP] draft` is text and `tags: a, b` is a list.
+"""
+
+from __future__ import annotations
+
+from crumbs.model.times import parse_instant
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    Value = str | bool | int | float | Sequence[str]
+
+_NULLS = ("", "~", "null", "Null", "NULL")
+_RESERVED = frozenset(("true", "false", "yes", "no", "on", "off", "y", "n", "null"))
+_ESCAPES = dict(zip('0abtnvfre "/\\N_LP', '\0\a\b\t\n\v\f\r\x1b "/\\\x85\xa0\u2028\u2029', strict=True))
+_HEX_WIDTHS = {"x": 2, "u": 4, "U": 8}
+
+
+def read_text(first: str, more: Sequence[str]) -> str:
+    """The whole value, from the rest of the key's line and the lines that continue it."""
+    if _opens_block(first):
+        return _block(first, more)
+    raw = " ".join(line.strip() for line in (first, *more) if line.strip() and not _is_comment_line(line, first))
+    quoted = _quoted(raw, 0)
+    if quoted and not without_comment(raw[quoted[1] :]):
+        return quoted[0]
+    return "" if raw in _NULLS else raw
+
+
+def read_word(first: str, more: Sequence[str]) -> str:
+    """A keyword, number or date. Here, unlike in text, `#` starts a comment."""
+    return without_comment(read_text(without_comment(first), [without_comment(line) for line in more]))
+
+
+def read_list(first: str, more: Sequence[str]) -> tuple[str, ...]:
+    lines = [line.strip() for line in more if line.strip() and not line.lstrip().startswith("#")]
+    if _opens_block(first):
+        items = [item for line in _block(first, more).split("\n") for item in _split(line)]
+    elif not without_comment(first) and lines and lines[0].startswith("-"):
+        items = [read_text(_uncommented(line.removeprefix("-").strip()), ()) for line in lines]
+    else:
+        raw = " ".join(_uncommented(line) for line in (first, *lines)).strip()
+        quoted = _quoted(raw, 0)
+        if quoted and quoted[1] == len(raw):
+            raw = quoted[0]
+        items = _split(raw[1:-1] if raw.startswith("[") and raw.endswith("]") else raw)
+    return tuple(dict.fromkeys(item for item in items if item.strip()))
+
+
+def without_comment(raw: str) -> str:
+    return "" if raw.lstrip().startswith("#") else raw.partition(" #")[0].strip()
+
+
+def trailing_comment(raw: str) -> str:
+    comment = raw[_boundaries(raw)[1] :]
+    return f"  {comment}" if comment else ""
+
+
+def write_value(value: Value) -> str:
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if isinstance(value, int):
+        return str(value)
+    if isinstance(value, float):
+        return f"{value:.6f}".rstrip("0").rstrip(".")
+    if isinstance(value, str):
+        return value if _is_plain(value, "") or _is_instant(value) else _quote(value)
+    return "[" + ", ".join(item if _is_plain(item, ",[]{}:?'\"") else _quote(item) for item in value) + "]"
+
+
+def _is_plain(text: str, forbidden: str) -> bool:
+    return (
+        text[:1].isalpha()
+        and text.isprintable()
+        and text.lower() not in _RESERVED
+        and not text.endswith((" ", ":"))
+        and not any(mark in text for mark in (": ", " #", *forbidden))
+    )
+
+
+def _is_instant(text: str) -> bool:
+    return len(text) == 20 and parse_instant(text) == text
+
+
+def _quote(text: str) -> str:
+    def spell(character: str) -> str:
+        if character in '"\\':
+            return "\\" + character
+        code = ord(character)
+        unsafe = code < 0x20 or 0x7F <= code <= 0x9F or 0xD800 <= code <= 0xDFFF
+        return f"\\u{code:04x}" if unsafe or character in "\u2028\u2029\ufeff\ufffe\uffff" else character
+
+    return '"' + "".join(map(spell, text)) + '"'
+
+
+def _opens_block(first: str) -> bool:
+    indicator = without_comment(first)
+    return indicator[:1] in ("|", ">") and len(indicator) <= 3 and not indicator[1:].strip("+-123456789")
+
+
+def _block(first: str, more: Sequence[str]) -> str:
+    indent = min((len(line) - len(line.lstrip()) for line in more if line.strip()), default=0)
+    text = "\n".join(line[indent:] for line in more).strip()
+    if first.startswith("|"):
+        return text
+    return "\n".join(paragraph.replace("\n", " ") for paragraph in text.split("\n\n"))
+
+
+def _is_comment_line(line: str, first: str) -> bool:
+    return line is not first and line.lstrip().startswith("#") and not first.startswith(('"', "'"))
+
+
+def _quoted(raw: str, start: int) -> tuple[str, int] | None:
+    """The quoted string that begins at `start` and the position after it, if there is one."""
+    quote = raw[start : start + 1]
+    if quote not in ('"', "'"):
+        return None
+    characters, position = [], start + 1
+    while position < len(raw):
+        character, following = raw[position], raw[position + 1 : position + 2]
+        if character == following == quote == "'":
+            character, position = "'", position + 1
+        elif character == quote:
+            text = "".join(characters).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+            return text, position + 1
+        elif character == "\\" and quote == '"':
+            character, position = _unescape(raw, position)
+        characters.append(character)
+        position += 1
+    return None
+
+
+def _unescape(raw: str, position: int) -> tuple[str, int]:
+    """An escape's character and its last position. An unknown one, as in C:\\Users, stays as written."""
+    letter = raw[position + 1 : position + 2]
+    if letter in _ESCAPES:
+        return _ESCAPES[letter], position + 1
+    digits = raw[position + 2 : position + 2 + _HEX_WIDTHS.get(letter, 0)]
+    if digits and len(digits) == _HEX_WIDTHS[letter] and not digits.lower().strip("0123456789abcdef"):
+        return chr(min(int(digits, 16), 0x10FFFF)), position + 1 + len(digits)
+    return "\\", position
+
+
+def _boundaries(raw: str) -> tuple[list[int], int]:
+    """The commas outside quotes and brackets, and where a trailing comment starts."""
+    commas, depth, position, at_start, can_close = [], 0, 0, True, True
+    while position < len(raw):
+        character = raw[position]
+        if at_start and can_close and character in "\"'":
+            if quoted := _quoted(raw, position):
+                position, at_start = quoted[1], False
+                continue
+            can_close = False
+        if character == "#" and raw[position - 1 : position] in ("", " ") and raw[position + 1 :][:1] in ("", " "):
+            break
+        depth = max(0, depth + (character in "{[") - (character in "}]"))
+        if character == "," and not depth:
+            commas.append(position)
+        at_start = character in ",[" or (at_start and character == " ")
+        position += 1
+    return commas, position
+
+
+def _uncommented(raw: str) -> str:
+    return raw[: _boundaries(raw)[1]].strip() if "#" in raw else raw.strip()
+
+
+def _split(raw: str) -> list[str]:
+    if any(mark in raw for mark in "\"'{["):
+        edges = [-1, *_boundaries(raw)[0], len(raw)]
+        items = [raw[edges[n] + 1 : edges[n + 1]] for n in range(len(edges) - 1)]
+        return [read_text(item.strip(), ()) for item in items]
+    return [item.strip() for item in raw.split(",") if item.strip() not in _NULLS]

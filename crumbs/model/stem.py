@@ -1,0 +1,95 @@
+"""English stems, by Porter's algorithm with a table for irregular forms."""
+
+_IRREGULAR = {
+    form: base
+    for base, *forms in map(
+        str.split,
+        (
+            "become became,begin began begun,break broke broken,bring brought,build built,buy bought,"
+            "catch caught,child children,choose chose chosen,come came,draw drew drawn,drive drove driven,"
+            "eat ate eaten,fall fell fallen,feed fed,feel felt,find found,fly flew flown,"
+            "forget forgot forgotten,freeze froze frozen,get got gotten,give gave given,go went gone goes going,"
+            "grow grew grown,hang hung,hear heard,hide hid hidden,hold held,index indices,keep kept,"
+            "know knew known,lead led,learn learnt,lose lost,make made,matrix matrices,mean meant,meet met,"
+            "overwrite overwrote overwritten,override overrode overridden,pay paid,person people,"
+            "rebuild rebuilt,rewrite rewrote rewritten,ride rode ridden,rise rose risen,run ran,say said,"
+            "see saw seen,sell sold,send sent,shoot shot,show shown,sing sang sung,sit sat,sleep slept,"
+            "speak spoke spoken,spend spent,stand stood,stick stuck,swim swam,take took taken,teach taught,"
+            "tell told,think thought,throw threw thrown,try tried tries,understand understood,use used uses using,"
+            "wear wore worn,win won,woman women,write wrote written,status statuses,alias aliases"
+        ).split(","),
+    )
+    for form in forms
+}
+
+_DERIVED = (
+    *(("ational", "ate"), ("tional", "tion"), ("enci", "ence"), ("anci", "ance"), ("izer", "ize")),
+    *(("bli", "ble"), ("alli", "al"), ("entli", "ent"), ("eli", "e"), ("ousli", "ous"), ("ization", "ize")),
+    *(("isation", "ize"), ("ation", "ate"), ("ator", "ate"), ("alism", "al"), ("iveness", "ive")),
+    *(("fulness", "ful"), ("ousness", "ous"), ("aliti", "al"), ("iviti", "ive"), ("biliti", "ble")),
+    ("logi", "log"),
+)
+_SIMPLIFIED = (
+    *(("icate", "ic"), ("ative", ""), ("alize", "al"), ("alise", "al"), ("iciti", "ic"), ("ical", "ic")),
+    *(("ful", ""), ("ness", "")),
+)
+_ENDINGS = (
+    *("al", "ance", "ence", "er", "ic", "able", "ible", "ant", "ement", "ment", "ent", "ion", "ou"),
+    *("ism", "ate", "iti", "ous", "ive", "ize", "ise"),
+)
+
+
+def stem(word: str) -> str:
+    """Takes a lower-case ASCII word."""
+    word = _IRREGULAR.get(word, word)
+    if len(word) <= 2:
+        return word
+    word = _without_inflection(word)
+    for table in (_DERIVED, _SIMPLIFIED):
+        for suffix, replacement in table:
+            if word.endswith(suffix):
+                if _measure(word[: -len(suffix)]):
+                    word = word[: -len(suffix)] + replacement
+                break
+    for suffix in _ENDINGS:
+        if word.endswith(suffix):
+            base = word[: -len(suffix)]
+            if _measure(base) > 1 and (suffix != "ion" or base.endswith(("s", "t"))):
+                word = base
+            break
+    if word.endswith("e") and _measure(word[:-1]) > _ends_short(word[:-1]):
+        word = word[:-1]
+    return word[:-1] if word.endswith("ll") and _measure(word) > 1 else word
+
+
+def _without_inflection(word: str) -> str:
+    if word.endswith(("sses", "ies")):
+        word = word[:-2]
+    elif word.endswith("s") and not word.endswith("ss") and "v" in _shape(word[:-1]):
+        word = word[:-1]
+    if word.endswith("eed"):
+        word = word[:-1] if _measure(word[:-3]) else word
+    elif word.endswith(("ed", "ing")) and "v" in _shape(base := word[: -2 if word[-1] == "d" else -3]):
+        if base.endswith(("at", "bl", "iz")) or (_measure(base) == 1 and _ends_short(base)):
+            word = base + "e"
+        elif base.endswith(("is", "yz")) and _measure(base) > 2:
+            word = base + "e"
+        else:
+            word = base[:-1] if len(base) > 3 and base[-1] == base[-2] and base[-1] not in "lszaeiou" else base
+    return word[:-1] + "i" if word.endswith("y") and "v" in _shape(word[:-1]) else word
+
+
+def _shape(word: str) -> str:
+    """Each letter as a vowel or a consonant."""
+    shape = ""
+    for letter in word:
+        shape += "v" if letter in "aeiou" or (letter == "y" and shape.endswith("c")) else "c"
+    return shape
+
+
+def _measure(word: str) -> int:
+    return _shape(word).count("vc")
+
+
+def _ends_short(word: str) -> bool:
+    return _shape(word).endswith("cvc") and word[-1] not in "wxy"
