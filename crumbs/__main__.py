@@ -9,11 +9,8 @@ import sys
 def main() -> int:
     arguments = sys.argv[1:]
     door = arguments[2:3] if arguments[:1] == ["--home"] else arguments[:1]
-    asks_for_help = "--help" in arguments or "-h" in arguments
-    if door == ["hook"] and not asks_for_help:
+    if door == ["hook"] and "--help" not in arguments and "-h" not in arguments:
         from crumbs.hooks.run import main as enter
-    elif door == ["mcp"] and not asks_for_help:
-        from crumbs.mcp.run import main as enter
     else:
         from crumbs.cli.run import main as enter
     return enter(arguments)

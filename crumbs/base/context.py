@@ -11,11 +11,14 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Mapping
 
+# Set for a model backend's own run, whose hooks must do nothing.
+NESTED_VARIABLE = "CRUMBS_NESTED"
+
 
 class Context:
     """Folders, settings, the clock, and who is acting.
 
-    `door` is "cli", "mcp" or "hook". `user_present` means that a person typed the request.
+    `door` is "cli", "mcp", "hook" or "worker". `user_present` means that a person typed the request.
     `deadline`, on the monotonic clock, is when slow work must stop and give what it has.
     """
 
@@ -49,6 +52,10 @@ class Context:
     def state(self, *parts: str) -> str:
         """A path under state/, which belongs to this machine alone."""
         return os.path.join(self.home, "state", *parts)
+
+    def heartbeat_path(self, agent: str, event: str) -> str:
+        """An empty file whose time is when that hook last ran."""
+        return self.state("heartbeats", f"{agent}.{event}")
 
     def at(self, cwd: str) -> Context:
         """The same context in another folder, with the settings read afresh."""

@@ -149,6 +149,17 @@ def append(path: str, data: bytes) -> None:
         raise cannot("write", path, error) from error
 
 
+def touch(path: str) -> None:
+    """Notes the time in an empty file, if it can."""
+    try:
+        os.utime(path)
+    except OSError:
+        try:
+            append(path, b"")
+        except Unreachable:
+            pass
+
+
 def load_state(path: str) -> Any:
     """Reads what `save_state` wrote, or None when it is missing or damaged."""
     try:

@@ -61,7 +61,11 @@ _RULES: tuple[tuple[str, tuple[str, ...], str], ...] = (
         ("pass", "pwd", "secret", "token", "key", "credential"),
         rf"(?i)(?P<name>{_NAME})\\?[\"']?(?P<sign>[ \t]{{0,8}}(?::=|=>|=(?!=)|:(?!:))[ \t]{{0,8}})\\?{_VALUE}",
     ),
-    ("secret", ("pass", "secret", "token", "key"), rf"(?i)--[a-z-]{{0,20}}{_NAME} +(?P<random>[^\s\"'`-]\S{{7,}})"),
+    (
+        "secret",
+        ("pass", "secret", "token", "key"),
+        rf"(?i)--[a-z-]{{0,20}}{_NAME} +(?P<random>[^\s\"'`-]\S{{7,}})",
+    ),
     (
         "secret",
         ("password", "passphrase", "secret", "token", "key"),

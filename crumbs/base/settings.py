@@ -13,14 +13,30 @@ if TYPE_CHECKING:
     from collections.abc import Mapping
     from typing import Any
 
-_WORDS = {"true": True, "on": True, "yes": True, "1": True, "false": False, "off": False, "no": False, "0": False}
+_WORDS = {
+    "true": True,
+    "on": True,
+    "yes": True,
+    "1": True,
+    "false": False,
+    "off": False,
+    "no": False,
+    "0": False,
+}
 
 
 class Setting:
     """The default's type is the setting's type. A tuple is a list of words."""
 
     def __init__(
-        self, key: str, default: Any, help: str, *, choices: tuple[str, ...] = (), low: float = 0, high: float = 0
+        self,
+        key: str,
+        default: Any,
+        help: str,
+        *,
+        choices: tuple[str, ...] = (),
+        low: float = 0,
+        high: float = 0,
     ) -> None:
         self.key, self.default, self.help = key, default, help
         self.choices, self.low, self.high = choices, low, high
@@ -57,15 +73,28 @@ class Setting:
         return raw.strip().lower() if self.choices else raw.strip()
 
 
-SETTINGS = {
-    setting.key: setting
-    for setting in (
-        Setting("context.budget", 9500, "Bytes given to a conversation at its start.", low=2000, high=9500),
-        Setting("context.subagent_budget", 2500, "Bytes given to a subagent; 0 gives none.", high=9500),
-        Setting("recall.limit", 5, "Results that `recall` returns when no limit is given.", low=1, high=100),
-        Setting("store.lock_wait", 20, "Seconds that a write waits for another writer.", high=600),
-    )
-}
+_TABLE = (
+    Setting("context.budget", 9500, "Bytes given to a conversation at its start.", low=2000, high=9500),
+    Setting("context.subagent_budget", 2500, "Bytes given to a subagent; 0 gives none.", high=9500),
+    Setting("recall.limit", 5, "Results that `recall` returns when no limit is given.", low=1, high=100),
+    Setting("recall.on_prompt", True, "Add the memories that strongly match each prompt."),
+    Setting("recall.on_action", True, "Add a memory when the agent touches its path or runs its command."),
+    Setting("handoff.keep_days", 14, "Days after which a handoff ages out.", low=1, high=3650),
+    Setting("monitor.threshold", 45, "Percent of the context window at which to checkpoint; 0 is never.", high=100),
+    Setting("monitor.window", 200_000, "The window's tokens, when the host does not say.", low=1000, high=10**8),
+    Setting(
+        "capture.mode",
+        "auto",
+        "`auto` keeps distilled facts, decisions and lessons at once; `review` holds everything from an agent "
+        "in the inbox; `off` distils nothing.",
+        choices=("auto", "review", "off"),
+    ),
+    Setting("embeddings.url", "", "An OpenAI-compatible endpoint for semantic recall; empty is off."),
+    Setting("embeddings.model", "", "The embedding model to ask for."),
+    Setting("embeddings.key_variable", "", "The name of the environment variable that holds its API key."),
+    Setting("store.lock_wait", 20, "Seconds that a write waits for another writer.", high=600),
+)
+SETTINGS = {setting.key: setting for setting in _TABLE}
 
 
 def setting_named(key: str) -> Setting:
@@ -104,7 +133,7 @@ class Settings:
         """What config.toml holds, by dotted key. The parse is cached, since tomllib is slow to import."""
         if self._written is None:
             source = files.read(self.path)
-            cached = files.load_state(self._cache) if source else (source, {})
+            cached: Any = files.load_state(self._cache) if source else (source, {})
             if not cached or cached[0] != source:
                 cached = (source, self._parse(decode(source or b"")))
                 files.save_state(self._cache, cached)
@@ -115,17 +144,17 @@ class Settings:
         import tomllib
 
         try:
-            return _flatten(tomllib.loads(text), "")
+            return flatten(tomllib.loads(text))
         except (tomllib.TOMLDecodeError, RecursionError) as error:
             raise CrumbsError(f"{self.path} is not valid TOML: {error}; correct it in an editor.") from None
 
 
-def _flatten(table: dict[str, Any], prefix: str) -> dict[str, Any]:
+def flatten(table: dict[str, Any], prefix: str = "") -> dict[str, Any]:
     flat: dict[str, Any] = {}
     for name, value in table.items():
         key = prefix + name.lower()
         if isinstance(value, dict):
-            flat |= _flatten(value, key + ".")
+            flat |= flatten(value, key + ".")
         else:
             flat[key] = [_plain(item) for item in value] if isinstance(value, list) else _plain(value)
     return flat

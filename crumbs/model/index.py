@@ -23,6 +23,11 @@ def is_ours(content: bytes) -> bool:
     return decode(content[:200]).lstrip().startswith(MARKER)
 
 
+def is_foreign(content: bytes | None) -> bool:
+    """Someone else's MEMORY.md often holds facts that are found nowhere else."""
+    return bool(content and content.strip() and not is_ours(content))
+
+
 def index_line(memory: Memory) -> str:
     link = memory.file.partition("/")[2]
     for mark in "% ()<>\n\r":

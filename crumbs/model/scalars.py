@@ -118,7 +118,8 @@ def _quoted(raw: str, start: int) -> tuple[str, int] | None:
     quote = raw[start : start + 1]
     if quote not in ('"', "'"):
         return None
-    characters, position = [], start + 1
+    characters: list[str] = []
+    position = start + 1
     while position < len(raw):
         character, following = raw[position], raw[position + 1 : position + 2]
         if character == following == quote == "'":

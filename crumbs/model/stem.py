@@ -1,26 +1,19 @@
 """English stems, by Porter's algorithm with a table for irregular forms."""
 
-_IRREGULAR = {
-    form: base
-    for base, *forms in map(
-        str.split,
-        (
-            "become became,begin began begun,break broke broken,bring brought,build built,buy bought,"
-            "catch caught,child children,choose chose chosen,come came,draw drew drawn,drive drove driven,"
-            "eat ate eaten,fall fell fallen,feed fed,feel felt,find found,fly flew flown,"
-            "forget forgot forgotten,freeze froze frozen,get got gotten,give gave given,go went gone goes going,"
-            "grow grew grown,hang hung,hear heard,hide hid hidden,hold held,index indices,keep kept,"
-            "know knew known,lead led,learn learnt,lose lost,make made,matrix matrices,mean meant,meet met,"
-            "overwrite overwrote overwritten,override overrode overridden,pay paid,person people,"
-            "rebuild rebuilt,rewrite rewrote rewritten,ride rode ridden,rise rose risen,run ran,say said,"
-            "see saw seen,sell sold,send sent,shoot shot,show shown,sing sang sung,sit sat,sleep slept,"
-            "speak spoke spoken,spend spent,stand stood,stick stuck,swim swam,take took taken,teach taught,"
-            "tell told,think thought,throw threw thrown,try tried tries,understand understood,use used uses using,"
-            "wear wore worn,win won,woman women,write wrote written,status statuses,alias aliases"
-        ).split(","),
-    )
-    for form in forms
-}
+_FORMS = """
+    become became, begin began begun, break broke broken, bring brought, build built, buy bought, catch caught,
+    child children, choose chose chosen, come came, draw drew drawn, drive drove driven, eat ate eaten,
+    fall fell fallen, feed fed, feel felt, find found, fly flew flown, forget forgot forgotten, freeze froze frozen,
+    get got gotten, give gave given, go went gone goes going, grow grew grown, hang hung, hear heard,
+    hide hid hidden, hold held, index indices, keep kept, know knew known, lead led, learn learnt, lose lost,
+    make made, matrix matrices, mean meant, meet met, overwrite overwrote overwritten, override overrode overridden,
+    pay paid, person people, rebuild rebuilt, rewrite rewrote rewritten, ride rode ridden, rise rose risen, run ran,
+    say said, see saw seen, sell sold, send sent, shoot shot, show shown, sing sang sung, sit sat, sleep slept,
+    speak spoke spoken, spend spent, stand stood, stick stuck, swim swam, take took taken, teach taught, tell told,
+    think thought, throw threw thrown, try tried tries, understand understood, use used uses using, wear wore worn,
+    win won, woman women, write wrote written, status statuses, alias aliases
+"""
+_IRREGULAR = {form: base for base, *forms in map(str.split, _FORMS.split(",")) for form in forms}
 
 _DERIVED = (
     *(("ational", "ate"), ("tional", "tion"), ("enci", "ence"), ("anci", "ance"), ("izer", "ize")),
@@ -70,9 +63,8 @@ def _without_inflection(word: str) -> str:
     if word.endswith("eed"):
         word = word[:-1] if _measure(word[:-3]) else word
     elif word.endswith(("ed", "ing")) and "v" in _shape(base := word[: -2 if word[-1] == "d" else -3]):
-        if base.endswith(("at", "bl", "iz")) or (_measure(base) == 1 and _ends_short(base)):
-            word = base + "e"
-        elif base.endswith(("is", "yz")) and _measure(base) > 2:
+        is_ize = base.endswith("iz") or (base.endswith("is") and _measure(base) > 2)
+        if is_ize or base.endswith(("at", "bl")) or (_measure(base) == 1 and _ends_short(base)):
             word = base + "e"
         else:
             word = base[:-1] if len(base) > 3 and base[-1] == base[-2] and base[-1] not in "lszaeiou" else base

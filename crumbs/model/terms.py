@@ -133,7 +133,23 @@ def _stem(word: str) -> str:
 
 def _russian_stem(word: str) -> str:
     """Drops a case ending. Accents are already gone, so и stands for й."""
-    for ending in ("ами", "ями", "ого", "его", "ому", "ыми", "ими", "ов", "ев", "ах", "ях", "ам", "ом", "ем", "ых"):
+    for ending in (
+        "ами",
+        "ями",
+        "ого",
+        "его",
+        "ому",
+        "ыми",
+        "ими",
+        "ов",
+        "ев",
+        "ах",
+        "ях",
+        "ам",
+        "ом",
+        "ем",
+        "ых",
+    ):
         if word.endswith(ending) and len(word) - len(ending) >= 3:
             return word.removesuffix(ending)
     return word[:3] + word[3:].rstrip("аеиоуыьюя")

@@ -78,7 +78,13 @@ def age(instant: str, now: float) -> str:
     if not instant:
         return "undated"
     elapsed = now - seconds(instant)
-    for size, least, unit in ((365 * DAY, 2, "y"), (30 * DAY, 2, "mo"), (DAY, 2, "d"), (3600, 1, "h"), (60, 1, "min")):
+    for size, least, unit in (
+        (365 * DAY, 2, "y"),
+        (30 * DAY, 2, "mo"),
+        (DAY, 2, "d"),
+        (3600, 1, "h"),
+        (60, 1, "min"),
+    ):
         if elapsed >= size * least:
             return f"{int(elapsed // size)} {unit} ago"
     return "just now"

@@ -1,0 +1,103 @@
+"""Words an operation's result. The CLI and MCP say the same things in the same way."""
+
+from __future__ import annotations
+
+from crumbs.base.text import count
+from crumbs.model.times import age
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    Data = dict[str, Any]
+
+_DETAILS = (
+    *("description", "created", "updated", "expires", "tags", "keywords", "paths", "commands", "subject"),
+    *("authority", "source", "author", "supersedes", "forgets", "path"),
+)
+
+
+def named(memory: Data) -> str:
+    return f'{memory["id"]} "{memory["title"]}"'
+
+
+def headline(memory: Data, now: float) -> str:
+    notes = [memory["type"], *[memory["scope"]] * (memory["scope"] != "project")]
+    notes += [memory["status"]] * (memory["status"] != "active") + ["pinned"] * memory["pinned"]
+    return f"{memory['id']}  {memory['title']}  ({', '.join([*notes, age(memory['created'] or '', now)])})"
+
+
+def listing(data: Data, now: float) -> str:
+    lines = [headline(memory, now) for memory in data["memories"]]
+    if more := data["total"] - len(lines):
+        lines.append(f"… and {count(more, 'more memory', 'more memories')}.")
+    return "\n".join(lines) or "No memories."
+
+
+def results(data: Data, now: float) -> str:
+    blocks = []
+    for memory in data["memories"]:
+        lines = [memory["excerpt"]] * (memory["excerpt"] not in ("", memory["title"]))
+        lines += [f"Replaced by {named(newer)}" for newer in memory.get("replaced_by", ())]
+        lines += [f"Why: {memory['why']}"] if "why" in memory else []
+        blocks.append("\n    ".join([headline(memory, now), *lines, memory["path"]]))
+    blocks = blocks or ["No memory matches."]
+    blocks += [f"Read {typed} as {meant}." for typed, meant in data.get("corrections", {}).items()]
+    if data["unmatched_terms"]:
+        blocks.append("In no memory: " + ", ".join(data["unmatched_terms"]))
+    return "\n".join(blocks)
+
+
+def whole(data: Data, now: float) -> str:
+    memory = data["memory"]
+    details = [
+        f"{key}: {', '.join(value) if isinstance(value, list) else value}" for key in _DETAILS if (value := memory[key])
+    ]
+    details += [f"replaced by: {named(newer)}" for newer in memory["replaced_by"]]
+    return "\n\n".join(filter(None, [headline(memory, now), memory["body"], "\n".join(details)]))
+
+
+def receipt(data: Data) -> str:
+    """What a write did. Its first line is the one for the user."""
+    memory = data["memory"]
+    kind = memory["type"] if memory["scope"] == "project" else f"{memory['scope']} {memory['type']}"
+    what = f"{kind} {named(memory)}"
+    first = {
+        "created": f"Saved {what}",
+        "duplicate": f"Already known: {what}",
+        "pending": f"Proposed {what}",
+        "updated": f"Updated {what}",
+        "unchanged": f"Nothing to change in {what}",
+        "forgotten": f"Forgot {what}",
+        "restored": f"Restored {what}",
+        "superseded": f"Kept {what}",
+        "accepted": f"Accepted {what}",
+        "rejected": f"Rejected {what}",
+    }[data["outcome"]]
+    if data["outcome"] == "pending" and memory["forgets"]:
+        first = f"Proposed to forget {', '.join(map(named, data['awaiting']))}"
+    elif data.get("awaiting"):
+        first += f" in place of {', '.join(map(named, data['awaiting']))}"
+    if data.get("superseded"):
+        first += f", which replaces {', '.join(map(named, data['superseded']))}"
+    if data.get("changed"):
+        first += f"; it took the new {', '.join(data['changed'])}"
+    if data["outcome"] == "pending":
+        first += f"; nothing changes until the user runs `crumbs inbox accept {memory['id']}`"
+    if data["outcome"] == "forgotten":
+        first += f"; `crumbs restore {memory['id']}` brings it back"
+    lines = [first + "."]
+    if memory["status"] == "archived" and memory["expires"]:
+        lines.append(f"It expired at {memory['expires']}, so it is in the archive.")
+    if data.get("redacted"):
+        kinds = ", ".join(dict.fromkeys(data["redacted"]))
+        lines.append(f"Redacted {count(len(data['redacted']), 'secret')} before saving ({kinds}).")
+    lines += [f"Similar, and still active: {named(other)}" for other in data.get("similar", ())]
+    if data.get("similar") and data["outcome"] != "pending":
+        lines.append(f"If one is now wrong: crumbs supersede {data['similar'][0]['id']} --by {memory['id']}")
+    return "\n".join(lines)
+
+
+def failure(message: str, details: Data, now: float) -> str:
+    """An error, with the candidates that it offers."""
+    return "\n".join([message, *(f"  {headline(m, now)}\n      {m['path']}" for m in details.get("candidates", ()))])

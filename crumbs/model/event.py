@@ -1,0 +1,50 @@
+"""A host's lifecycle event and the answer to it, in terms that belong to no host."""
+
+from __future__ import annotations
+
+# The kinds of event.
+START = "start"
+SUBAGENT_START = "subagent start"
+PROMPT = "prompt"
+BEFORE_TOOL = "before tool"
+AFTER_TOOL = "after tool"
+BEFORE_COMPACT = "before compact"
+AFTER_COMPACT = "after compact"
+STOP = "stop"
+END = "end"
+
+
+class Event:
+    """A dialect fills in what its host tells; the rest keep these defaults."""
+
+    session = ""
+    cwd = ""
+    transcript = ""  # The host's own record of the conversation, if it is in a format that crumbs reads.
+    subagent = ""  # Its id, when the event comes from one.
+    source = ""  # Of a start: startup, resume, clear, compact or fork. Of an end: clear, or anything else.
+    prompt = ""  # What the user typed.
+    paths: tuple[str, ...] = ()  # The files that a tool reads or edits.
+    edits = False  # Whether it edits them.
+    command = ""  # The shell command that it runs.
+    failed: bool | None = None  # Whether the tool failed, where the host says.
+    output = ""  # What a failed command printed.
+    reply = ""  # The agent's last words in this turn.
+    tokens = 0  # How many tokens the context holds, where the payload says.
+    window = 0  # How many it can hold.
+    is_attended = False  # Whether a person is known to be watching.
+    is_continued = False  # Whether a hook has already forced this turn.
+    can_inject = False  # Whether text given in reply reaches the model.
+    can_continue = False  # Whether the reply can ask for one more turn.
+    compacts_unannounced = False  # Whether only the transcript shows that the host has compacted.
+    forgets = False  # Whether the host drops injected text after each turn.
+
+    def __init__(self, kind: str, **fields: object) -> None:
+        self.kind = kind
+        vars(self).update(fields)
+
+
+class Reply:
+    """`context` is text for the model. `continue_with` asks it to take one more turn."""
+
+    def __init__(self, context: str = "", continue_with: str = "") -> None:
+        self.context, self.continue_with = context, continue_with

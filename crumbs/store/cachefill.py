@@ -1,0 +1,217 @@
+"""Brings a store's cache up to date with its files, parsing only those whose content changed."""
+
+from __future__ import annotations
+
+import marshal
+import os
+import sys
+import time
+
+from crumbs.base.digest import digest
+from crumbs.base.text import decode
+from crumbs.model import codec, index
+from crumbs.model.memory import FOLDERS
+from crumbs.model.terms import weighted_terms
+from crumbs.store.layout import edition
+from crumbs.store.rows import NEVER, pack, posting, read_summary, text_key, unpack
+from crumbs.store.scan import may_change_unseen, stamp_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from sqlite3 import Connection
+
+    from crumbs.model.memory import Memory
+    from crumbs.store.layout import Store
+    from crumbs.store.scan import Listing
+
+MAX_FILE_BYTES = 1024 * 1024
+_BATCH = 5000
+_UNSURE = 0  # The stamp of a file that must be read again, whatever its times say.
+
+_SCHEMA = """
+CREATE TABLE summary (edition, fingerprint, documents, length);
+CREATE TABLE files (doc INTEGER PRIMARY KEY, file, stamp, content, problems);
+CREATE UNIQUE INDEX files_by_name ON files (file, stamp);
+CREATE TABLE memories (doc INTEGER PRIMARY KEY, id, file, title_key, text_key, status, until, is_astray,
+                       type_rank, created, pinned, supersedes, line, fields);
+CREATE INDEX by_id ON memories (id);
+CREATE INDEX by_text ON memories (text_key);
+CREATE INDEX in_order ON memories (status, type_rank, created DESC, id, file, until, line);
+CREATE INDEX pinned ON memories (doc) WHERE pinned;
+CREATE INDEX superseding ON memories (doc) WHERE supersedes;
+CREATE INDEX may_move ON memories (doc) WHERE is_astray OR until != '~';
+CREATE TABLE postings (term PRIMARY KEY, entries);
+"""
+
+
+def catch_up(db: Connection, store: Store, listing: Listing, deadline: float) -> int:
+    """Returns how many files are still unread when the deadline comes."""
+    if not read_summary(db):
+        _create_tables(db)
+    version = _version(db)
+    names = sorted(_differing(db, listing), key=_urgency)
+    unread = reread(db, store, names, deadline)
+    db.execute("BEGIN IMMEDIATE")
+    stamps = (db.execute("SELECT stamp FROM files WHERE file = ?", (name,)).fetchone() for name in names)
+    is_as_listed = all((row and row[0]) == listing.stamps.get(name) for name, row in zip(names, stamps, strict=True))
+    if is_as_listed and version == _version(db):
+        db.execute("UPDATE summary SET fingerprint = ?", (listing.fingerprint,))
+    db.execute("COMMIT")
+    return unread
+
+
+def reread(db: Connection, store: Store, names: list[str], deadline: float = float("inf")) -> int:
+    """Looks at each file as it is now, inside the transaction, so an old listing cannot undo a new write."""
+    for start in range(0, len(names), _BATCH):
+        db.execute("BEGIN IMMEDIATE")
+        batch, done = _Batch(db, store), start
+        for file in names[start : start + _BATCH]:
+            if done % 100 == 99 and time.monotonic() > deadline:
+                break
+            batch.reread(file)
+            done += 1
+        batch.finish()
+        db.execute("COMMIT")
+        if done < min(len(names), start + _BATCH):
+            return len(names) - done
+    return 0
+
+
+class _Batch:
+    def __init__(self, db: Connection, store: Store) -> None:
+        self._db, self._store = db, store
+        self._added: dict[str, bytearray] = {}
+        self._dropped: dict[str, set[int]] = {}
+        self._documents = self._length = 0
+
+    def reread(self, file: str) -> None:
+        db = self._db
+        known = db.execute("SELECT doc, content FROM files WHERE file = ?", (file,)).fetchone()
+        stamp, data, problem = _load(self._store.path(file))
+        content = digest(problem or data or b"")
+        if known and data is not None and known[1] == content:
+            db.execute("UPDATE files SET stamp = ? WHERE doc = ?", (stamp, known[0]))
+            return
+        if known:
+            self._drop(known[0])
+        if data is None:
+            return
+        doc, problems = self._free_number(file), [problem] if problem else []
+        if not problem and not index.is_ours(data):
+            memory, problems = codec.parse(decode(data), file)
+            self._add(doc, memory)
+        row = (doc, file, stamp, content, marshal.dumps(problems) if problems else None)
+        db.execute("INSERT INTO files VALUES (?, ?, ?, ?, ?)", row)
+
+    def finish(self) -> None:
+        db = self._db
+        for term in sorted(self._added.keys() | self._dropped.keys()):
+            row = db.execute("SELECT entries FROM postings WHERE term = ?", (term,)).fetchone()
+            entries = _without(row[0], self._dropped.get(term, ())) if row else b""
+            if entries := entries + self._added.get(term, b""):
+                db.execute("INSERT OR REPLACE INTO postings VALUES (?, ?)", (term, entries))
+            else:
+                db.execute("DELETE FROM postings WHERE term = ?", (term,))
+        db.execute(
+            "UPDATE summary SET fingerprint = NULL, documents = documents + ?, length = length + ?",
+            (self._documents, self._length),
+        )
+
+    def _free_number(self, file: str) -> int:
+        """From the file's name, so that ties between equal scores never depend on the cache's history."""
+        doc = int.from_bytes(digest(file, 5), "big")
+        while self._db.execute("SELECT 1 FROM files WHERE doc = ?", (doc,)).fetchone():
+            doc += 1
+        return doc
+
+    def _add(self, doc: int, memory: Memory) -> None:
+        weights = weighted_terms(memory)
+        length = sum(weights.values())
+        for term, weight in weights.items():
+            self._added.setdefault(term, bytearray()).extend(posting(doc, length, weight).to_bytes(8, sys.byteorder))
+        self._documents, self._length = self._documents + 1, self._length + length
+        is_astray = not memory.file.startswith(FOLDERS[memory.status] + "/")
+        self._db.execute(
+            "INSERT INTO memories VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (
+                *(doc, memory.id, memory.file, text_key(memory.title.casefold().rstrip("."))),
+                *(text_key(memory.body), memory.status, memory.expires or NEVER, is_astray),
+                *(index.TYPE_RANKS[memory.type], memory.created, memory.pinned, bool(memory.supersedes)),
+                *(index.index_line(memory), pack(memory)),
+            ),
+        )
+
+    def _drop(self, doc: int) -> None:
+        if row := self._db.execute("SELECT fields FROM memories WHERE doc = ?", (doc,)).fetchone():
+            weights = weighted_terms(unpack(row[0], self._store))
+            length = sum(weights.values())
+            for term, weight in weights.items():
+                self._dropped.setdefault(term, set()).add(posting(doc, length, weight))
+            self._documents, self._length = self._documents - 1, self._length - length
+            self._db.execute("DELETE FROM memories WHERE doc = ?", (doc,))
+        self._db.execute("DELETE FROM files WHERE doc = ?", (doc,))
+
+
+def _create_tables(db: Connection) -> None:
+    db.execute("BEGIN IMMEDIATE")
+    if not read_summary(db):
+        for (table,) in db.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall():
+            db.execute(f'DROP TABLE "{table}"')
+        for statement in _SCHEMA.split(";"):
+            db.execute(statement)
+        db.execute("INSERT INTO summary VALUES (?, NULL, 0, 0)", (edition(),))
+    db.execute("COMMIT")
+
+
+def _version(db: Connection) -> object:
+    """Changes when another process writes to the cache."""
+    return db.execute("PRAGMA data_version").fetchone()
+
+
+def _differing(db: Connection, listing: Listing) -> list[str]:
+    stamps, known = listing.stamps, dict(db.execute("SELECT file, stamp FROM files"))
+    changed = [file for file, stamp in stamps.items() if known.pop(file, None) != stamp]
+    return [*changed, *known]
+
+
+def _urgency(file: str) -> tuple[bool, bool, str]:
+    """If time runs out, the rules and preferences should be among what was read."""
+    return not file.startswith(("memory/rule_", "memory/preference_")), not file.startswith("memory/"), file
+
+
+def _load(path: str) -> tuple[int, bytes | None, str]:
+    """A file's stamp, its bytes (None when it is gone), and the reason to skip it, if any."""
+    try:
+        status = os.stat(path)
+        stamp = _UNSURE if may_change_unseen(status) else stamp_of(status)
+        if status.st_mode & 0o170000 != 0o100000:
+            return stamp, b"", "it is skipped because it is not a regular file; move it away"
+        if status.st_size > MAX_FILE_BYTES:
+            return stamp, b"", "it is skipped because it is larger than 1 MB; split it into single facts"
+        with open(path, "rb", buffering=0) as file:
+            data = file.read()
+    except (FileNotFoundError, NotADirectoryError):
+        return _UNSURE, None, ""
+    except OSError as error:
+        return (
+            _UNSURE,
+            b"",
+            f"it is skipped because it cannot be read ({error.strerror}); check its permissions",
+        )
+    if not data.strip():
+        return stamp, b"", "it is skipped because it is empty; fill or delete it"
+    if b"\0" in data and "\0" in decode(data):
+        return stamp, b"", "it is skipped because it is not text; save it as UTF-8"
+    return stamp, data, ""
+
+
+def _without(entries: bytes, dropped: Iterable[int]) -> bytes:
+    for entry in dropped:
+        packed = entry.to_bytes(8, sys.byteorder)
+        at = entries.find(packed)
+        while at > 0 and at % 8:
+            at = entries.find(packed, at + 1)
+        if at >= 0:
+            entries = entries[:at] + entries[at + 8 :]
+    return entries

@@ -1,0 +1,116 @@
+"""Makes a change to several files all or nothing, and keeps what it replaced.
+
+The record is written first, as pending. Whoever next holds the lock and finds it finishes the change.
+"""
+
+from __future__ import annotations
+
+import os
+
+from crumbs.base import fastjson, files
+from crumbs.base.errors import Unreachable
+from crumbs.base.text import encode
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+    from typing import Any
+
+    from crumbs.store.layout import Store
+
+    # Each file's content before and after, by its path inside the store. None is no file.
+    Edits = dict[str, tuple[bytes | None, bytes | None]]
+
+
+def commit(store: Store, edits: Edits, about: dict[str, Any], afterwards: Callable[[], None]) -> None:
+    """Applies the edits, then runs `afterwards`. If either fails, the files are put back as they were."""
+    record = about | {
+        "files": [{"file": file, "before": _spell(old), "after": _spell(new)} for file, (old, new) in edits.items()]
+    }
+    files.write(store.pending_path, encode(fastjson.dumps(record, 1) + "\n"))
+    try:
+        _apply(store, edits)
+        afterwards()
+    except Unreachable:
+        _apply(store, {file: (new, old) for file, (old, new) in edits.items()})
+        files.remove(store.pending_path)
+        raise
+    _file_away(store, record)
+
+
+def finish_interrupted(store: Store, afterwards: Callable[[], None]) -> None:
+    """Needs the store's lock. A file that someone has edited since is left as they made it."""
+    for folder in (store.journal_folder, store.root):
+        for name in files.names_in(folder):
+            if name.endswith(files.STAGED_SUFFIX):
+                files.discard(os.path.join(folder, name))
+    pending = files.read(store.pending_path)
+    if pending is None:
+        return
+    try:
+        record = fastjson.loads(pending)
+        edits = {edit["file"]: (_read(edit["before"]), _read(edit["after"])) for edit in record["files"]}
+    except (ValueError, KeyError, TypeError):
+        files.rename(store.pending_path, store.pending_path + ".damaged")
+        return
+    if store.exists():
+        _apply(store, edits)
+        afterwards()
+    _file_away(store, record)
+
+
+def scrub(store: Store, id: str) -> None:
+    """Removes a memory's text from every record, leaving the fact that it was changed."""
+    for path in _record_paths(store):
+        content = files.read(path) or b""
+        if encode(id) in content:
+            record = fastjson.loads(content)
+            its_files = record.get("memories", {}).get(id, ())
+            record["files"] = [edit for edit in record["files"] if edit["file"] not in its_files]
+            if its_files:
+                record["memories"][id] = []
+                files.write(path, encode(fastjson.dumps(record | {"scrubbed": True}, 1) + "\n"))
+
+
+def _record_paths(store: Store) -> Iterator[str]:
+    for month in files.names_in(store.journal_folder):
+        folder = os.path.join(store.journal_folder, month)
+        yield from (os.path.join(folder, name) for name in files.names_in(folder) if name.endswith(".json"))
+
+
+def _apply(store: Store, edits: Edits) -> None:
+    """All new content is on disk before any file is replaced, and removals come last."""
+    due = {file: new for file, (old, new) in edits.items() if files.read(store.path(file)) == old != new}
+    staged: list[files.Staged] = []
+    try:
+        staged.extend(files.Staged(store.path(file), new) for file, new in due.items() if new is not None)
+        for file in staged:
+            file.publish()
+    except BaseException:
+        for file in staged:
+            file.discard()
+        raise
+    for name in (file for file, new in due.items() if new is None):
+        files.remove(store.path(name))
+
+
+def _file_away(store: Store, record: dict[str, Any]) -> None:
+    month = os.path.join(store.journal_folder, record["time"][:7])
+    try:
+        files.make_folder(month)
+        files.rename(store.pending_path, os.path.join(month, record["id"] + ".json"), sync=False)
+    except Unreachable:
+        pass  # The change is complete. The next writer finds nothing left to apply, and files the record.
+
+
+def _spell(content: bytes | None) -> str | dict[str, str] | None:
+    try:
+        return None if content is None else content.decode()
+    except UnicodeDecodeError:
+        return {"hex": (content or b"").hex()}
+
+
+def _read(spelled: str | dict[str, str] | None) -> bytes | None:
+    if isinstance(spelled, dict):
+        return bytes.fromhex(spelled["hex"])
+    return None if spelled is None else spelled.encode()

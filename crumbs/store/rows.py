@@ -1,0 +1,48 @@
+"""How memories and postings are packed in the cache."""
+
+from __future__ import annotations
+
+import marshal
+
+from crumbs.base.digest import digest
+from crumbs.base.text import one_line
+from crumbs.model.memory import Memory
+from crumbs.store.database import Damaged
+from crumbs.store.layout import edition
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from sqlite3 import Connection
+
+    from crumbs.store.layout import Store
+
+NEVER = "~"  # Sorts after every instant.
+
+
+def read_summary(db: Connection) -> tuple[bytes | None, int] | None:
+    """The fingerprint of the files cached and the number of memories; None for an empty or outdated cache."""
+    if not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'summary'").fetchone():
+        return None
+    row = db.execute("SELECT fingerprint, documents FROM summary WHERE edition = ?", (edition(),)).fetchone()
+    return (row[0], row[1]) if row else None
+
+
+def pack(memory: Memory) -> bytes:
+    fields = marshal.dumps(vars(memory))
+    return digest(fields, 4) + fields
+
+
+def unpack(packed: object, store: Store) -> Memory:
+    if not isinstance(packed, bytes) or packed[:4] != digest(packed[4:], 4):
+        raise Damaged
+    return Memory(**marshal.loads(packed[4:]), root=store.root, scope=store.scope)
+
+
+def text_key(text: str) -> bytes:
+    """Equal for texts that differ only in white space."""
+    return digest(one_line(text))
+
+
+def posting(doc: int, length: int, weight: int) -> int:
+    """One 64-bit entry of a term's list: 41 bits of document, 15 of its length, 8 of the term's weight."""
+    return doc << 23 | min(length, 0x7FFF) << 8 | min(weight, 0xFF)
