@@ -1,0 +1,129 @@
+"""How a command is declared, and how its arguments are read. Help, docs and completion use the same table.
+
+argparse is not used: importing and building it takes longer than a whole `recall` should.
+"""
+
+from __future__ import annotations
+
+from crumbs.base.errors import UsageError, closest
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+    from typing import Any
+
+    from crumbs.base.context import Context
+
+    Data = dict[str, Any]
+
+
+class Option:
+    """A flag. With no `value` name it is a switch, which passes `const`."""
+
+    def __init__(
+        self,
+        flag: str,
+        help: str,
+        value: str = "",
+        *,
+        key: str = "",
+        repeats: bool = False,
+        choices: Sequence[str] = (),
+        const: object = True,
+        required: bool = False,
+    ) -> None:
+        self.flag, self.help, self.value = flag, help, value
+        self.key = key or flag[2:].replace("-", "_")
+        self.repeats, self.choices, self.const, self.required = repeats, choices, const, required
+
+    def read(self, text: str) -> str | int:
+        """A value called N is a whole number."""
+        if self.value == "N":
+            if not (text.isascii() and text.removeprefix("-").isdigit() and len(text) < 18):
+                raise UsageError(f"{self.flag} takes a whole number, not {text!r}.")
+            return int(text)
+        if self.choices and text.lower() not in self.choices:
+            raise UsageError(f"{self.flag} cannot be {text!r}; use one of {', '.join(self.choices)}.")
+        return text.lower() if self.choices else text
+
+
+class Operand:
+    """A positional argument. `takes` is "one", "words" (the rest, joined by spaces) or "list" (the rest)."""
+
+    def __init__(self, key: str, help: str, *, takes: str = "one", optional: bool = False, name: str = "") -> None:
+        self.key, self.help, self.takes, self.optional = key, help, takes, optional
+        self.name = name or key.upper()
+
+
+class Command:
+    """`run` takes the context and the arguments that were given, by key, and returns the JSON.
+
+    `show` words that for a person. `failed` says whether it is a check that did not pass.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        summary: str,
+        run: Callable[..., Data],
+        show: Callable[[Data, Context], str],
+        arguments: Sequence[Option | Operand] = (),
+        *,
+        examples: Sequence[str],
+        details: str = "",
+        failed: Callable[[Data], bool] = lambda data: False,
+    ) -> None:
+        self.name, self.summary, self.run, self.show = name, summary, run, show
+        self.options = [argument for argument in arguments if isinstance(argument, Option)]
+        self.operands = [argument for argument in arguments if isinstance(argument, Operand)]
+        self.arguments: list[Option | Operand] = [*self.operands, *self.options]
+        self.examples, self.details, self.failed = examples, details, failed
+
+    def parse(self, words: Sequence[str]) -> Data:
+        options = {option.flag: option for option in (*self.options, *COMMON_OPTIONS)}
+        values: Data = {}
+        operands: list[str] = []
+        rest = iter(words)
+        for word in rest:
+            flag, has_value, value = word.partition("=")
+            if word == "--":
+                operands += rest
+            elif option := options.get(flag):
+                if has_value and not option.value:
+                    raise UsageError(f"{flag} takes no value; leave out ={value}.")
+                given = value if has_value else next(rest, None) if option.value else ""
+                if given is None or (given in options and not has_value):
+                    raise UsageError(f"{flag} needs a value: {flag} {option.value}.")
+                read = option.read(given) if option.value else option.const
+                values[option.key] = [*values.get(option.key, ()), read] if option.repeats else read
+            elif word.startswith("-") and word.lstrip("-")[:1].isalpha() and " " not in flag:
+                meant = closest(flag, list(options))
+                remedy = (
+                    f"did you mean {meant}?" if meant else f"see `crumbs {self.name} --help`, or put -- before text."
+                )
+                raise UsageError(f"`crumbs {self.name}` has no option {flag}; {remedy}")
+            else:
+                operands.append(word)
+        for option in self.options:
+            if option.required and option.key not in values:
+                raise UsageError(f"`crumbs {self.name}` needs {option.flag} {option.value}.")
+        return values | self._assign(operands)
+
+    def _assign(self, words: list[str]) -> Data:
+        values: Data = {}
+        for operand in self.operands:
+            if not words and not operand.optional:
+                raise UsageError(f"`crumbs {self.name}` needs {operand.name}, as in: {self.examples[0]}")
+            if words and operand.takes == "one":
+                values[operand.key] = words.pop(0)
+            elif words:
+                values[operand.key], words = words if operand.takes == "list" else " ".join(words), []
+        if words:
+            raise UsageError(f"`crumbs {self.name}` does not expect {words[0]!r}; see `crumbs {self.name} --help`.")
+        return values
+
+
+COMMON_OPTIONS = (
+    Option("--json", "Print one JSON object."),
+    Option("--home", "Use this folder in place of CRUMBS_HOME.", "DIR"),
+)

@@ -1,0 +1,36 @@
+"""doctor"""
+
+from __future__ import annotations
+
+from typing import Any
+
+from crumbs.base.context import Context
+from crumbs.base.text import count
+from crumbs.cli.command import Command
+from crumbs.cli.terminal import bold, dim
+from crumbs.ops.doctor import doctor
+
+
+def _show(data: dict[str, Any], ctx: Context) -> str:
+    lines = []
+    for finding in data["findings"]:
+        level = f"{finding['level']:8}"
+        lines.append(
+            f"{dim(level) if finding['level'] == 'ok' else bold(level)}{finding['area']}: {finding['message']}"
+        )
+        lines += [f"        {dim(finding['path'])}"] if finding["path"] else []
+    problems = sum(finding["level"] == "problem" for finding in data["findings"])
+    return "\n".join([*lines, f"{count(problems, 'problem')} found." if problems else "No problems found."])
+
+
+COMMANDS = (
+    Command(
+        "doctor",
+        "Check the stores, the settings and each agent's wiring.",
+        doctor,
+        _show,
+        details="It exits with 1 when it finds a problem. A warning alone does not fail it.",
+        examples=["crumbs doctor"],
+        failed=lambda data: not data["ok"],
+    ),
+)

@@ -1,0 +1,73 @@
+"""inbox"""
+
+from __future__ import annotations
+
+import textwrap
+from typing import Any
+
+from crumbs.base.context import Context
+from crumbs.cli.command import Command, Operand, Option
+from crumbs.cli.editor import edit_in_editor
+from crumbs.cli.options import FIELDS, REF
+from crumbs.cli.terminal import bold, dim
+from crumbs.model.display import headline, named, receipt
+from crumbs.ops import inbox
+
+_REFS = Operand("refs", "The proposals.", takes="list", optional=True, name="REF")
+_ALL = Option("--all", "Every proposal that waits.")
+_SHOWN = ("description", "expires", "tags", "keywords", "paths", "commands", "source")
+
+
+def _show_inbox(data: dict[str, Any], ctx: Context) -> str:
+    blocks = []
+    for memory in data["memories"]:
+        lines = [memory["body"]] * (memory["body"] != memory["title"] and not memory["forgets"])
+        values = {key: memory[key] for key in _SHOWN if memory[key]}
+        lines += [dim(f"{key}: {', '.join(v) if isinstance(v, list) else v}") for key, v in values.items()]
+        verb = "Would forget" if memory["forgets"] else "Would replace"
+        lines += [f"{verb} {named(old)}" for old in memory["awaiting"]]
+        blocks.append("\n".join([bold(headline(memory, ctx.clock())), *(textwrap.indent(x, "    ") for x in lines)]))
+    if not blocks:
+        return "Nothing waits in the inbox."
+    return "\n".join([*blocks, "", "Decide with `crumbs inbox accept REF` or `crumbs inbox reject REF`."])
+
+
+def _show_results(data: dict[str, Any], ctx: Context) -> str:
+    return "\n".join(map(receipt, data["results"])) or "Nothing waits in the inbox."
+
+
+COMMANDS = (
+    Command(
+        "inbox",
+        "Review what agents have proposed.",
+        inbox.inbox,
+        _show_inbox,
+        details="A proposal changes nothing until you accept it, and then it has your authority.",
+        examples=["crumbs inbox"],
+    ),
+    Command("inbox list", "List the proposals.", inbox.inbox, _show_inbox, examples=["crumbs inbox list"]),
+    Command(
+        "inbox accept",
+        "Accept proposals, correcting one if you like.",
+        inbox.accept,
+        _show_results,
+        [_REFS, _ALL, Option("--text", "Accept it in these words.", "TEXT"), *FIELDS],
+        examples=["crumbs inbox accept k3f9a2", "crumbs inbox accept k3f9a2 --type rule"],
+    ),
+    Command(
+        "inbox edit",
+        "Open a proposal in your editor. It still waits afterwards.",
+        edit_in_editor,
+        lambda data, ctx: receipt(data),
+        [REF],
+        examples=["crumbs inbox edit k3f9a2"],
+    ),
+    Command(
+        "inbox reject",
+        "Reject proposals. Distillation does not propose them again.",
+        inbox.reject,
+        _show_results,
+        [_REFS, _ALL],
+        examples=["crumbs inbox reject --all"],
+    ),
+)

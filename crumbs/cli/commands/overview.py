@@ -1,0 +1,84 @@
+"""status, context, path and index"""
+
+from __future__ import annotations
+
+from typing import Any
+
+from crumbs.base.context import Context
+from crumbs.base.text import count
+from crumbs.cli.command import Command, Option
+from crumbs.cli.options import SCOPE
+from crumbs.cli.terminal import bold, dim
+from crumbs.model.display import headline
+from crumbs.model.memory import SCOPES
+from crumbs.ops import overview
+
+_MOST_LEFT_OUT = 20
+
+
+def _show_status(data: dict[str, Any], ctx: Context) -> str:
+    rows = [("Project", data["project"] or "none here"), ("Home", data["home"])]
+    for store in data["stores"]:
+        counts = ", ".join(f"{n:,} {status}" for status, n in store["counts"].items() if n or status == "active")
+        rows.append((f"{store['scope'].capitalize()} store", f"{counts}  {dim(store['path'])}"))
+    rows += [("Stores", "none yet; `crumbs remember` makes the first")] * (not data["stores"])
+    context = data["context"]
+    shown = count(context["shown"], "memory", "memories")
+    rows.append(("Start context", f"{context['bytes']:,} of {context['budget']:,} bytes, with {shown}"))
+    return "\n".join([bold(f"crumbs {data['version']}"), *(f"{name:15}{value}" for name, value in rows)])
+
+
+def _show_context(data: dict[str, Any], ctx: Context) -> str:
+    left_out = data["left_out"]
+    shown = count(len(data["shown"]), "memory", "memories")
+    lines = [f"{data['bytes']:,} of {data['budget']:,} bytes; {shown} shown, {len(left_out):,} left out."]
+    lines += [f"  {headline(memory, ctx.clock())}" for memory in left_out[:_MOST_LEFT_OUT]]
+    lines += ["  … and more, which --json lists."] * (len(left_out) > _MOST_LEFT_OUT)
+    return "\n\n".join(filter(None, [data["text"], dim("\n".join(lines))]))
+
+
+def _show_index(data: dict[str, Any], ctx: Context) -> str:
+    lines = []
+    for store in data["stores"]:
+        lines += [
+            f"Moved {memory['id']}, which is {memory['status']}, to {memory['path']}" for memory in store["moved"]
+        ]
+        active = count(store["active"], "active memory", "active memories")
+        lines.append(
+            {
+                "written": f"Wrote {store['path']}, with {active}.",
+                "current": f"{store['path']} is up to date, with {active}.",
+                "foreign": f"Left {store['path']} alone, since crumbs did not write it; rename it to get an index.",
+            }[store["index"]]
+        )
+    return "\n".join(lines) or "There is no store here yet."
+
+
+COMMANDS = (
+    Command("status", "Say what is stored and wired.", overview.status, _show_status, examples=["crumbs status"]),
+    Command(
+        "context",
+        "Print exactly what an agent is given at the start, its size, and what was left out.",
+        overview.context,
+        _show_context,
+        [Option("--subagent", "The smaller slice that a subagent gets.")],
+        examples=["crumbs context"],
+    ),
+    Command(
+        "path",
+        "Print the folder of active memories, even before it exists.",
+        overview.path,
+        lambda data, ctx: str(data["path"]),
+        [Option("--scope", "Which store; project by default.", "SCOPE", choices=SCOPES)],
+        examples=['grep -ri queue "$(crumbs path)"'],
+    ),
+    Command(
+        "index",
+        "Bring MEMORY.md and the folders up to date after edits by hand.",
+        overview.reindex,
+        _show_index,
+        [SCOPE],
+        details="Every write and every conversation's start does the same.",
+        examples=["crumbs index"],
+    ),
+)

@@ -1,0 +1,87 @@
+"""edit, forget, supersede and restore"""
+
+from __future__ import annotations
+
+from typing import Any
+
+from crumbs.base.context import Context
+from crumbs.base.errors import UsageError
+from crumbs.cli.command import Command, Operand, Option
+from crumbs.cli.editor import edit_in_editor
+from crumbs.cli.options import CONFIRMED, FIELDS, REF
+from crumbs.cli.terminal import text_or_input
+from crumbs.model.display import named, receipt
+from crumbs.ops import revise
+
+
+def _edit(ctx: Context, ref: str, **values: Any) -> dict[str, Any]:
+    if not values:
+        return edit_in_editor(ctx, ref)
+    if "text" in values:
+        values["text"] = text_or_input(values["text"])
+    return revise.edit(ctx, ref, **values)
+
+
+def _forget(ctx: Context, ref: str, hard: bool = False, apply: bool = False) -> dict[str, Any]:
+    if apply and not hard:
+        raise UsageError("--apply goes with --hard; without either, `forget` acts at once and can be undone.")
+    return revise.erase(ctx, ref, apply=apply) if hard else revise.forget(ctx, ref)
+
+
+def _show(data: dict[str, Any], ctx: Context) -> str:
+    memory = data["memory"]
+    if data["outcome"] == "planned":
+        return f"Would remove {named(memory)} for good:\n  {memory['path']}\nAdd --apply to do it."
+    return f"Removed {named(memory)} for good." if data["outcome"] == "erased" else receipt(data)
+
+
+COMMANDS = (
+    Command(
+        "forget",
+        "Retire a memory. It moves to the archive, and `restore` brings it back.",
+        _forget,
+        _show,
+        [
+            REF,
+            Option("--hard", "Plan to remove the file, and its text from the journal and caches."),
+            Option("--apply", "Carry out --hard."),
+        ],
+        details="Words that name no memory exactly list the likely ones and change nothing.",
+        examples=["crumbs forget k3f9a2", "crumbs forget k3f9a2 --hard --apply"],
+    ),
+    Command(
+        "edit",
+        "Change a memory with flags, or in your editor.",
+        _edit,
+        _show,
+        [
+            REF,
+            Option("--text", "The new text, or - to read it from standard input.", "TEXT"),
+            *FIELDS,
+            Option("--unpin", "Take the pin off.", key="pinned", const=False),
+            CONFIRMED,
+        ],
+        details="With no flag, the file opens in $VISUAL or $EDITOR. A list that you give replaces the old one, "
+        'and an empty value such as --tag "" clears it. Other keys and comments in the file stay as they are.',
+        examples=['crumbs edit k3f9a2 --text "Jobs run on Dramatiq 2." --tag jobs', "crumbs edit k3f9a2"],
+    ),
+    Command(
+        "supersede",
+        "Retire a memory in favour of another.",
+        revise.supersede,
+        _show,
+        [
+            Operand("old", "The memory to retire."),
+            Option("--by", "The memory to keep.", "NEW", required=True),
+        ],
+        examples=["crumbs supersede p81c0d --by k3f9a2"],
+    ),
+    Command(
+        "restore",
+        "Make a forgotten, superseded or expired memory active again.",
+        revise.restore,
+        _show,
+        [REF],
+        examples=["crumbs restore p81c0d"],
+    ),
+)

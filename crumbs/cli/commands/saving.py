@@ -1,0 +1,34 @@
+"""remember"""
+
+from __future__ import annotations
+
+from crumbs.cli.command import Command, Operand, Option
+from crumbs.cli.options import CONFIRMED, FIELDS
+from crumbs.cli.terminal import text_or_input
+from crumbs.model.display import receipt
+from crumbs.model.memory import SCOPES
+from crumbs.ops.remember import remember
+
+COMMANDS = (
+    Command(
+        "remember",
+        "Save one fact, rule, decision or preference.",
+        lambda ctx, text, **values: remember(ctx, text_or_input(text), **values),
+        lambda data, ctx: receipt(data),
+        [
+            Operand("text", "What to remember, or - to read it from standard input.", takes="words"),
+            *FIELDS,
+            Option("--scope", "Where it holds; project by default.", "SCOPE", choices=SCOPES),
+            Option("--supersedes", "The memory that this one replaces.", "REF", repeats=True),
+            CONFIRMED,
+        ],
+        details="Secrets are redacted. Saving the same text again adds to the memory that has it; a similar text "
+        "is reported and both are kept. A replacement takes its type, scope, tags, keywords and pin from the "
+        "memory that it replaces, unless you give them. A global memory without the user's authority waits in "
+        "the inbox.",
+        examples=[
+            'crumbs remember "Jobs run on Dramatiq. Celery lost tasks on deploys." --type decision --keyword queue',
+            'crumbs remember "Answer briefly." --type preference --scope global',
+        ],
+    ),
+)

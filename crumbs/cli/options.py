@@ -1,0 +1,18 @@
+"""Arguments that several commands share."""
+
+from crumbs.cli.command import Operand, Option
+from crumbs.model.memory import SCOPES, TYPES
+
+REF = Operand("ref", "A memory's id, a unique start of it, its file name or its exact title.", takes="words")
+SCOPE = Option("--scope", "Only this store.", "SCOPE", choices=SCOPES)
+CONFIRMED = Option("--confirmed", "The user said so. At a terminal this goes without saying.")
+
+FIELDS = (
+    Option("--title", "A short name. By default, the start of the text.", "TITLE"),
+    Option("--description", "One line that stands in for a long text in the index and the context.", "TEXT"),
+    Option("--type", f"One of: {', '.join(TYPES)}.", "TYPE"),
+    Option("--tag", "A label to filter by.", "TAG", key="tags", repeats=True),
+    Option("--keyword", "Another word that someone might search for.", "WORD", key="keywords", repeats=True),
+    Option("--expires", "A date (its end), a date and time, a span such as 30d, 2w or 6m, or never.", "WHEN"),
+    Option("--pin", "Put it first in every conversation's context.", key="pinned"),
+)

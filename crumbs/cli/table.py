@@ -1,0 +1,36 @@
+"""Every command, by its heading in `crumbs --help` and the module that declares it."""
+
+from __future__ import annotations
+
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from crumbs.cli.command import Command
+
+HEADINGS: dict[str, dict[str, str]] = {
+    "Every day": {
+        "remember": "saving",
+        "recall": "reading",
+        "list": "reading",
+        "show": "reading",
+        "forget": "revising",
+    },
+    "Keep memory right": {
+        "edit": "revising",
+        "supersede": "revising",
+        "restore": "revising",
+        "inbox": "inbox",
+    },
+    "Look inside": {"status": "overview", "context": "overview", "path": "overview", "index": "overview"},
+    "Set up": {"doctor": "doctor", "config": "config", "project": "project"},
+    "Run by agents": {"hook": "hook"},
+}
+MODULES = {name: module for names in HEADINGS.values() for name, module in names.items()}
+
+
+def family(name: str) -> list[Command]:
+    """A command, then its subcommands. Only their module is imported."""
+    module = f"crumbs.cli.commands.{MODULES[name]}"
+    __import__(module)
+    return [command for command in sys.modules[module].COMMANDS if command.name.split()[0] == name]

@@ -1,0 +1,100 @@
+"""Standard input and output: UTF-8 whatever the console claims, and colour only on a terminal."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from crumbs.base.errors import CrumbsError
+from crumbs.base.text import decode
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+    from typing import TextIO
+
+# Some hosts give their agent a terminal. They mark its environment with one of these.
+_AGENT_MARKS = (
+    "CLAUDECODE",
+    "CODEX_THREAD_ID",
+    "CODEX_SANDBOX",
+    "GEMINI_CLI",
+    "OPENCODE",
+    "CURSOR_AGENT",
+    "QWEN_CODE",
+)
+
+# Styles are written as noncharacters, so that escape codes in stored text can be told from ours.
+_STYLES = {"\ufdd0": "\x1b[0m", "\ufdd1": "\x1b[1m", "\ufdd2": "\x1b[2m"}
+_CONTROLS = {code: "\ufffd" for code in (*range(32), *range(127, 160)) if chr(code) not in "\n\t"}
+_MOST_INPUT = 16 * 1024 * 1024
+
+
+def bold(text: str) -> str:
+    return f"\ufdd1{text}\ufdd0"
+
+
+def dim(text: str) -> str:
+    return f"\ufdd2{text}\ufdd0"
+
+
+def is_terminal(stream: TextIO | None) -> bool:
+    return stream is not None and stream.isatty()
+
+
+def is_typed_by_user(env: Mapping[str, str]) -> bool:
+    is_attended = is_terminal(sys.stdin) or is_terminal(sys.stderr)
+    return is_attended and not any(env.get(mark) for mark in _AGENT_MARKS)
+
+
+def say(text: str, stream: TextIO | None = None, end: str = "\n") -> None:
+    """Prints text for a person. Stored text cannot move the cursor or restyle their terminal."""
+    stream = stream or sys.stdout
+    if is_terminal(stream):
+        text = text.translate(_CONTROLS)
+    has_colour = is_terminal(stream) and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    for mark, code in _STYLES.items():
+        text = text.replace(mark, code if has_colour else "")
+    write(text + end, stream)
+
+
+def write(text: str, stream: TextIO) -> None:
+    try:
+        data = text.encode("utf-8", "surrogateescape")
+    except UnicodeEncodeError:
+        data = text.encode("utf-8", "replace")
+    stream.buffer.write(data)
+    stream.buffer.flush()
+
+
+def note(text: str) -> None:
+    say(text, sys.stderr)
+
+
+def progress(what: str, done: int, total: int) -> None:
+    """A bar on a terminal's stderr; elsewhere, one line for each tenth."""
+    if is_terminal(sys.stderr):
+        filled = 24 * done // max(1, total)
+        bar = f"\r{what} [{'#' * filled}{'.' * (24 - filled)}] {done}/{total}"
+        write(bar + "\n" * (done >= total), sys.stderr)
+    elif done and 10 * done // total != 10 * (done - 1) // total:
+        note(f"{what} {done}/{total}")
+
+
+def can_ask() -> bool:
+    return is_terminal(sys.stdin) and is_terminal(sys.stderr)
+
+
+def ask(question: str) -> str:
+    say(question, sys.stderr, end=" ")
+    return sys.stdin.readline().strip()
+
+
+def text_or_input(text: str) -> str:
+    """`-` stands for standard input. Bytes that are not UTF-8 are read as a saved file's would be."""
+    if text != "-":
+        return text if text.isascii() else decode(os.fsencode(text))
+    data = sys.stdin.buffer.read(_MOST_INPUT + 1) if sys.stdin else b""
+    if len(data) > _MOST_INPUT:
+        raise CrumbsError("Standard input holds more than 16 MB; give one fact at a time.")
+    return decode(data)

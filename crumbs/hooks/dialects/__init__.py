@@ -1,0 +1,1 @@
+"""One module for each host, named after it, with its `DIALECT`."""

@@ -1,0 +1,102 @@
+"""`crumbs hook AGENT EVENT`. Whatever happens, it exits with 0, soon: any other code can block the host."""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from crumbs.base.context import Context
+    from crumbs.hooks.dialect import Dialect
+
+_INPUT_SECONDS = 1.5
+_WORK_SECONDS = 5.0  # Slow work stops here and gives what it has.
+_ABANDON_SECONDS = 8  # The hook gives up here, inside the 10 s that hosts are told to wait.
+
+
+class _Abandoned(BaseException):
+    """Raised by the alarm. It is no Exception, so that nothing on the way catches it."""
+
+
+def main(arguments: list[str]) -> int:
+    ctx = None
+    try:
+        from crumbs.base.context import NESTED_VARIABLE, Context, working_folder
+
+        if os.environ.get(NESTED_VARIABLE):
+            return 0
+        words, home = _without_home(arguments)
+        deadline = time.monotonic() + _WORK_SECONDS
+        ctx = Context(os.environ, working_folder(), home=home, door="hook", deadline=deadline)
+        _set_alarm()
+        _answer(ctx, words[1:])
+    except BaseException as problem:
+        if ctx:
+            from crumbs.base.log import log
+
+            log(ctx, " ".join(words), problem)
+    return 0
+
+
+def _answer(ctx: Context, words: list[str]) -> None:
+    from crumbs.base import fastjson, files
+    from crumbs.base.errors import UsageError
+    from crumbs.base.text import encode
+    from crumbs.hooks.stdin import read_input
+    from crumbs.ops.lifecycle import respond
+
+    if len(words) != 2:
+        raise UsageError("A hook takes an agent and an event; run `crumbs install` again.")
+    agent, name = words
+    dialect = _dialect(agent)
+    if dialect is None or name not in dialect.events:
+        raise UsageError(f"crumbs knows no event {name!r} of an agent {agent!r}; run `crumbs install` again.")
+    try:
+        payload = fastjson.loads_message(read_input(_INPUT_SECONDS))
+    except ValueError as error:
+        raise UsageError(f"The payload cannot be read: {error}.") from None
+    if not isinstance(payload, dict):
+        raise UsageError("The payload is not a JSON object.")
+    event = dialect.read(name, payload, ctx.env)
+    if event is None:
+        return
+    ctx.agent, ctx.session = agent, event.session
+    files.touch(ctx.heartbeat_path(agent, name))
+    reply = respond(ctx.at(event.cwd), event)
+    if reply.context or reply.continue_with:
+        output = encode(dialect.write(name, payload, reply) + "\n")
+        while output:
+            output = output[os.write(1, output) :]
+
+
+def _dialect(agent: str) -> Dialect | None:
+    module = f"crumbs.hooks.dialects.{agent}"
+    if not (agent.isascii() and agent.isalnum()):
+        return None
+    try:
+        __import__(module)
+    except ModuleNotFoundError:
+        return None
+    dialect: Dialect = sys.modules[module].DIALECT
+    return dialect
+
+
+def _without_home(arguments: list[str]) -> tuple[list[str], str]:
+    words = [word for word in arguments if word != "--json"]
+    if "--home" not in words[:-1]:
+        return words, ""
+    at = words.index("--home")
+    return words[:at] + words[at + 2 :], words[at + 1]
+
+
+def _set_alarm() -> None:
+    if sys.platform != "win32":
+        import _signal  # type: ignore[import-not-found]  # `signal` would import `enum`.
+
+        def abandon(*frame: object) -> None:
+            raise _Abandoned(f"gave up after {_ABANDON_SECONDS} s")
+
+        _signal.signal(_signal.SIGALRM, abandon)
+        _signal.alarm(_ABANDON_SECONDS)

@@ -1,0 +1,30 @@
+"""Who may do what to a memory at once. It guards against mistakes; it is not a security boundary."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from crumbs.base.context import Context
+    from crumbs.model.memory import Memory
+
+
+def authority_of(ctx: Context, confirmed: bool) -> str:
+    return "user" if ctx.user_present or confirmed else "agent"
+
+
+def is_overseen(ctx: Context) -> bool:
+    """A person typed the command, or a host let its agent run it. MCP calls and workers ask nobody."""
+    return ctx.user_present or ctx.door == "cli"
+
+
+def is_protected(ctx: Context, memory: Memory) -> bool:
+    """Whether retiring or rewriting this memory must wait for the user."""
+    is_the_users = memory.authority == "user" or memory.scope == "global"
+    return memory.status == "active" and is_the_users and not is_overseen(ctx)
+
+
+def must_wait(ctx: Context, scope: str, authority: str) -> bool:
+    """Whether a new memory goes to the inbox."""
+    if scope == "global":
+        return not (authority == "user" and is_overseen(ctx))
+    return authority != "user" and ctx.settings["capture.mode"] == "review"

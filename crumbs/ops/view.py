@@ -1,0 +1,96 @@
+"""The memories of the stores in view, and finding one by what a user calls it."""
+
+from __future__ import annotations
+
+import os
+
+from crumbs.base.errors import CrumbsError, NotFound, UsageError
+from crumbs.base.text import encode, shorten
+from crumbs.model import times
+from crumbs.ops.stores import stores_in_view
+from crumbs.store.catalog import Catalog
+from crumbs.store.scan import Listing
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+
+    from crumbs.base.context import Context
+    from crumbs.model.memory import Memory
+    from crumbs.store.layout import Store
+
+CURRENT = ("active", "pending")
+RETIRED = ("superseded", "archived", "deleted")
+_SHORTEST_PREFIX = 4
+
+
+class View:
+    """Reads every store in view. With `trust_cache`, hand edits since the last start or write go unseen."""
+
+    def __init__(self, ctx: Context, scope: str | None = None, *, trust_cache: bool = False) -> None:
+        self._ctx, self.now = ctx, times.stamp(ctx.clock())
+        self.catalogs = [
+            Catalog(ctx, store, None if trust_cache else Listing(store)) for store in stores_in_view(ctx, scope)
+        ]
+
+    def __enter__(self) -> View:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        for catalog in self.catalogs:
+            catalog.close()
+
+    def find(self, ref: str, prefer: Sequence[str] = CURRENT) -> Memory:
+        return find(self._ctx, self.catalogs, ref, prefer)
+
+    def store_of(self, memory: Memory) -> Store:
+        return next(catalog.store for catalog in self.catalogs if catalog.store.root == memory.root)
+
+    def successors(self) -> dict[str, list[Memory]]:
+        """For each superseded id, the memories that replaced it."""
+        found: dict[str, list[Memory]] = {}
+        for memory in (m for catalog in self.catalogs for m in catalog.superseding() if m.status != "pending"):
+            for id in memory.supersedes:
+                found.setdefault(id, []).append(memory)
+        return found
+
+
+def find(ctx: Context, catalogs: Sequence[Catalog], ref: str, prefer: Sequence[str] = CURRENT) -> Memory:
+    """By id, file name, exact title or id prefix. Among several, one with a preferred status wins alone."""
+    ref, now = encode(ref).decode().strip(), times.stamp(ctx.clock())
+    if not ref:
+        raise UsageError("The reference is empty; give a memory's id, file name or exact title.")
+    path, name = ctx.absolute(ref), ref.replace(os.sep, "/")
+    ways: tuple[Callable[[Catalog], list[Memory]], ...] = (
+        lambda catalog: catalog.with_id(ref),
+        lambda catalog: [m for m in catalog.with_file_name(os.path.basename(path)) if m.path == path],
+        lambda catalog: catalog.with_file_name(name),
+        lambda catalog: catalog.with_title(ref),
+        lambda catalog: catalog.with_id_prefix(ref) if len(ref) >= _SHORTEST_PREFIX else [],
+    )
+    for way in ways:
+        matches = [memory for catalog in catalogs for memory in way(catalog)]
+        matches = [memory for memory in matches if memory.status_at(now) in prefer] or matches
+        if len(matches) == 1:
+            return matches[0]
+        if matches:
+            raise CrumbsError(
+                f"{shorten(ref, 80)!r} names {len(matches)} memories; give the id or file name of one.",
+                candidates=[memory.data(now) for memory in matches[:20]],
+            )
+    from crumbs.search.rank import rank
+
+    ranking = rank(ref, catalogs, lambda memory: memory.status_at(now) in prefer, 5, now)
+    remedy = "give the id of one of these" if ranking.hits else "`crumbs list --all` shows them all"
+    raise NotFound(
+        f"No memory has the id, file name or title {shorten(ref, 80)!r}; {remedy}.",
+        candidates=[hit.memory.data(now) for hit in ranking.hits],
+    )
+
+
+def again(catalog: Catalog, memory: Memory) -> Memory:
+    """A memory that was found before the store was locked, as it is now."""
+    same = catalog.with_id(memory.id)
+    if found := [other for other in same if other.file == memory.file] or same:
+        return found[0]
+    raise NotFound(f"{memory.path} has just been deleted; `crumbs list` shows what remains.")

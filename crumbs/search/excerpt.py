@@ -1,0 +1,28 @@
+"""The part of a memory that answers a question."""
+
+from __future__ import annotations
+
+from crumbs.base.text import one_line, shorten
+from crumbs.model.terms import terms
+
+_LENGTH = 300
+
+
+def excerpt(text: str, wanted: set[str]) -> str:
+    """A short text whole. Of a long one, the sentence with the most wanted terms and what follows it."""
+    if len(text) <= _LENGTH:
+        return one_line(text)
+    pieces = [piece for line in text.replace(". ", ".\n").replace("。", "。\n").split("\n") for piece in _cut(line)]
+    best = max(range(len(pieces)), key=lambda n: len(wanted.intersection(terms(pieces[n]))))
+    return "… " * (best > 0) + shorten(" ".join(pieces[best : best + 20]), _LENGTH)
+
+
+def _cut(line: str) -> list[str]:
+    """A line in pieces that each fit an excerpt."""
+    line, pieces, start = one_line(line), [], 0
+    while start < len(line):
+        end = start + _LENGTH - 20
+        space = line.rfind(" ", start + 1, end) if end < len(line) else -1
+        pieces.append(line[start : space if space > 0 else end].strip())
+        start = space if space > 0 else end
+    return pieces

@@ -1,0 +1,33 @@
+"""Every test runs in a sandbox, with an emptied environment."""
+
+import os
+import time
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.sandbox import Sandbox
+
+settings.register_profile(
+    "crumbs",
+    deadline=None,
+    derandomize=True,
+    database=None,
+    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
+)
+settings.load_profile("crumbs")
+
+
+@pytest.fixture(autouse=True)
+def box(tmp_path_factory):
+    sandbox = Sandbox(tmp_path_factory.mktemp("box"))
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if not name.startswith("PYTEST_"):
+                patch.delenv(name)
+        for name, value in sandbox.env.items():
+            patch.setenv(name, value)
+        patch.chdir(sandbox.root)
+        if hasattr(time, "tzset"):
+            time.tzset()
+        yield sandbox

@@ -1,0 +1,123 @@
+"""A scratch home and project, and crumbs run inside them as a user or a host would run it."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from crumbs.base.context import Context
+
+CHECKOUT = Path(__file__).resolve().parents[1]
+CRUMBS = [sys.executable, "-I", "-S", str(CHECKOUT / "crumbs" / "__main__.py")]
+
+# The only programs that a test finds by name, so that none can reach an agent installed on this machine.
+_PROGRAMS = {
+    name: shutil.which(name)
+    for name in ("git", "sh", "bash", "env", "cat", "grep", "sed", "ls", "sleep", "true", "false", "dirname", "uname")
+}
+
+
+class Sandbox:
+    """`home` is HOME, `crumbs_home` the default folder under it, and `project` a git repository."""
+
+    def __init__(self, root):
+        self.root = Path(root).resolve()
+        self.home, self.bin = self.root / "home", self.root / "bin"
+        self.crumbs_home = self.home / ".crumbs"
+        self.home.mkdir()
+        self.bin.mkdir()
+        if os.name == "nt":
+            path = os.pathsep.join([str(self.bin), os.path.dirname(_PROGRAMS["git"])])
+            system = {"SYSTEMROOT": os.environ["SYSTEMROOT"], "USERPROFILE": str(self.home)}
+        else:
+            for name, program in _PROGRAMS.items():
+                (self.bin / name).symlink_to(program)
+            path, system = str(self.bin), {}
+        self.env = system | {
+            "HOME": str(self.home),
+            "CRUMBS_HOME": str(self.crumbs_home),
+            "PATH": path,
+            "LANG": "C.UTF-8",
+            "TZ": "UTC",
+            "GIT_CONFIG_NOSYSTEM": "1",
+        }
+        self._project = None
+
+    @property
+    def project(self):
+        self._project = self._project or self.repository("project")
+        return self._project
+
+    def repository(self, name, origin=None):
+        """A new repository with a first commit of its own."""
+        folder = self.root / name
+        folder.mkdir(parents=True)
+        self.git("init", "-q", "-b", "main", cwd=folder)
+        self.git("commit", "-q", "--allow-empty", "-m", f"Start {name} {os.urandom(4).hex()}", cwd=folder)
+        if origin:
+            self.git("remote", "add", "origin", origin, cwd=folder)
+        return folder
+
+    def git(self, *arguments, cwd=None):
+        command = ["git", "-c", "user.name=Test", "-c", "user.email=test@example.com", *map(str, arguments)]
+        done = subprocess.run(command, cwd=cwd or self.project, env=self.env, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        return done.stdout.strip()
+
+    def run(self, *arguments, stdin="", cwd=None, env=None, code=0, **options):
+        """The finished process, with text output. `code` is the exit code to insist on, or None for any."""
+        done = subprocess.run(
+            [*CRUMBS, *map(str, arguments)],
+            input=stdin.encode() if isinstance(stdin, str) else stdin,
+            cwd=cwd or self.project,
+            env=self.env | (env or {}),
+            capture_output=True,
+            timeout=120,
+            **options,
+        )
+        done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
+        assert code in (None, done.returncode), f"exit {done.returncode}: {done.stdout}{done.stderr}"
+        return done
+
+    def json(self, *arguments, **options):
+        return json.loads(self.run("--json", *arguments, **options).stdout)
+
+    def remember(self, text, *flags, **options):
+        return self.json("remember", text, *flags, **options)["memory"]
+
+    def hook(self, agent, event, payload=None, **options):
+        """A hook's raw output. The payload gets a session and this project unless it has its own."""
+        whole = {"session_id": "s1", "cwd": str(options.get("cwd") or self.project), "hook_event_name": event}
+        return self.run("hook", agent, event, stdin=json.dumps(whole | (payload or {})), **options).stdout
+
+    def injected(self, event="SessionStart", payload=None, agent="claude", **options):
+        """The text that a hook gives the model, for hosts that use the common envelope."""
+        output = self.hook(agent, event, payload, **options)
+        return json.loads(output)["hookSpecificOutput"]["additionalContext"] if output else ""
+
+    def ctx(self, cwd=None, env=None, **options):
+        """For calling an operation in this process."""
+        return Context(self.env | (env or {}), str(cwd or self.project), **options)
+
+    @property
+    def memory_folder(self):
+        return Path(self.json("path")["path"])
+
+    def drop(self, name, content):
+        """Puts a file into the project's memory folder by hand."""
+        path = self.memory_folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    @property
+    def log(self):
+        path = self.crumbs_home / "state" / "crumbs.log"
+        return path.read_text() if path.exists() else ""
+
+
+def snapshot(folder):
+    """Every file below a folder, with its bytes."""
+    return {str(p.relative_to(folder)): p.read_bytes() for p in sorted(Path(folder).rglob("*")) if p.is_file()}
