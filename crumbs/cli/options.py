@@ -13,6 +13,8 @@ FIELDS = (
     Option("--type", f"One of: {', '.join(TYPES)}.", "TYPE"),
     Option("--tag", "A label to filter by.", "TAG", key="tags", repeats=True),
     Option("--keyword", "Another word that someone might search for.", "WORD", key="keywords", repeats=True),
+    Option("--on-path", "Bring it up when the agent touches a matching file.", "GLOB", key="paths", repeats=True),
+    Option("--on-command", "Bring it up when the agent runs this.", "PATTERN", key="commands", repeats=True),
     Option("--expires", "A date (its end), a date and time, a span such as 30d, 2w or 6m, or never.", "WHEN"),
     Option("--pin", "Put it first in every conversation's context.", key="pinned"),
 )

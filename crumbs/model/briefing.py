@@ -45,13 +45,16 @@ def guidance(folders: Sequence[tuple[str, str]], *, may_save: bool) -> str:
     return defuse("\n".join([*lines, _SAVING] if may_save else lines))
 
 
-def entry(memory: Memory, limit: int, *, with_type: bool = False) -> str:
-    """One line for a model: what the memory says, and the id by which to read or change it."""
+def entry(memory: Memory, limit: int, *, with_type: bool = False, standalone: bool = False) -> str:
+    """One line for a model: what the memory says, and the id by which to read or change it.
+
+    A `standalone` line has no heading or guidance above it to give its type and folder.
+    """
     text, is_whole = gist(memory, 0 if memory.type == "skill" else limit)
     notes = [memory.id if len(memory.id) <= 10 else memory.id[:8]]
-    notes += [memory.type] * with_type + [memory.scope] * (memory.scope != "project")
+    notes += [memory.type] * (with_type or standalone) + [memory.scope] * (memory.scope != "project")
     notes += [f"until {memory.expires[:10]}"] * bool(memory.expires)
-    notes += [f"read {memory.file.partition('/')[2]} for the rest"] * (not is_whole)
+    notes += [f"read {memory.path if standalone else memory.file.partition('/')[2]} for the rest"] * (not is_whole)
     return defuse(f"- {text} [{', '.join(notes)}]")
 
 

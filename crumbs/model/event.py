@@ -35,6 +35,8 @@ class Event:
     is_continued = False  # Whether a hook has already forced this turn.
     can_inject = False  # Whether text given in reply reaches the model.
     can_continue = False  # Whether the reply can ask for one more turn.
+    is_briefed_at_start = True  # Whether the host has a start event that can inject.
+    is_told_before_tool = False  # Whether it has an event before each tool that can.
     compacts_unannounced = False  # Whether only the transcript shows that the host has compacted.
     forgets = False  # Whether the host drops injected text after each turn.
 

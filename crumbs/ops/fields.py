@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from crumbs.base.errors import CrumbsError
 from crumbs.base.text import encode, one_line, shorten, unix_lines
 from crumbs.model import times
@@ -42,7 +44,7 @@ def checked(
         "type": type if type is None else type_named(type),
         "tags": _items(tags, "tag", split=True),
         "keywords": _items(keywords, "keyword", split=True),
-        "paths": _items(paths, "path pattern"),
+        "paths": _items(paths and [_portable(ctx, pattern) for pattern in paths], "path pattern"),
         "commands": _items(commands, "command pattern"),
         "expires": expires if expires is None else times.parse_expiry(expires, ctx.clock()),
         "pinned": pinned,
@@ -62,6 +64,18 @@ def checked_text(text: str) -> str:
             "or a reference that says where the document is."
         )
     return body
+
+
+def _portable(ctx: Context, pattern: str) -> str:
+    """A pattern from the checkout's top, so that it also holds in other worktrees and clones."""
+    if not (pattern.startswith(("./", "../")) or os.path.isabs(pattern)):
+        return pattern
+    from crumbs.ops.triggers import project_root
+
+    path, root = os.path.realpath(ctx.absolute(pattern)).replace(os.sep, "/"), project_root(ctx) + "/"
+    if not path.startswith(root):
+        return pattern if os.path.isabs(pattern) else path
+    return path.removeprefix(root) if "/" in path.removeprefix(root) else "/" + path.removeprefix(root)
 
 
 def _line(text: str, what: str) -> str:

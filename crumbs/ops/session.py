@@ -16,13 +16,16 @@ if TYPE_CHECKING:
     from typing import Any
 
     from crumbs.base.context import Context
+    from crumbs.model.event import Event
     from crumbs.store.layout import Store
 
 # Kept free of memories whether or not it is needed, so that what changes often never moves what does not.
 _CHANGING_SHARE = 0.22
 
 
-def start_context(ctx: Context, *, subagent: bool = False, settle: bool = True) -> dict[str, Any]:
+def start_context(
+    ctx: Context, event: Event | None = None, *, subagent: bool = False, settle: bool = True
+) -> dict[str, Any]:
     """The `text` to inject, the ids `shown` in it, and its `budget`. `settle` lets it tidy the folders."""
     budget = ctx.settings["context.subagent_budget" if subagent else "context.budget"]
     room = budget - block.size(block.wrap(""))
@@ -32,12 +35,27 @@ def start_context(ctx: Context, *, subagent: bool = False, settle: bool = True) 
     if briefing["pending"] and not subagent:
         waiting = count(briefing["pending"], "proposed memory waits", "proposed memories wait")
         parts.append(f"{waiting} for the user, who can review with `crumbs inbox`. Mention it once, briefly.")
-    text = block.wrap("\n\n".join(parts)) if briefing["text"] else ""
+    if not subagent:
+        parts.append(_handoff(ctx, event, room - block.size("\n\n".join([*parts, ""]))))
+    text = block.wrap("\n\n".join(filter(None, parts))) if briefing["text"] else ""
     return {"text": text, "shown": briefing["shown"], "budget": budget}
 
 
 def forget_briefings(ctx: Context) -> None:
     files.remove_tree(ctx.state("cache", "briefings"))
+
+
+def _handoff(ctx: Context, event: Event | None, room: int) -> str:
+    """A handoff that cannot be read must not cost the conversation its memories."""
+    try:
+        from crumbs.ops.resume import resumed
+
+        return resumed(ctx, event, room)
+    except Exception as problem:
+        from crumbs.base.log import log
+
+        log(ctx, "handoff", problem)
+        return ""
 
 
 def _briefing(ctx: Context, stores: list[Store], room: int, subagent: bool, settle: bool) -> dict[str, Any]:

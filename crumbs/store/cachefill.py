@@ -34,12 +34,13 @@ CREATE TABLE summary (edition, fingerprint, documents, length);
 CREATE TABLE files (doc INTEGER PRIMARY KEY, file, stamp, content, problems);
 CREATE UNIQUE INDEX files_by_name ON files (file, stamp);
 CREATE TABLE memories (doc INTEGER PRIMARY KEY, id, file, title_key, text_key, status, until, is_astray,
-                       type_rank, created, pinned, supersedes, line, fields);
+                       type_rank, created, pinned, supersedes, has_trigger, line, fields);
 CREATE INDEX by_id ON memories (id);
 CREATE INDEX by_text ON memories (text_key);
 CREATE INDEX in_order ON memories (status, type_rank, created DESC, id, file, until, line);
 CREATE INDEX pinned ON memories (doc) WHERE pinned;
 CREATE INDEX superseding ON memories (doc) WHERE supersedes;
+CREATE INDEX triggered ON memories (doc) WHERE has_trigger;
 CREATE INDEX may_move ON memories (doc) WHERE is_astray OR until != '~';
 CREATE TABLE postings (term PRIMARY KEY, entries);
 """
@@ -133,12 +134,12 @@ class _Batch:
         self._documents, self._length = self._documents + 1, self._length + length
         is_astray = not memory.file.startswith(FOLDERS[memory.status] + "/")
         self._db.execute(
-            "INSERT INTO memories VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO memories VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             (
                 *(doc, memory.id, memory.file, text_key(memory.title.casefold().rstrip("."))),
                 *(text_key(memory.body), memory.status, memory.expires or NEVER, is_astray),
                 *(index.TYPE_RANKS[memory.type], memory.created, memory.pinned, bool(memory.supersedes)),
-                *(index.index_line(memory), pack(memory)),
+                *(bool(memory.paths or memory.commands), index.index_line(memory), pack(memory)),
             ),
         )
 

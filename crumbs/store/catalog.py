@@ -65,6 +65,11 @@ class Catalog:
         where = f"doc IN (SELECT doc FROM memories WHERE pinned) AND +{_CURRENT}"
         return self._memories(where, {"status": "active", "now": now})
 
+    def triggered(self, limit: int = -1) -> list[Memory]:
+        """Those with a path or a command attached, expired or not."""
+        where = "doc IN (SELECT doc FROM memories WHERE has_trigger) AND +status = 'active'"
+        return self._memories(f"{where} {_IN_ORDER} LIMIT ?", (limit,))
+
     def superseding(self) -> list[Memory]:
         return self._memories("doc IN (SELECT doc FROM memories WHERE supersedes)")
 

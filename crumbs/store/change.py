@@ -15,6 +15,7 @@ from crumbs.store import journal
 from crumbs.store.catalog import Catalog
 from crumbs.store.layout import FORMAT, IDENTITY_FILE, INDEX_FILE, read_identity
 from crumbs.store.scan import Listing
+from crumbs.store.triggers import publish_triggers
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,7 +33,8 @@ class Change:
     """Holds the store's lock. Collects edits, and commits them together when its block ends.
 
     Committing also moves each memory to the folder of its status, and rewrites the index.
-    `redacted` names the kind of each secret that was removed.
+    `redacted` names the kind of each secret that was removed. Without `keep_record`, which suits what is
+    rewritten at every turn, the journal drops its record once the change is complete.
     """
 
     def __init__(
@@ -43,7 +45,9 @@ class Change:
         *,
         wait: float | None = None,
         listing: Listing | None = None,
+        keep_record: bool = True,
     ) -> None:
+        self._keep_record = keep_record
         self.store, self.now = store, times.stamp(ctx.clock())
         self.redacted: list[str] = []
         self.moved: list[Memory] = []
@@ -174,7 +178,12 @@ class Change:
         if not edits:
             return self._reindex([])
         ctx = self._ctx
-        about = {"id": f"{time.time_ns():x}-{names.new_id()[:4]}", "time": self.now, "action": self._action}
+        about: dict[str, Any] = {
+            "id": f"{time.time_ns():x}-{names.new_id()[:4]}",
+            "time": self.now,
+            "action": self._action,
+        }
+        about |= {} if self._keep_record else {"is_transient": True}
         who = {"door": ctx.door, "agent": ctx.agent, "session": ctx.session, "user_present": ctx.user_present}
         changed = [file for its_files in self._touched.values() for file in its_files]
         return journal.commit(
@@ -192,6 +201,7 @@ class Change:
         if catalog is None:
             return
         catalog.reread(dict.fromkeys(changed))
+        publish_triggers(catalog)
         path = self.store.path(INDEX_FILE)
         old = files.read(path)
         self.has_foreign_index = index.is_foreign(old)

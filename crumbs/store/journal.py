@@ -97,6 +97,8 @@ def _apply(store: Store, edits: Edits) -> None:
 def _file_away(store: Store, record: dict[str, Any]) -> None:
     month = os.path.join(store.journal_folder, record["time"][:7])
     try:
+        if record.get("is_transient"):
+            return files.remove(store.pending_path)
         files.make_folder(month)
         files.rename(store.pending_path, os.path.join(month, record["id"] + ".json"), sync=False)
     except Unreachable:

@@ -1,0 +1,99 @@
+"""Enough of the shell's grammar to tell which programs a command line runs, and with what."""
+
+from __future__ import annotations
+
+from crumbs.model.globs import matches_name
+
+_LONGEST = 20_000
+_SHELLS = ("sh", "bash", "zsh", "dash", "fish")
+# Their arguments are text, whatever program those may name.
+_TALKERS = ("echo", "printf", "grep", "rg", "man", "which", "type", "whereis", "cat", "ls", "cd", "git")
+
+
+def simple_commands(line: str, depth: int = 0) -> list[list[str]]:
+    """The words of each command in a line, and in any script that it hands to a shell."""
+    commands = _split(_without_heredocs(line[:_LONGEST]))
+    scripts = [
+        words[n + 2]
+        for words in commands
+        for n in range(len(words) - 2)
+        if _program(words[n]) in _SHELLS and words[n + 1].startswith("-") and words[n + 1].endswith("c")
+    ]
+    return commands + [words for script in scripts if depth < 3 for words in simple_commands(script, depth + 1)]
+
+
+def runs(pattern: str, words: list[str]) -> bool:
+    """Whether a command is the pattern's program with the pattern's arguments, perhaps among others.
+
+    The program may stand behind a wrapper such as `sudo` or `uv run`.
+    """
+    program, *wanted = pattern.split() or [""]
+    for position, word in enumerate(words):
+        is_program = matches_name(program, word) or matches_name(program.removeprefix("./"), _program(word))
+        if is_program and _has_arguments(wanted, words[position + 1 :]):
+            return True
+        if _program(word) in _TALKERS:
+            break
+    return False
+
+
+def _has_arguments(wanted: list[str], given: list[str]) -> bool:
+    """Flags count anywhere. Other words count in order, and only flags and their values come between."""
+    position = 0
+    for word in wanted:
+        if word.startswith("-"):
+            if not any(_is_flag(word, other) for other in given):
+                return False
+            continue
+        if word == "*":
+            continue
+        while position < len(given) and not matches_name(word, given[position]):
+            is_skippable = given[position].startswith("-") or (position and given[position - 1].startswith("-"))
+            if not (is_skippable or "*" in wanted):
+                return False
+            position += 1
+        if position == len(given):
+            return False
+        position += 1
+    return True
+
+
+def _is_flag(wanted: str, given: str) -> bool:
+    """`-rf` is also in `-fr` and `-rfv`, and `--force` in `--force=yes`."""
+    are_short = given[:1] == "-" and wanted[1:].isalpha() and given[1:].isalpha()
+    return matches_name(wanted, given.partition("=")[0]) or wanted == given or (are_short and set(wanted) <= set(given))
+
+
+def _program(word: str) -> str:
+    return word if " " in word else word.replace("\\", "/").rpartition("/")[2].removesuffix(".exe")
+
+
+def _without_heredocs(line: str) -> str:
+    kept, end = [], ""
+    for text in line.split("\n"):
+        if end:
+            end = "" if text.strip() == end else end
+            continue
+        kept.append(text)
+        marker = text.partition("<<")[2].lstrip("-").split()[:1]
+        end = marker[0].strip("'\"") if marker and marker[0].strip("'\"").isidentifier() else ""
+    return "\n".join(kept)
+
+
+def _split(line: str) -> list[list[str]]:
+    commands: list[list[str]] = [[]]
+    word, quote, characters = "", "", iter(line + "\n")
+    for character in characters:
+        if character == "\\" and quote != "'":
+            following = next(characters, "")
+            word += following.strip("\n") if following in "\n \"'\\$" else character + following
+        elif character == quote or (not quote and character in "'\""):
+            quote = "" if quote else character
+        elif quote or character not in " \t\n;&|()`<>":
+            word += character
+        else:
+            commands[-1] += [word] * bool(word)
+            word = ""
+            if character in "\n;&|()`":
+                commands.append([])
+    return [words for words in commands if words and not words[0].startswith("#")]

@@ -1,0 +1,59 @@
+"""A small file of the memories that are attached to paths and commands, so that tool hooks need no database."""
+
+from __future__ import annotations
+
+import os
+
+from crumbs.base import files
+from crumbs.store.layout import edition
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from crumbs.base.context import Context
+    from crumbs.store.catalog import Catalog
+    from crumbs.store.layout import Store
+
+    # Each pattern comes with its `globs.literal`.
+    Patterns = list[tuple[str, str]]
+    # A memory's id, its path patterns, its command patterns, its expiry, and its line for the model.
+    Trigger = tuple[str, Patterns, Patterns, str, str]
+
+_LONGEST_TEXT = 2000
+
+
+def read_triggers(ctx: Context, store: Store) -> list[Trigger]:
+    """As of the last start or write."""
+    cached = files.load_state(_path(store))
+    if cached and cached[0] == edition():
+        triggers: list[Trigger] = cached[1]
+        return triggers
+    from crumbs.store.catalog import Catalog
+
+    return publish_triggers(Catalog(ctx, store, None))
+
+
+def publish_triggers(catalog: Catalog) -> list[Trigger]:
+    triggers = _collect(catalog) if catalog.triggered(1) else []
+    if files.load_state(_path(catalog.store)) != (edition(), triggers):
+        files.save_state(_path(catalog.store), (edition(), triggers))
+    return triggers
+
+
+def _collect(catalog: Catalog) -> list[Trigger]:
+    from crumbs.model.briefing import entry
+    from crumbs.model.globs import alternatives, literal
+
+    return [
+        (
+            memory.id,
+            [(one, literal(one)) for pattern in memory.paths for one in alternatives(pattern)],
+            [(one, literal(one)) for pattern in memory.commands for one in alternatives(pattern)],
+            memory.expires,
+            entry(memory, _LONGEST_TEXT, standalone=True),
+        )
+        for memory in catalog.triggered()
+    ]
+
+
+def _path(store: Store) -> str:
+    return os.path.join(store.cache_folder, "triggers")
