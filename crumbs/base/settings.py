@@ -73,6 +73,8 @@ class Setting:
         return raw.strip().lower() if self.choices else raw.strip()
 
 
+BACKEND_NAMES = ("claude", "codex", "gemini", "openai", "none")
+
 _TABLE = (
     Setting("context.budget", 9500, "Bytes given to a conversation at its start.", low=2000, high=9500),
     Setting("context.subagent_budget", 2500, "Bytes given to a subagent; 0 gives none.", high=9500),
@@ -89,6 +91,18 @@ _TABLE = (
         "in the inbox; `off` distils nothing.",
         choices=("auto", "review", "off"),
     ),
+    Setting("capture.contradictions", True, "Ask the model whether a distilled memory makes an older one obsolete."),
+    Setting("capture.task_review", False, "After real work, ask the agent once whether anything is worth saving."),
+    Setting("capture.chunk_size", 24_000, "Characters of conversation in one model call.", low=1000, high=400_000),
+    Setting("backend.order", ("none",), "The model backends, tried in this order.", choices=BACKEND_NAMES),
+    Setting("backend.daily_calls", 50, "The most model calls that this machine makes in a day.", high=100_000),
+    Setting("backend.timeout", 120, "Seconds that one model call may take.", low=1, high=600),
+    Setting("backend.claude_model", "haiku", "The model that `claude` is asked for; empty is its default."),
+    Setting("backend.codex_model", "", "The model that `codex` is asked for; empty is its default."),
+    Setting("backend.gemini_model", "flash", "The model that `gemini` is asked for; empty is its default."),
+    Setting("openai.url", "", "The OpenAI-compatible endpoint of the `openai` backend."),
+    Setting("openai.model", "", "The model to ask it for."),
+    Setting("openai.key_variable", "", "The name of the environment variable that holds its API key."),
     Setting("embeddings.url", "", "An OpenAI-compatible endpoint for semantic recall; empty is off."),
     Setting("embeddings.model", "", "The embedding model to ask for."),
     Setting("embeddings.key_variable", "", "The name of the environment variable that holds its API key."),

@@ -1,0 +1,67 @@
+"""backend"""
+
+from __future__ import annotations
+
+from typing import Any
+
+from crumbs.base.context import Context
+from crumbs.base.errors import UsageError
+from crumbs.base.settings import BACKEND_NAMES
+from crumbs.cli.command import Command, Operand, Option
+from crumbs.model.times import age
+from crumbs.ops.backend import backend_status, choose_backend, try_backends
+
+_NO_MODEL = "No model is called; only your explicit standing instructions are proposed."
+
+
+def _run(ctx: Context, names: list[str] | None = None, **details: str) -> dict[str, Any]:
+    if details and not names:
+        raise UsageError("Name the backend too, as in: crumbs backend openai --url http://localhost:8080")
+    return choose_backend(ctx, names, **details) if names else backend_status(ctx)
+
+
+def _show(data: dict[str, Any], ctx: Context) -> str:
+    is_overridden = data["source"] not in ("default", ctx.settings.path)
+    lines = [f"Backend: {', then '.join(data['order'])}" + f", because {data['source']} is set" * is_overridden]
+    used = f"Model calls today: {data['calls_today']} of {data['daily_cap']}"
+    lines.append(_NO_MODEL if data["order"][0] == "none" else used)
+    for name, failure in data["failures"].items():
+        lines.append(f"{name} failed its last call ({age(failure['time'], ctx.clock())}): {failure['message']}")
+    return "\n".join([*lines, *data.get("warnings", ())])
+
+
+def _show_test(data: dict[str, Any], ctx: Context) -> str:
+    return "\n".join(f"{result['backend']}: {result['error'] or 'answers'}" for result in data["results"]) or _NO_MODEL
+
+
+COMMANDS = (
+    Command(
+        "backend",
+        "Show or choose the model that distils and answers.",
+        _run,
+        _show,
+        [
+            Operand(
+                "names",
+                f"One of {', '.join(BACKEND_NAMES)}; or several, tried in order.",
+                takes="list",
+                optional=True,
+                name="NAME",
+            ),
+            Option("--model", "The model that the first backend is asked for.", "MODEL"),
+            Option("--url", "The openai backend's endpoint, with or without /v1.", "URL"),
+            Option("--key-variable", "The name of the environment variable that holds its API key.", "NAME"),
+        ],
+        details="With a model backend, what you and your agents say is sent to that model, after redaction. "
+        "claude, codex and gemini run that program on your own sign-in.",
+        examples=["crumbs backend claude codex", "crumbs backend openai --url http://localhost:8080"],
+    ),
+    Command(
+        "backend test",
+        "Make one small call to each chosen backend.",
+        try_backends,
+        _show_test,
+        examples=["crumbs backend test"],
+        failed=lambda data: not data["ok"],
+    ),
+)

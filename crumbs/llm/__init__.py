@@ -1,0 +1,1 @@
+"""Asking a language model: through an agent's own program, or an OpenAI-compatible endpoint."""

@@ -1,0 +1,9 @@
+"""How a model fails to answer."""
+
+from crumbs.base.errors import CrumbsError
+
+
+class BackendError(CrumbsError):
+    """No usable answer came. Over HTTP, `details` has the `status` that came instead."""
+
+    kind = "backend"
