@@ -1,0 +1,1 @@
+"""The hosts' records of conversations, read as one neutral stream."""

@@ -1,0 +1,88 @@
+"""Makes items, with everything removed that a host or crumbs put among the words."""
+
+from __future__ import annotations
+
+from crumbs.base.text import unix_lines
+from crumbs.model.block import without_blocks
+from crumbs.model.transcript import COMMAND, EDIT, PLAN, PROMPT, REPLY, Item
+from crumbs.transcripts.fields import text
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from crumbs.transcripts.fields import Record
+
+_HOST_TAGS = (
+    *("system-reminder", "system_reminder", "hook_context", "hook_result", "hook_prompt", "session_context"),
+    *("environment_context", "user_instructions", "state_snapshot", "turn_aborted", "user_shell_command"),
+    *("local-command-caveat", "local-command-stdout", "local-command-stderr", "user-prompt-submit-hook"),
+    *("bash-input", "bash-stdout", "bash-stderr", "task-notification", "teammate-message"),
+    *("ide_opened_file", "ide_selection", "ide_diagnostics", "subagent_notification"),
+)
+_HOST_OPENINGS = (
+    "[Request interrupted by user",
+    "Stop hook feedback:",
+    "This session is being continued from a previous conversation",
+    "Base directory for this skill:",
+    "System: Please continue.",
+)
+_OWN_COMMANDS = ("remember", "recall", "forget", "handoff", "crumbs")
+_CLOSED_STATES = ("completed", "cancelled", "deleted", "done")
+_OUTPUT_CHARACTERS = 16_000
+
+
+class Voices:
+    """Makes the prompts and replies of one conversation, noting which replies are beside its point."""
+
+    def __init__(self) -> None:
+        self.is_aside = False
+
+    def prompt(self, raw: str) -> list[Item]:
+        words = without_host_text(raw)
+        if not words or words.startswith(_HOST_OPENINGS):
+            return []
+        # A crumbs command has been acted on, and is no part of the task.
+        self.is_aside = words[0] in "/$" and words.split(None, 1)[0][1:].partition(":")[0] in _OWN_COMMANDS
+        return [] if self.is_aside else [Item(PROMPT, words)]
+
+    def reply(self, raw: str) -> list[Item]:
+        words = unix_lines(without_blocks(raw)).strip()
+        return [Item(REPLY, words, is_aside=self.is_aside)] if words else []
+
+
+def without_host_text(raw: str) -> str:
+    words = unix_lines(raw)
+    if "<" not in words and "&lt;" not in words:
+        return words.strip()
+    for tag in _HOST_TAGS:
+        first, *pieces = words.split(f"<{tag}")
+        # A tag that is never closed is someone writing about it.
+        words = first + "".join(
+            piece.partition(f"</{tag}>")[2] if f"</{tag}>" in piece else f"<{tag}{piece}" for piece in pieces
+        )
+    return without_blocks(words).strip()
+
+
+def edit(path: str) -> list[Item]:
+    return [Item(EDIT, path)] if path else []
+
+
+def command(line: str, failed: bool | None, output: str) -> list[Item]:
+    printed = output_end(without_host_text(output)) if failed else ""
+    return [Item(COMMAND, line.strip(), failed=failed, output=printed)] if line.strip() else []
+
+
+def output_end(output: str) -> str:
+    """Cut between lines or words, so that no half of a secret is left for redaction to miss."""
+    if len(output) <= _OUTPUT_CHARACTERS:
+        return output
+    end = output[-_OUTPUT_CHARACTERS:]
+    return end.partition("\n")[2] or end.partition(" ")[2]
+
+
+def whole_plan(steps: list[Record]) -> list[Item]:
+    named = [(text(step, "content", "step", "description"), is_open(step)) for step in steps]
+    return [Item(PLAN, steps=tuple((name, name, state) for name, state in named if name), is_whole=True)]
+
+
+def is_open(step: Record) -> bool:
+    return text(step, "status").lower() not in _CLOSED_STATES
