@@ -1,0 +1,126 @@
+"""How a tool is declared, and how its arguments are read. Its listing comes from the same declaration."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from crumbs.base import fastjson
+from crumbs.base.errors import UsageError, closest
+from crumbs.base.text import shorten
+from crumbs.mcp.rpc import Data
+
+# Gemini CLI adds this to every tool's schema for its own scheduler, and then passes it on.
+_HOST_ARGUMENTS = ("wait_for_previous",)
+_EXPECTED = {"string": "text", "array": "a list of texts", "integer": "a whole number", "boolean": "true or false"}
+
+
+class Argument(NamedTuple):
+    """`kind` is a JSON Schema type. `key` is the operation's name for it, where that differs.
+
+    `choices` are advice for the model; the operation decides. `also` are other spellings that are understood.
+    """
+
+    name: str
+    help: str = ""
+    kind: str = "string"
+    key: str = ""
+    choices: tuple[str, ...] = ()
+    also: tuple[str, ...] = ()
+    required: bool = False
+    writes: bool = False
+
+    def schema(self) -> Data:
+        items = {"type": "string"} if self.kind == "array" else None
+        schema = {"type": self.kind, "items": items, "enum": list(self.choices), "description": self.help}
+        return {key: value for key, value in schema.items() if value}
+
+    def read(self, value: Any) -> Any:
+        """Takes what a model plainly meant, such as "5" for 5 or one tag for a list of them."""
+        try:
+            return _READERS[self.kind](value)
+        except ValueError:
+            given = shorten(fastjson.dumps(value), 60)
+            raise UsageError(f"`{self.name}` takes {_EXPECTED[self.kind]}, not {given}.") from None
+
+
+class Tool(NamedTuple):
+    """`run` takes the context and the arguments by key, and returns the command's JSON. `show` words that.
+
+    With `empty_clears`, an empty value reaches the operation; otherwise it counts as left out.
+    """
+
+    name: str
+    description: str
+    run: Callable[..., Data]
+    show: Callable[[Data, float], str]
+    arguments: tuple[Argument, ...]
+    writes: bool = False
+    empty_clears: bool = False
+
+    def listing(self) -> Data:
+        """No tool is destructive: whatever one replaces or retires is kept, and can be restored."""
+        schema: Data = {"type": "object", "properties": {a.name: a.schema() for a in self.arguments}}
+        if required := [argument.name for argument in self.arguments if argument.required]:
+            schema["required"] = required
+        hints = {
+            "readOnlyHint": not (self.writes or any(argument.writes for argument in self.arguments)),
+            "destructiveHint": False,
+            "idempotentHint": True,
+            "openWorldHint": False,
+        }
+        return {"name": self.name, "description": self.description, "inputSchema": schema, "annotations": hints}
+
+    def parse(self, given: Data) -> Data:
+        known = {name: a for a in self.arguments for name in (a.name, a.key or a.name, *a.also)}
+        values: Data = {}
+        for name, value in given.items():
+            if value is None or name in _HOST_ARGUMENTS:
+                continue
+            if not (argument := known.get(name.replace("-", "_"))):
+                raise UsageError(self._unknown(shorten(name, 60)))
+            if value in ("", []) and not (argument.required or self.empty_clears):
+                continue
+            key, value = argument.key or argument.name, argument.read(value)
+            if values.get(key, value) != value and argument.kind != "array":
+                raise UsageError(f"`{argument.name}` is given twice, under two names; give it once.")
+            values[key] = values.get(key, []) + value if argument.kind == "array" else value
+        for argument in self.arguments:
+            if argument.required and (argument.key or argument.name) not in values:
+                raise UsageError(f"`{self.name}` needs the argument `{argument.name}`; call it again with that.")
+        return values
+
+    def _unknown(self, name: str) -> str:
+        names = [argument.name for argument in self.arguments]
+        meant = closest(name, names)
+        remedy = f"did you mean `{meant}`?" if meant else f"it takes {', '.join(names) or 'none'}."
+        return f"`{self.name}` has no argument `{name}`, so nothing was done; {remedy}"
+
+
+def _string(value: Any) -> str:
+    """An id or a tag may be all digits. A fraction is refused, since 3.10 would arrive as 3.1."""
+    if type(value) not in (str, int):
+        raise ValueError(value)
+    return str(value)
+
+
+def _strings(value: Any) -> list[str]:
+    if isinstance(value, str) and value.strip().startswith(('["', "[]")):
+        value = fastjson.loads(value)
+    return [item for item in map(_string, value if isinstance(value, list) else [value]) if item.strip()]
+
+
+def _integer(value: Any) -> int:
+    return int(value if isinstance(value, float) and value.is_integer() else _string(value))
+
+
+def _boolean(value: Any) -> bool:
+    return bool(("false", "true").index(str(value).lower()))
+
+
+_READERS: dict[str, Callable[[Any], Any]] = {
+    "string": _string,
+    "array": _strings,
+    "integer": _integer,
+    "boolean": _boolean,
+}
