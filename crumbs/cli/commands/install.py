@@ -1,0 +1,146 @@
+"""install, uninstall"""
+
+from __future__ import annotations
+
+import os
+import textwrap
+from typing import Any
+
+from crumbs.base.context import Context
+from crumbs.base.errors import CrumbsError
+from crumbs.cli import terminal
+from crumbs.cli.command import Command, Option
+from crumbs.cli.terminal import bold, dim
+from crumbs.ops.install import install
+from crumbs.ops.uninstall import uninstall
+
+Data = dict[str, Any]
+
+_DONE = {"create": "created", "update": "updated", "remove": "removed"}
+_OPTIONS = (
+    Option("--agent", "This agent, such as claude or codex.", "NAME", key="agents", repeats=True),
+    Option("--all", "Every agent that crumbs knows, detected or not."),
+    Option("--local", "In this project's settings, not the user's."),
+    Option("--dry-run", "Show the changes and write nothing."),
+    Option("--yes", "Ask nothing."),
+)
+
+
+def _install(ctx: Context, *, yes: bool = False, dry_run: bool = False, **choice: Any) -> Data:
+    if terminal.can_ask() and not (yes or dry_run):
+        _confirm(ctx, install(ctx, dry_run=True, **choice))
+    return install(ctx, dry_run=dry_run, **choice)
+
+
+def _uninstall(ctx: Context, *, yes: bool = False, dry_run: bool = False, **choice: Any) -> Data:
+    if not (yes or dry_run) and (terminal.can_ask() or choice.get("purge")):
+        plan = uninstall(ctx, dry_run=True, **choice)
+        if not terminal.can_ask():
+            raise CrumbsError(f"--purge deletes every memory in {ctx.home} for good; add --yes to confirm it.")
+        _confirm(ctx, plan)
+    return uninstall(ctx, dry_run=dry_run, **choice)
+
+
+def _confirm(ctx: Context, plan: Data) -> None:
+    if not (plan["changed"] or plan.get("purged")):
+        return
+    terminal.note("\n".join(_changes(plan, ctx, in_full=False)))
+    if plan.get("purged"):
+        is_agreed = terminal.ask(f"Delete {ctx.home} with every memory in it, for good? Type yes:").lower() == "yes"
+    else:
+        is_agreed = terminal.ask("Go ahead? [y/N]").lower() in ("y", "yes")
+    if not is_agreed:
+        raise CrumbsError("Nothing was changed; --dry-run shows the changes in full.")
+
+
+def _changes(data: Data, ctx: Context, *, in_full: bool) -> list[str]:
+    def line(file: Data, detail: str) -> str:
+        action = file["action"] if data["dry_run"] else _DONE.get(file["action"], file["action"])
+        return f"  {action:10}{_short(file['path'], ctx)}  {dim(detail)}"
+
+    lines = []
+    for agent in data["agents"]:
+        lines.append(bold(agent["title"]) + (f", in {_short(agent['project'], ctx)}" if agent["project"] else ""))
+        touched = [file for file in agent["files"] if file["action"] != "unchanged"]
+        lines += [] if touched else ["  up to date" if agent["files"] else "  not wired"]
+        for file in touched:
+            lines.append(line(file, ", ".join(file["what"])))
+            lines += [f"    {change}" for change in file["diff"] if in_full and data["dry_run"]]
+            lines += _trouble(file) if file["reason"] else []
+        lines += [f"  {'to do':10}{note}" for note in agent["notes"] if in_full]
+    if data["launcher"]["action"] != "unchanged":
+        lines += [bold("crumbs"), line(data["launcher"], "the launcher, which agents call")]
+    return lines
+
+
+def _trouble(file: Data) -> list[str]:
+    if file["action"] != "refused":
+        wanted = ["    crumbs would have written:", _quoted(file["snippet"])] * (file["what"] != ["commands"])
+        return [f"    Left alone: {file['reason']}.", *wanted]
+    if not file["snippet"]:
+        return [f"    Untouched: {file['reason']}. Put that right and try again, or delete its crumbs entries."]
+    remedy = "Put that right and try again, or add this by hand:"
+    return [f"    Untouched: {file['reason']}. {remedy}", _quoted(file["snippet"])]
+
+
+def _quoted(snippet: str) -> str:
+    return "\n" + textwrap.indent(snippet, "      ")
+
+
+def _short(path: str, ctx: Context) -> str:
+    return "~" + path[len(ctx.user_home) :] if path.startswith(ctx.user_home + os.sep) else path
+
+
+def _show(data: Data, ctx: Context, closing: list[str]) -> str:
+    if any(file["backup"] for agent in data["agents"] for file in agent["files"]):
+        closing = [f"The files as they were are in {_short(ctx.state('backups', 'install'), ctx)}.", *closing]
+    closing += ["This was a dry run; nothing was written."] * data["dry_run"]
+    return "\n".join([*_changes(data, ctx, in_full=True), *closing])
+
+
+def _show_install(data: Data, ctx: Context) -> str:
+    if not data["agents"]:
+        return "No agent was detected; name yours, as in `crumbs install --agent claude`."
+    closing = []
+    if data["changed"] and not data["dry_run"]:
+        if any(agent["project"] for agent in data["agents"]):
+            closing.append("The project's new entries name paths on this machine; keep them out of version control.")
+        closing.append("After your next conversation, `crumbs doctor` shows whether the hooks ran.")
+    return _show(data, ctx, closing)
+
+
+def _show_uninstall(data: Data, ctx: Context) -> str:
+    closing = [] if data["agents"] else ["No agent was wired here."]
+    for site in (site for site in data["remaining"] if site["project"]):
+        closing.append(f"{site['agent']} is still wired in {site['project']}; run `crumbs uninstall --local` there.")
+    home = _short(data["home"], ctx)
+    if data["purged"]:
+        closing.append(f"{'Would delete' if data['dry_run'] else 'Deleted'} {home} with every memory in it.")
+    elif os.path.isdir(data["home"]):
+        closing.append(f"Your memories stay in {home}.")
+    return _show(data, ctx, closing)
+
+
+COMMANDS = (
+    Command(
+        "install",
+        "Wire agents to crumbs: hooks, the MCP server, permissions and commands.",
+        _install,
+        _show_install,
+        _OPTIONS,
+        details="Without --agent it wires the agents that it detects. It backs each file up and edits only its own "
+        "entries. A file that it cannot edit safely stays as it is: it prints what to paste, and exits with 1.",
+        examples=["crumbs install", "crumbs install --agent claude --local --dry-run"],
+        failed=lambda data: not data["ok"],
+    ),
+    Command(
+        "uninstall",
+        "Take crumbs out of agents' settings. Memories stay.",
+        _uninstall,
+        _show_uninstall,
+        [*_OPTIONS, Option("--purge", "Also delete CRUMBS_HOME, with every memory in it.")],
+        details="Without --agent it unwires every agent. Off a terminal, --purge needs --yes.",
+        examples=["crumbs uninstall --agent claude", "crumbs uninstall --purge --dry-run"],
+        failed=lambda data: not data["ok"],
+    ),
+)

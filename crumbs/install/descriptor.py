@@ -1,0 +1,113 @@
+"""Reads installers/<agent>.toml, which says all that `install` knows about a host.
+
+    title = "Claude Code"
+    programs = ["claude"]          # Detected when one of these is on PATH,
+    detect = ["@config@"]          # or when one of these paths exists.
+    shell = "sh"                   # What runs a hook command: "sh" (the default), or "none" if it is only split.
+    windows_shell = "powershell"   # The same on Windows: "sh", "powershell" (the default), "cmd" or "none".
+    notes = ["Restart it."]        # What is left for the user to do. `local_notes` are added with --local.
+
+    [paths]                        # Each becomes a placeholder. The first candidate that applies wins.
+    config = ["$CLAUDE_CONFIG_DIR", "windows:$APPDATA/Claude", "~/.claude"]
+
+    [[piece]]
+    what = "hooks"                 # Its name in reports. Doctor expects the piece called "hooks" to run.
+    format = "json"
+    user = "@config@/settings.json"
+    local = "@project@/.claude/settings.local.json"
+    manifest = "claude.json"       # A file in hooks/. Or give `content`, as a table.
+
+A candidate in `[paths]` does not apply when it starts with another system's `linux:`, `macos:` or `windows:`,
+with a `$VARIABLE` that is not set, or has a `*` that matches nothing.
+
+A piece goes to `user`, or with --local to `local`, and is skipped where it has no such path. Either can be a
+list of alternatives: the first that exists is used, else the last. So an AGENTS.md that would hide a CLAUDE.md
+is listed both before and after it. `folder` names a folder that the piece needs, which is created.
+
+Formats
+    json, toml, yaml   The content, a table or a JSON or TOML manifest, is merged into the file. JSON may have
+                       comments. Tables are entered, and list items are appended, then updated where they stand.
+                       A table called `crumbs` is our server entry. It and list items are ours when they name the
+                       launcher or equal the content. A plain value is set only where there is none.
+    file               The manifest is the whole file. It must hold `@managed@`, in a comment.
+    block              The manifest is put between two comment lines in a Markdown file.
+    commands           One file for each of commands/*.md, with `@name@` in the path. A path that ends in .toml
+                       gets `description` and `prompt`. Any other gets Markdown with the keys in `front_matter`
+                       (by default description; a skill needs name too). `arguments` replaces $ARGUMENTS, for a
+                       host that spells it otherwise; make it "" for a host that has no such thing.
+
+Placeholders, in paths, keys and values
+    @hook:EVENT@       The guarded command for that event, in the host's shell on this system.
+                       `@sh:EVENT@`, `@powershell:EVENT@` and `@cmd:EVENT@` name the shell.
+    @program@          The program that starts the launcher without a shell.
+    @mcp_args@         Its arguments for the MCP server. As an item of a list, it is spliced in.
+    @argv@             The program and its arguments up to the subcommand, as a list, with --home if needed.
+    @crumbs@           The same as one line for a shell.
+    @home@             CRUMBS_HOME, with forward slashes. `@home_rule@` is it as Claude Code's rules spell it.
+    @project@          The checkout's top folder, `@repository@` the main checkout's if this is a linked worktree,
+                       and `@memory@` the project's memory folder. All three are for --local only.
+    @managed@          The sentence that marks a whole file as ours.
+In a `file`, a placeholder in double quotes is replaced, quotes and all, by its value as JSON.
+"""
+
+from __future__ import annotations
+
+import tomllib
+from dataclasses import dataclass, field
+from typing import Any
+
+from crumbs.assets import asset_path
+from crumbs.base import files
+from crumbs.base.errors import UsageError, closest
+
+
+@dataclass(frozen=True)
+class Piece:
+    what: str
+    format: str
+    user: str | list[str] = ""
+    local: str | list[str] = ""
+    manifest: str = ""
+    content: dict[str, Any] = field(default_factory=dict)
+    folder: str = ""
+    front_matter: list[str] = field(default_factory=lambda: ["description"])
+    arguments: str = "$ARGUMENTS"
+
+    def places(self, local: bool) -> list[str]:
+        given = self.local if local else self.user
+        return given if isinstance(given, list) else [given] * bool(given)
+
+
+@dataclass(frozen=True)
+class Descriptor:
+    name: str
+    title: str
+    pieces: list[Piece]
+    programs: list[str] = field(default_factory=list)
+    detect: list[str] = field(default_factory=list)
+    paths: dict[str, list[str]] = field(default_factory=dict)
+    shell: str = "sh"
+    windows_shell: str = "powershell"
+    notes: list[str] = field(default_factory=list)
+    local_notes: list[str] = field(default_factory=list)
+
+
+def agent_names() -> list[str]:
+    names = files.names_in(asset_path("installers"))
+    return sorted(name.removesuffix(".toml") for name in names if name.endswith(".toml"))
+
+
+def load(name: str) -> Descriptor:
+    if name not in (known := agent_names()):
+        meant = closest(name, known)
+        remedy = f"did you mean {meant}?" if meant else f"use one of {', '.join(known)}."
+        raise UsageError(f"There is no agent {name!r}; {remedy}")
+    written = tomllib.loads(asset_text("installers", f"{name}.toml"))
+    pieces = [Piece(**piece) for piece in written.pop("piece")]
+    return Descriptor(name, pieces=pieces, **written)
+
+
+def asset_text(*parts: str) -> str:
+    """With plain line ends, whatever git made of them."""
+    with open(asset_path(*parts), encoding="utf-8") as file:
+        return file.read()

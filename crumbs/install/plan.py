@@ -1,0 +1,169 @@
+"""What installing or uninstalling would do to each file. Dry runs, doctor and the real thing all start here."""
+
+from __future__ import annotations
+
+import os
+import re
+import shlex
+from dataclasses import dataclass, field, replace
+
+from crumbs.base import files
+from crumbs.base.errors import Unreachable
+from crumbs.install.editors.editor import LAUNCHER_NAME, Refused, count_marks
+from crumbs.install.ledger import Ledger
+from crumbs.install.site import Site
+from crumbs.install.targets import Target, targets
+
+_BOM = "\ufeff"
+
+
+@dataclass
+class FilePlan:
+    """`old` and `new` are None for no file. `missing` and `outdated` name the pieces that differ."""
+
+    target: Target
+    old: bytes | None = None
+    new: bytes | None = None
+    is_wired: bool = False
+    missing: list[str] = field(default_factory=list)
+    outdated: list[str] = field(default_factory=list)
+    diff: list[str] = field(default_factory=list)
+    kept: list[str] = field(default_factory=list)
+    refusal: str = ""
+    snippet: str = ""
+    backup: str = ""
+
+    @property
+    def action(self) -> str:
+        if self.refusal:
+            return "refused"
+        if self.new == self.old:
+            return "kept" if self.kept else "unchanged"
+        return "create" if self.old is None else "remove" if self.new is None else "update"
+
+    def refuse(self, reason: str, *, with_snippet: bool) -> None:
+        self.refusal, self.new, self.diff, self.kept = reason, self.old, [], []
+        self.snippet = _with_ours(self.target, "") if with_snippet else ""
+
+
+def plan_install(site: Site) -> list[FilePlan]:
+    plans = [FilePlan(target) for target in targets(site) if target.wanted]
+    for plan in plans:
+        try:
+            _add(site, plan)
+            _check_writable(plan)
+        except Refused as refusal:
+            plan.refuse(str(refusal), with_snippet=True)
+    return plans
+
+
+def plan_uninstall(site: Site, ledger: Ledger) -> list[FilePlan]:
+    """Only the files that hold something of ours."""
+    plans = [FilePlan(target) for target in targets(site)]
+    for plan in plans:
+        try:
+            _remove(site, plan, ledger)
+            _check_writable(plan)
+        except Refused as refusal:
+            if plan.is_wired:
+                plan.refuse(str(refusal), with_snippet=False)
+    return [plan for plan in plans if plan.action != "unchanged"]
+
+
+def _add(site: Site, plan: FilePlan) -> None:
+    bom, text = _read(plan)
+    plan.is_wired = count_marks(_without_ours(plan.target, text)) < count_marks(text)
+    text = _without_former_grants(site, plan, text)
+    for what, editor in plan.target.editors:
+        edited = editor.add(text)
+        if edited.text != text:
+            (plan.missing if editor.remove(text).text == text else plan.outdated).append(what)
+        if edited.kept:
+            plan.snippet = editor.add(plan.snippet).text
+        text, plan.diff, plan.kept = edited.text, plan.diff + edited.diff, plan.kept + edited.kept
+    plan.new = _encode(bom + text)
+
+
+def _remove(site: Site, plan: FilePlan, ledger: Ledger) -> None:
+    bom, before = _read(plan)
+    text = _without_former_grants(site, plan, before)
+    for _, editor in reversed(plan.target.editors):
+        edited = editor.remove(text)
+        text, plan.diff = edited.text, plan.diff + edited.diff
+    if text == before:
+        return
+    original = ledger.original(site, plan.target.path)
+    if original is not None and _is_all_that_changed(plan.target, original, bom + text):
+        plan.new = original
+    else:
+        plan.new = _encode(bom + text) if text or os.path.islink(plan.target.path) else None
+        if not text and plan.new is not None:  # An empty file is not valid in every format.
+            plan.new = _encode(bom + ("{}\n" if before.lstrip().startswith("{") else ""))
+
+
+def _is_all_that_changed(target: Target, original: bytes, cleaned: str) -> bool:
+    """Whether our entries alone set the file apart from the original, which may have had empty tables."""
+    bom, text = _decode(original)
+    return bom + _without_ours(target, _with_ours(target, text)) == cleaned
+
+
+def _with_ours(target: Target, text: str) -> str:
+    for _, editor in target.editors:
+        text = editor.add(text).text
+    return text
+
+
+def _without_ours(target: Target, text: str) -> str:
+    for _, editor in reversed(target.editors):
+        text = editor.remove(text).text
+    return text
+
+
+def _without_former_grants(site: Site, plan: FilePlan, text: str) -> str:
+    """Permissions carry no mark. Those for another CRUMBS_HOME are found through the launcher beside them."""
+    for home in _homes_named(text) - {site.home}:
+        former = next((t for t in targets(replace(site, home=home)) if t.path == plan.target.path), plan.target)
+        for (_, then), (_, now) in zip(former.editors, plan.target.editors, strict=False):
+            if then != now and not count_marks(then.add("").text):
+                edited = then.remove(text)
+                text, plan.diff = edited.text, plan.diff + edited.diff
+    return text
+
+
+def _homes_named(text: str) -> set[str]:
+    homes = set()
+    for string in re.findall(rf'"([^"\n]*{LAUNCHER_NAME}[^"\n]*)"', text):
+        try:
+            words = [string] if string.endswith(LAUNCHER_NAME) else shlex.split(string)
+        except ValueError:
+            continue
+        homes |= {os.path.normpath(os.path.join(word, "..", "..")) for word in words if word.endswith(LAUNCHER_NAME)}
+    return homes
+
+
+def _read(plan: FilePlan) -> tuple[str, str]:
+    try:
+        plan.old = plan.new = files.read(plan.target.path)
+    except Unreachable as error:
+        raise Refused(f"it cannot be read ({getattr(error.__cause__, 'strerror', error)})") from None
+    bom, text = _decode(plan.old or b"")
+    plan.is_wired = count_marks(text) > 0  # All that can be said of a file that turns out not to parse.
+    if "\0" in text:
+        raise Refused("it is not UTF-8 text")
+    return bom, text
+
+
+def _check_writable(plan: FilePlan) -> None:
+    """Replacing a file needs no permission on it, so a read-only one is respected here."""
+    if plan.old is not None and plan.new != plan.old and not os.stat(plan.target.path).st_mode & 0o200:
+        raise Refused("it is read-only")
+
+
+def _decode(data: bytes) -> tuple[str, str]:
+    """The byte-order mark and the rest. Bytes that are not UTF-8 come back as they were."""
+    text = data.decode("utf-8", "surrogateescape")
+    return _BOM * text.startswith(_BOM), text.removeprefix(_BOM)
+
+
+def _encode(text: str) -> bytes:
+    return text.encode("utf-8", "surrogateescape")

@@ -1,0 +1,70 @@
+"""Wiring agents to crumbs."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any
+
+from crumbs.base.context import Context
+from crumbs.base.errors import CrumbsError
+from crumbs.base.locks import Lock
+from crumbs.install.apply import apply_install
+from crumbs.install.launcher import Launcher
+from crumbs.install.ledger import Ledger
+from crumbs.install.plan import FilePlan, plan_install
+from crumbs.install.site import Site
+from crumbs.ops.agents import report, sites_for
+
+
+def install(
+    ctx: Context, agents: Sequence[str] = (), *, all: bool = False, local: bool = False, dry_run: bool = False
+) -> dict[str, Any]:
+    """With neither `agents` nor `all`, it wires those that it detects."""
+    sites = []
+    for site in sites_for(ctx, agents, local=local, all=all):
+        if any(piece.places(local) for piece in site.agent.pieces):
+            sites += [site] if agents or all or site.is_detected() else []
+        elif agents:
+            raise CrumbsError(f"{site.agent.title} has no settings for one project; install it without --local.")
+    return wire(ctx, sites, dry_run=dry_run)
+
+
+def wire(ctx: Context, sites: list[Site], *, dry_run: bool = False) -> dict[str, Any]:
+    launcher, reports = Launcher(ctx), []
+    action = "unchanged"
+    with install_lock(ctx, is_needed=bool(sites) and not dry_run):
+        ledger = Ledger(ctx)
+        if sites and not launcher.is_current():
+            action = "update" if os.path.exists(launcher.path) else "create"
+            if not dry_run:
+                launcher.write()
+        for site in sites:
+            plans = plan_install(site)
+            if not dry_run:
+                apply_install(site, plans, ledger)
+            reports.append(report(site, plans, _notes(site, plans)))
+    return outcome(reports, launcher, action, dry_run)
+
+
+def install_lock(ctx: Context, *, is_needed: bool) -> AbstractContextManager[object]:
+    return Lock(ctx.state("locks", "install"), 30) if is_needed else nullcontext()
+
+
+def outcome(reports: list[dict[str, Any]], launcher: Launcher, action: str, dry_run: bool) -> dict[str, Any]:
+    actions = {action, *(file["action"] for agent in reports for file in agent["files"])}
+    return {
+        "ok": "refused" not in actions,
+        "dry_run": dry_run,
+        "changed": bool(actions & {"create", "update", "remove"}),
+        "launcher": {"path": launcher.path, "action": action},
+        "agents": reports,
+    }
+
+
+def _notes(site: Site, plans: list[FilePlan]) -> list[str]:
+    if all(plan.new == plan.old for plan in plans):
+        return []
+    notes: list[str] = site.fill(site.agent.notes + (site.agent.local_notes if site.checkout else []))
+    return notes
