@@ -15,14 +15,20 @@ if TYPE_CHECKING:
     Payload = dict[str, Any]
 
 _PATH_KEYS = ("file_path", "notebook_path", "filePath", "absolute_path", "path")
+_PATCH_HEADINGS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
 
 
 class Dialect:
     events: Mapping[str, str] = {}  # The kind of each event, by the host's name for it.
     injects: tuple[str, ...] = ()  # The events whose reply reaches the model.
     continues: tuple[str, ...] = ()  # The events whose reply can ask for one more turn.
+    has_readable_transcript = True  # Whether it keeps one in a format that crumbs reads.
     shell_tools: tuple[str, ...] = ("Bash",)
     edit_tools: tuple[str, ...] = ("Edit", "Write", "MultiEdit", "NotebookEdit")
+
+    def hand_over(self, name: str, payload: Payload, env: Mapping[str, str]) -> tuple[str, str, Payload] | None:
+        """When another host is running this one's hooks: that host, and the event and payload in its terms."""
+        return None
 
     def read(self, name: str, payload: Payload, env: Mapping[str, str]) -> Event | None:
         """None means that this call is not ours to answer."""
@@ -31,7 +37,7 @@ class Dialect:
             self.events[name],
             session=text(payload, "session_id"),
             cwd=text(payload, "cwd"),
-            transcript=text(payload, "transcript_path"),
+            transcript=text(payload, "transcript_path") if self.has_readable_transcript else "",
             subagent=text(payload, "agent_id"),
             source=text(payload, "source", "reason"),
             prompt=text(payload, "prompt"),
@@ -48,6 +54,21 @@ class Dialect:
         if reply.continue_with:
             return fastjson.dumps({"decision": "block", "reason": reply.continue_with})
         return fastjson.dumps({"hookSpecificOutput": {"hookEventName": name, "additionalContext": reply.context}})
+
+
+def patched_paths(patch: str) -> tuple[str, ...]:
+    """The files that an `apply_patch` call changes. A line of their content starts with a space or a sign."""
+    headings = (line for line in patch.split("\n") if line.startswith(_PATCH_HEADINGS))
+    return tuple(dict.fromkeys(filter(None, (line.partition(": ")[2].strip() for line in headings))))
+
+
+def shell_result(report: str) -> tuple[bool, str]:
+    """Whether a command failed and what it printed, from the report that Gemini CLI and Qwen Code give the model."""
+    before, _, after = report.rpartition("\nExit Code: ")
+    code = after.partition("\n")[0].strip()
+    if not (before and code.isdigit() and code != "0"):
+        return False, ""
+    return True, f"Exit code {code}\n" + before.partition("Output: ")[2].removesuffix("\nError: (none)")
 
 
 def text(payload: Payload, *keys: str) -> str:

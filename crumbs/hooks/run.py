@@ -45,8 +45,11 @@ def _answer(ctx: Context, words: list[str]) -> None:
     from crumbs.base.errors import UsageError
     from crumbs.base.text import encode
     from crumbs.hooks.stdin import read_input
+    from crumbs.ops.echo import is_echo
     from crumbs.ops.lifecycle import respond
 
+    route = "plugin" if "--plugin" in words else ""
+    words = [word for word in words if word != "--plugin"]
     if len(words) != 2:
         raise UsageError("A hook takes an agent and an event; run `crumbs install` again.")
     agent, name = words
@@ -59,12 +62,20 @@ def _answer(ctx: Context, words: list[str]) -> None:
         raise UsageError(f"The payload cannot be read: {error}.") from None
     if not isinstance(payload, dict):
         raise UsageError("The payload is not a JSON object.")
+    if guest := dialect.hand_over(name, payload, ctx.env):
+        route, (agent, name, payload) = f"{agent} {route}", guest
+        dialect = _dialect(agent)
+        if dialect is None or name not in dialect.events:
+            return
     event = dialect.read(name, payload, ctx.env)
     if event is None:
         return
     ctx.agent, ctx.session = agent, event.session
     files.touch(ctx.heartbeat_path(agent, name))
-    reply = respond(ctx.at(event.cwd), event)
+    ctx = ctx.at(event.cwd)
+    if is_echo(ctx, event, route):
+        return
+    reply = respond(ctx, event)
     if reply.context or reply.continue_with:
         output = encode(dialect.write(name, payload, reply) + "\n")
         while output:

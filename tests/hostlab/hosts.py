@@ -170,4 +170,59 @@ class OpenCode(Host):
         return call(f"crumbs_{tool}", **arguments)
 
 
-HOSTS = {host.name: host for host in (Claude, Codex, Gemini, OpenCode)}
+class Qwen(Gemini):
+    """It began as a fork of Gemini CLI, and keeps its tools' names."""
+
+    name = "qwen"
+
+    def sign_in(self, url):
+        settings = {
+            "security": {"auth": {"selectedType": "openai"}},
+            "general": {"enableAutoUpdate": False},
+            "privacy": {"usageStatisticsEnabled": False},
+            "model": {"generationConfig": {"contextWindowSize": 200_000}},
+            # Its own memory runs agents in the background, which would take the script's steps.
+            "memory": {"enableManagedAutoMemory": False, "enableManagedAutoDream": False},
+        }
+        self._configure(".qwen/settings.json", json.dumps(settings, indent=2))
+        return {"OPENAI_API_KEY": "dummy", "OPENAI_BASE_URL": f"{url}/v1", "OPENAI_MODEL": "m"}
+
+    def arguments(self, prompt, flags):
+        return [*flags, "-p", prompt]
+
+    def mcp(self, tool, **arguments):
+        return call(f"mcp__crumbs__{tool}", **arguments)
+
+
+class Kimi(Host):
+    name = "kimi"
+
+    def sign_in(self, url):
+        (self.home / ".kimi-code").mkdir(exist_ok=True)
+        return {
+            "KIMI_MODEL_NAME": "m",
+            "KIMI_MODEL_PROVIDER_TYPE": "openai",
+            "KIMI_MODEL_BASE_URL": f"{url}/v1",
+            "KIMI_MODEL_API_KEY": "dummy",
+            "KIMI_MODEL_MAX_CONTEXT_SIZE": "200000",
+            "KIMI_CODE_NO_AUTO_UPDATE": "1",
+            "KIMI_DISABLE_TELEMETRY": "1",
+        }
+
+    def arguments(self, prompt, flags):
+        return [*flags, "-p", prompt]
+
+    def shell(self, command):
+        return call("Bash", command=command)
+
+    def read(self, path):
+        return call("Read", path=str(path))
+
+    def write(self, path, text):
+        return call("Write", path=str(path), content=text)
+
+    def mcp(self, tool, **arguments):
+        return call(f"mcp__crumbs__{tool}", **arguments)
+
+
+HOSTS = {host.name: host for host in (Claude, Codex, Gemini, OpenCode, Qwen, Kimi)}

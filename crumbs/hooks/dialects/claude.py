@@ -11,6 +11,18 @@ if TYPE_CHECKING:
 
     from crumbs.hooks.dialect import Payload
 
+# Cursor and Copilot run the hooks in Claude Code's settings too. These are their names for the events.
+_SHARED_NAMES = {
+    "SessionStart": "sessionStart",
+    "PostToolUse": "postToolUse",
+    "PostToolUseFailure": "postToolUseFailure",
+    "PreCompact": "preCompact",
+    "SessionEnd": "sessionEnd",
+}
+_CURSOR_NAMES = _SHARED_NAMES | {"UserPromptSubmit": "beforeSubmitPrompt", "Stop": "stop"}
+_COPILOT_NAMES = _SHARED_NAMES | {"Stop": "agentStop"}
+_COPILOT_KEYS = {"session_id": "sessionId", "tool_name": "toolName", "tool_input": "toolArgs"}
+
 
 class Claude(Dialect):
     events: Mapping[str, str] = {
@@ -35,9 +47,19 @@ class Claude(Dialect):
     continues = ("Stop",)
     shell_tools = ("Bash", "PowerShell")
 
+    def hand_over(self, name: str, payload: Payload, env: Mapping[str, str]) -> tuple[str, str, Payload] | None:
+        """The environment alone cannot tell: either may have been started from inside Claude Code."""
+        if "cursor_version" in payload:
+            return "cursor", _CURSOR_NAMES.get(name, ""), payload
+        if "timestamp" in payload and payload.get("session_id") != env.get("CLAUDE_CODE_SESSION_ID"):
+            renamed = {_COPILOT_KEYS.get(key, key): value for key, value in payload.items()}
+            return "copilot", _COPILOT_NAMES.get(name, ""), renamed
+        return None
+
     def read(self, name: str, payload: Payload, env: Mapping[str, str]) -> event.Event | None:
         found = super().read(name, payload, env)
         if found:
+            found.is_told_before_tool = True
             found.window = number(table(payload, "context_window"), "context_window_size")
             found.is_attended = env.get("CLAUDE_CODE_SESSION_ATTENDED") == "1"
             found.failed, found.output = name == "PostToolUseFailure", text(payload, "error")

@@ -1,0 +1,66 @@
+"""Codex. It rejects a reply with any key that it does not know, and never says that a command failed."""
+
+from __future__ import annotations
+
+import os
+
+from crumbs.hooks.dialect import Dialect, patched_paths, table, text
+from crumbs.model import event
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+    from crumbs.hooks.dialect import Payload
+
+_HEADER_BYTES = 4096
+
+
+class Codex(Dialect):
+    events: Mapping[str, str] = {
+        "SessionStart": event.START,
+        "SubagentStart": event.SUBAGENT_START,
+        "UserPromptSubmit": event.PROMPT,
+        "PreToolUse": event.BEFORE_TOOL,
+        "PostToolUse": event.AFTER_TOOL,
+        "PreCompact": event.BEFORE_COMPACT,
+        "Stop": event.STOP,
+        "SessionEnd": event.END,
+    }
+    injects = ("SessionStart", "SubagentStart", "UserPromptSubmit", "PreToolUse", "PostToolUse")
+    continues = ("Stop",)
+    edit_tools = ("apply_patch",)
+
+    def read(self, name: str, payload: Payload, env: Mapping[str, str]) -> event.Event | None:
+        found = super().read(name, payload, env)
+        if not found or _is_memory_agent(found.cwd, env):
+            return None
+        found.is_told_before_tool = True
+        if found.edits or "*** Begin Patch" in found.command:
+            found.paths = patched_paths(text(table(payload, "tool_input"), "command"))
+            found.edits = True
+        if name == "Stop":
+            found.is_attended = _is_interactive(found.transcript)
+        return found
+
+
+def _is_memory_agent(cwd: str, env: Mapping[str, str]) -> bool:
+    """Codex tends its own memories with a background agent, which fires the hooks from their folder."""
+    if os.path.basename(cwd) != "memories":
+        return False
+    user_home = env.get("USERPROFILE" if os.name == "nt" else "HOME", "")
+    home = env.get("CODEX_HOME") or os.path.join(user_home, ".codex")
+    return os.path.realpath(os.path.dirname(cwd)) == os.path.realpath(home)
+
+
+def _is_interactive(transcript: str) -> bool:
+    """Only the transcript's first line tells the terminal and the editor from `codex exec`."""
+    try:
+        with open(transcript, "rb") as file:
+            header = file.readline(_HEADER_BYTES)
+    except (OSError, ValueError):
+        return False
+    return b'"source":"cli"' in header or b'"source":"vscode"' in header
+
+
+DIALECT = Codex()

@@ -1,0 +1,43 @@
+"""Kimi Code. Only the reply to a prompt reaches the model, so the start context waits for one."""
+
+from __future__ import annotations
+
+from crumbs.base import fastjson
+from crumbs.hooks.dialect import Dialect, table, text
+from crumbs.model import event
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+    from crumbs.hooks.dialect import Payload
+
+
+class Kimi(Dialect):
+    events: Mapping[str, str] = {
+        "SessionStart": event.START,
+        "UserPromptSubmit": event.PROMPT,
+        "PostToolUse": event.AFTER_TOOL,
+        "PostToolUseFailure": event.AFTER_TOOL,
+        "PreCompact": event.BEFORE_COMPACT,
+        "PostCompact": event.AFTER_COMPACT,
+        "Stop": event.STOP,
+        "SessionEnd": event.END,
+    }
+    injects = ("UserPromptSubmit",)
+    has_readable_transcript = False
+
+    def read(self, name: str, payload: Payload, env: Mapping[str, str]) -> event.Event | None:
+        found = super().read(name, payload, env)
+        if found:
+            if isinstance(parts := payload.get("prompt"), list):
+                found.prompt = "\n".join(filter(None, (text(part, "text") for part in parts if isinstance(part, dict))))
+            found.is_briefed_at_start = False
+            found.failed, found.output = name == "PostToolUseFailure", text(table(payload, "error"), "message")
+        return found
+
+    def write(self, name: str, payload: Payload, reply: event.Reply) -> str:
+        return fastjson.dumps({"message": reply.context})
+
+
+DIALECT = Kimi()

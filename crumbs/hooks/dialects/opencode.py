@@ -1,0 +1,52 @@
+"""OpenCode has no command hooks. Its plugin, hooks/opencode.js, sends these payloads and takes plain text back."""
+
+from __future__ import annotations
+
+from crumbs.hooks.dialect import Dialect, number, patched_paths, table, text
+from crumbs.model import event
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+    from crumbs.hooks.dialect import Payload
+
+
+class OpenCode(Dialect):
+    events: Mapping[str, str] = {
+        "session.created": event.START,
+        "session.compacted": event.START,
+        "chat.message": event.PROMPT,
+        "tool.execute.after": event.AFTER_TOOL,
+        "experimental.session.compacting": event.BEFORE_COMPACT,
+        "session.idle": event.STOP,
+        "dispose": event.END,
+    }
+    injects = ("session.created", "session.compacted", "chat.message", "tool.execute.after")
+    has_readable_transcript = False
+    shell_tools = ("bash",)
+    edit_tools = ("write", "edit", "multiedit", "apply_patch")
+
+    def read(self, name: str, payload: Payload, env: Mapping[str, str]) -> event.Event | None:
+        found = super().read(name, payload, env)
+        if not found:
+            return None
+        if found.subagent and found.kind == event.START:
+            found.kind = event.SUBAGENT_START
+        elif found.subagent and found.kind != event.AFTER_TOOL:  # Its prompt and its end are not the user's.
+            return None
+        if name == "session.compacted":
+            found.source = "compact"
+        if found.edits and not found.paths:
+            found.paths = patched_paths(text(table(payload, "tool_input"), "patchText"))
+        if found.command:
+            found.failed = payload.get("exit_code") != 0  # A command that was killed has none.
+            found.output = text(payload, "output") if found.failed else ""
+        found.tokens, found.window = number(payload, "tokens"), number(payload, "window")
+        return found
+
+    def write(self, name: str, payload: Payload, reply: event.Reply) -> str:
+        return reply.context
+
+
+DIALECT = OpenCode()
