@@ -27,9 +27,9 @@ _CACHEABLE = ("server/discover", "resources/read", *_LISTS)
 class Service(Protocol):
     """What is served. `client` is the name that the client gave itself. A refusal is a Fault."""
 
-    def instructions(self, client: str) -> str: ...
+    def instructions(self) -> str: ...
     def list_tools(self) -> list[Data]: ...
-    def call_tool(self, client: str, name: str, arguments: Data) -> Data: ...
+    def call_tool(self, name: str, arguments: Data, client: str, meta: Data) -> Data: ...
     def list_resources(self, cursor: str | None) -> Data: ...
     def list_templates(self) -> list[Data]: ...
     def read_resource(self, uri: str) -> Data: ...
@@ -91,7 +91,7 @@ class Connection:
         self._version = wanted if wanted in LEGACY else LEGACY[0]
         self._client = _name(member(params, "clientInfo"))
         self._has_roots = member(params, "capabilities").get("roots") is not None
-        return {"protocolVersion": self._version, "serverInfo": _SERVER} | self._introduction(self._client)
+        return {"protocolVersion": self._version, "serverInfo": _SERVER} | self._introduction()
 
     def _answer_modern(self, method: str, params: Data) -> Data:
         meta = member(params, "_meta")
@@ -99,16 +99,15 @@ class Connection:
             raise unsupported(version)
         if _typed(meta, _META + "clientCapabilities", dict) is None:
             raise Fault(rpc.INVALID_PARAMS, f"The request lacks {_META}clientCapabilities in its _meta.")
-        client = _name(member(meta, _META + "clientInfo"))
         if method == "server/discover":
-            result = {"supportedVersions": list(VERSIONS)} | self._introduction(client)
+            result = {"supportedVersions": list(VERSIONS)} | self._introduction()
         else:
-            result = self._serve(method, params, client)
+            result = self._serve(method, params, _name(member(meta, _META + "clientInfo")))
         caching = {"ttlMs": 0, "cacheScope": "private"} if method in _CACHEABLE else {}
         return {"resultType": "complete", **result, **caching, "_meta": {_META + "serverInfo": _SERVER}}
 
-    def _introduction(self, client: str) -> Data:
-        return {"capabilities": _CAPABILITIES, "instructions": self._service.instructions(client)}
+    def _introduction(self) -> Data:
+        return {"capabilities": _CAPABILITIES, "instructions": self._service.instructions()}
 
     def _serve(self, method: str, params: Data, client: str) -> Data:
         service = self._service
@@ -118,7 +117,8 @@ class Connection:
             case "tools/list":
                 return {"tools": service.list_tools()}
             case "tools/call":
-                return service.call_tool(client, _text(params, "name"), _typed(params, "arguments", dict) or {})
+                name, arguments = _text(params, "name"), _typed(params, "arguments", dict) or {}
+                return service.call_tool(name, arguments, client, member(params, "_meta"))
             case "resources/list":
                 return service.list_resources(_typed(params, "cursor", str))
             case "resources/templates/list":

@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import re
 import sys
+from collections.abc import Callable, Sequence
 
 from crumbs.base.context import Context
+from crumbs.base.errors import CrumbsError, UsageError
 from crumbs.mcp import stdio
 from crumbs.mcp.protocol import Connection
+from crumbs.mcp.rpc import Data
 from crumbs.mcp.service import MemoryService
 from crumbs.ops import serving
 
@@ -17,6 +20,33 @@ def serve_stdio(ctx: Context, *, agent: str = "", project: str = "", read_only: 
     project = "" if re.search(r"\$\{.*\}", project) else project
     service = MemoryService(_for_door(ctx, agent, project), is_fixed=bool(project), read_only=read_only)
     stdio.serve(Connection(service), sys.stdin.buffer, sys.stdout.buffer)
+
+
+def serve_http(
+    ctx: Context,
+    announce: Callable[[Data], None],
+    *,
+    port: int,
+    agent: str = "",
+    project: str = "",
+    read_only: bool = False,
+    allow_host: Sequence[str] = (),
+    allow_origin: Sequence[str] = (),
+) -> None:
+    """`announce` is told the address once connections are accepted."""
+    from crumbs.mcp.endpoint import Gate
+    from crumbs.mcp.listener import Listener
+
+    if not 0 <= port <= 65535:
+        raise UsageError(f"There is no port {port}; give one up to 65535, or 0 for any that is free.")
+    ctx = _for_door(ctx, agent, project)
+    if not serving.has_project(ctx):
+        raise CrumbsError(f"{ctx.cwd} is not a project, and HTTP serves exactly one; name it with --project.")
+    token, token_file = serving.bearer_token(ctx, read_only=read_only)
+    service = MemoryService(ctx, is_fixed=True, read_only=read_only)
+    with Listener(service, Gate(token, allow_host, allow_origin), port) as listener:
+        announce({"url": listener.url, "token_file": token_file, "project": ctx.cwd, "read_only": read_only})
+        listener.serve_forever()
 
 
 def _for_door(ctx: Context, agent: str, project: str) -> Context:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from urllib.parse import unquote, urlsplit
 
 from crumbs import __version__
@@ -13,6 +12,7 @@ from crumbs.base.errors import CrumbsError, closest
 from crumbs.base.redact import redact
 from crumbs.base.text import shorten
 from crumbs.mcp import prompts, resources, rpc, tools, wording
+from crumbs.mcp.clients import client_named
 from crumbs.mcp.rpc import Data, Fault
 from crumbs.mcp.tool import Tool
 from crumbs.ops import serving
@@ -28,9 +28,9 @@ class MemoryService:
         self._resources: list[Data] = []
         self._announced = ""
 
-    def instructions(self, client: str) -> str:
+    def instructions(self) -> str:
         """Hooks give a project's conversations their context. Without a project, nothing else will."""
-        ctx = self._context(client)
+        ctx = self._context()
         try:
             if serving.has_project(ctx):
                 return wording.instructions(read_only=self._read_only)
@@ -42,11 +42,12 @@ class MemoryService:
     def list_tools(self) -> list[Data]:
         return [tool.listing() for tool in self._tools().values()]
 
-    def call_tool(self, client: str, name: str, arguments: Data) -> Data:
-        offered, ctx = self._tools(), self._context(client)
+    def call_tool(self, name: str, arguments: Data, client: str, meta: Data) -> Data:
+        offered, ctx, caller = self._tools(), self._context(), client_named(client)
         if name not in offered:
             raise self._unknown("tool", name, list(offered))
-        tool = offered[name]
+        tool, ctx.agent = offered[name], ctx.agent or caller.agent
+        ctx.session = str(meta.get(caller.session_key) or ctx.env.get(caller.session_variable, ""))
         try:
             values = tool.parse(arguments)
             if project := values.pop(tools.PROJECT.name, ""):
@@ -58,7 +59,7 @@ class MemoryService:
             data = {"error": redact(str(error))[0], "kind": error.kind, **error.details}
             text, is_error = wording.failure(error, ctx.clock()), True
         content = [{"type": "text", "text": text + self._upgrade_notice(ctx, repeat=is_error)}]
-        return {"content": content, "structuredContent": data, "isError": is_error}
+        return {"content": content, "isError": is_error} | ({} if caller.text_only else {"structuredContent": data})
 
     def list_resources(self, cursor: str | None) -> Data:
         """Later pages come from the list that the first was cut from, so a long one is built once."""
@@ -94,11 +95,9 @@ class MemoryService:
     def explain(self, method: str, error: Exception) -> str:
         return redact(str(self._as_error(method, error)))[0]
 
-    def _context(self, client: str = "") -> Context:
-        ctx = self._launch.at(self._folder)
-        # Clients call themselves claude-code, codex-mcp-client, gemini-cli-mcp-client and so on.
-        ctx.agent = ctx.agent or re.split("[^a-z0-9]", client[:40].lower())[0]
-        return ctx
+    def _context(self) -> Context:
+        """A new one for each request, so that changed settings hold at once."""
+        return self._launch.at(self._folder)
 
     def _tools(self) -> dict[str, Tool]:
         """Once offered, `project` stays: roots can arrive after the client has read the list."""

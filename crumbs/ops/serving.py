@@ -67,9 +67,9 @@ def memory_text(ctx: Context, id: str) -> str:
     return decode(files.read(found[0].path) or b"")
 
 
-def bearer_token(ctx: Context) -> tuple[str, str]:
-    """This project's token for HTTP and its file, made at first use. It opens no other project's server."""
-    name = os.path.basename(store_for(ctx, "project").cache_folder)
+def bearer_token(ctx: Context, *, read_only: bool) -> tuple[str, str]:
+    """The token for HTTP and its file, made at first use. It opens no other project, and a reader's cannot write."""
+    name = os.path.basename(store_for(ctx, "project").cache_folder) + ".read-only" * read_only
     path = ctx.state("tokens", name)
     if not os.path.exists(path):
         with Lock(ctx.state("locks", "tokens"), ctx.settings["store.lock_wait"]):
