@@ -22,7 +22,7 @@ _SPEAKERS = {
 }
 _NAMES = "|".join(_SPEAKERS)
 _LABEL = re.compile(
-    rf" ?(?:#+ *)?(?:\*\*)?({_NAMES})(?: said)?(?:\*\*)? ?[:：](?:\*\*)?\s*"  # noqa: RUF001
+    rf" ?(?:#+ *)?(?:\*\*)?({_NAMES})(?: said)?(?:\*\*)? ?[:：](?:\*\*)?\s*"
     rf"|(?:#+ *|\*\*)({_NAMES})(?:\*\*)?\s*$|\[({_NAMES})\]:?(?:\s+|$)",
     re.IGNORECASE | re.ASCII,
 )

@@ -34,8 +34,11 @@ class Origin:
     is_subagent = False
 
 
-def read_transcript(path: str, offset: int = 0) -> Iterator[Item]:
-    """The items after `offset`, which is 0 or an earlier item's `end`. A file that is not there has none."""
+def read_transcript(path: str, offset: int = 0, *, most_bytes: float = float("inf")) -> Iterator[Item]:
+    """The items after `offset`, which is 0 or an earlier item's `end`. A file that is not there has none.
+
+    `most_bytes` ends the read early, where the transcript `is_in_lines`.
+    """
     try:
         if not os.path.isfile(path):
             return
@@ -43,7 +46,7 @@ def read_transcript(path: str, offset: int = 0) -> Iterator[Item]:
             source = Source(file)
             layout, offset = _layout(source.head), offset if offset <= source.size else 0
             if layout == "lines":
-                yield from _read_lines(source, offset)
+                yield from _read_lines(source, offset, offset + most_bytes)
             elif layout == "document":
                 yield from _read_document(source, offset)
             elif layout == "plain":
@@ -117,13 +120,15 @@ def _layout(head: str) -> str:
     return "" if "\0" in head else "plain"
 
 
-def _read_lines(source: Source, offset: int) -> Iterator[Item]:
+def _read_lines(source: Source, offset: int, stop: float) -> Iterator[Item]:
     """The last item of a line ends with the line. The nth before it ends n bytes into the line."""
     _note_origin(origin := Origin(), _parse(next(source.lines(), (0, 0, ""))[2]))
     if origin.is_subagent:
         return
     hosts, newline = _Hosts(), len("\r\n".encode(source.encoding))
     for start, end, line in source.lines(max(0, offset - _LOOK_BACK)):
+        if start >= stop:
+            return
         found = hosts.read(record) if (record := _parse(line)) else []
         # A whole last line may have been read before its newline was written.
         if end <= offset or (start < offset and end - offset <= newline):
