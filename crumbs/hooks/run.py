@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 _INPUT_SECONDS = 1.5
 _WORK_SECONDS = 5.0  # Slow work stops here and gives what it has.
 _ABANDON_SECONDS = 8  # The hook gives up here, inside the 10 s that hosts are told to wait.
+_ROUTES = ("--plugin", "--local")  # They mark hooks that a host may run beside those in the user's settings.
 
 
 class _Abandoned(BaseException):
@@ -48,8 +49,8 @@ def _answer(ctx: Context, words: list[str]) -> None:
     from crumbs.ops.echo import is_echo
     from crumbs.ops.lifecycle import respond
 
-    route = "plugin" if "--plugin" in words else ""
-    words = [word for word in words if word != "--plugin"]
+    route = " ".join(word for word in words if word in _ROUTES)
+    words = [word for word in words if word not in _ROUTES]
     if len(words) != 2:
         raise UsageError("A hook takes an agent and an event; run `crumbs install` again.")
     agent, name = words

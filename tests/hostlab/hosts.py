@@ -8,6 +8,7 @@ class Host:
 
     name = ""
     permissive = ()  # Flags that let it edit files and run commands with nobody to ask.
+    full = 0  # The size of context, in tokens, at which it compacts.
 
     def __init__(self, lab):
         self.lab, self.home = lab, lab.box.home
@@ -35,6 +36,7 @@ def call(tool, **arguments):
 class Claude(Host):
     name = "claude"
     permissive = ("--permission-mode", "acceptEdits", "--allowedTools", "Bash")
+    full = 990_000
 
     def sign_in(self, url):
         return {
@@ -67,6 +69,7 @@ class Codex(Host):
 
     name = "codex"
     permissive = ("--sandbox", "workspace-write")
+    full = 265_000
 
     def sign_in(self, url):
         (self.home / ".codex").mkdir(exist_ok=True)
@@ -103,6 +106,7 @@ class Codex(Host):
 class Gemini(Host):
     name = "gemini"
     permissive = ("--yolo",)
+    full = 900_000
 
     def sign_in(self, url):
         settings = {
@@ -137,6 +141,7 @@ class Gemini(Host):
 
 class OpenCode(Host):
     name = "opencode"
+    full = 99_000
 
     def sign_in(self, url):
         provider = {
@@ -174,6 +179,7 @@ class Qwen(Gemini):
     """It began as a fork of Gemini CLI, and keeps its tools' names."""
 
     name = "qwen"
+    full = 172_000
 
     def sign_in(self, url):
         settings = {
@@ -196,6 +202,7 @@ class Qwen(Gemini):
 
 class Kimi(Host):
     name = "kimi"
+    full = 190_000
 
     def sign_in(self, url):
         (self.home / ".kimi-code").mkdir(exist_ok=True)
