@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from crumbs.base import files
 from crumbs.base.errors import Unreachable
 from crumbs.install.editors.editor import LAUNCHER_NAME, Refused, count_marks
+from crumbs.install.editors.marked import WholeFile
 from crumbs.install.ledger import Ledger
 from crumbs.install.site import Site
 from crumbs.install.targets import Target, targets
@@ -40,6 +41,11 @@ class FilePlan:
         if self.new == self.old:
             return "kept" if self.kept else "unchanged"
         return "create" if self.old is None else "remove" if self.new is None else "update"
+
+    @property
+    def is_taken_over(self) -> bool:
+        """Whether it is a whole file that has no marker, which is the user's right and no fault."""
+        return bool(self.kept) and isinstance(self.target.editors[0][1], WholeFile)
 
     def refuse(self, reason: str, *, with_snippet: bool) -> None:
         self.refusal, self.new, self.diff, self.kept = reason, self.old, [], []
@@ -78,9 +84,9 @@ def _add(site: Site, plan: FilePlan) -> None:
         edited = editor.add(text)
         if edited.text != text:
             (plan.missing if editor.remove(text).text == text else plan.outdated).append(what)
-        if edited.kept:
-            plan.snippet = editor.add(plan.snippet).text
         text, plan.diff, plan.kept = edited.text, plan.diff + edited.diff, plan.kept + edited.kept
+        if edited.kept and not plan.is_taken_over:
+            plan.snippet = editor.add(plan.snippet).text
     plan.new = _encode(bom + text)
 
 

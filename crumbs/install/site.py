@@ -45,6 +45,10 @@ class Site:
         on_path = any(shutil.which(name, path=self.ctx.env.get("PATH", "")) for name in self.agent.programs)
         return on_path or any(os.path.exists(self.path(place)) for place in self.agent.detect)
 
+    def notes(self) -> list[str]:
+        """What is left for the user to do."""
+        return [self.fill(note) for note in self.agent.notes + self.agent.local_notes * bool(self.checkout)]
+
     def path(self, template: str) -> str:
         return self.ctx.absolute(self.fill(template))
 

@@ -11,13 +11,13 @@ from dataclasses import dataclass, field
 
 from crumbs.install import commands
 from crumbs.install.descriptor import Piece, asset_text
-from crumbs.install.editors import jsonc, toml
+from crumbs.install.editors import jsonc, toml, yaml
 from crumbs.install.editors.editor import Editor
 from crumbs.install.editors.marked import Block, WholeFile
 from crumbs.install.editors.structured import Structured, Syntax
 from crumbs.install.site import Site
 
-_SYNTAXES: dict[str, Syntax] = {"json": jsonc, "toml": toml}
+_SYNTAXES: dict[str, Syntax] = {"json": jsonc, "toml": toml, "yaml": yaml}
 _ANY_NAME = "<name>"
 
 

@@ -13,13 +13,20 @@ from crumbs.base.locks import Lock
 from crumbs.install.apply import apply_install
 from crumbs.install.launcher import Launcher
 from crumbs.install.ledger import Ledger
-from crumbs.install.plan import FilePlan, plan_install
+from crumbs.install.plan import plan_install
 from crumbs.install.site import Site
 from crumbs.ops.agents import report, sites_for
+from crumbs.ops.backend import choose_backend
 
 
 def install(
-    ctx: Context, agents: Sequence[str] = (), *, all: bool = False, local: bool = False, dry_run: bool = False
+    ctx: Context,
+    agents: Sequence[str] = (),
+    *,
+    all: bool = False,
+    local: bool = False,
+    dry_run: bool = False,
+    backend: str | None = None,
 ) -> dict[str, Any]:
     """With neither `agents` nor `all`, it wires those that it detects."""
     sites = []
@@ -28,7 +35,9 @@ def install(
             sites += [site] if agents or all or site.is_detected() else []
         elif agents:
             raise CrumbsError(f"{site.agent.title} has no settings for one project; install it without --local.")
-    return wire(ctx, sites, dry_run=dry_run)
+    # First, so that a wrong name stops it before any agent's file changes.
+    chosen = choose_backend(ctx, backend) if backend is not None and not dry_run else None
+    return wire(ctx, sites, dry_run=dry_run) | {"backend": chosen}
 
 
 def wire(ctx: Context, sites: list[Site], *, dry_run: bool = False) -> dict[str, Any]:
@@ -44,7 +53,7 @@ def wire(ctx: Context, sites: list[Site], *, dry_run: bool = False) -> dict[str,
             plans = plan_install(site)
             if not dry_run:
                 apply_install(site, plans, ledger)
-            reports.append(report(site, plans, _notes(site, plans)))
+            reports.append(report(site, plans, site.notes() if any(plan.new != plan.old for plan in plans) else ()))
     return outcome(reports, launcher, action, dry_run)
 
 
@@ -61,10 +70,3 @@ def outcome(reports: list[dict[str, Any]], launcher: Launcher, action: str, dry_
         "launcher": {"path": launcher.path, "action": action},
         "agents": reports,
     }
-
-
-def _notes(site: Site, plans: list[FilePlan]) -> list[str]:
-    if all(plan.new == plan.old for plan in plans):
-        return []
-    notes: list[str] = site.fill(site.agent.notes + (site.agent.local_notes if site.checkout else []))
-    return notes

@@ -6,13 +6,13 @@ from typing import Any
 
 from crumbs.base.context import Context
 from crumbs.base.text import count
-from crumbs.cli.command import Command
+from crumbs.cli.command import Command, Option
 from crumbs.cli.terminal import bold, dim
 from crumbs.ops.doctor import doctor
 
 
 def _show(data: dict[str, Any], ctx: Context) -> str:
-    lines = []
+    lines = [f"{bold('fixed   ')}{path}" for path in data["fixed"]]
     for finding in data["findings"]:
         level = f"{finding['level']:8}"
         lines.append(
@@ -29,8 +29,9 @@ COMMANDS = (
         "Check the stores, the settings and each agent's wiring.",
         doctor,
         _show,
+        [Option("--fix", "Restore and update the launcher and the pieces of each wired agent.")],
         details="It exits with 1 when it finds a problem. A warning alone does not fail it.",
-        examples=["crumbs doctor"],
+        examples=["crumbs doctor", "crumbs doctor --fix"],
         failed=lambda data: not data["ok"],
     ),
 )

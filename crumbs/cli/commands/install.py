@@ -8,6 +8,7 @@ from typing import Any
 
 from crumbs.base.context import Context
 from crumbs.base.errors import CrumbsError
+from crumbs.base.settings import BACKEND_NAMES
 from crumbs.cli import terminal
 from crumbs.cli.command import Command, Option
 from crumbs.cli.terminal import bold, dim
@@ -17,6 +18,10 @@ from crumbs.ops.uninstall import uninstall
 Data = dict[str, Any]
 
 _DONE = {"create": "created", "update": "updated", "remove": "removed"}
+_ABOUT_BACKENDS = (
+    "A model backend lets crumbs propose memories from finished conversations. It is sent what you and your\n"
+    "agents say, after redaction. Everything else works without one; `crumbs backend` changes it later."
+)
 _OPTIONS = (
     Option("--agent", "This agent, such as claude or codex.", "NAME", key="agents", repeats=True),
     Option("--all", "Every agent that crumbs knows, detected or not."),
@@ -28,8 +33,19 @@ _OPTIONS = (
 
 def _install(ctx: Context, *, yes: bool = False, dry_run: bool = False, **choice: Any) -> Data:
     if terminal.can_ask() and not (yes or dry_run):
-        _confirm(ctx, install(ctx, dry_run=True, **choice))
+        plan = install(ctx, dry_run=True, **choice)
+        _confirm(ctx, plan)
+        if plan["changed"] and "backend" not in choice and ctx.settings.with_source("backend.order")[1] == "default":
+            choice["backend"] = _ask_backend()
     return install(ctx, dry_run=dry_run, **choice)
+
+
+def _ask_backend() -> str:
+    terminal.note(_ABOUT_BACKENDS)
+    while True:
+        answer = terminal.ask(f"Which backend ({', '.join(BACKEND_NAMES)})? [none]").lower() or "none"
+        if answer in BACKEND_NAMES:
+            return answer
 
 
 def _uninstall(ctx: Context, *, yes: bool = False, dry_run: bool = False, **choice: Any) -> Data:
@@ -75,7 +91,7 @@ def _changes(data: Data, ctx: Context, *, in_full: bool) -> list[str]:
 
 def _trouble(file: Data) -> list[str]:
     if file["action"] != "refused":
-        wanted = ["    crumbs would have written:", _quoted(file["snippet"])] * (file["what"] != ["commands"])
+        wanted = ["    crumbs would have written:", _quoted(file["snippet"])] if file["snippet"] else []
         return [f"    Left alone: {file['reason']}.", *wanted]
     if not file["snippet"]:
         return [f"    Untouched: {file['reason']}. Put that right and try again, or delete its crumbs entries."]
@@ -99,9 +115,9 @@ def _show(data: Data, ctx: Context, closing: list[str]) -> str:
 
 
 def _show_install(data: Data, ctx: Context) -> str:
-    if not data["agents"]:
-        return "No agent was detected; name yours, as in `crumbs install --agent claude`."
-    closing = []
+    closing = [] if data["agents"] else ["No agent was detected; name yours, as in `crumbs install --agent claude`."]
+    if backend := data["backend"]:
+        closing += [f"Backend: {', then '.join(backend['order'])}", *backend["warnings"]]
     if data["changed"] and not data["dry_run"]:
         if any(agent["project"] for agent in data["agents"]):
             closing.append("The project's new entries name paths on this machine; keep them out of version control.")
@@ -127,7 +143,7 @@ COMMANDS = (
         "Wire agents to crumbs: hooks, the MCP server, permissions and commands.",
         _install,
         _show_install,
-        _OPTIONS,
+        [*_OPTIONS, Option("--backend", f"The model that distils: {', '.join(BACKEND_NAMES)}.", "NAME")],
         details="Without --agent it wires the agents that it detects. It backs each file up and edits only its own "
         "entries. A file that it cannot edit safely stays as it is: it prints what to paste, and exits with 1.",
         examples=["crumbs install", "crumbs install --agent claude --local --dry-run"],

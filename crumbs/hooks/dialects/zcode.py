@@ -1,0 +1,43 @@
+"""ZCode. Its payloads are Claude Code's in camel case, with the usual names as aliases."""
+
+from __future__ import annotations
+
+from crumbs.hooks.dialect import Dialect, table, text
+from crumbs.model import event
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+    from crumbs.hooks.dialect import Payload
+
+
+_USUAL_KEYS = {
+    "sessionId": "session_id",
+    "toolName": "tool_name",
+    "toolInput": "tool_input",
+    "lastAssistantMessage": "last_assistant_message",
+    "stopHookActive": "stop_hook_active",
+}
+
+
+class ZCode(Dialect):
+    events: Mapping[str, str] = {
+        "SessionStart": event.START,
+        "UserPromptSubmit": event.PROMPT,
+        "PostToolUse": event.AFTER_TOOL,
+        "PostToolUseFailure": event.AFTER_TOOL,
+        "Stop": event.STOP,
+    }
+    injects = ("SessionStart", "UserPromptSubmit", "PostToolUse", "PostToolUseFailure")
+    has_readable_transcript = False
+
+    def read(self, name: str, payload: Payload, env: Mapping[str, str]) -> event.Event | None:
+        found = super().read(name, {_USUAL_KEYS.get(key, key): value for key, value in payload.items()}, env)
+        if found:
+            found.failed = name == "PostToolUseFailure"
+            found.output = text(payload, "error") or text(table(payload, "error"), "message")
+        return found
+
+
+DIALECT = ZCode()
