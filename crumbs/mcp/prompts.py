@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import os
 from typing import NamedTuple
 
-from crumbs.assets import asset_path
+from crumbs.assets import PACKAGE, asset_path
 from crumbs.base import files
 from crumbs.base.text import decode
 from crumbs.mcp import rpc
 from crumbs.mcp.rpc import Data, Fault
+from crumbs.model.frontmatter import Document
 
 _PLACEHOLDER, _ARGUMENT = "$ARGUMENTS", "text"
 
@@ -38,6 +40,7 @@ def shipped() -> dict[str, Prompt]:
 
 
 def _parse(name: str, text: str) -> Prompt:
-    head, _, body = text.partition("\n---\n")
-    fields = {key: value.strip().strip('"') for key, _, value in (line.partition(":") for line in head.split("\n"))}
-    return Prompt(name, fields.get("description", ""), fields.get("argument-hint", ""), body.strip())
+    """The files are written for the plugin, and name this copy of crumbs by its variable."""
+    document = Document(text.replace("${CLAUDE_PLUGIN_ROOT}", os.path.dirname(PACKAGE)))
+    fields = {key: entry.text() for key, entry in document.entries.items()}
+    return Prompt(name, fields.get("description", ""), fields.get("argument-hint", ""), document.body)

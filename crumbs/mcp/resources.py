@@ -10,6 +10,7 @@ from crumbs.base.text import shorten
 from crumbs.mcp import rpc, wording
 from crumbs.mcp.rpc import Data, Fault
 from crumbs.ops import serving
+from crumbs.ops.handoff import show_handoff
 from crumbs.ops.recall import list_memories
 
 PAGE = 500
@@ -48,8 +49,6 @@ def _text(ctx: Context, uri: str) -> str:
     if uri in (_INDEX, _GLOBAL_INDEX):
         return serving.index_text(ctx, "project" if uri == _INDEX and serving.has_project(ctx) else "global")
     if uri == _HANDOFF and serving.has_project(ctx):
-        from crumbs.ops.handoff import show_handoff
-
         return wording.handoff(show_handoff(ctx), ctx.clock())
     if uri.startswith(_MEMORY):
         return serving.memory_text(ctx, unquote(uri.removeprefix(_MEMORY)))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 import sys
 from collections.abc import Callable, Sequence
@@ -50,5 +51,7 @@ def serve_http(
 
 
 def _for_door(ctx: Context, agent: str, project: str) -> Context:
-    folder = serving.project_folder(ctx, project) if project else ctx.cwd
+    folder = ctx.absolute(project)
+    if project and not os.path.isdir(folder):
+        folder = serving.project_folder(ctx, project)
     return Context(ctx.env, folder, home=ctx.home, door="mcp", agent=agent)

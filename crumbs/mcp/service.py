@@ -26,7 +26,7 @@ class MemoryService:
         self._launch, self._folder, self._is_fixed, self._read_only = ctx, ctx.cwd, is_fixed, read_only
         self._offers_project = False
         self._resources: list[Data] = []
-        self._announced = ""
+        self._started, self._announced = ctx.clock(), ""
 
     def instructions(self) -> str:
         """Hooks give a project's conversations their context. Without a project, nothing else will."""
@@ -47,13 +47,13 @@ class MemoryService:
         if name not in offered:
             raise self._unknown("tool", name, list(offered))
         tool, ctx.agent = offered[name], ctx.agent or caller.agent
-        ctx.session = str(meta.get(caller.session_key) or ctx.env.get(caller.session_variable, ""))
         try:
+            ctx.session = str(meta.get(caller.session_key) or serving.live_session(ctx))
             values = tool.parse(arguments)
             if project := values.pop(tools.PROJECT.name, ""):
                 ctx = ctx.at(serving.project_folder(ctx, project))
             data = tool.run(ctx, **values)
-            text, is_error = tool.show(data, ctx.clock()), False
+            text, is_error = tool.reply(values, data, ctx.clock()), False
         except Exception as problem:
             error = self._as_error(name, problem)
             data = {"error": redact(str(error))[0], "kind": error.kind, **error.details}
@@ -105,13 +105,12 @@ class MemoryService:
         return tools.offered(read_only=self._read_only, with_project=self._offers_project)
 
     def _prompts(self) -> dict[str, prompts.Prompt]:
-        return {name: prompt for name, prompt in prompts.shipped().items() if not self._is_withheld(name)}
-
-    def _is_withheld(self, name: str) -> bool:
-        return self._read_only and any(tool.writes and tool.name == name for tool in tools.TOOLS)
+        """A prompt is named after the tool that it asks for."""
+        writers = [tool.name for tool in tools.TOOLS if self._read_only and tool.can_write]
+        return {name: prompt for name, prompt in prompts.shipped().items() if name not in writers}
 
     def _unknown(self, kind: str, name: str, known: list[str]) -> Fault:
-        if self._is_withheld(name):
+        if self._read_only and any(tool.can_write and tool.name == name for tool in tools.TOOLS):
             return Fault(rpc.INVALID_PARAMS, f"This server is read-only, so it has no {kind} {name!r}.")
         meant = closest(name := shorten(name, 80), known)
         remedy = f"did you mean {meant}?" if meant else f"use one of {', '.join(known)}."
@@ -125,7 +124,7 @@ class MemoryService:
 
     def _upgrade_notice(self, ctx: Context, *, repeat: bool) -> str:
         """Said once for each version, and again with a failure, which the upgrade may have caused."""
-        newer = serving.newer_version(ctx)
+        newer = serving.newer_version(ctx, self._started)
         if not newer or (newer == self._announced and not repeat):
             return ""
         self._announced = newer

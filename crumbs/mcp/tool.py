@@ -19,6 +19,7 @@ class Argument(NamedTuple):
     """`kind` is a JSON Schema type. `key` is the operation's name for it, where that differs.
 
     `choices` are advice for the model; the operation decides. `also` are other spellings that are understood.
+    With `joins`, several texts become the lines of one.
     """
 
     name: str
@@ -27,6 +28,7 @@ class Argument(NamedTuple):
     key: str = ""
     choices: tuple[str, ...] = ()
     also: tuple[str, ...] = ()
+    joins: bool = False
     required: bool = False
     writes: bool = False
 
@@ -38,16 +40,26 @@ class Argument(NamedTuple):
     def read(self, value: Any) -> Any:
         """Takes what a model plainly meant, such as "5" for 5 or one tag for a list of them."""
         try:
-            return _READERS[self.kind](value)
+            return "\n".join(_strings(value)) if self.joins and type(value) is list else _READERS[self.kind](value)
         except ValueError:
             given = shorten(fastjson.dumps(value), 60)
             raise UsageError(f"`{self.name}` takes {_EXPECTED[self.kind]}, not {given}.") from None
+
+    def merge(self, first: Any, second: Any) -> Any:
+        """For an argument that came under two of its names."""
+        if first == second:
+            return first
+        if self.joins or self.kind == "array":
+            return f"{first}\n{second}" if self.joins else first + second
+        raise UsageError(f"`{self.name}` is given twice, under two names; give it once.")
 
 
 class Tool(NamedTuple):
     """`run` takes the context and the arguments by key, and returns the command's JSON. `show` words that.
 
-    With `empty_clears`, an empty value reaches the operation; otherwise it counts as left out.
+    With `empty_clears`, an empty value reaches the operation; otherwise it counts as left out. `ignores` are
+    arguments that a model may well give, and that would change nothing. `receipt` takes the place of `show`
+    when an argument that writes was given.
     """
 
     name: str
@@ -57,6 +69,12 @@ class Tool(NamedTuple):
     arguments: tuple[Argument, ...]
     writes: bool = False
     empty_clears: bool = False
+    ignores: tuple[str, ...] = ()
+    receipt: Callable[[Data, float], str] | None = None
+
+    @property
+    def can_write(self) -> bool:
+        return self.writes or any(argument.writes for argument in self.arguments)
 
     def listing(self) -> Data:
         """No tool is destructive: whatever one replaces or retires is kept, and can be restored."""
@@ -64,7 +82,7 @@ class Tool(NamedTuple):
         if required := [argument.name for argument in self.arguments if argument.required]:
             schema["required"] = required
         hints = {
-            "readOnlyHint": not (self.writes or any(argument.writes for argument in self.arguments)),
+            "readOnlyHint": not self.can_write,
             "destructiveHint": False,
             "idempotentHint": True,
             "openWorldHint": False,
@@ -75,20 +93,22 @@ class Tool(NamedTuple):
         known = {name: a for a in self.arguments for name in (a.name, a.key or a.name, *a.also)}
         values: Data = {}
         for name, value in given.items():
-            if value is None or name in _HOST_ARGUMENTS:
+            if value is None or name in (*_HOST_ARGUMENTS, *self.ignores):
                 continue
             if not (argument := known.get(name.replace("-", "_"))):
                 raise UsageError(self._unknown(shorten(name, 60)))
             if value in ("", []) and not (argument.required or self.empty_clears):
                 continue
             key, value = argument.key or argument.name, argument.read(value)
-            if values.get(key, value) != value and argument.kind != "array":
-                raise UsageError(f"`{argument.name}` is given twice, under two names; give it once.")
-            values[key] = values.get(key, []) + value if argument.kind == "array" else value
+            values[key] = argument.merge(values[key], value) if key in values else value
         for argument in self.arguments:
             if argument.required and (argument.key or argument.name) not in values:
                 raise UsageError(f"`{self.name}` needs the argument `{argument.name}`; call it again with that.")
         return values
+
+    def reply(self, values: Data, data: Data, now: float) -> str:
+        has_written = any(argument.writes and (argument.key or argument.name) in values for argument in self.arguments)
+        return (self.receipt if self.receipt and has_written else self.show)(data, now)
 
     def _unknown(self, name: str) -> str:
         names = [argument.name for argument in self.arguments]

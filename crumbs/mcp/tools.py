@@ -11,12 +11,13 @@ from crumbs.mcp.tool import Argument, Tool
 from crumbs.model import display
 from crumbs.model.memory import SCOPES, TYPES
 from crumbs.ops import recall, revise
+from crumbs.ops.handoff import add_next_steps, show_handoff
 from crumbs.ops.remember import remember
 from crumbs.ops.serving import has_project
 
 LISTED_BY_DEFAULT, MOST_LISTED, MOST_RECALLED = 50, 200, 50
 
-PROJECT = Argument("project", "A project's name or folder.")
+PROJECT = Argument("project", "A project's name or full path.")
 
 _REF = Argument("ref", "Id, file name or exact title.", also=("id",), required=True)
 _TAGS = Argument("tags", kind="array", also=("tag",))
@@ -55,10 +56,8 @@ def _list(ctx: Context, limit: int = LISTED_BY_DEFAULT, **values: Any) -> Data:
     return recall.list_memories(ctx, limit=min(limit, MOST_LISTED), **values)
 
 
-def _handoff(ctx: Context, next_steps: str = "") -> Data:
-    from crumbs.ops.handoff import add_next_steps, show_handoff
-
-    return add_next_steps(ctx, next_steps) if next_steps else show_handoff(ctx)
+def _handoff(ctx: Context, next_steps: str | None = None) -> Data:
+    return show_handoff(ctx) if next_steps is None else add_next_steps(ctx, next_steps)
 
 
 TOOLS = (
@@ -84,7 +83,7 @@ TOOLS = (
         _recall,
         wording.results,
         (
-            Argument("query", "Plain words."),
+            Argument("query", "Plain words.", joins=True),
             Argument("path", "Find the memories attached to this file."),
             *_FILTERS,
             Argument("history", "Retired ones too, with what replaced them.", "boolean"),
@@ -115,19 +114,23 @@ TOOLS = (
         wording.receipt,
         (_REF,),
         writes=True,
+        ignores=("confirmed",),  # The user's own memories wait in the inbox with it or without.
     ),
     Tool(
         "handoff",
-        "Show where the last conversation in this project left off, to resume its work.",
+        "Where unfinished work in this project stands. With no argument, shows the latest handoff.",
         _handoff,
         wording.handoff,
         (
             Argument(
                 "next_steps",
-                "Give this to leave a handoff when work is unfinished: what remains, and what was tried.",
+                "Leave this for the next conversation: what remains, in order, and what was tried. Replaces yours.",
+                also=("next", "text"),
+                joins=True,
                 writes=True,
             ),
         ),
+        receipt=wording.handoff_receipt,
     ),
 )
 

@@ -22,7 +22,11 @@ _READING = (
 )
 _SAVING = "Call `remember` when they correct you, state a rule or preference, or settle a decision."
 _STARTING = "If no crumbs memory was given to you at the start, call `list` for the rules and `handoff` for open work."
-_THEIRS_TO_ACCEPT = "Tell the user. The choice is theirs alone: do not run that command or edit the files yourself."
+_THEIRS_TO_ACCEPT = "Tell the user. It is their choice: do not accept it unless they ask, or edit the files instead."
+_REMEDIES = {
+    "`crumbs list --all`": "`list` with `all`",
+    "go to a project's folder, or use the global scope": "pass `project`, a project's name or full path",
+}
 
 
 def instructions(*, read_only: bool) -> str:
@@ -33,7 +37,7 @@ def instructions_without_project(context: str, projects: Sequence[str], *, read_
     lines = [
         f"{_READING} {'Here it is read-only.' if read_only else _SAVING}",
         "No project is open, so the tools use global memory alone. When the conversation is about one project, "
-        "pass its name or folder as `project`, and start with `list` and `handoff` there.",
+        "pass its name or full path as `project`, and start with `list` and `handoff` there.",
     ]
     if projects:
         more = ", and others" * (len(projects) > _NAMED_PROJECTS)
@@ -68,11 +72,17 @@ def listing(data: Data, now: float) -> str:
 
 
 def handoff(data: Data, now: float) -> str:
-    return str(data["handoff"]["text"]) if data["handoff"] else "There is no handoff for this project."
+    return str(data["handoff"]["text"]) if data["handoff"] else "There is no handoff for this branch."
+
+
+def handoff_receipt(data: Data, now: float) -> str:
+    return f"Left the next steps in handoff {data['handoff']['id']}; the next conversation here starts with them."
 
 
 def failure(error: CrumbsError, now: float) -> str:
-    message = redact(str(error))[0].replace("`crumbs list --all`", "`list` with `all`")
+    message = redact(str(error))[0]
+    for in_a_shell, with_tools in _REMEDIES.items():
+        message = message.replace(in_a_shell, with_tools)
     return display.failure(message, error.details, now)
 
 

@@ -11,8 +11,10 @@ from crumbs.base import files
 from crumbs.base.context import Context
 from crumbs.base.errors import CrumbsError, NotFound, Unreachable
 from crumbs.base.locks import Lock
-from crumbs.base.text import decode, shorten
+from crumbs.base.text import decode, encode, shorten
+from crumbs.install.launcher import Launcher
 from crumbs.model.index import render_index
+from crumbs.ops import presence
 from crumbs.ops.stores import store_for
 from crumbs.ops.view import View
 from crumbs.store.projects import find_project, identities
@@ -35,7 +37,10 @@ def project_names(ctx: Context) -> list[str]:
 
 
 def project_folder(ctx: Context, project: str) -> str:
-    """The folder of the known project with this name, or else the folder that it spells."""
+    """The folder of the known project with this name, or else the folder that it spells in full.
+
+    A relative path is refused: a server's own folder is nowhere in particular, and `dev` must not mean /dev.
+    """
     known, wanted = _known_folders(ctx), project.strip().casefold()
     matches = {
         store: folder
@@ -46,11 +51,17 @@ def project_folder(ctx: Context, project: str) -> str:
         choices = ", ".join(f"{store} ({folder})" for store, folder in matches.items())
         raise CrumbsError(f"The project {project!r} could be {choices}; give one of those names or folders.")
     folder = next(iter(matches.values()), ctx.absolute(project))
-    if not os.path.isdir(folder):
+    if not (os.path.isdir(folder) and (matches or os.path.isabs(project) or project.startswith("~"))):
         names = shorten(", ".join(project_names(ctx)), 600)
-        remedy = f"give a folder that exists, or one of {names}" if names else "give a folder that exists"
+        remedy = "give a folder's full path" + f", or one of {names}" * bool(names)
         raise NotFound(f"There is no project or folder {shorten(project, 200)!r}; {remedy}.")
     return folder
+
+
+def live_session(ctx: Context) -> str:
+    """The conversation that the host's environment names, unless that has ended, as it has after /clear."""
+    named = presence.named(ctx)
+    return named.session if named else ""
 
 
 def index_text(ctx: Context, scope: str) -> str:
@@ -61,7 +72,7 @@ def index_text(ctx: Context, scope: str) -> str:
 
 def memory_text(ctx: Context, id: str) -> str:
     with View(ctx) as view:
-        found = [memory for catalog in view.catalogs for memory in catalog.with_id(id)]
+        found = [memory for catalog in view.catalogs for memory in catalog.with_id(encode(id).decode())]
     if not found:
         raise NotFound(f"No memory has the id {shorten(id, 80)!r}.")
     return decode(files.read(found[0].path) or b"")
@@ -85,14 +96,24 @@ def bearer_token(ctx: Context, *, read_only: bool) -> tuple[str, str]:
     return token, path
 
 
-def newer_version(ctx: Context) -> str:
-    """The version that a restart would run, if it is newer than this process."""
+def newer_version(ctx: Context, since: float) -> str:
+    """The version that a restart would run, if it is newer than this process, which started at `since`."""
     try:
-        source = decode(files.read(os.path.join(PACKAGE, "__init__.py")) or b"")
+        source = decode(files.read(os.path.join(_installed_package(ctx, since), "__init__.py")) or b"")
     except Unreachable:
         return ""
     found = re.search(r'^__version__ = "([\w.+-]+)"', source, re.MULTILINE)
     return found[1] if found and _release(found[1]) > _release(__version__) else ""
+
+
+def _installed_package(ctx: Context, since: float) -> str:
+    """An upgrade replaces this package where it is, or points the launcher at another."""
+    launcher = Launcher(ctx)
+    try:
+        is_repointed = os.path.getmtime(launcher.path) > since
+    except OSError:
+        is_repointed = False
+    return os.path.dirname(launcher.named().get("program", "") if is_repointed else "") or PACKAGE
 
 
 def _release(version: str) -> list[int]:
