@@ -44,6 +44,15 @@ def start_detached(command: Sequence[str], env: Mapping[str, str]) -> None:
     return None
 
 
+def exit_after(seconds: float) -> None:
+    """Ends this process then, whatever it is stuck in."""
+    import threading
+
+    timer = threading.Timer(seconds, os._exit, [1])
+    timer.daemon = True
+    timer.start()
+
+
 def run(
     command: Sequence[str], given: bytes, *, env: Mapping[str, str], cwd: str, timeout: float
 ) -> tuple[int, bytes, bytes]:

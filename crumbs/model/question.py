@@ -28,7 +28,8 @@ def object_in(reply: str, key: str, kind: type) -> dict[str, Any]:
     """The last JSON object whose `key` is of that kind. Models wrap it in fences, prose and thinking aloud."""
     text = reply.rpartition("</think>")[2] if not reply.lstrip().startswith("{") else reply
     decoder, opening = json.JSONDecoder(strict=False), re.compile(r'\{\s*"')
-    found, position = None, 0
+    found: dict[str, Any] | None = None
+    position = 0
     for _ in range(_MOST_TRIES):
         if not (match := opening.search(text, position)):
             break

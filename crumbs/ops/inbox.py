@@ -29,13 +29,19 @@ def inbox(ctx: Context) -> dict[str, Any]:
     return {"memories": memories}
 
 
-def accept(ctx: Context, refs: Sequence[str] = (), *, all: bool = False, **details: Any) -> dict[str, Any]:
-    """`details`, those of `fields.checked`, correct the proposal as it is accepted."""
+def accept(
+    ctx: Context, refs: Sequence[str] = (), *, all: bool = False, keep_both: bool = False, **details: Any
+) -> dict[str, Any]:
+    """`details`, those of `fields.checked`, correct the proposal. With `keep_both` it replaces nothing."""
     fields = checked(ctx, **details)
     if fields and (all or len(refs) != 1):
         raise UsageError("A correction applies to one proposal; name just that one.")
 
     def decide(change: Change, proposal: Memory) -> dict[str, Any]:
+        if keep_both:
+            if proposal.forgets:
+                raise CrumbsError(f"{proposal.id} only asks to forget a memory; reject it to keep that memory.")
+            proposal = change.update(proposal, supersedes=())
         # An earlier proposal of the same batch may have retired a target already.
         targets = [old for old in _targets(change.catalog, proposal) if change.read(old.file) is not None]
         if not proposal.forgets:

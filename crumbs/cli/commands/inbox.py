@@ -29,7 +29,10 @@ def _show_inbox(data: dict[str, Any], ctx: Context) -> str:
         blocks.append("\n".join([bold(headline(memory, ctx.clock())), *(textwrap.indent(x, "    ") for x in lines)]))
     if not blocks:
         return "Nothing waits in the inbox."
-    return "\n".join([*blocks, "", "Decide with `crumbs inbox accept REF` or `crumbs inbox reject REF`."])
+    hints = ["Decide with `crumbs inbox accept REF` or `crumbs inbox reject REF`."]
+    if any(memory["awaiting"] and not memory["forgets"] for memory in data["memories"]):
+        hints.append("Where the old memory holds too, accept with --keep-both.")
+    return "\n".join([*blocks, "", *hints])
 
 
 def _show_results(data: dict[str, Any], ctx: Context) -> str:
@@ -51,7 +54,13 @@ COMMANDS = (
         "Accept proposals, correcting one if you like.",
         inbox.accept,
         _show_results,
-        [_REFS, _ALL, Option("--text", "Accept it in these words.", "TEXT"), *FIELDS],
+        [
+            _REFS,
+            _ALL,
+            Option("--keep-both", "Keep the memory that it would replace, too."),
+            Option("--text", "Accept it in these words.", "TEXT"),
+            *FIELDS,
+        ],
         examples=["crumbs inbox accept k3f9a2", "crumbs inbox accept k3f9a2 --type rule"],
     ),
     Command(
