@@ -127,7 +127,9 @@ def _same_subject(candidate: Candidate, catalogs: Sequence[Catalog], now: str) -
 
 
 def _nearest(candidate: Candidate, catalogs: Sequence[Catalog]) -> list[Memory]:
-    weights = dict.fromkeys(terms(" ".join([candidate.title, candidate.text, *candidate.keywords])), 1.0)
-    corpus = Corpus(catalogs)
-    corpus.look_up(weights)
-    return [memory for _, memory in corpus.best(weights, lambda memory: not memory.forgets, _NEAREST)]
+    ours, corpus = terms(" ".join([candidate.title, candidate.text, *candidate.keywords])), Corpus(catalogs)
+    corpus.look_up(ours)
+    gains = {term: corpus.rarity(term) for term in ours}
+    found = corpus.candidates(gains, lambda memory: not memory.forgets, _NEAREST)
+    found.sort(key=lambda one: -sum(gains[term] * strength for term, strength in one.strengths.items()))
+    return [one.memory for one in found]
