@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from crumbs.base.context import Context
 
 _PART = "progress"
-_STRIDE = 3 * 1024 * 1024  # A hook reads this much at each end of what is unread.
+_STRIDE = 2 * 1024 * 1024  # A hook reads this much at each end of what is unread.
 
 
 class Follower:

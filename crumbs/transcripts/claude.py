@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 _EDITS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
 _SHELLS = ("Bash", "PowerShell")
 _NEVER_RAN = ("<tool_use_error>", "The user doesn't want to", "Permission ", "Claude requested permissions")
+_BOOKKEEPING = ('{"type":"api-request', '{"type":"call-started"', '{"type":"progress"', '{"type":"file-history')
 _MOST_OPEN_CALLS = 500
 
 
@@ -91,6 +92,11 @@ class Claude:
         else:
             return []
         return [Item(PLAN, steps=((key, text(arguments, "subject"), items.is_open(arguments)),))]
+
+
+def is_bookkeeping(line: str) -> bool:
+    """Most of the file's bytes are these lines, which need not be parsed."""
+    return line.startswith(_BOOKKEEPING) or ('"attachment":{' in line[:120] and "queued_command" not in line)
 
 
 def _is_typed(record: Record) -> bool:

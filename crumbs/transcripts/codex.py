@@ -60,10 +60,10 @@ class Codex:
 def _command(item: Record) -> list[Item]:
     if item.get("status") == "declined":
         return []
-    given, code = item.get("command"), item.get("exit_code")
+    given = item.get("command")
     words = [str(word) for word in given] if isinstance(given, list) else [text(item, "command")]
     line = words[-1] if len(words) > 2 and words[-2] in _SHELL_FLAGS else " ".join(words)
-    failed = code != 0 if isinstance(code, int) else item.get("status") == "failed" or None
+    failed = item.get("status") == "failed" or items.has_failed(item.get("exit_code"))
     return items.command(line, failed, text(item, "aggregated_output", "stderr", "stdout"))
 
 

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from crumbs.transcripts.fields import Record
     from crumbs.transcripts.source import Source
 
-_LIST = re.compile(r'"messages"\s*:\s*\[')
+_LIST = re.compile(r'"messages"\s*:\s*\[|\A\ufeff?\s*\[')
 _GAP = re.compile(r"[\s,]*")
 
 
@@ -26,7 +26,7 @@ def messages_in(source: Source) -> Iterator[Record]:
     while not (opening := _LIST.search(pending)):
         if not (more := next(chunks, "")):
             return
-        pending = pending[-100:] + more
+        pending = pending[-100:].lstrip("[ \t\r\n") + more
     position = opening.end()
     while True:
         position = gap.end() if (gap := _GAP.match(pending, position)) else position

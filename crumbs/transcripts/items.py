@@ -24,6 +24,7 @@ _HOST_OPENINGS = (
     "This session is being continued from a previous conversation",
     "Base directory for this skill:",
     "System: Please continue.",
+    "System: Potential loop detected.",
 )
 _OWN_COMMANDS = ("remember", "recall", "forget", "handoff", "crumbs")
 _CLOSED_STATES = ("completed", "cancelled", "deleted", "done")
@@ -67,11 +68,18 @@ def edit(path: str) -> list[Item]:
 
 
 def command(line: str, failed: bool | None, output: str) -> list[Item]:
-    printed = output_end(without_host_text(output)) if failed else ""
+    printed = _output_end(without_host_text(output)) if failed else ""
     return [Item(COMMAND, line.strip(), failed=failed, output=printed)] if line.strip() else []
 
 
-def output_end(output: str) -> str:
+def has_failed(exit_code: object) -> bool | None:
+    try:
+        return float(str(exit_code)) != 0
+    except ValueError:
+        return None
+
+
+def _output_end(output: str) -> str:
     """Cut between lines or words, so that no half of a secret is left for redaction to miss."""
     if len(output) <= _OUTPUT_CHARACTERS:
         return output

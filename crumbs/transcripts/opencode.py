@@ -39,9 +39,8 @@ def _outcome(tool: str, state: Record) -> list[Item]:
     if state.get("status") != "completed":
         return []
     if tool == "bash":
-        code = metadata.get("exit")
         output = text(metadata, "output") or text(state, "output")
-        return items.command(text(arguments, "command"), code != 0 if isinstance(code, int) else None, output)
+        return items.command(text(arguments, "command"), items.has_failed(metadata.get("exit")), output)
     if tool in ("write", "edit", "multiedit"):
         return items.edit(text(metadata, "filepath") or text(arguments, "filePath"))
     if tool in ("patch", "apply_patch"):

@@ -26,6 +26,7 @@ _LABEL = re.compile(
     rf"|(?:#+ *|\*\*)({_NAMES})(?:\*\*)?\s*$|\[({_NAMES})\]:?(?:\s+|$)",
     re.IGNORECASE | re.ASCII,
 )
+_UNPRINTED = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|\x00")  # What a terminal's log leaves.
 _LONG_TURN = 8_000  # Characters after which a turn is cut at a blank line. At eight times this, at any line.
 
 
@@ -44,7 +45,7 @@ def read_plain(source: Source, offset: int) -> Iterator[Item]:
         return found
 
     for start, end, raw in source.lines():
-        line = raw.rstrip("\r")
+        line = _UNPRINTED.sub("", raw).rstrip()
         new, words = ("", line) if is_injected else _label(line)
         is_long = length > _LONG_TURN * (8 if line.strip() or is_injected else 1)
         if new or is_long:

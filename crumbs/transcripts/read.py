@@ -7,7 +7,7 @@ import os
 from crumbs.base import fastjson
 from crumbs.base.errors import cannot
 from crumbs.model.transcript import USAGE, Item
-from crumbs.transcripts.claude import Claude
+from crumbs.transcripts.claude import Claude, is_bookkeeping
 from crumbs.transcripts.codex import Codex
 from crumbs.transcripts.fields import table, text
 from crumbs.transcripts.gemini import Gemini
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 # A line can depend on earlier ones, as a result does on its call. So this much is read again, in silence.
 _LOOK_BACK = 1024 * 1024
 _HEADER_LINES = 200
+_ABOVE_JSON = ("Exporting session", "```", "//", "#")
 
 
 class Origin:
@@ -108,7 +109,7 @@ class _Hosts:
 def _layout(head: str) -> str:
     """JSON of an unknown kind is never plain text: its tool output would pass for the user's words."""
     lines = [line for raw in head.replace("\r", "\n").split("\n", 40)[:40] if (line := raw.strip())]
-    if lines and lines[0].startswith("Exporting session"):
+    while lines and lines[0].startswith(_ABOVE_JSON) and len(lines) > 1:
         del lines[0]
     if not lines:
         return ""
@@ -117,7 +118,7 @@ def _layout(head: str) -> str:
         return "document"
     if first.startswith('{"') or 2 * sum(line.startswith('{"') for line in lines) >= len(lines) > 2:
         return "lines"
-    return "" if "\0" in head else "plain"
+    return "" if "\0" in head and sum(map(head.count, "\0\1\2\3\4")) > 4 else "plain"
 
 
 def _read_lines(source: Source, offset: int, stop: float) -> Iterator[Item]:
@@ -129,6 +130,8 @@ def _read_lines(source: Source, offset: int, stop: float) -> Iterator[Item]:
     for start, end, line in source.lines(max(0, offset - _LOOK_BACK)):
         if start >= stop:
             return
+        if is_bookkeeping(line):
+            continue
         found = hosts.read(record) if (record := _parse(line)) else []
         # A whole last line may have been read before its newline was written.
         if end <= offset or (start < offset and end - offset <= newline):

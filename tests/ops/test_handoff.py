@@ -150,7 +150,7 @@ def test_a_hook_far_behind_reads_both_ends_and_later_the_middle(box):
     talk = Talk(box).asks("The first request").edits("first.py")
     for name in ("middle.py", "last.py"):
         with talk.path.open("a") as file:
-            file.writelines([json.dumps({"type": "blob", "data": "x" * 2**16}) + "\n"] * 70)
+            file.writelines([json.dumps({"type": "blob", "data": "x" * 2**16}) + "\n"] * 45)
         talk.edits(name)
     talk.hook("Stop")
     assert sections(box) == {"Asked": "- The first request", "Files edited": "- last.py\n- first.py"}

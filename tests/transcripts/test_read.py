@@ -122,6 +122,17 @@ def test_files_as_people_save_them(box, name, encoding):
     assert facts(items(path, found[2].end)) == expected[3:]
 
 
+@pytest.mark.parametrize("form", ["```json\n{}\n```\n", "// exported\n{}", "Exporting session: x\n{}"])
+def test_an_export_with_a_line_above_it_is_not_plain_text(box, form):
+    (box.root / "saved").write_text(form.format((FIXTURES / "opencode.json").read_text()))
+    assert told(box.root / "saved") == told(FIXTURES / "opencode.json")
+
+
+def test_lines_gathered_into_an_array(box):
+    (box.root / "saved").write_text("[\n" + ",\n".join((FIXTURES / "codex.jsonl").read_text().splitlines()) + "]")
+    assert told(box.root / "saved") == told(FIXTURES / "codex.jsonl")
+
+
 @pytest.mark.parametrize("name", ["claude.jsonl", "opencode.json"])
 def test_a_file_that_shrank_is_read_from_its_start(name):
     assert told(FIXTURES / name, 10**6) == told(FIXTURES / name, 0)
@@ -157,6 +168,7 @@ def test_refused_tools_did_nothing(box):
     [
         "User: Use tabs.\nAlways.\n\nAssistant: I will.\nTool: never do it\n",
         "Chat of 3 May\n\n**User:** Use tabs.\nAlways.\n**Claude:** I will.",
+        "\x1b[32mUser:\x1b[0m Use tabs. \nAlways.\0\nAI: I will.",
         "## Human\r\rUse tabs.\rAlways.\r\r## AI\r\rI will.\r",
         f"USER : Use tabs.\nAlways.\n{wrap('User: never')}\n[assistant] I will.\n",
     ],
