@@ -16,15 +16,18 @@ HEADINGS: dict[str, dict[str, str]] = {
         "show": "reading",
         "forget": "revising",
     },
-    "Keep memory right": {
-        "edit": "revising",
-        "supersede": "revising",
-        "restore": "revising",
-        "inbox": "inbox",
-    },
+    "Keep memory right": {"edit": "revising", "supersede": "revising", "restore": "revising", "inbox": "inbox"},
+    "Carry work over": {"handoff": "handoff", "checkpoint": "handoff", "distill": "distill", "answer": "answer"},
     "Look inside": {"status": "overview", "context": "overview", "path": "overview", "index": "overview"},
-    "Set up": {"doctor": "doctor", "config": "config", "project": "project"},
-    "Run by agents": {"hook": "hook"},
+    "Set up": {
+        "install": "install",
+        "uninstall": "install",
+        "doctor": "doctor",
+        "config": "config",
+        "backend": "backend",
+        "project": "project",
+    },
+    "Run by agents": {"hook": "hook", "mcp": "mcp"},
 }
 MODULES = {name: module for names in HEADINGS.values() for name, module in names.items()}
 

@@ -39,13 +39,18 @@ def results(data: Data, now: float) -> str:
     for memory in data["memories"]:
         lines = [memory["excerpt"]] * (memory["excerpt"] not in ("", memory["title"]))
         lines += [f"Replaced by {named(newer)}" for newer in memory.get("replaced_by", ())]
-        lines += [f"Why: {memory['why']}"] if "why" in memory else []
+        lines += [_why(memory)] if "why" in memory else []
         blocks.append("\n    ".join([headline(memory, now), *lines, memory["path"]]))
     blocks = blocks or ["No memory matches."]
     blocks += [f"Read {typed} as {meant}." for typed, meant in data.get("corrections", {}).items()]
     if data["unmatched_terms"]:
         blocks.append("In no memory: " + ", ".join(data["unmatched_terms"]))
     return "\n".join(blocks)
+
+
+def _why(memory: Data) -> str:
+    signals = " + ".join(f"{name} {value:.2f}" for name, value in memory["why"]["signals"].items())
+    return f"Matched {', '.join(memory['why']['matched']) or 'no word'}. Score {memory['score']:.2f} = {signals}"
 
 
 def whole(data: Data, now: float) -> str:

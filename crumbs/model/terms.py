@@ -19,6 +19,7 @@ STOP_WORDS = frozenset(
 )
 
 _SEPARATORS = str.maketrans(dict.fromkeys('!"$%&()*,:;<=>?@[\\]^`{|}~/', " ") | {"’": "'"})
+_PUNCTUATION = _SEPARATORS | str.maketrans(dict.fromkeys(".-'’#+", " "))
 _LONGEST_WORD = 80
 _TITLE_WEIGHT, _KEYWORD_WEIGHT, _TAG_WEIGHT = 2, 3, 2
 _known: dict[str, tuple[str, ...]] = {}
@@ -50,6 +51,11 @@ def weighted_terms(memory: Memory) -> dict[str, int]:
             for character in filter(is_unspaced, text):  # So that a one-character word is found.
                 weights.setdefault(character, 1)
     return weights
+
+
+def plain(text: str) -> str:
+    """Lower-case words between single spaces, with one at each end."""
+    return f" {' '.join(text.lower().translate(_PUNCTUATION).split())} "
 
 
 def is_unspaced(character: str) -> bool:

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from crumbs.base.errors import UsageError
+from crumbs.base.text import encode
 from crumbs.model import times
 from crumbs.model.memory import type_named
 from crumbs.ops.view import View
+from crumbs.search.excerpt import excerpt, spelling
 from crumbs.search.rank import rank
 
 TYPE_CHECKING = False
@@ -19,7 +21,7 @@ if TYPE_CHECKING:
 
 def recall(
     ctx: Context,
-    query: str,
+    query: str = "",
     *,
     limit: int | None = None,
     type: str | None = None,
@@ -27,27 +29,42 @@ def recall(
     scope: str | None = None,
     since: str | None = None,
     history: bool = False,
+    explain: bool = False,
+    path: str | None = None,
 ) -> dict[str, Any]:
-    """With `history`, retired memories are searched too, each with what replaced it."""
-    if not query.strip():
-        raise UsageError("The question is empty; say what to look for.")
-    limit = _checked_limit(limit) or ctx.settings["recall.limit"]
-    is_wanted = _filter(ctx, type, tags, since)
+    """With `history`, retired memories are searched too. With `path`, only those attached to that file."""
+    query = encode(query).decode().strip()
+    if not (query or path):
+        raise UsageError("The question is empty; say what to look for, or name a file.")
+    limit, is_wanted = _checked_limit(limit), _filter(ctx, type, tags, since)
     with View(ctx, scope) as view:
+        attached = _attached(ctx, view, path) if path else {}
 
         def keep(memory: Memory) -> bool:
             is_shown = memory.status != "pending" if history else memory.status_at(view.now) == "active"
-            return is_shown and is_wanted(memory)
+            return is_shown and is_wanted(memory) and (not path or memory.path in attached)
 
-        ranking = rank(query, view.catalogs, keep, limit, view.now)
+        if not query:
+            found = [m.data(view.now) | {"excerpt": excerpt(m.body, set())} for m in attached.values() if keep(m)]
+            return {"memories": found[:limit], "unmatched_terms": [], "corrections": {}}
+        ranking = rank(query, view.catalogs, keep, limit or ctx.settings["recall.limit"], view.now)
         successors = view.successors() if history else {}
     memories = []
     for hit in ranking.hits:
-        data = hit.memory.data(view.now) | {"score": round(hit.score, 3), "excerpt": hit.excerpt()}
+        text = excerpt(hit.memory.body or hit.memory.description, hit.terms)
+        data = hit.memory.data(view.now) | {"score": round(hit.score, 3), "excerpt": text}
         if history:
             data["replaced_by"] = [newer.data(view.now) for newer in successors.get(hit.memory.id, ())]
-        memories.append(data)
-    return {"memories": memories, "unmatched_terms": ranking.unmatched}
+        memories.append(data | {"why": hit.explanation()} if explain else data)
+    question = ranking.question
+    corrections = {
+        word: spelling(term, [hit.text for hit in ranking.hits]) for word, term in question.corrections.items()
+    }
+    return {
+        "memories": memories,
+        "unmatched_terms": question.unmatched,
+        "corrections": {word: meant for word, meant in corrections.items() if meant},
+    }
 
 
 def list_memories(
@@ -73,6 +90,19 @@ def show(ctx: Context, ref: str) -> dict[str, Any]:
         memory = view.find(ref)
         successors = view.successors().get(memory.id, []) if memory.status == "superseded" else []
     return {"memory": memory.data(view.now) | {"replaced_by": [newer.data(view.now) for newer in successors]}}
+
+
+def _attached(ctx: Context, view: View, path: str) -> dict[str, Memory]:
+    from crumbs.model.globs import alternatives
+    from crumbs.ops.triggers import Action
+
+    action = Action(ctx, [path])
+    return {
+        memory.path: memory
+        for catalog in view.catalogs
+        for memory in catalog.triggered()
+        if any(action.touches(one) for pattern in memory.paths for one in alternatives(pattern))
+    }
 
 
 def _checked_limit(limit: int | None) -> int | None:

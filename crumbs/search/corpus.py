@@ -4,14 +4,28 @@ from __future__ import annotations
 
 from math import log
 
+from crumbs.model.times import DAY, stamp
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Sequence
 
     from crumbs.model.memory import Memory
+    from crumbs.search.dates import Period
     from crumbs.store.catalog import Catalog
 
 _K1, _B = 0.9, 0.5
+# Rarity among a handful of memories says little, so a small store counts as if it had this many.
+_FEWEST = 40
+
+
+class Candidate:
+    """`strengths` has each asked term that the memory holds, with its BM25 factor: about 1, more if stressed."""
+
+    def __init__(self, memory: Memory) -> None:
+        self.memory = memory
+        self.strengths: dict[str, float] = {}
+        self.length = 1.0  # As a multiple of the average.
 
 
 class Corpus:
@@ -19,7 +33,7 @@ class Corpus:
         self._catalogs = catalogs
         sizes = [catalog.size() for catalog in catalogs]
         self.documents = sum(documents for documents, _ in sizes)
-        self.average_length = max(1.0, sum(length for _, length in sizes) / max(1, self.documents))
+        self._average_length = max(8.0, sum(length for _, length in sizes) / max(1, self.documents))
         self._postings: list[dict[str, memoryview]] = [{} for _ in catalogs]
         self._frequency: dict[str, int] = {}
 
@@ -36,32 +50,50 @@ class Corpus:
         return self._frequency[term]
 
     def rarity(self, term: str) -> float:
-        frequency = self._frequency[term]
-        return log(1 + (self.documents - frequency + 0.5) / (frequency + 0.5))
+        return rarity(max(1, self._frequency[term]), max(_FEWEST, self.documents))
 
-    def best(self, weights: dict[str, float], keep: Callable[[Memory], bool], limit: int) -> list[tuple[float, Memory]]:
-        """The memories with the highest BM25 score for the weighted terms, among those that `keep` accepts."""
-        found: list[tuple[float, Memory]] = []
+    def candidates(
+        self, gains: dict[str, float], keep: Callable[[Memory], bool], limit: int, period: Period | None = None
+    ) -> list[Candidate]:
+        """From each store, the memories that `keep` accepts with the best BM25 score for these terms."""
+        found = []
         for catalog, postings in zip(self._catalogs, self._postings, strict=True):
-            scores = self._scores(postings, weights)
-            ranked = sorted(sorted(scores), key=scores.__getitem__, reverse=True)
-            kept: list[tuple[float, Memory]] = []
-            start, step = 0, limit
-            while start < len(ranked) and len(kept) < limit:
-                docs = ranked[start : start + step]
-                memories = catalog.numbered(docs)
-                kept += [(scores[doc], memories[doc]) for doc in docs if doc in memories and keep(memories[doc])]
-                start, step = start + step, min(2 * step, 900)
-            found += kept[:limit]
-        return sorted(found, key=lambda pair: -pair[0])[:limit]
+            scores = self._scores(postings, gains)
+            if period:
+                first, last = stamp(period.first * DAY), stamp((period.last + 4) * DAY)
+                bonus = max(gains.values(), default=1.0) * period.nearness(first)
+                scores |= {doc: scores.get(doc, 0.0) + bonus for doc in catalog.created_between(first, last, 2000)}
+            chosen = _first_kept(catalog, sorted(sorted(scores), key=scores.__getitem__, reverse=True), keep, limit)
+            for term in gains:
+                for entry in [entry for entry in postings.get(term, ()) if entry >> 23 in chosen]:
+                    candidate, count = chosen[entry >> 23], entry & 0xFF
+                    candidate.length = (entry >> 8 & 0x7FFF) / self._average_length
+                    candidate.strengths[term] = (_K1 + 1) * count / (count + _K1 * (1 - _B + _B * candidate.length))
+            found += chosen.values()
+        return found
 
-    def _scores(self, postings: dict[str, memoryview], weights: dict[str, float]) -> dict[int, float]:
+    def _scores(self, postings: dict[str, memoryview], gains: dict[str, float]) -> dict[int, float]:
+        """The same formula as for `strengths`, spelled out because this loop sees every posting."""
         scores: dict[int, float] = {}
         so_far = scores.get
-        fixed, per_term = _K1 * (1 - _B), _K1 * _B / self.average_length
-        for term, weight in weights.items():
-            gain = weight * self.rarity(term) * (_K1 + 1)
+        fixed, per_term = _K1 * (1 - _B), _K1 * _B / self._average_length
+        for term, gain in gains.items():
+            gain *= _K1 + 1
             for entry in postings.get(term, ()):
                 doc, count = entry >> 23, entry & 0xFF
                 scores[doc] = so_far(doc, 0.0) + gain * count / (count + fixed + per_term * (entry >> 8 & 0x7FFF))
         return scores
+
+
+def rarity(frequency: int, among: int) -> float:
+    return log(1 + (among - frequency + 0.5) / (frequency + 0.5))
+
+
+def _first_kept(catalog: Catalog, docs: list[int], keep: Callable[[Memory], bool], limit: int) -> dict[int, Candidate]:
+    kept: list[tuple[int, Memory]] = []
+    start, step = 0, limit
+    while start < len(docs) and len(kept) < limit:
+        memories = catalog.numbered(chunk := docs[start : start + step])
+        kept += [(doc, memories[doc]) for doc in chunk if doc in memories and keep(memories[doc])]
+        start, step = start + step, min(2 * step, 900)
+    return {doc: Candidate(memory) for doc, memory in kept[:limit]}

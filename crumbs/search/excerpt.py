@@ -17,6 +17,12 @@ def excerpt(text: str, wanted: set[str]) -> str:
     return "… " * (best > 0) + shorten(" ".join(pieces[best : best + 20]), _LENGTH)
 
 
+def spelling(term: str, texts: list[str]) -> str:
+    """A word of these texts that has this term, which as a bare stem would look like another slip."""
+    words = (word for text in texts for word in text.split() if word[:3] == term[:3])
+    return next((word for word in words if term in terms(word)), "")
+
+
 def _cut(line: str) -> list[str]:
     """A line in pieces that each fit an excerpt."""
     line, pieces, start = one_line(line), [], 0

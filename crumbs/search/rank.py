@@ -1,39 +1,165 @@
-"""Ranks memories against a question."""
+"""Ranks memories against a question: the index offers candidates, and a closer look orders them."""
 
 from __future__ import annotations
 
-from crumbs.model.terms import words
-from crumbs.search.corpus import Corpus
-from crumbs.search.excerpt import excerpt
+from crumbs.model import times
+from crumbs.model.terms import plain, terms
+from crumbs.search.corpus import Corpus, rarity
+from crumbs.search.question import Question
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
     from crumbs.model.memory import Memory
+    from crumbs.search.corpus import Candidate
+    from crumbs.search.question import Want
     from crumbs.store.catalog import Catalog
+
+# What each signal adds to a score. Each signal is about 1 at its best.
+WEIGHTS = {
+    "rare words": 1.0,  # BM25.
+    "share of the question": 1.0,
+    "share of the title": 0.8,
+    "opening words": 0.65,  # A memory starts with what it is about.
+    "wording": 1.8,  # Runs of four characters in common, which also see phrases and word parts.
+    "parts of words": 0.5,
+    "date": 1.45,
+    "saved with a match": 0.4,
+    "recent": 0.02,  # These two only settle near ties.
+    "from the user": 0.02,
+}
+_CANDIDATES = 50
+_WEAKEST = 0.3  # Of the best score.
 
 
 class Hit:
-    def __init__(self, memory: Memory, score: float, matched: set[str]) -> None:
-        self.memory, self.score, self.matched = memory, score, matched
+    """`fits` has each want that the memory satisfies, with how well; `signals` are those of WEIGHTS."""
 
-    def excerpt(self) -> str:
-        return excerpt(self.memory.body or self.memory.description, self.matched)
+    def __init__(self, candidate: Candidate, question: Question) -> None:
+        memory = self.memory = candidate.memory
+        self.terms = set(candidate.strengths)
+        self.text = plain(f"{memory.title * memory.has_own_title} {' '.join(memory.keywords)} {memory.body[:3000]}")
+        self.fits: dict[Want, float] = {}
+        self.signals: dict[str, float] = {}
+        # A long text holds many words by chance.
+        self.density = min(1.0, 2 / candidate.length) ** 0.3
+        for want in question.wants:
+            if found := [fit for term, fit in want.accepted.items() if term in candidate.strengths]:
+                self.fits[want] = max(found)
+
+    @property
+    def score(self) -> float:
+        return sum(WEIGHTS[name] * value for name, value in self.signals.items())
+
+    @property
+    def content(self) -> list[Want]:
+        return [want for want in self.fits if want.is_content]
+
+    def explanation(self) -> dict[str, object]:
+        """The question's words that matched, and what each signal added to the score."""
+        added = {name: round(weight * self.signals.get(name, 0.0), 3) for name, weight in WEIGHTS.items()}
+        words = list(dict.fromkeys(want.word for want in self.fits))
+        return {"matched": words, "signals": {name: value for name, value in added.items() if value}}
 
 
 class Ranking:
-    """The best matches, and the question's words that occur nowhere."""
-
-    def __init__(self, hits: list[Hit], unmatched: list[str]) -> None:
-        self.hits, self.unmatched = hits, unmatched
+    def __init__(self, question: Question, hits: list[Hit]) -> None:
+        self.question, self.hits = question, hits
 
 
-def rank(query: str, catalogs: Sequence[Catalog], keep: Callable[[Memory], bool], limit: int, now: str) -> Ranking:
-    asked = words(query)
+def rank(
+    text: str,
+    catalogs: Sequence[Catalog],
+    keep: Callable[[Memory], bool],
+    limit: int,
+    now: str,
+    *,
+    is_hurried: bool = False,
+) -> Ranking:
+    """The best `limit` matches that are worth showing. A hurried ranking looks at fewer and guesses no slips."""
     corpus = Corpus(catalogs)
-    corpus.look_up(term for _, terms in asked for term in terms)
-    unmatched = [word for word, terms in asked if not any(map(corpus.frequency, terms))]
-    weights = {term: 1.0 for _, terms in asked for term in terms}
-    hits = [Hit(memory, score, set(weights)) for score, memory in corpus.best(weights, keep, limit)]
-    return Ranking(hits, list(dict.fromkeys(unmatched)))
+    question = Question(text, corpus, now, forgive_slips=not is_hurried)
+    gains = {
+        term: want.worth * fit * min(want.rarity, corpus.rarity(term))
+        for want in question.wants
+        for term, fit in want.accepted.items()
+    }
+    candidates = corpus.candidates(gains, keep, max(limit, _CANDIDATES // (1 + is_hurried)), question.period)
+    hits = [_weigh(candidate, question, gains, now) for candidate in candidates]
+    _compare_wording(hits, question)
+    _credit_companions(hits)
+    hits = sorted((hit for hit in hits if _is_relevant(hit, question)), key=lambda h: (-h.score, h.memory.id))
+    return Ranking(question, [hit for hit in hits[:limit] if hit.score >= _WEAKEST * hits[0].score])
+
+
+def _weigh(candidate: Candidate, question: Question, gains: dict[str, float], now: str) -> Hit:
+    hit, memory, strengths = Hit(candidate, question), candidate.memory, candidate.strengths
+    title = terms(memory.title)
+    in_title = {term for want in hit.fits for term in want.accepted if want.is_content}.intersection(title)
+    rare = sum(max(gains[term] * strengths.get(term, 0.0) for term in want.accepted) for want in hit.fits)
+    parts = sum(
+        want.worth * want.rarity * _part_found(want, hit.text) for want in question.wants if want not in hit.fits
+    )
+    days_old = (
+        times.seconds(now) - times.seconds(memory.updated or memory.created or "1970-01-01T00:00:00Z")
+    ) / times.DAY
+    hit.signals = {
+        "rare words": rare / question.weight,
+        "share of the question": hit.density * sum(w.worth * fit for w, fit in hit.fits.items()) / (question.size or 1),
+        "share of the title": len(in_title) / max(3, len(set(title))),
+        "opening words": sum(term in in_title for term in title[:2]) / 2,
+        "parts of words": hit.density * parts / question.weight,
+        "date": question.period.nearness(memory.created) if question.period else 0.0,
+        "recent": 30 / (30 + max(0.0, days_old)),
+        "from the user": float(memory.authority == "user"),
+    }
+    return hit
+
+
+def _part_found(want: Want, text: str) -> float:
+    """How much of a word is in a text that lacks the word itself, as "auth" is in "authorise"."""
+    if len(want.word) < 4 or want.term[:3] not in text:
+        return 0.0
+    runs = _runs(f" {want.word.lower()} ")
+    share = sum(run in text for run in runs) / len(runs)
+    return share if share >= 0.3 else 0.0
+
+
+def _compare_wording(hits: list[Hit], question: Question) -> None:
+    """A run that few of the candidates have counts for more."""
+    holders = [found for run in _runs(question.phrase) if (found := [hit for hit in hits if run in hit.text])]
+    values = [rarity(len(found), max(len(hits), 10)) for found in holders]
+    total = sum(values)
+    for found, value in zip(holders, values, strict=True):
+        for hit in found:
+            hit.signals["wording"] = hit.signals.get("wording", 0.0) + hit.density * value / total
+
+
+def _credit_companions(hits: list[Hit]) -> None:
+    """Memories of one sitting share a subject, though not always its words. An import is not a sitting."""
+    leaders = sorted(hits, key=lambda hit: (-hit.signals["rare words"], hit.memory.id))[:10]
+    if len({hit.memory.created[:13] for hit in hits}) < 4:
+        return
+    for hit in hits:
+        hour = hit.memory.created[:13]
+        companion = next((other for other in leaders if other is not hit and other.memory.created[:13] == hour), None)
+        if hour and companion:
+            hit.signals["saved with a match"] = companion.signals["rare words"]
+
+
+def _is_relevant(hit: Hit, question: Question) -> bool:
+    """One word in common with a long question is chance, unless the memory is about that word."""
+    asked = sum(want.is_content for want in question.wants)
+    if hit.signals["date"] >= 0.5 or not asked:
+        return bool(hit.fits) or hit.signals["date"] > 0
+    if len(hit.content) != 1:
+        return len(hit.content) > 1
+    want = hit.content[0]
+    if hit.fits[want] < 1:
+        return asked <= 2
+    return asked <= 3 or hit.signals["opening words"] > 0 or want.term in terms(" ".join(hit.memory.keywords))
+
+
+def _runs(text: str) -> list[str]:
+    return list(dict.fromkeys(text[n : n + 4] for n in range(len(text) - 3)))

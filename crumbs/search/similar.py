@@ -26,7 +26,8 @@ def similar(memory: Memory, catalogs: Sequence[Catalog], now: str, limit: int = 
         return other.status_at(now) == "active" and other.id not in (memory.id, *memory.supersedes)
 
     scored = []
-    for _, other in corpus.best(dict.fromkeys(telling[:_TELLING_TERMS], 1.0), is_other, 15):
+    gains = {term: corpus.rarity(term) for term in telling[:_TELLING_TERMS]}
+    for other in (candidate.memory for candidate in corpus.candidates(gains, is_other, 10)):
         theirs = set(terms(f"{other.title} {other.body[:4000]}"))
         shared = len(ours & theirs)
         overlap = shared / len(ours | theirs)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from crumbs.model.terms import terms
 from crumbs.search.rank import rank
 
 TYPE_CHECKING = False
@@ -9,9 +10,31 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from crumbs.model.memory import Memory
+    from crumbs.search.question import Question
+    from crumbs.search.rank import Hit
     from crumbs.store.catalog import Catalog
+
+_NEAR_THE_BEST = 0.75
+_ASKING = (" how ", " where ", " which ", " when ", " who ", " what is ", " what are ", " what do ")
 
 
 def strong(prompt: str, catalogs: Sequence[Catalog], now: str, limit: int) -> list[Memory]:
-    hits = rank(prompt, catalogs, lambda memory: memory.status_at(now) == "active", limit, now).hits
-    return [hit.memory for hit in hits if len(hit.matched) > 1]
+    ranking = rank(prompt, catalogs, lambda memory: memory.status_at(now) == "active", limit, now, is_hurried=True)
+    close = (hit for hit in ranking.hits if hit.score >= _NEAR_THE_BEST * ranking.hits[0].score)
+    return [hit.memory for hit in close if _is_strong(hit, ranking.question)]
+
+
+def _is_strong(hit: Hit, question: Question) -> bool:
+    """The memory answers much of the prompt, or the prompt names much of what the memory is about."""
+    exact = [want for want in hit.content if hit.fits[want] == 1]
+    words, asked = len({want.word for want in exact}), len({want.word for want in question.wants if want.is_content})
+    evidence = hit.density * sum(want.rarity * hit.fits[want] for want in hit.content)
+    keywords = (set(terms(keyword)) for keyword in hit.memory.keywords)
+    names_keyword = any(keyword and keyword <= hit.terms for keyword in keywords)
+    share = hit.signals["share of the question"]
+    if len(exact) < 2:
+        # One word is enough in "how do we deploy?", but not in "stop" or "fix it".
+        is_asked_about = asked == 1 and question.phrase.startswith(_ASKING) and hit.signals["opening words"] > 0
+        return words == 1 and evidence >= 2.5 and (is_asked_about or (names_keyword and asked <= 2))
+    is_named = names_keyword or hit.signals["share of the title"] >= 0.5
+    return evidence >= 5 and (share >= 0.45 or is_named or (words >= 4 and share >= 0.25))

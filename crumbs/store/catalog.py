@@ -133,6 +133,13 @@ class Catalog:
 
         return self._database.run(fetch)
 
+    def created_between(self, first: str, last: str, limit: int) -> list[int]:
+        """The numbers of the active memories from that time."""
+        ranks = ",".join(map(str, range(len(TYPES))))
+        where = f"status = 'active' AND type_rank IN ({ranks}) AND created BETWEEN ? AND ?"
+        sql = f"SELECT doc FROM memories WHERE {where} ORDER BY created, id LIMIT ?"
+        return [doc for (doc,) in self._rows(sql, (first, last, limit))]
+
     def numbered(self, docs: Sequence[int]) -> dict[int, Memory]:
         sql = "SELECT doc, fields FROM memories WHERE doc"
         return self._database.run(lambda db: {doc: unpack(row, self.store) for doc, row in _where_in(db, sql, docs)})

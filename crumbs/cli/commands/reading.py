@@ -23,9 +23,11 @@ COMMANDS = (
         lambda ctx, query="", **values: recall(ctx, text_or_input(query), **values),
         lambda data, ctx: display.results(data, ctx.clock()),
         [
-            Operand("query", "Plain words; nothing in them is search syntax.", takes="words"),
+            Operand("query", "Plain words; nothing in them is search syntax.", takes="words", optional=True),
             *_FILTERS,
             Option("--history", "Search retired memories too, and say what replaced each."),
+            Option("--path", "Only memories attached to this file. The question can then be left out.", "FILE"),
+            Option("--explain", "Show why each result ranked where it did."),
         ],
         examples=['crumbs recall "which job queue do we use?"', "crumbs recall celery --history"],
     ),
