@@ -95,6 +95,11 @@ FIELDS: dict[str, tuple[Callable[[Entry], Any], tuple[str, ...]]] = {
     "confidence": (_fraction, ()),
     "source": (_text, ()),
     "author": (_text, ()),
+    "origin": (_text, ()),
+    "imported": (_id, ()),
+    "loaded_by": (_list, ()),
+    "passes_to": (_list, ()),
+    "relations": (Entry.records, ()),
     "supersedes": (_list, ()),
     "forgets": (_list, ()),
 }

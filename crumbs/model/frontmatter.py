@@ -34,10 +34,22 @@ class Entry:
     def items(self) -> tuple[str, ...]:
         return scalars.read_list(self.first, self.more)
 
+    def records(self) -> tuple[dict[str, str], ...]:
+        """A list of small tables, each written as `- {a: b, c: d}` or as an indented block."""
+        items: list[list[str]] = []
+        for line in filter(None, map(str.strip, self.more)):
+            if line.startswith("- "):
+                items.append([line[2:].strip()])
+            elif items:
+                items[-1].append(line)
+        tables = (scalars.pairs(" ".join(lines)) if lines[0][:1] == "{" else lines for lines in items)
+        records = ({key: entry.text() for key, entry in _entries(lines).items()} for lines in tables)
+        return tuple(filter(None, records))
+
     def children(self) -> dict[str, Entry]:
         """The keys one level down, of a nested block or of `{a: b}`."""
         if self.first.startswith("{"):
-            return _entries(scalars.read_list(self.first.strip("{} "), ()))
+            return _entries(scalars.pairs(self.first))
         indent = min((len(line) - len(line.lstrip()) for line in self.more if line.strip()), default=0)
         return _entries([line[indent:] for line in self.more])
 
@@ -53,6 +65,8 @@ class Document:
             self.problems.append("it holds merge conflict markers; keep one side")
         self.lines, self._rest = self._split(text)
         self.entries = _entries(self.lines)
+        if stray := next(filter(_is_prose, self.lines), ""):
+            self.problems.append(f"the line `{stray[:40]}` in its front matter has no key; move it below the `---`")
 
     @property
     def body(self) -> str:
@@ -67,17 +81,17 @@ class Document:
 
         A comment after the old value stays, except in text, where `#` was part of the value.
         """
-        line = f"{key}: {scalars.write_value(value)}"
+        line, *more = f"{key}:{scalars.write_value(value)}".split("\n")
         if entry := self.entries.get(key):
             position = entry.start
             line += "" if is_text else scalars.trailing_comment(entry.first)
             self.remove(key)
         elif key in order:
             earlier = (self.entries.get(name) for name in order[: order.index(key)])
-            position = max((entry.end for entry in earlier if entry), default=0)
+            position = max((entry.end for entry in earlier if entry), default=self._after_strays())
         else:
             position = len(self.lines)
-        self.lines.insert(position, line)
+        self.lines[position:position] = [line, *more]
         self.entries = _entries(self.lines)
 
     def remove(self, key: str) -> None:
@@ -87,6 +101,11 @@ class Document:
 
     def render(self) -> str:
         return "\n".join(["---", *self.lines, "---", self._rest]).replace("\n", self._newline)
+
+    def _after_strays(self) -> int:
+        """A key put above a line that belongs to none would take that line for part of its value."""
+        first = min((entry.start for entry in self.entries.values()), default=len(self.lines))
+        return max((n + 1 for n in range(first) if self.lines[n].strip() and self.lines[n][0] != "#"), default=0)
 
     def _split(self, text: str) -> tuple[list[str], str]:
         bare: tuple[list[str], str] = [], "\n" + text if text else ""

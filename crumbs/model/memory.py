@@ -62,6 +62,11 @@ class Memory:
     confidence: float | None = None
     source = ""
     author = ""
+    origin = ""  # Whose text it is, when that is not this user's or their agents'.
+    imported = ""  # A digest of what its source said at the last import.
+    loaded_by: tuple[str, ...] = ()  # The agents that load its source by themselves.
+    passes_to: tuple[str, ...] = ()  # For a preference: the descendant projects that get it, or "all".
+    relations: tuple[dict[str, str], ...] = ()  # Each has a `predicate`, and `to` an id or an `entity`.
     supersedes: tuple[str, ...] = ()
     forgets: tuple[str, ...] = ()
     body = ""
@@ -123,6 +128,10 @@ class Memory:
             "confidence": (1.0 if self.authority == "user" else 0.8) if self.confidence is None else self.confidence,
             "source": self.source or None,
             "author": self.author or None,
+            "origin": self.origin or None,
+            "loaded_by": list(self.loaded_by),
+            "passes_to": list(self.passes_to),
+            "relations": list(self.relations),
             "supersedes": list(self.supersedes),
             "forgets": list(self.forgets),
         }

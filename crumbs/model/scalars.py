@@ -11,7 +11,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    Value = str | bool | int | float | Sequence[str]
+    Value = str | bool | int | float | Sequence[str] | Sequence[dict[str, str]]
 
 _NULLS = ("", "~", "null", "Null", "NULL")
 _RESERVED = frozenset(("true", "false", "yes", "no", "on", "off", "y", "n", "null"))
@@ -59,16 +59,28 @@ def trailing_comment(raw: str) -> str:
     return f"  {comment}" if comment else ""
 
 
+def pairs(raw: str) -> list[str]:
+    """The `key: value` parts of `{a: b, c: d}`."""
+    return _pieces(raw.strip().removeprefix("{").removesuffix("}"))
+
+
 def write_value(value: Value) -> str:
+    """All that follows a key's colon."""
     if isinstance(value, bool):
-        return "true" if value else "false"
+        return " true" if value else " false"
     if isinstance(value, int):
-        return str(value)
+        return f" {value}"
     if isinstance(value, float):
-        return f"{value:.6f}".rstrip("0").rstrip(".")
+        return f" {value:.6f}".rstrip("0").rstrip(".")
     if isinstance(value, str):
-        return value if _is_plain(value, "") or _is_instant(value) else _quote(value)
-    return "[" + ", ".join(item if _is_plain(item, ",[]{}:?'\"") else _quote(item) for item in value) + "]"
+        return " " + (value if _is_plain(value, "") or _is_instant(value) else _quote(value))
+    tables = [", ".join(f"{k}: {_item(v)}" for k, v in item.items()) for item in value if isinstance(item, dict)]
+    words = ", ".join(_item(item) for item in value if isinstance(item, str))
+    return "".join(f"\n  - {{{table}}}" for table in tables) or f" [{words}]"
+
+
+def _item(text: str) -> str:
+    return text if _is_plain(text, ",[]{}:?'\"") else _quote(text)
 
 
 def _is_plain(text: str, forbidden: str) -> bool:
@@ -160,7 +172,7 @@ def _boundaries(raw: str) -> tuple[list[int], int]:
         depth = max(0, depth + (character in "{[") - (character in "}]"))
         if character == "," and not depth:
             commas.append(position)
-        at_start = character in ",[" or (at_start and character == " ")
+        at_start = character in ",[" or (character == " " and (at_start or raw[position - 1] == ":"))
         position += 1
     return commas, position
 
@@ -169,9 +181,12 @@ def _uncommented(raw: str) -> str:
     return raw[: _boundaries(raw)[1]].strip() if "#" in raw else raw.strip()
 
 
+def _pieces(raw: str) -> list[str]:
+    edges = [-1, *_boundaries(raw)[0], len(raw)]
+    return [raw[edges[n] + 1 : edges[n + 1]].strip() for n in range(len(edges) - 1)]
+
+
 def _split(raw: str) -> list[str]:
     if any(mark in raw for mark in "\"'{["):
-        edges = [-1, *_boundaries(raw)[0], len(raw)]
-        items = [raw[edges[n] + 1 : edges[n + 1]] for n in range(len(edges) - 1)]
-        return [read_text(item.strip(), ()) for item in items]
+        return [read_text(piece, ()) for piece in _pieces(raw)]
     return [item.strip() for item in raw.split(",") if item.strip() not in _NULLS]

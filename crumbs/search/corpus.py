@@ -56,7 +56,7 @@ class Corpus:
         self, gains: dict[str, float], keep: Callable[[Memory], bool], limit: int, period: Period | None = None
     ) -> list[Candidate]:
         """From each store, the memories that `keep` accepts with the best BM25 score for these terms."""
-        found = []
+        found: list[Candidate] = []
         for catalog, postings in zip(self._catalogs, self._postings, strict=True):
             scores = self._scores(postings, gains)
             if period:

@@ -19,11 +19,11 @@ if TYPE_CHECKING:
 # What each signal adds to a score. Each signal is about 1 at its best.
 WEIGHTS = {
     "rare words": 1.0,  # BM25.
-    "share of the question": 1.0,
-    "share of the title": 0.8,
-    "opening words": 0.65,  # A memory starts with what it is about.
-    "wording": 1.8,  # Runs of four characters in common, which also see phrases and word parts.
-    "parts of words": 0.5,
+    "share of the question": 1.25,
+    "share of the title": 0.25,
+    "opening words": 0.75,  # A memory starts with what it is about.
+    "wording": 1.9,  # Runs of four characters in common, which also see phrases and word parts.
+    "parts of words": 0.8,
     "date": 1.45,
     "saved with a match": 0.4,
     "recent": 0.02,  # These two only settle near ties.
@@ -108,7 +108,7 @@ def _weigh(candidate: Candidate, question: Question, gains: dict[str, float], no
         "rare words": rare / question.weight,
         "share of the question": hit.density * sum(w.worth * fit for w, fit in hit.fits.items()) / (question.size or 1),
         "share of the title": len(in_title) / max(3, len(set(title))),
-        "opening words": sum(term in in_title for term in title[:2]) / 2,
+        "opening words": sum(share for share, term in zip((0.65, 0.35), title, strict=False) if term in in_title),
         "parts of words": hit.density * parts / question.weight,
         "date": question.period.nearness(memory.created) if question.period else 0.0,
         "recent": 30 / (30 + max(0.0, days_old)),

@@ -34,7 +34,7 @@ _LIGHT = """
 # A question often names its language, which the memories of a project take for granted.
 _LANGUAGES = "python javascript typescript java kotlin swift ruby php rust golang scala elixir c++ c#"
 
-WORTH = dict.fromkeys(_LIGHT.split(), 0.3) | dict.fromkeys(_LANGUAGES.split(), 0.15)
+WORTH = dict.fromkeys(_LIGHT.split(), 0.3) | dict.fromkeys(_LANGUAGES.split(), 0.1)
 
 
 def synonyms(term: str) -> list[str]:

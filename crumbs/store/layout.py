@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from crumbs.store.projects import Project
 
 FORMAT = 1
-_CACHE_LAYOUT = 2  # Raise it when parsing, search terms or the cache's tables change.
+_CACHE_LAYOUT = 3  # Raise it when parsing, search terms or the cache's tables change.
 IDENTITY_FILE = "store.json"
 INDEX_FILE = "memory/MEMORY.md"
 
