@@ -18,6 +18,7 @@ NESTED_VARIABLE = "CRUMBS_NESTED"
 class Context:
     """Folders, settings, the clock, and who is acting.
 
+    `data` holds global/ and projects/: it is the home, or the folder of the `profile` in use.
     `door` is "cli", "mcp", "hook" or "worker". `user_present` means that a person typed the request.
     `deadline`, on the monotonic clock, is when slow work must stop and give what it has.
     """
@@ -28,6 +29,7 @@ class Context:
         cwd: str,
         *,
         home: str = "",
+        profile: str = "",
         door: str = "cli",
         agent: str = "",
         session: str = "",
@@ -40,6 +42,8 @@ class Context:
         self.user_home = env.get("USERPROFILE" if os.name == "nt" else "HOME") or os.path.expanduser("~")
         self.default_home = os.path.join(os.path.normpath(self.user_home), ".crumbs")
         self.home = self.absolute(home or env.get("CRUMBS_HOME") or self.default_home)
+        self.profile = profile or env.get("CRUMBS_PROFILE", "")
+        self.data = os.path.join(self.home, "profiles", self.profile) if self.profile else self.home
         self.store_dir = self.absolute(env["CRUMBS_DIR"]) if env.get("CRUMBS_DIR") else ""
         self.settings = Settings(self.home, env)
 
@@ -62,6 +66,13 @@ class Context:
         moved = object.__new__(Context)
         vars(moved).update(vars(self), cwd=self.absolute(cwd), settings=Settings(self.home, self.env))
         return moved
+
+    def in_profile(self, profile: str) -> Context:
+        """The same context with another profile's stores; the empty name is the home's own."""
+        other = self.at(self.cwd)
+        other.profile = profile
+        other.data = os.path.join(self.home, "profiles", profile) if profile else self.home
+        return other
 
     def seconds_left(self) -> float:
         return max(0.0, self.deadline - time.monotonic())

@@ -106,6 +106,8 @@ _TABLE = (
     Setting("embeddings.url", "", "An OpenAI-compatible endpoint for semantic recall; empty is off."),
     Setting("embeddings.model", "", "The embedding model to ask for."),
     Setting("embeddings.key_variable", "", "The name of the environment variable that holds its API key."),
+    Setting("import.skip", (), "Sources that `import` leaves out unless --from names them."),
+    Setting("sync.auto", False, "Sync in the background when a conversation starts and ends."),
     Setting("store.lock_wait", 20, "Seconds that a write waits for another writer.", high=600),
 )
 SETTINGS = {setting.key: setting for setting in _TABLE}

@@ -145,6 +145,11 @@ class Change:
         """Writes a file of the store that is not a memory, or removes it."""
         self._set(file, None if text is None else encode(self.clean(text)))
 
+    def put(self, file: str, content: bytes | None) -> None:
+        """Copies in, byte for byte, a file that was in a store before, or removes one."""
+        is_memory = file.partition("/")[0] in FOLDERS.values()
+        self._set(file, content, codec.parse(decode(content or self.read(file) or b""), file)[0].id * is_memory)
+
     def record_identity(self, identity: dict[str, Any]) -> None:
         self._set(IDENTITY_FILE, encode(fastjson.dumps({"format": FORMAT} | identity, 2) + "\n"))
 

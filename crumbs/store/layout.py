@@ -9,7 +9,7 @@ import time
 from crumbs import __version__
 from crumbs.base import fastjson, files
 from crumbs.base.digest import digest
-from crumbs.base.errors import Unreachable
+from crumbs.base.errors import NotFound, Unreachable
 from crumbs.base.text import decode
 
 TYPE_CHECKING = False
@@ -18,27 +18,51 @@ if TYPE_CHECKING:
 
     from crumbs.base.context import Context
     from crumbs.store.projects import Project
+    from crumbs.store.scan import Listing
 
 FORMAT = 1
 _CACHE_LAYOUT = 3  # Raise it when parsing, search terms or the cache's tables change.
 IDENTITY_FILE = "store.json"
+PROFILE_FILE = "profile.json"
 INDEX_FILE = "memory/MEMORY.md"
 
 
 class Store:
-    """A folder of memories, which need not exist yet. `project` is set when it belongs to one."""
+    """A folder of memories, which need not exist yet. `project` is set when it belongs to one.
 
-    def __init__(self, ctx: Context, root: str, scope: str, project: Project | None = None) -> None:
-        self.root, self.scope, self.project = root, scope, project
+    `origin` labels the memories of a store that is neither this project's own nor the global one.
+    """
+
+    # For a peer: whether its memories lie directly in `root`, its files as they were listed in time,
+    # whether that failed, and the agent that reads it without crumbs.
+    is_flat = False
+    listing: Listing | None = None
+    is_unreachable = False
+    loaded_by = ""
+
+    def __init__(self, ctx: Context, root: str, scope: str, project: Project | None = None, origin: str = "") -> None:
+        self.root, self.scope, self.project, self.origin = root, scope, project, origin
+        self.is_own = scope in ("project", "global")
+        self.is_foreign = scope in ("team", "peer")
+        self.file_mode = 0o666 if scope == "team" else files.PRIVATE_FILE
         self.memory_folder = os.path.join(root, "memory")
-        key = f"{os.path.basename(root)[:60]}-{digest(os.path.realpath(root), 4).hex()}"
+        # A peer's path is not resolved, since touching it could hang.
+        place = f"peer {root}" if scope == "peer" else os.path.realpath(root)
+        key = f"{os.path.basename(root)[:60].lstrip('.')}-{digest(place, 4).hex()}"
         self.cache_folder = ctx.state("cache", key)
         self.journal_folder = ctx.state("journal", key)
         self.lock_path = ctx.state("locks", key)
         self.pending_path = os.path.join(self.journal_folder, "pending.json")
 
     def path(self, file: str) -> str:
-        return os.path.join(self.root, *file.split("/"))
+        path = os.path.join(self.root, *file.split("/"))
+        if self.leads_outside(path):
+            raise Unreachable(f"{path} is a link that leads out of the team store; remove it.")
+        return path
+
+    def leads_outside(self, path: str) -> bool:
+        """A cloned repository must not get crumbs to read or write anything else."""
+        return self.scope == "team" and not (os.path.realpath(path) + os.sep).startswith(self.root + os.sep)
 
     def exists(self) -> bool:
         try:
@@ -50,7 +74,7 @@ class Store:
         return True
 
     def check_format(self) -> None:
-        version = read_identity(self.root).get("format", FORMAT)
+        version = read_identity(os.path.dirname(self.path(IDENTITY_FILE))).get("format", FORMAT)
         if not isinstance(version, int) or version > FORMAT:
             raise Unreachable(
                 f"The store {self.root} has format {version}, newer than this crumbs reads ({FORMAT}); "
@@ -59,7 +83,21 @@ class Store:
 
 
 def global_store(ctx: Context) -> Store:
-    return Store(ctx, os.path.join(ctx.home, "global"), "global")
+    """A dedicated profile has this store alone, and it serves as every project's."""
+    return Store(ctx, os.path.join(ctx.data, "global"), "project" if is_dedicated(ctx) else "global")
+
+
+def is_dedicated(ctx: Context) -> bool:
+    if not ctx.profile:
+        return False
+    described = read_json(os.path.join(ctx.data, PROFILE_FILE)) if is_profile_name(ctx.profile) else {}
+    if not described:
+        raise NotFound(f"There is no profile {ctx.profile!r}; `crumbs profile add` makes one.")
+    return described.get("kind") == "dedicated"
+
+
+def is_profile_name(name: str) -> bool:
+    return name[:1].isalnum() and len(name) <= 64 and all(c.isalnum() or c in "-_." for c in name)
 
 
 def edition() -> str:
@@ -68,10 +106,14 @@ def edition() -> str:
 
 
 def read_identity(root: str) -> dict[str, Any]:
-    """A store's identity file. A missing or damaged one is empty: it must not hide the memories."""
-    data = files.read(os.path.join(root, IDENTITY_FILE))
+    return read_json(os.path.join(root, IDENTITY_FILE))
+
+
+def read_json(path: str) -> dict[str, Any]:
+    """A missing or damaged file is empty: it must not hide the memories."""
+    data = files.read(path)
     try:
-        identity = fastjson.loads(decode(data)) if data else {}
+        value = fastjson.loads(decode(data)) if data else {}
     except ValueError:
         return {}
-    return identity if isinstance(identity, dict) else {}
+    return value if isinstance(value, dict) else {}

@@ -8,7 +8,7 @@ from crumbs.base import files, git
 from crumbs.base.digest import digest
 from crumbs.base.errors import Unreachable
 from crumbs.model.names import slug
-from crumbs.store.layout import Store, read_identity
+from crumbs.store.layout import Store, global_store, is_dedicated, read_identity
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ class Project:
     def store_root(self, salt: str = "") -> str:
         """Where a new store for this project goes."""
         suffix = digest((self.origin or self.folder) + salt, 4).hex()
-        return os.path.join(self._ctx.home, "projects", f"{slug(self.name, 'project')}-{suffix}")
+        return os.path.join(self._ctx.data, "projects", f"{slug(self.name, 'project')}-{suffix}")
 
     def root_commit(self) -> str:
         """Asks git once per repository, and then remembers."""
@@ -81,6 +81,8 @@ def project_store(ctx: Context) -> Store | None:
     """The store for the context's folder. The home folder and `/` are not projects and have none."""
     if ctx.store_dir:
         return Store(ctx, ctx.store_dir, "project")
+    if is_dedicated(ctx):
+        return global_store(ctx)
     project = find_project(ctx)
     if project is None:
         return None
@@ -112,7 +114,7 @@ def find_project(ctx: Context) -> Project | None:
 
 
 def identities(ctx: Context) -> list[Identity]:
-    folder = os.path.join(ctx.home, "projects")
+    folder = os.path.join(ctx.data, "projects")
     roots = (os.path.join(folder, name) for name in files.names_in(folder) if not name.startswith("."))
     return [Identity(root) for root in roots if os.path.isdir(root)]
 

@@ -1,0 +1,21 @@
+"""The rules for memory that other people see or wrote: a team store, a shared remote, a peer."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from crumbs.model.memory import Memory
+
+
+def may_share(memory: Memory) -> str:
+    """Why a memory must stay with this user; empty when it may go."""
+    if memory.type == "preference":
+        return "a preference is personal"
+    if memory.status == "pending" or memory.forgets:
+        return "it is only a proposal"
+    return ""
+
+
+def as_foreign(memory: Memory, origin: str) -> Memory:
+    """Someone else's text is labelled, and claims neither the user's authority nor the first place."""
+    return memory.but(origin=origin, authority="import", pinned=False, forgets=())
