@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-_FENCE = re.compile(r"(```|~~~|\"\"\").*?(?:\1|\Z)|/\*\*?\s.*?\*/", re.DOTALL)
+_FENCE = re.compile(r"(```|~~~|\"\"\").*?(?:\1|\Z)|(?<!\S)/\*\*?\s.*?(?:\*/|\Z)", re.DOTALL)
 _TAGGED = re.compile(r"^[ \t]*<([A-Za-z][\w-]*)(?: [^<>\n]{0,200})?>.{0,20000}?</\1\b[^<>\n]{0,200}>", re.S | re.M)
 _FOREIGN_LINE = re.compile(
     r"""(?x)

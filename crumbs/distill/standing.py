@@ -50,7 +50,7 @@ _PLAIN = re.compile(
 )
 _EMPHATIC = re.compile(
     rf"(?i)(?:{_HENCEFORTH}|in (?:the )?future)[,:]? {_CONDITION}?(?:{_ASKING} )?{_ORDER}"
-    rf"|{_HENCEFORTH}[,:]? (?:(?:we|you)(?:'ll| will)? {_ORDER}|i (?:want|prefer)|no more"
+    rf"|{_HENCEFORTH}[,:]? (?:(?:we|you)(?:'ll| will)? {_ORDER}|i (?:want|prefer)|no more|when(?:ever)? i (?:say|ask)"
     rf"|(?:all|every|each|no|new|any) .*\b(?:must|should|needs?|go(?:es)?|gets?|uses?)\b)"
     rf"|(?:{_ASKING} |we(?:'ll| will)? )?{_ORDER}[^:\"]*(?<! be)(?<! is) {_HENCEFORTH}\W*$"
 )
@@ -110,7 +110,7 @@ def _sentences(lines: list[str]) -> Iterator[str]:
     text = re.sub(r"(?<=[^\n.!?:])\n *(?=[a-z`(])(?!always |never |from now on|remember )", " ", text)
     for line in text.split("\n"):
         start = 0
-        for end in re.finditer(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)(?<! )[.!?]+\** +|$", line):
+        for end in re.finditer(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)(?<![ .!?])[.!?]++\** +|$", line):
             sentence = line[start : end.end()].strip()
             is_inside_quotes = (sentence.count('"') + sentence.count("“") + sentence.count("”")) % 2
             if not (is_inside_quotes or sentence.count("`") % 2) or not end[0]:

@@ -1,9 +1,13 @@
 """`crumbs distill`, as a user runs it."""
 
+import os
+import subprocess
+
 import pytest
 
 from tests.distill.talks import Talk, finds, memory, texts
 from tests.llm.server import Raw
+from tests.sandbox import CRUMBS
 
 JOBS, RULE = "Jobs run on Dramatiq.", "Never push to main."
 
@@ -85,6 +89,21 @@ def test_history_states_its_calls_first_and_resumes_after_the_cap(box, model):
     assert "Distilling 2/3" in capped.stderr and "cap of 2 model calls is reached" in capped.stdout
     assert box.json("distill", "--history")["plan"]["calls"] == 1
     assert [sent.split()[2] for sent in model.sent] == ["3", "2", "1"]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="it needs a pseudo-terminal")
+@pytest.mark.parametrize(("typed", "calls"), [(b"\n", 0), (b"y\n", 1)])
+def test_history_asks_at_a_terminal(box, talk, model, typed, calls):
+    talk.user(JOBS)
+    keyboard, terminal = os.openpty()
+    os.write(keyboard, typed)
+    command = [*CRUMBS, "distill", "--history"]
+    subprocess.run(command, cwd=box.project, env=box.env, stdin=terminal, stderr=terminal, timeout=60)
+    screen = os.read(keyboard, 4096).decode()
+    os.close(keyboard)
+    os.close(terminal)
+    assert "1 model call" in screen and "Go on? [y/N]" in screen
+    assert (len(model.requests), "####] 1/1" in screen) == (calls, bool(calls))
 
 
 def test_what_cannot_be_distilled_is_named(box, talk):

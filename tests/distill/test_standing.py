@@ -30,6 +30,7 @@ def found(prompt, speaker=USER):
         "From now on don't add comments.",
         "From now on we use Python >= 3.12.",
         "From now on all endpoints must have a test.",
+        "From now on, when I say deploy I mean staging.",
         "Going forward, squash before merging.",
         "In the future, ask before installing packages.",
         "Use uv instead of pip from now on.",

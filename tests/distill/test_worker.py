@@ -39,7 +39,7 @@ def work(box, **options):
 def wait_until_idle(box):
     give_up = time.monotonic() + 60
     while os.listdir(worker.queue_folder(box.ctx())):
-        assert time.monotonic() < give_up, box.log
+        assert time.monotonic() < give_up and not box.log, box.log
         time.sleep(0.05)
     with worker.worker_lock(box.ctx(), 60):
         pass
