@@ -21,9 +21,8 @@ def apply_install(site: Site, plans: list[FilePlan], ledger: Ledger) -> None:
         for folder in plan.target.folders:
             files.make_folder(folder)
         _write(site, plan, ledger, with_snippet=True)
-        is_first = not plan.is_wired and plan.action in ("create", "update")
-        if is_first or not (plan.refusal or ledger.knows(site, path)):
-            ledger.note(site, path, plan.backup if is_first else "")
+        if not (plan.refusal or plan.is_taken_over):
+            _remember(site, plan, ledger)
     ledger.save()
 
 
@@ -58,6 +57,15 @@ def _write(site: Site, plan: FilePlan, ledger: Ledger, *, with_snippet: bool) ->
         cause = getattr(error.__cause__, "strerror", error)
         is_backed_up = plan.old is None or plan.backup
         plan.refuse(f"it cannot be {'written' if is_backed_up else 'backed up'} ({cause})", with_snippet=with_snippet)
+
+
+def _remember(site: Site, plan: FilePlan, ledger: Ledger) -> None:
+    """The original is the file as it was before it held anything of ours."""
+    path = plan.target.path
+    if ledger.knows(site, path) and (plan.is_wired or plan.new == plan.old):
+        return
+    has_original = plan.old is not None and not plan.is_wired
+    ledger.note(site, path, ledger.back_up(site.agent.name, path, plan.old or b"") if has_original else "")
 
 
 def _remove_empty_parents(site: Site, path: str) -> None:

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import json
 import os
 import re
 import shlex
-from dataclasses import dataclass, field, replace
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
 
 from crumbs.base import files
 from crumbs.base.errors import Unreachable
@@ -76,9 +79,24 @@ def plan_uninstall(site: Site, ledger: Ledger) -> list[FilePlan]:
     return [plan for plan in plans if plan.action != "unchanged"]
 
 
+def is_wired(site: Site) -> bool:
+    """Whether any of its files names the launcher or has the marker, in a place where install puts it."""
+    for plan in map(FilePlan, targets(site)):
+        with suppress(Refused):
+            _find_ours(plan, _read(plan)[1])
+        if plan.is_wired:
+            return True
+    return False
+
+
+def _find_ours(plan: FilePlan, text: str) -> None:
+    """A file that the user's and the projects' entries share may hold only the others."""
+    plan.is_wired = plan.is_wired and count_marks(_without_ours(plan.target, text)) < count_marks(text)
+
+
 def _add(site: Site, plan: FilePlan) -> None:
     bom, text = _read(plan)
-    plan.is_wired = count_marks(_without_ours(plan.target, text)) < count_marks(text)
+    _find_ours(plan, text)
     text = _without_former_grants(site, plan, text)
     for what, editor in plan.target.editors:
         edited = editor.add(text)
@@ -92,6 +110,8 @@ def _add(site: Site, plan: FilePlan) -> None:
 
 def _remove(site: Site, plan: FilePlan, ledger: Ledger) -> None:
     bom, before = _read(plan)
+    if not (plan.is_wired or ledger.knows(site, plan.target.path)):
+        return  # Any permission for crumbs in this file is the user's own.
     text = _without_former_grants(site, plan, before)
     for _, editor in reversed(plan.target.editors):
         edited = editor.remove(text)
@@ -128,7 +148,7 @@ def _without_ours(target: Target, text: str) -> str:
 def _without_former_grants(site: Site, plan: FilePlan, text: str) -> str:
     """Permissions carry no mark. Those for another CRUMBS_HOME are found through the launcher beside them."""
     for home in _homes_named(text) - {site.home}:
-        former = next((t for t in targets(replace(site, home=home)) if t.path == plan.target.path), plan.target)
+        former = next((t for t in targets(site.with_home(home)) if t.path == plan.target.path), plan.target)
         for (_, then), (_, now) in zip(former.editors, plan.target.editors, strict=False):
             if then != now and not count_marks(then.add("").text):
                 edited = then.remove(text)
@@ -137,13 +157,13 @@ def _without_former_grants(site: Site, plan: FilePlan, text: str) -> str:
 
 
 def _homes_named(text: str) -> set[str]:
-    homes = set()
-    for string in re.findall(rf'"([^"\n]*{LAUNCHER_NAME}[^"\n]*)"', text):
-        try:
-            words = [string] if string.endswith(LAUNCHER_NAME) else shlex.split(string)
-        except ValueError:
-            continue
-        homes |= {os.path.normpath(os.path.join(word, "..", "..")) for word in words if word.endswith(LAUNCHER_NAME)}
+    homes: set[str] = set()
+    for line in (line for line in text.split("\n") if LAUNCHER_NAME in line):
+        for quoted in re.findall(r'"(?:[^"\\]|\\.)*"', line):
+            with suppress(ValueError):
+                string = json.loads(quoted)
+                words = [string] if string.endswith(LAUNCHER_NAME) else shlex.split(string)
+                homes |= {str(Path(word).parent.parent) for word in words if word.endswith(LAUNCHER_NAME)}
     return homes
 
 

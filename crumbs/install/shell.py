@@ -8,8 +8,8 @@ import shlex
 
 def guarded(shell: str, words: list[str], *, is_windows: bool) -> str:
     """Codex trusts a hook by this text, so a change here asks every user to review their hooks again."""
-    if shell == "sh":  # Also right in bash, zsh and fish.
-        return f"{shlex.join(words)} 2>/dev/null || true"
+    if shell == "sh":  # Naming sh makes it right in fish too, where a missing program skips the `||`.
+        return f"/bin/sh {shlex.join(words)} 2>/dev/null || true"
     if shell == "powershell":
         return f"try {{ & {' '.join(map(_for_powershell, words))} 2>$null }} catch {{}}; exit 0"
     if shell == "cmd":

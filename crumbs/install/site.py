@@ -8,7 +8,7 @@ import os
 import re
 import shlex
 import shutil
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from crumbs.base.context import Context
@@ -45,6 +45,11 @@ class Site:
         on_path = any(shutil.which(name, path=self.ctx.env.get("PATH", "")) for name in self.agent.programs)
         return on_path or any(os.path.exists(self.path(place)) for place in self.agent.detect)
 
+    def with_home(self, home: str) -> Site:
+        """As it was when installed from another CRUMBS_HOME."""
+        checkout = self.checkout and replace(self.checkout, memory=self.checkout.memory.replace(self.home, home, 1))
+        return replace(self, home=home, checkout=checkout)
+
     def notes(self) -> list[str]:
         """What is left for the user to do."""
         return [self.fill(note) for note in self.agent.notes + self.agent.local_notes * bool(self.checkout)]
@@ -66,10 +71,10 @@ class Site:
         return _PLACEHOLDER.sub(lambda match: str(self._value(*match.groups())), template)
 
     def fill_file(self, template: str) -> str:
-        def replace(match: re.Match[str]) -> str:
+        def value(match: re.Match[str]) -> str:
             return json.dumps(self._value(match[1], match[2])) if match[1] else str(self._value(match[3], match[4]))
 
-        return _IN_FILE.sub(replace, template)
+        return _IN_FILE.sub(value, template)
 
     def _value(self, name: str, event: str | None) -> str | list[str]:
         is_windows = launcher.SYSTEM == "windows"

@@ -9,7 +9,7 @@ from typing import Any
 from crumbs.base.context import Context
 from crumbs.base.errors import CrumbsError, UsageError
 from crumbs.install.descriptor import agent_names, load
-from crumbs.install.plan import FilePlan, plan_install
+from crumbs.install.plan import FilePlan, is_wired
 from crumbs.install.site import Checkout, Site
 from crumbs.store.projects import find_project, project_store
 
@@ -37,10 +37,6 @@ def checkout_at(ctx: Context) -> Checkout | None:
         return None
     top = project.repository.worktree if project.repository else project.folder
     return Checkout(top, project.folder, store.memory_folder)
-
-
-def is_wired(site: Site) -> bool:
-    return any(plan.is_wired for plan in plan_install(site))
 
 
 def wired_agents(ctx: Context) -> list[str]:

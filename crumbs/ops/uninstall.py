@@ -13,9 +13,9 @@ from crumbs.install.apply import apply_uninstall
 from crumbs.install.descriptor import agent_names
 from crumbs.install.launcher import NAMES, Launcher
 from crumbs.install.ledger import Ledger
-from crumbs.install.plan import plan_uninstall
+from crumbs.install.plan import is_wired, plan_uninstall
 from crumbs.install.site import Site
-from crumbs.ops.agents import checkout_at, is_wired, report, sites_for, sites_in_view
+from crumbs.ops.agents import checkout_at, report, sites_for, sites_in_view
 from crumbs.ops.install import install_lock, outcome
 from crumbs.store.layout import IDENTITY_FILE
 
@@ -37,8 +37,8 @@ def uninstall(
     if purge:
         _check_is_home(ctx)
     chosen, launcher = sites_for(ctx, agents, local=local, all=all), Launcher(ctx)
-    had_home, reports = os.path.isdir(ctx.home), []
-    with install_lock(ctx, is_needed=had_home and not dry_run):
+    reports = []
+    with install_lock(ctx, is_needed=os.path.isdir(ctx.home) and not dry_run):
         ledger = Ledger(ctx)
         known = _known_sites(ctx, ledger)
         for site in known if purge else chosen:
@@ -54,7 +54,7 @@ def uninstall(
             _forget_heartbeats(ctx, {name for name, _ in done} - {site.agent.name for site in remaining})
             if action == "remove":
                 launcher.remove()
-    is_purged = purge and is_clean and had_home
+    is_purged = purge and is_clean and os.path.isdir(ctx.home)
     if is_purged and not dry_run:
         files.remove_tree(os.path.realpath(ctx.home))
         files.remove(ctx.home)  # If it was a link.

@@ -11,7 +11,7 @@ from crumbs.base import files
 from crumbs.base.context import Context
 from crumbs.install.launcher import Launcher
 from crumbs.install.ledger import Ledger
-from crumbs.install.plan import FilePlan, plan_install
+from crumbs.install.plan import FilePlan, is_wired, plan_install
 from crumbs.install.site import Site
 from crumbs.install.targets import hook_events
 from crumbs.model import times
@@ -46,11 +46,11 @@ def survey(ctx: Context) -> list[Agent]:
     agents: dict[str, Agent] = {}
     recorded = Ledger(ctx).sites()
     for site in sites_in_view(ctx):
-        name, plans = site.agent.name, plan_install(site)
+        name = site.agent.name
         if name not in agents:
             agents[name] = Agent(site, [], _last_runs(site))
-        if any(plan.is_wired for plan in plans) or ((name, site.project) in recorded and site.is_detected()):
-            agents[name].wired.append((site, plans))
+        if is_wired(site) or ((name, site.project) in recorded and site.is_detected()):
+            agents[name].wired.append((site, plan_install(site)))
     return list(agents.values())
 
 
@@ -88,7 +88,7 @@ def _check_launcher(launcher: Launcher) -> Finding:
         if launcher.has_outdated_copy():
             starts = "agents run an outdated copy of crumbs, kept because macOS protects the folder it is installed in"
         return Finding("warning", "launcher", f"{starts}; {_FIX} brings it in line with this crumbs", launcher.path)
-    message = f"{trouble}, so hooks do nothing and the MCP server cannot start; {_FIX} writes it anew"
+    message = f"{trouble}, so agents cannot start crumbs; {_FIX} writes it anew"
     return Finding("problem", "launcher", message, launcher.path)
 
 

@@ -119,8 +119,6 @@ def _show_install(data: Data, ctx: Context) -> str:
     if backend := data["backend"]:
         closing += [f"Backend: {', then '.join(backend['order'])}", *backend["warnings"]]
     if data["changed"] and not data["dry_run"]:
-        if any(agent["project"] for agent in data["agents"]):
-            closing.append("The project's new entries name paths on this machine; keep them out of version control.")
         closing.append("After your next conversation, `crumbs doctor` shows whether the hooks ran.")
     return _show(data, ctx, closing)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from crumbs.install.editors.editor import Refused, line_end
@@ -27,7 +28,7 @@ class _Item(NamedTuple):
 
 
 def parse(text: str) -> Table:
-    plain = _blank(_TRAILING_COMMA, _blank(_COMMENT, text))
+    plain = _views(text)[1]
     try:
         data = json.loads(plain) if plain.strip() else {}
     except json.JSONDecodeError as error:
@@ -41,7 +42,7 @@ def parse(text: str) -> Table:
 
 def put(text: str, path: Path, value: Any) -> str:
     newline = line_end(text)
-    if not _blank(_COMMENT, text).strip():
+    if not _views(text)[0].strip():
         text += newline * (text[-1:] not in ("", "\n")) + "{}" + newline
     opening, items, closing = _container(text, path[:-1])
     unit = match[1] if (match := re.search(r'^([ \t]+)"', text, re.MULTILINE)) else "  "
@@ -83,8 +84,21 @@ def delete(text: str, path: Path) -> str:
     if not (before[opening + 1 :] + after[: len(after) - len(text) + closing]).strip():
         emptied = text[: opening + 1] + text[closing:]
         return "" if emptied.strip() == "{}" else emptied
-    is_after_line_comment = "//" in before.rstrip().rpartition("\n")[2] and "\n" in before[len(before.rstrip()) :]
-    return (before if is_after_line_comment and not ends_line else before.rstrip()) + after
+    trimmed = before.rstrip()
+    last_tokens = _COMMENT.finditer(before, max([opening, *(other.end for other in items if other.end < item.end)]))
+    ends_in_comment = any(token[0][:2] == "//" and token.end() >= len(trimmed) for token in last_tokens)
+    return (before if ends_in_comment and not ends_line else trimmed) + after
+
+
+@lru_cache(maxsize=2)
+def _views(text: str) -> tuple[str, str]:
+    """The text without comments, and without trailing commas as well. A host's state file can hold megabytes."""
+    try:
+        json.loads(text)
+    except (ValueError, RecursionError):
+        bare = _blank(_COMMENT, text)
+        return bare, _blank(_TRAILING_COMMA, bare)
+    return text, text
 
 
 def _blank(pattern: re.Pattern[str], text: str) -> str:
@@ -94,8 +108,7 @@ def _blank(pattern: re.Pattern[str], text: str) -> str:
 
 def _container(text: str, path: Path) -> tuple[int, list[_Item], int]:
     """The offset of the opening bracket, the items, and the offset of the closing one."""
-    bare = _blank(_COMMENT, text)
-    plain = _blank(_TRAILING_COMMA, bare)
+    bare, plain = _views(text)
     opening = _skip(bare, 0)
     items, closing = _items(bare, plain, opening)
     for part in path:

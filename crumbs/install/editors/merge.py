@@ -56,7 +56,7 @@ def additions(have: Table, want: Table, path: Path = ()) -> list[Step]:
 def removals(have: Table, want: Table, path: Path = ()) -> list[Step]:
     """A table or list that this empties goes too. For the whole document, that is a step with no path."""
     steps: list[Step] = []
-    shared = set()
+    shared = []
     for key in [*want, *_former_events(have, want)]:
         here, found, wanted = (*path, key), have.get(key), want.get(key, [])
         if key == _SERVER:
@@ -66,10 +66,12 @@ def removals(have: Table, want: Table, path: Path = ()) -> list[Step]:
         elif isinstance(wanted, list) and isinstance(found, list):
             steps += _list_removals(found, wanted, here)
         elif found == wanted and is_marked(want):
-            shared.add(key)  # Such as `version`, which other people's hooks need as well.
+            shared.append(here)  # Such as `version`, which stays while anyone else's hooks are there.
         elif found == wanted:
             steps.append(Step("delete", here))
-    is_emptied = all(key in shared or Step("delete", (*path, key)) in steps for key in have)
+    if steps and all(step.path[:-1] == path for step in steps):
+        steps += [Step("delete", here) for here in shared]
+    is_emptied = all(Step("delete", (*path, key)) in steps for key in have)
     return [Step("delete", path)] if steps and is_emptied else steps
 
 

@@ -99,7 +99,7 @@ def _names(nested: Any) -> list[str]:
 
 
 def _is_table(value: Any) -> bool:
-    return isinstance(value, dict) or (isinstance(value, list) and bool(value) and isinstance(value[0], dict))
+    return isinstance(value, dict) or (isinstance(value, list) and set(map(type, value)) == {dict})
 
 
 def _tables(path: Path, value: Any) -> list[str]:

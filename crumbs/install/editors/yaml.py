@@ -43,13 +43,13 @@ def put(text: str, path: Path, value: Any) -> str:
     if old := parent.children.get(key):
         first, *rest = _render(key, value, old.column)
         lines[old.start : old.end] = [
-            lines[old.start][: old.column] + first[old.column :] + _comment(lines, old) + newline,
+            lines[old.start][: old.column] + first[old.column :] + _comment(lines[old.start]) + newline,
             *(line + newline for line in rest),
             *filter(_is_comment, lines[old.start + 1 : old.end]),
         ]
     else:
         if path[:-1] and not parent.children:  # `{}` or `[]`, which gives way to a block.
-            lines[parent.start] = lines[parent.start][: parent.after] + _comment(lines, parent) + newline
+            lines[parent.start] = lines[parent.start][: parent.after] + _comment(lines[parent.start]) + newline
         column = next((child.column for child in parent.children.values()), parent.column + 2 * bool(path[:-1]))
         lines[parent.end : parent.end] = [line + newline for line in _render(key, value, column)]
     return join_lines(lines, text)
@@ -59,9 +59,8 @@ def delete(text: str, path: Path) -> str:
     """Comments stay."""
     lines = split_lines(text)
     node = _find(lines, path)
-    comment = _comment(lines, node).lstrip()
-    kept = [" " * node.column + comment + line_end(text)] * bool(comment)
-    lines[node.start : node.end] = [*kept, *filter(_is_comment, lines[node.start : node.end])]
+    comments = filter(None, map(_comment, lines[node.start : node.end]))
+    lines[node.start : node.end] = [" " * node.column + comment.lstrip() + line_end(text) for comment in comments]
     return join_lines(lines, text)
 
 
@@ -160,9 +159,9 @@ def _word(value: Any) -> str:
     return str(value) if is_plain else json.dumps(value, ensure_ascii=False)
 
 
-def _comment(lines: list[str], node: _Node) -> str:
-    """The one at the end of the entry's first line, with the space before it."""
-    return next((match[1] for match in _COMMENT.finditer(lines[node.start], node.after) if match[1]), "")
+def _comment(line: str) -> str:
+    """With the space before it."""
+    return next((match[1] for match in _COMMENT.finditer(line) if match[1]), "")
 
 
 def _indent(line: str) -> int:

@@ -1,0 +1,67 @@
+"""What the installer's tests share: an agent's files in a sandbox, read with parsers that are not ours."""
+
+import json
+import tomllib
+from pathlib import Path
+
+import yaml
+
+from crumbs.install.descriptor import agent_names, load
+from crumbs.install.editors.structured import Structured
+from crumbs.install.targets import targets
+from crumbs.ops.agents import sites_for
+
+LAUNCHER = "crumbs-launcher"
+AGENTS = agent_names()
+SITES = [(name, local) for name in AGENTS for local in (False, True) if any(p.places(local) for p in load(name).pieces)]
+
+READ = {"jsonc": json.loads, "toml": tomllib.loads, "yaml": yaml.safe_load}
+
+
+def site_of(box, agent, local=False, **options):
+    return sites_for(box.ctx(**options), [agent], local=local)[0]
+
+
+def configs(site):
+    """The settings files that are merged into, each with the name of its syntax."""
+    return {
+        Path(target.path): target.editors[0][1].syntax.__name__.rpartition(".")[2]
+        for target in targets(site)
+        if target.wanted and isinstance(target.editors[0][1], Structured)
+    }
+
+
+def put(path, content):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return path
+
+
+def outside(box):
+    """Every file and folder in the sandbox that is neither crumbs' own nor git's."""
+    paths = (path for top in (box.home, box.project) for path in top.rglob("*"))
+    return {p: p.is_file() and p.read_bytes() for p in paths if not {".crumbs", ".git"} & set(p.parts)}
+
+
+def walk(value):
+    yield value
+    for inner in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
+        yield from walk(inner)
+
+
+def documents(site):
+    return [READ[syntax](path.read_text()) for path, syntax in configs(site).items()]
+
+
+def hook_commands(site):
+    found = (value for value in walk(documents(site)) if isinstance(value, str))
+    return [text for text in found if LAUNCHER in text and " hook " in text and not text.startswith(("try ", "call "))]
+
+
+def server_command(site):
+    server = next(value["crumbs"] for value in walk(documents(site)) if isinstance(value, dict) and "crumbs" in value)
+    return server["command"] if isinstance(server["command"], list) else [server["command"], *server["args"]]
+
+
+def files_of(result):
+    return {Path(file["path"]): file for agent in result["agents"] for file in agent["files"]}
