@@ -20,6 +20,7 @@ Any other command runs inside the namespace too, with the hosts asked for so far
         lab.run("codex", "--version")
 
 `script` answers the requests of an agent's turn, one step each, and `reply` all others (see model.py).
+`host.terminal()` opens the interactive interface instead (see terminal.py).
 `lab.env` is the environment of every command, and `lab.model.url` the model's address inside the namespace.
 
 The pinned hosts are installed on first use into $HOSTLAB, by default ~/.cache/crumbs-hostlab. Where the machine

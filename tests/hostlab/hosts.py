@@ -23,6 +23,13 @@ class Host:
     def standing_flags(self, url):
         return []
 
+    def trust_project(self):
+        """What a person does before the host will use a project's own settings."""
+
+    def terminal(self, *flags):
+        """An interactive conversation, for what a headless one cannot do."""
+        return self.lab.terminal(self.name, *flags)
+
     def _configure(self, name, text):
         path = self.home / name
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -85,6 +92,10 @@ class Codex(Host):
     def arguments(self, prompt, flags):
         # A person accepts new hooks at a prompt. The flag stands in for that, in the scratch home.
         return ["exec", "--skip-git-repo-check", "--dangerously-bypass-hook-trust", *flags, prompt]
+
+    def trust_project(self):
+        with (self.home / ".codex" / "config.toml").open("a") as config:
+            config.write(f'\n[projects."{self.lab.box.project}"]\ntrust_level = "trusted"\n')
 
     def _nested(self, tool, argument):
         return {"tool": "exec", "input": f"text(await tools.{tool}({json.dumps(argument)}))"}
@@ -192,6 +203,9 @@ class Qwen(Gemini):
         }
         self._configure(".qwen/settings.json", json.dumps(settings, indent=2))
         return {"OPENAI_API_KEY": "dummy", "OPENAI_BASE_URL": f"{url}/v1", "OPENAI_MODEL": "m"}
+
+    def trust_project(self):
+        self.lab.run("qwen", "mcp", "approve", "crumbs")
 
     def arguments(self, prompt, flags):
         return [*flags, "-p", prompt]

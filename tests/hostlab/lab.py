@@ -5,7 +5,7 @@ import shlex
 import signal
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 import pytest
 
@@ -13,6 +13,7 @@ from tests.hostlab import machine, packages
 from tests.hostlab.hosts import HOSTS
 from tests.hostlab.model import Model
 from tests.hostlab.namespace import Namespace
+from tests.hostlab.terminal import Terminal
 from tests.sandbox import CRUMBS
 
 # What hosts expect of a system. The machine's PATH is not passed on, since it may hold somebody's own agent.
@@ -53,6 +54,7 @@ class Lab:
             "SHELL": str(box.bin / "bash"),
             "TMPDIR": str(scratch),
             "XDG_RUNTIME_DIR": str(scratch),
+            "NODE_COMPILE_CACHE": str(machine.CACHE / "compiled"),  # Saves each start of a large bundle some work.
         }
 
     def close(self):
@@ -91,6 +93,11 @@ class Lab:
                 raise
         assert code in (None, process.returncode), f"exit {process.returncode}: {stdout}{stderr}"
         return Turn(process.returncode, stdout, stderr, list(self.model.requests))
+
+    def terminal(self, *command):
+        self.model.script, self.model.requests = [], []
+        env = self.env | {"PWD": str(self.box.project), "TERM": "xterm-256color"}
+        return closing(Terminal([*self._namespace.enter, *command], self.box.project, env, self.model))
 
     def crumbs(self, *arguments, **options):
         return self.run(*CRUMBS, *arguments, **options)
