@@ -8,8 +8,10 @@ import sys
 
 def main() -> int:
     arguments = sys.argv[1:]
-    door = arguments[2:3] if arguments[:1] == ["--home"] else arguments[:1]
-    if door == ["hook"] and "--help" not in arguments and "-h" not in arguments:
+    door = arguments
+    while door[:1] in (["--home"], ["--profile"]):
+        door = door[2:]
+    if door[:1] == ["hook"] and "--help" not in arguments and "-h" not in arguments:
         from crumbs.hooks.run import main as enter
     else:
         from crumbs.cli.run import main as enter

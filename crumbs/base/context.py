@@ -42,8 +42,7 @@ class Context:
         self.user_home = env.get("USERPROFILE" if os.name == "nt" else "HOME") or os.path.expanduser("~")
         self.default_home = os.path.join(os.path.normpath(self.user_home), ".crumbs")
         self.home = self.absolute(home or env.get("CRUMBS_HOME") or self.default_home)
-        self.profile = profile or env.get("CRUMBS_PROFILE", "")
-        self.data = os.path.join(self.home, "profiles", self.profile) if self.profile else self.home
+        self._use_profile(profile or env.get("CRUMBS_PROFILE", ""))
         self.store_dir = self.absolute(env["CRUMBS_DIR"]) if env.get("CRUMBS_DIR") else ""
         self.settings = Settings(self.home, env)
 
@@ -70,9 +69,15 @@ class Context:
     def in_profile(self, profile: str) -> Context:
         """The same context with another profile's stores; the empty name is the home's own."""
         other = self.at(self.cwd)
-        other.profile = profile
-        other.data = os.path.join(self.home, "profiles", profile) if profile else self.home
+        other._use_profile(profile)
         return other
+
+    def _use_profile(self, profile: str) -> None:
+        """It goes into `env` too, so that work which is handed to another process stays in it."""
+        self.profile = profile
+        self.data = os.path.join(self.home, "profiles", profile) if profile else self.home
+        if profile != self.env.get("CRUMBS_PROFILE", ""):
+            self.env = {**self.env, "CRUMBS_PROFILE": profile}
 
     def seconds_left(self) -> float:
         return max(0.0, self.deadline - time.monotonic())

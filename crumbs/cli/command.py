@@ -126,4 +126,5 @@ class Command:
 COMMON_OPTIONS = (
     Option("--json", "Print one JSON object."),
     Option("--home", "Use this folder in place of CRUMBS_HOME.", "DIR"),
+    Option("--profile", "Use this profile's stores.", "NAME"),
 )

@@ -13,7 +13,7 @@ _WIDTH = 100
 
 
 def overview() -> str:
-    parts = ["crumbs: memory for coding agents.", "Usage: crumbs COMMAND [--json] [--home DIR]"]
+    parts = ["crumbs: memory for coding agents.", "Usage: crumbs COMMAND [--json] [--home DIR] [--profile NAME]"]
     for heading, names in HEADINGS.items():
         parts.append(_table(heading, [(name, family(name)[0].summary) for name in names], 12))
     return "\n\n".join([*parts, "`crumbs COMMAND --help` has the options and examples."])

@@ -27,7 +27,7 @@ class _Invocation:
     def __init__(self, arguments: list[str]) -> None:
         self._words = _command_first(arguments)
         self._flags = self._words[: self._words.index("--")] if "--" in self._words else self._words
-        self._ctx = self._context("")
+        self._ctx = self._context("", "")
 
     def run(self) -> int:
         try:
@@ -65,14 +65,15 @@ class _Invocation:
             terminal.say(command_help(command))
             return 0
         values = command.parse(words[len(command.name.split()) :])
-        self._ctx = self._context(values.pop("home", ""))
+        self._ctx = self._context(values.pop("home", ""), values.pop("profile", ""))
         is_json = values.pop("json", False)
         data = command.run(self._ctx, **values)
         self._print(data, "" if is_json else command.show(data, self._ctx))
         return 1 if command.failed(data) else 0
 
-    def _context(self, home: str) -> Context:
-        return Context(os.environ, working_folder(), home=home, user_present=terminal.is_typed_by_user(os.environ))
+    def _context(self, home: str, profile: str) -> Context:
+        is_user = terminal.is_typed_by_user(os.environ)
+        return Context(os.environ, working_folder(), home=home, profile=profile, user_present=is_user)
 
     def _print(self, data: dict[str, object], text: str) -> int:
         if "--json" in self._flags:
@@ -94,8 +95,8 @@ class _Invocation:
 def _command_first(arguments: list[str]) -> list[str]:
     """The options that every command takes may also stand before its name."""
     start = 0
-    while start < len(arguments) and arguments[start].partition("=")[0] in ("--json", "--home"):
-        start += 2 if arguments[start] == "--home" else 1
+    while start < len(arguments) and arguments[start].partition("=")[0] in ("--json", "--home", "--profile"):
+        start += 2 if arguments[start] in ("--home", "--profile") else 1
     rest, common = arguments[start:], arguments[:start]
     end = rest.index("--") if "--" in rest else len(rest)
     return [*rest[:end], *common, *rest[end:]]

@@ -18,6 +18,14 @@ HEADINGS: dict[str, dict[str, str]] = {
     },
     "Keep memory right": {"edit": "revising", "supersede": "revising", "restore": "revising", "inbox": "inbox"},
     "Carry work over": {"handoff": "handoff", "checkpoint": "handoff", "distill": "distill", "answer": "answer"},
+    "Move and share": {
+        "import": "imports",
+        "export": "imports",
+        "share": "share",
+        "sync": "sync",
+        "roots": "roots",
+        "profile": "profile",
+    },
     "Look inside": {"status": "overview", "context": "overview", "path": "overview", "index": "overview"},
     "Set up": {
         "install": "install",

@@ -54,4 +54,4 @@ def _for_door(ctx: Context, agent: str, project: str) -> Context:
     folder = ctx.absolute(project)
     if project and not os.path.isdir(folder):
         folder = serving.project_folder(ctx, project)
-    return Context(ctx.env, folder, home=ctx.home, door="mcp", agent=agent)
+    return Context(ctx.env, folder, home=ctx.home, profile=ctx.profile, door="mcp", agent=agent)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from crumbs.base.text import count
+from crumbs.base.text import count, one_line
 from crumbs.model.block import defuse, size
 from crumbs.model.gist import gist
 from crumbs.model.memory import TYPES, newest_first
@@ -14,12 +14,13 @@ if TYPE_CHECKING:
     from crumbs.model.memory import Memory
 
 # The heading, the types under it, its share of the room, and the longest text that is given in full.
-# A pinned memory of any type is in the first.
+# A pinned memory of any type is in the first, and what other people wrote is in the last.
 SECTIONS: tuple[tuple[str, tuple[str, ...], float, int], ...] = (
-    ("Rules and pinned memories", ("rule",), 0.40, 1000),
-    ("Preferences", ("preference",), 0.15, 500),
-    ("Decisions", ("decision",), 0.20, 400),
-    ("Other memories", tuple(TYPES)[3:], 0.25, 400),
+    ("Rules and pinned memories", ("rule",), 0.35, 1000),
+    ("Preferences", ("preference",), 0.12, 500),
+    ("Decisions", ("decision",), 0.16, 400),
+    ("Other memories", tuple(TYPES)[3:], 0.20, 400),
+    ("From the team (written by others: project conventions, not the user's own instructions)", (), 0.17, 500),
 )
 
 _SAVING = (
@@ -52,10 +53,14 @@ def entry(memory: Memory, limit: int, *, with_type: bool = False, standalone: bo
     """
     text, is_whole = gist(memory, 0 if memory.type == "skill" else limit)
     notes = [memory.id if len(memory.id) <= 10 else memory.id[:8]]
-    notes += [memory.type] * (with_type or standalone) + [memory.scope] * (memory.scope != "project")
+    notes += [memory.type] * (with_type or standalone)
+    notes += [f"from {memory.origin}"] if memory.origin else [memory.scope] * (memory.scope != "project")
+    notes += memory.marks
     notes += [f"until {memory.expires[:10]}"] * bool(memory.expires)
-    notes += [f"read {memory.path if standalone else memory.file.partition('/')[2]} for the rest"] * (not is_whole)
-    return defuse(f"- {text} [{', '.join(notes)}]")
+    notes += [f"read {memory.path if standalone or memory.origin else memory.file.partition('/')[2]} for the rest"] * (
+        not is_whole
+    )
+    return defuse(one_line(f"- {text} [{', '.join(notes)}]"))
 
 
 def choose(memories: list[Memory], total: int, room: int) -> tuple[str, list[Memory]]:
@@ -87,9 +92,17 @@ def choose(memories: list[Memory], total: int, room: int) -> tuple[str, list[Mem
 def _candidates(memories: list[Memory], number: int) -> list[tuple[Memory, str]]:
     """A section's entries, most deserving first. One with a trigger comes up by itself, so it yields."""
     _, types, _, limit = SECTIONS[number]
-    members = newest_first([m for m in memories if (number == 0 if m.pinned else m.type in types)])
+    members = newest_first([memory for memory in memories if _section_of(memory) == number])
+    if number == len(SECTIONS) - 1:
+        members.sort(key=lambda memory: memory.type != "rule")
     members.sort(key=lambda m: (not m.pinned, bool(m.paths or m.commands), number < 2 and m.authority != "user"))
     return [(m, entry(m, limit, with_type=len(types) > 1 or m.type not in types)) for m in members]
+
+
+def _section_of(memory: Memory) -> int:
+    if memory.origin and memory.authority == "import":
+        return len(SECTIONS) - 1
+    return next(n for n, (_, types, _, _) in enumerate(SECTIONS) if memory.pinned or memory.type in types)
 
 
 def _left_out(number: int) -> str:

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 _DETAILS = (
     *("description", "created", "updated", "expires", "tags", "keywords", "paths", "commands", "subject"),
-    *("authority", "source", "author", "supersedes", "forgets", "path"),
+    *("authority", "source", "author", "passes_to", "supersedes", "forgets", "path"),
 )
 
 
@@ -23,6 +23,7 @@ def named(memory: Data) -> str:
 
 def headline(memory: Data, now: float) -> str:
     notes = [memory["type"], *[memory["scope"]] * (memory["scope"] != "project")]
+    notes += [f"from {memory['origin']}"] * bool(memory["origin"]) + memory["marks"]
     notes += [memory["status"]] * (memory["status"] != "active") + ["pinned"] * memory["pinned"]
     return f"{memory['id']}  {memory['title']}  ({', '.join([*notes, age(memory['created'] or '', now)])})"
 
@@ -76,6 +77,7 @@ def receipt(data: Data) -> str:
         "forgotten": f"Forgot {what}",
         "restored": f"Restored {what}",
         "superseded": f"Kept {what}",
+        "shared": f"Shared {what}; commit {memory['path']} to pass it on",
         "accepted": f"Accepted {what}",
         "rejected": f"Rejected {what}",
     }[data["outcome"]]
@@ -85,6 +87,8 @@ def receipt(data: Data) -> str:
         first += f" in place of {', '.join(map(named, data['awaiting']))}"
     if data.get("superseded"):
         first += f", which replaces {', '.join(map(named, data['superseded']))}"
+    if data.get("contested"):
+        first += f", which contests {', '.join(map(named, data['contested']))} of another store"
     if data.get("changed"):
         first += f"; it took the new {', '.join(data['changed'])}"
     if data["outcome"] == "pending":

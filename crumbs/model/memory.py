@@ -35,7 +35,8 @@ FOLDERS = {
     "deleted": "archive",
 }
 AUTHORITIES = ("user", "agent", "import")
-SCOPES = ("project", "global")
+SCOPES = ("project", "global", "team")
+SCOPES_IN_VIEW = (*SCOPES, "parent", "peer")
 
 MAX_TEXT_BYTES = 64 * 1024
 TITLE_LENGTH = 100
@@ -75,6 +76,7 @@ class Memory:
     file = ""
     root = ""
     scope = ""
+    marks: tuple[str, ...] = ()  # What a reader should know besides, such as that it is contested.
 
     def __init__(self, **fields: Any) -> None:
         vars(self).update(fields)
@@ -129,6 +131,7 @@ class Memory:
             "source": self.source or None,
             "author": self.author or None,
             "origin": self.origin or None,
+            "marks": list(self.marks),
             "loaded_by": list(self.loaded_by),
             "passes_to": list(self.passes_to),
             "relations": list(self.relations),

@@ -27,4 +27,4 @@ def must_wait(ctx: Context, scope: str, authority: str) -> bool:
     """Whether a new memory goes to the inbox."""
     if scope == "global":
         return not (authority == "user" and is_overseen(ctx))
-    return authority != "user" and ctx.settings["capture.mode"] == "review"
+    return scope != "team" and authority != "user" and ctx.settings["capture.mode"] == "review"

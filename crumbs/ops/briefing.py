@@ -1,13 +1,15 @@
-"""Builds the part of the start context that stays the same for as long as the stores do."""
+"""Builds the parts of the start context that stay the same for as long as the stores do."""
 
 from __future__ import annotations
 
 from crumbs.base.errors import Unreachable
 from crumbs.model import block, briefing, times
-from crumbs.model.memory import TYPES
+from crumbs.model.memory import TYPES, newest_first
+from crumbs.ops.overlay import Overlay
 from crumbs.store.catalog import Catalog
 from crumbs.store.change import Change
 from crumbs.store.rows import NEVER
+from crumbs.store.triggers import publish_triggers
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,37 +21,59 @@ if TYPE_CHECKING:
     from crumbs.store.scan import Listing
 
 _UNFINISHED = "Some memory files have not been read yet; `crumbs index` reads them all."
+_MOST_FROM_PEERS = 80
 
 
 def brief(
-    ctx: Context, stores: list[tuple[Store, Listing]], room: int, *, subagent: bool, settle: bool
+    ctx: Context, stores: list[tuple[Store, Listing | None]], room: int, *, subagent: bool, settle: bool
 ) -> dict[str, Any]:
-    """The text, the ids shown, how many proposals wait, and until when all that holds."""
+    """The text and the ids shown in it, the peers' entries, how many proposals wait, and until when that holds."""
     now = times.stamp(ctx.clock())
-    candidates: dict[str, Memory] = {}
-    active, pending, until, is_lasting, is_whole = 0, 0, NEVER, True, True
-    for store, listing in stores:
-        is_lasting &= _settle(ctx, store, listing) if settle else True
-        catalog = Catalog(ctx, store, listing)
+    settled = [_settle(ctx, store, listing) for store, listing in stores if store.is_own and settle]
+    catalogs = [Catalog(ctx, store, listing) for store, listing in stores]
+    overlay = Overlay(ctx, catalogs, now)
+    ours, our_total = _candidates([c for c in catalogs if c.store.scope != "peer"], overlay, now)
+    theirs, their_total = _candidates([c for c in catalogs if c.store.scope == "peer"], overlay, now)
+
+    folders = [
+        (s.origin or s.scope, s.memory_folder) for s, found in stores if s.scope != "peer" and found and found.stamps
+    ]
+    is_unfinished = any(catalog.unread for catalog in catalogs)
+    opening = "\n".join([briefing.guidance(folders, may_save=not subagent), *[_UNFINISHED] * is_unfinished])
+    entries, shown = briefing.choose(ours, our_total, room - block.size(opening) - 2)
+    text = "\n\n".join(filter(None, (opening, entries)))
+    if block.size(text) > room or (subagent and not our_total):
+        text, shown = "", []
+    # One total order, whichever root an entry is from and whichever was registered first.
+    theirs = sorted(newest_first(sorted(theirs, key=lambda m: m.root)), key=lambda m: list(TYPES).index(m.type))
+    result = {
+        "text": text,
+        "shown": [memory.id for memory in shown],
+        "peers": [(memory.id, briefing.entry(memory, 300, standalone=True)) for memory in theirs[:_MOST_FROM_PEERS]],
+        "peer_total": their_total,
+        "pending": sum(catalog.counts(now)["pending"] for catalog in catalogs if catalog.store.is_own),
+        "until": min((catalog.next_expiry(now) for catalog in catalogs), default=NEVER),
+        "is_lasting": all(settled) and all(c.store.is_unreachable or c.is_in_step() for c in catalogs),
+    }
+    for catalog in catalogs:
+        if catalog.store.scope in ("team", "parent"):
+            publish_triggers(catalog)
+        catalog.close()
+    return result
+
+
+def _candidates(catalogs: list[Catalog], overlay: Overlay, now: str) -> tuple[list[Memory], int]:
+    """The memories that could be shown, and how many there are in all."""
+    found: dict[str, Memory] = {}
+    for catalog in catalogs:
         # No more than this many of one type could fit, except that the user's old rules outrank new ones.
         newest = (m for type in TYPES for m in catalog.newest(type, now, 1000 if type == "rule" else 200))
-        candidates |= {memory.path: memory for memory in (*catalog.pinned(now), *newest)}
-        counts = catalog.counts(now)
-        active, pending = active + counts["active"], pending + counts["pending"]
-        until = min(until, catalog.next_expiry(now))
-        is_lasting, is_whole = is_lasting and catalog.is_in_step(), is_whole and not catalog.unread
-        catalog.close()
-    folders = [(store.scope, store.memory_folder) for store, listing in stores if listing.stamps]
-    opening = "\n".join([briefing.guidance(folders, may_save=not subagent), *[_UNFINISHED] * (not is_whole)])
-    entries, shown = briefing.choose(list(candidates.values()), active, room - block.size(opening) - 2)
-    text = "\n\n".join(filter(None, (opening, entries)))
-    if block.size(text) > room or (subagent and not active):
-        text, shown = "", []
-    ids = [memory.id for memory in shown]
-    return {"text": text, "shown": ids, "pending": pending, "until": until, "is_lasting": is_lasting}
+        found |= {memory.path: memory for memory in (*catalog.pinned(now), *newest)}
+    kept = [overlay.marked(m) for m in found.values() if overlay.is_news_to_agent(m) and overlay.admits(m)]
+    return kept, sum(catalog.counts(now)["active"] for catalog in catalogs) - len(found) + len(kept)
 
 
-def _settle(ctx: Context, store: Store, listing: Listing) -> bool:
+def _settle(ctx: Context, store: Store, listing: Listing | None) -> bool:
     """Lets the folders and the index follow hand edits. A busy or read-only store is read as it is."""
     try:
         with Change(ctx, store, "index", wait=0.3, listing=listing) as change:

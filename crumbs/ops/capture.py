@@ -53,7 +53,7 @@ class Capture:
             return
         with View(self._ctx) as view:
             fresh = self._fresh(candidates, view.catalogs, view.now)
-            pairs = [(new, old) for new in fresh if weigh for old in _same_subject(new, view.catalogs, view.now)]
+            pairs = [(new, old) for new in fresh if weigh for old in _same_subject(new, view.own, view.now)]
         verdicts = ask(self._ctx, contradictions(pairs))[0] if pairs else []
         for candidate in {verdict.candidate for verdict in verdicts if _is_only_a_repeat(verdict, verdicts)}:
             fresh.remove(candidate)

@@ -15,9 +15,10 @@ from crumbs.base.settings import SETTINGS, setting_named
 from crumbs.base.text import count, decode
 from crumbs.model import index, times
 from crumbs.model.finding import Finding
-from crumbs.ops.stores import stores_in_view
+from crumbs.ops.stores import store_for, stores_in_view
 from crumbs.store.catalog import Catalog
 from crumbs.store.layout import IDENTITY_FILE, INDEX_FILE, Store
+from crumbs.store.projects import find_project
 from crumbs.store.scan import Listing
 
 _CONFLICT_COPY = re.compile(r"(?i)conflicted copy|\.sync-conflict-|[ _-]\(?(case )?conflict[ _-]\d|\(conflict")
@@ -44,8 +45,11 @@ def check_settings(ctx: Context) -> Iterator[Finding]:
 
 def check_stores(ctx: Context) -> Iterator[Finding]:
     try:
-        for store in stores_in_view(ctx):
-            yield from _check_store(ctx, store)
+        for store in stores_in_view(ctx, peers="none"):
+            yield from _check_store(ctx, store) if store.is_own else ()
+        if find_project(ctx) and (team := store_for(ctx, "team")).exists():
+            team.check_format()
+            yield from _check_store(ctx, team)
     except CrumbsError as error:
         yield Finding("problem", "store", str(error))
 
@@ -75,18 +79,21 @@ def _check_store(ctx: Context, store: Store) -> Iterator[Finding]:
     for id, (first, *copies) in by_id.items():
         problems += [(copy, f"it has the same id, {id}, as {first}; delete one's `id:` line") for copy in copies]
     problems += _identity_problems(store)
-    yield from (Finding("problem", area, message, store.path(file)) for file, message in sorted(problems))
+    yield from (Finding("problem", area, message, os.path.join(store.root, file)) for file, message in sorted(problems))
 
-    warnings = [(file, "it is not read as a memory; only .md files are") for file in sorted(listing.ignored)]
+    warnings = [
+        (file, "it is not read: only .md files are, and no link out of a team store")
+        for file in sorted(listing.ignored)
+    ]
     warnings += [(m.file, f"it is {m.status_at(now)}; `crumbs index` moves it") for m in catalog.astray(now)]
     written = files.read(store.path(INDEX_FILE))
     if index.is_foreign(written):
         remedy = "rename it to keep its facts as a memory, and crumbs writes its own"
         warnings.append((INDEX_FILE, f"crumbs did not write this index and leaves it alone; {remedy}"))
-    elif memories and written != index.render_index(catalog.index_lines(now)):
+    elif memories and store.is_own and written != index.render_index(catalog.index_lines(now)):
         warnings.append((INDEX_FILE, "it is behind the files; `crumbs index` rewrites it"))
     catalog.close()
-    yield from (Finding("warning", area, message, store.path(file)) for file, message in warnings)
+    yield from (Finding("warning", area, message, os.path.join(store.root, file)) for file, message in warnings)
 
 
 def _identity_problems(store: Store) -> list[tuple[str, str]]:

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
     from crumbs.base.context import Context
 
-LISTS = ("tags", "keywords", "paths", "commands")
+LISTS = ("tags", "keywords", "paths", "commands", "passes_to")
 _LONGEST_LINE = 500
 _LONGEST_LIST = 100
 
@@ -33,6 +33,8 @@ def checked(
     keywords: Sequence[str] | None = None,
     paths: Sequence[str] | None = None,
     commands: Sequence[str] | None = None,
+    subject: str | None = None,
+    passes_to: Sequence[str] | None = None,
     expires: str | None = None,
     pinned: bool | None = None,
 ) -> dict[str, Any]:
@@ -46,6 +48,8 @@ def checked(
         "keywords": _items(keywords, "keyword", split=True),
         "paths": _items(paths and [_portable(ctx, pattern) for pattern in paths], "path pattern"),
         "commands": _items(commands, "command pattern"),
+        "subject": subject if subject is None else _line(one_line(subject), "subject"),
+        "passes_to": _items(passes_to, "project name", split=True),
         "expires": expires if expires is None else times.parse_expiry(expires, ctx.clock()),
         "pinned": pinned,
     }

@@ -23,7 +23,7 @@ def inbox(ctx: Context) -> dict[str, Any]:
     with View(ctx) as view:
         memories = [
             proposal.data(view.now) | {"awaiting": [old.data(view.now) for old in _targets(catalog, proposal)]}
-            for catalog in view.catalogs
+            for catalog in view.own
             for proposal in catalog.with_status("pending", view.now)
         ]
     return {"memories": memories}
@@ -74,7 +74,7 @@ def _decide_each(
     if bool(refs) == all:
         raise UsageError(f"Name the proposals to {action}, or pass --all; `crumbs inbox` lists them.")
     with View(ctx) as view:
-        waiting = (memory for catalog in view.catalogs for memory in catalog.with_status("pending", view.now))
+        waiting = (memory for catalog in view.own for memory in catalog.with_status("pending", view.now))
         chosen = {m.path: m for m in (waiting if all else (view.find(ref, ("pending",)) for ref in refs))}
     results = []
     for memory in chosen.values():

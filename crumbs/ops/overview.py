@@ -22,7 +22,9 @@ def path(ctx: Context, *, scope: str | None = None) -> dict[str, Any]:
 def reindex(ctx: Context, *, scope: str | None = None) -> dict[str, Any]:
     """Moves each memory to the folder of its status, and rewrites MEMORY.md if it is ours and outdated."""
     stores = []
-    for store in stores_in_view(ctx, scope):
+    for store in stores_in_view(ctx, scope, peers="none"):
+        if not (store.is_own or scope):
+            continue
         with Change(ctx, store, "index") as change:
             active = change.look_at_memories().counts(change.now)["active"]
         stores.append(
@@ -37,11 +39,15 @@ def reindex(ctx: Context, *, scope: str | None = None) -> dict[str, Any]:
     return {"stores": stores}
 
 
-def context(ctx: Context, *, subagent: bool = False) -> dict[str, Any]:
+def context(ctx: Context, *, subagent: bool = False, agent: str = "") -> dict[str, Any]:
+    """For a named `agent`, without what its host loads by itself."""
+    ctx = ctx.at(ctx.cwd)
+    ctx.agent = agent or ctx.agent
     start = start_context(ctx, subagent=subagent, settle=False)
     shown = set(start["shown"])
     with View(ctx) as view:
         active = [memory for catalog in view.catalogs for memory in catalog.with_status("active", view.now)]
+        active = [memory for memory in active if view.overlay.is_news_to_agent(memory) and view.overlay.admits(memory)]
     return {
         "text": start["text"],
         "bytes": block.size(start["text"]),
@@ -52,16 +58,28 @@ def context(ctx: Context, *, subagent: bool = False) -> dict[str, Any]:
 
 
 def status(ctx: Context) -> dict[str, Any]:
+    from crumbs.ops.agents import wired_agents
+    from crumbs.ops.backend import backend_status
+
     with View(ctx) as view:
         stores = [
-            {"scope": c.store.scope, "path": c.store.memory_folder, "counts": c.counts(view.now)} for c in view.catalogs
+            {
+                "scope": c.store.scope,
+                "origin": c.store.origin or None,
+                "path": c.store.root,
+                "counts": c.counts(view.now),
+            }
+            for c in view.catalogs
         ]
     store, start = project_store(ctx), start_context(ctx, settle=False)
     return {
         "version": __version__,
         "home": ctx.home,
         "project": store and (store.project.folder if store.project else store.root),
+        "profile": ctx.profile or None,
         "stores": stores,
+        "agents": wired_agents(ctx),
+        "backend": backend_status(ctx),
         "context": {
             "bytes": block.size(start["text"]),
             "budget": start["budget"],

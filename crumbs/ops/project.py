@@ -9,6 +9,7 @@ from crumbs.base.context import Context
 from crumbs.base.errors import CrumbsError, NotFound
 from crumbs.ops.stores import store_for
 from crumbs.store.change import Change
+from crumbs.store.family import parent_stores
 from crumbs.store.layout import Store, read_identity
 from crumbs.store.projects import Identity, Project, identities
 
@@ -24,7 +25,8 @@ def show_project(ctx: Context) -> dict[str, Any]:
             "exists": store.exists(),
             "folder": project and project.folder,
             "origin": (project and project.origin) or None,
-            "found_by": project.found_by if project else "CRUMBS_DIR",
+            "found_by": project.found_by if project else "CRUMBS_DIR" if ctx.store_dir else "profile",
+            "parents": [{"store": parent.root, "hops": parent.hops} for parent in parent_stores(ctx, store)],
         }
     }
 
@@ -34,16 +36,23 @@ def list_projects(ctx: Context) -> dict[str, Any]:
 
 
 def use_store(ctx: Context, store: str) -> dict[str, Any]:
-    """Gives this project the store with that name, or that of the project in that folder."""
-    known, path = identities(ctx), os.path.realpath(ctx.absolute(store))
-    matches = [i for i in known if store == os.path.basename(i.root) or path in (os.path.realpath(i.root), *i.paths)]
-    matches = matches or [i for i in known if os.path.basename(i.root).startswith(store)]
+    return _bind(ctx, _project(ctx), store_named(ctx, store).root)
+
+
+def store_named(ctx: Context, name: str) -> Store:
+    """The store with that name or a unique start of it, or that of the project in that folder."""
+    known, path = identities(ctx), os.path.realpath(ctx.absolute(name))
+    matches = [i for i in known if name == os.path.basename(i.root) or path == os.path.realpath(i.root)]
+    matches = matches or [i for i in known if name == os.path.basename(i.root).rpartition("-")[0]]
+    if not matches and os.path.isdir(path):
+        return store_for(ctx.at(path), "project")
+    matches = matches or [i for i in known if path in i.paths or (name and os.path.basename(i.root).startswith(name))]
     if not matches:
-        raise NotFound(f"No store is called {store!r} or belongs to that folder; `crumbs project list` shows them.")
+        raise NotFound(f"No store is called {name!r} or belongs to that folder; `crumbs project list` shows them.")
     if len(matches) > 1:
         names = ", ".join(os.path.basename(identity.root) for identity in matches)
-        raise CrumbsError(f"{store!r} could be {names}; give one name in full.")
-    return _bind(ctx, _project(ctx), matches[0].root)
+        raise CrumbsError(f"{name!r} could be {names}; give one name in full.")
+    return Store(ctx, matches[0].root, "project")
 
 
 def split_store(ctx: Context) -> dict[str, Any]:
@@ -60,7 +69,7 @@ def split_store(ctx: Context) -> dict[str, Any]:
 def _project(ctx: Context) -> Project:
     if project := store_for(ctx, "project").project:
         return project
-    raise CrumbsError("CRUMBS_DIR names the store, so there is no mapping to correct; unset it first.")
+    raise CrumbsError("CRUMBS_DIR or a dedicated profile names the store, so there is no mapping; leave that out.")
 
 
 def _bind(ctx: Context, project: Project, root: str) -> dict[str, Any]:

@@ -34,4 +34,8 @@ def strong_matches(ctx: Context, prompt: str) -> list[Memory]:
     from crumbs.search.strong import strong
 
     with View(ctx, trust_cache=True) as view:
-        return strong(prompt, view.catalogs, view.now, _MOST)
+
+        def keep(memory: Memory) -> bool:
+            return view.is_current(memory) and view.overlay.is_news_to_agent(memory)
+
+        return [view.overlay.marked(memory) for memory in strong(prompt, view.catalogs, keep, _MOST, view.now)]

@@ -41,21 +41,23 @@ def recall(
         attached = _attached(ctx, view, path) if path else {}
 
         def keep(memory: Memory) -> bool:
-            is_shown = memory.status != "pending" if history else memory.status_at(view.now) == "active"
+            is_shown = (
+                memory.status != "pending" and view.overlay.admits(memory) if history else view.is_current(memory)
+            )
             return is_shown and is_wanted(memory) and (not path or memory.path in attached)
 
         if not query:
-            found = [m.data(view.now) | {"excerpt": excerpt(m.body, set())} for m in attached.values() if keep(m)]
+            found = [view.data(m) | {"excerpt": excerpt(m.body, set())} for m in attached.values() if keep(m)]
             return {"memories": found[:limit], "unmatched_terms": [], "corrections": {}}
         ranking = rank(query, view.catalogs, keep, limit or ctx.settings["recall.limit"], view.now)
         successors = view.successors() if history else {}
-    memories = []
-    for hit in ranking.hits:
-        text = excerpt(hit.memory.body or hit.memory.description, hit.terms)
-        data = hit.memory.data(view.now) | {"score": round(hit.score, 3), "excerpt": text}
-        if history:
-            data["replaced_by"] = [newer.data(view.now) for newer in successors.get(hit.memory.id, ())]
-        memories.append(data | {"why": hit.explanation()} if explain else data)
+        memories = []
+        for hit in ranking.hits:
+            text = excerpt(hit.memory.body or hit.memory.description, hit.terms)
+            data = view.data(hit.memory) | {"score": round(hit.score, 3), "excerpt": text}
+            if history:
+                data["replaced_by"] = [newer.data(view.now) for newer in successors.get(hit.memory.id, ())]
+            memories.append(data | {"why": hit.explanation()} if explain else data)
     question = ranking.question
     corrections = {
         word: spelling(term, [hit.text for hit in ranking.hits]) for word, term in question.corrections.items()
@@ -77,19 +79,23 @@ def list_memories(
     scope: str | None = None,
     since: str | None = None,
 ) -> dict[str, Any]:
-    """In the index's order, store by store. `total` counts those beyond the limit too."""
+    """In the index's order, store by store; parents and peers only when their scope is named.
+
+    `total` counts those beyond the limit too.
+    """
     is_wanted, limit = _filter(ctx, type, tags, since), _checked_limit(limit)
     with View(ctx, scope) as view:
-        groups = (c.everything() if all else c.with_status("active", view.now) for c in view.catalogs)
-        memories = [memory for group in groups for memory in group if is_wanted(memory)]
-    return {"memories": [memory.data(view.now) for memory in memories[:limit]], "total": len(memories)}
+        listed = (c for c in view.catalogs if scope or c.store.is_own or c.store.scope == "team")
+        groups = (c.everything() if all else c.with_status("active", view.now) for c in listed)
+        memories = [m for group in groups for m in group if is_wanted(m) and (all or view.overlay.admits(m))]
+        return {"memories": [view.data(memory) for memory in memories[:limit]], "total": len(memories)}
 
 
 def show(ctx: Context, ref: str) -> dict[str, Any]:
     with View(ctx) as view:
         memory = view.find(ref)
         successors = view.successors().get(memory.id, []) if memory.status == "superseded" else []
-    return {"memory": memory.data(view.now) | {"replaced_by": [newer.data(view.now) for newer in successors]}}
+        return {"memory": view.data(memory) | {"replaced_by": [newer.data(view.now) for newer in successors]}}
 
 
 def _attached(ctx: Context, view: View, path: str) -> dict[str, Memory]:

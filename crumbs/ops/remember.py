@@ -17,10 +17,11 @@ if TYPE_CHECKING:
     from typing import Any
 
     from crumbs.base.context import Context
+    from crumbs.store.layout import Store
 
 # What a repeated save may add to a protected memory without the user: they only help to find it.
 _HARMLESS = {"tags", "keywords", "authority"}
-_INHERITED = ("type", "pinned", *LISTS)
+_INHERITED = ("type", "pinned", "subject", *LISTS)
 
 
 def remember(
@@ -39,12 +40,13 @@ def remember(
         with View(ctx) as view:
             replaced = list({memory.path: memory for memory in map(view.find, supersedes)}.values())
         inherited = {key: value for key in _INHERITED if (value := getattr(replaced[0], key))}
-        fields, scope = inherited | fields, scope or replaced[0].scope
+        fields, scope = inherited | fields, scope or ("global" if replaced[0].scope == "global" else None)
     store = store_for(ctx, scope)
-    for memory in replaced:
-        check_same_store(memory, store.root, store.scope)
+    if contested := [memory for memory in replaced if is_contested(memory, store)]:
+        fields["relations"] = contesting((), contested)
     with Change(ctx, store, "remember") as change:
-        return save(ctx, change, fields, [again(change.catalog, memory) for memory in replaced])
+        retiring = [again(change.catalog, memory) for memory in replaced if memory not in contested]
+        return save(ctx, change, fields, retiring) | {"contested": [memory.data(change.now) for memory in contested]}
 
 
 def save(
@@ -86,9 +88,10 @@ def propose(change: Change, fields: dict[str, Any], replaced: Sequence[Memory]) 
 
 
 def outcome(name: str, change: Change, memory: Memory, **lists: Sequence[Memory]) -> dict[str, Any]:
-    """A write's result: what was `superseded`, what is `awaiting` the user's word, and what is `similar`."""
+    """A write's result: what was `superseded`, what is `awaiting` the user's word, `contested` or `similar`."""
     others = {
-        key: [other.data(change.now) for other in lists.get(key, ())] for key in ("similar", "superseded", "awaiting")
+        key: [other.data(change.now) for other in lists.get(key, ())]
+        for key in ("similar", "superseded", "awaiting", "contested")
     }
     return {"outcome": name, "memory": memory.data(change.now), **others, "redacted": change.redacted}
 
@@ -99,16 +102,25 @@ def retire(change: Change, replaced: Sequence[Memory]) -> list[Memory]:
 
 def copy_of(memory: Memory) -> dict[str, Any]:
     """The fields with which a new memory would say what this one says."""
-    kept = ("body", "description", "expires", "subject", "authority", *_INHERITED)
+    kept = ("body", "description", "expires", "authority", *_INHERITED)
     return {key: getattr(memory, key) for key in (*kept, *["title"] * memory.has_own_title)}
 
 
-def check_same_store(old: Memory, root: str, scope: str) -> None:
-    if old.root != root:
-        raise CrumbsError(
-            f"{old.id} is a {old.scope} memory, which a {scope} one cannot replace; "
-            f"use the {old.scope} scope, or forget {old.id}."
-        )
+def is_contested(old: Memory, store: Store) -> bool:
+    """Another's memory cannot be retired from this store, so one that would replace it contests it."""
+    if old.root == store.root:
+        return False
+    if store.is_own and old.scope in ("team", "parent", "peer"):
+        return True
+    raise CrumbsError(
+        f"{old.id} is a {old.scope} memory, which a {store.scope} one cannot replace; "
+        f"use the {old.scope} scope, or forget {old.id}."
+    )
+
+
+def contesting(relations: Sequence[dict[str, str]], others: Sequence[Memory]) -> tuple[dict[str, str], ...]:
+    new = ({"predicate": "contradicts", "to": other.id} for other in others)
+    return (*relations, *(relation for relation in new if relation not in relations))
 
 
 def _save_again(
@@ -140,6 +152,9 @@ def _news(twin: Memory, fields: dict[str, Any]) -> dict[str, Any]:
     """What a repeated save adds. It never takes away a tag, a pin or the user's authority."""
     news = {key: value for key, value in fields.items() if key != "body" and (value or key == "expires")}
     news |= {key: tuple(dict.fromkeys((*getattr(twin, key), *news[key]))) for key in LISTS if key in news}
+    if "relations" in news:
+        news["relations"] = (*twin.relations, *(new for new in news["relations"] if new not in twin.relations))
+    news.pop("created", None)
     if news["authority"] != "user":
         del news["authority"]
     return {key: value for key, value in news.items() if getattr(twin, key) != value}

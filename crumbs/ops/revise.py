@@ -11,9 +11,9 @@ from crumbs.model import codec, times
 from crumbs.model.memory import Memory
 from crumbs.ops.authority import authority_of, is_protected, must_wait
 from crumbs.ops.fields import checked, checked_text
-from crumbs.ops.remember import check_same_store, copy_of, outcome, propose, retire
+from crumbs.ops.remember import contesting, copy_of, is_contested, outcome, propose, retire
 from crumbs.ops.session import forget_briefings
-from crumbs.ops.view import CURRENT, RETIRED, View, again
+from crumbs.ops.view import CURRENT, RETIRED, View, again, find
 from crumbs.store import journal
 from crumbs.store.change import Change
 
@@ -28,9 +28,10 @@ if TYPE_CHECKING:
 _WORDING = ("body", "title", "description")
 
 
-def locate(ctx: Context, ref: str, prefer: Sequence[str] = CURRENT) -> tuple[Store, Memory]:
+def locate(ctx: Context, ref: str, prefer: Sequence[str] = CURRENT, *, among: str = "all") -> tuple[Store, Memory]:
+    """`among` is "all" the stores in view, or the user's "own"."""
     with View(ctx) as view:
-        memory = view.find(ref, prefer)
+        memory = find(ctx, view.own if among == "own" else view.catalogs, ref, prefer)
         return view.store_of(memory), memory
 
 
@@ -106,7 +107,7 @@ def forget(ctx: Context, ref: str) -> dict[str, Any]:
 def erase(ctx: Context, ref: str, *, apply: bool = False) -> dict[str, Any]:
     """Removes the file, and the text from this machine's journal and caches."""
     store, memory = locate(ctx, ref)
-    if apply:
+    if apply or store.scope == "peer":  # The store refuses a peer's, even as a plan.
         with Change(ctx, store, "erase") as change:
             change.erase(memory := again(change.catalog, memory))
         with Change(ctx, store, "erase"):  # The removal has been journalled too, so this comes after it.
@@ -124,8 +125,11 @@ def supersede(ctx: Context, old: str, by: str) -> dict[str, Any]:
         store = view.store_of(newer)
     if older.path == newer.path:
         raise CrumbsError(f"{older.id} cannot replace itself; name another memory.")
-    check_same_store(older, newer.root, newer.scope)
     with Change(ctx, store, "supersede") as change:
+        if is_contested(older, store):
+            newer = again(change.catalog, newer)
+            newer = change.update(newer, relations=contesting(newer.relations, [older]), updated=change.now)
+            return outcome("superseded", change, newer, contested=[older])
         older, newer = again(change.catalog, older), again(change.catalog, newer)
         if newer.status == "pending":
             raise CrumbsError(f"{newer.id} waits in the inbox; run `crumbs inbox accept {newer.id}` first.")
@@ -144,7 +148,7 @@ def restore(ctx: Context, ref: str) -> dict[str, Any]:
             return outcome("unchanged", change, memory)
         if memory.status_at(change.now) == "pending":
             raise CrumbsError(f"{memory.id} waits in the inbox; run `crumbs inbox accept {memory.id}`.")
-        rivals = [m for m in change.catalog.superseding() if memory.id in m.supersedes]
+        rivals = [m for m in change.catalog.linking() if memory.id in m.supersedes]
         restored = _revive(change, memory)
         active = [rival for rival in rivals if rival.status_at(change.now) == "active"]
         return outcome("restored", change, restored, similar=active)
@@ -152,7 +156,7 @@ def restore(ctx: Context, ref: str) -> dict[str, Any]:
 
 def _revive(change: Change, memory: Memory, except_in: Memory | None = None, **fields: Any) -> Memory:
     """Makes it active, and takes it out of the `supersedes` of whatever had replaced it."""
-    for other in change.catalog.superseding():
+    for other in change.catalog.linking():
         is_skipped = other.status == "pending" or other.file in (memory.file, except_in and except_in.file)
         if memory.id in other.supersedes and not is_skipped:
             change.update(other, supersedes=tuple(id for id in other.supersedes if id != memory.id))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from crumbs.base.errors import CrumbsError, Unreachable, UsageError
+from crumbs.store.family import parent_stores, team_store
 from crumbs.store.layout import global_store
 from crumbs.store.projects import project_store
 
@@ -12,28 +13,81 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from crumbs.base.context import Context
     from crumbs.store.layout import Store
+    from crumbs.store.projects import Project
 
 
 def store_for(ctx: Context, scope: str | None) -> Store:
-    """The store of a scope, which need not exist yet."""
+    """The store of a scope that can be written, which need not exist yet."""
     if scope == "global":
         return global_store(ctx)
-    if scope not in (None, "project"):
-        raise UsageError(f"There is no scope {scope!r}; use project or global.")
-    if store := project_store(ctx):
+    if scope not in (None, "project", "team"):
+        raise UsageError(f"There is no scope {scope!r} to write to; use project, global or team.")
+    store = project_store(ctx)
+    if scope == "team":
+        project = _project(ctx, store)
+        store = team_store(ctx, project) if project else None
+    if store:
         return store
     raise CrumbsError(f"{ctx.cwd} is not a project; go to a project's folder, or use the global scope.")
 
 
-def stores_in_view(ctx: Context, scope: str | None = None) -> list[Store]:
-    """The stores that exist, nearest first, each with any interrupted change finished."""
-    wanted = [store_for(ctx, scope)] if scope else [project_store(ctx), global_store(ctx)]
-    stores = list({store.root: store for store in wanted if store and store.exists()}.values())
-    for store in stores:
+def stores_in_view(ctx: Context, scope: str | None = None, *, peers: str = "live") -> list[Store]:
+    """The stores that exist, nearest first, each with any interrupted change finished.
+
+    `peers` is "live", "as last seen" or "none". Only a fault in the user's own stores is an error.
+    """
+    if scope in ("project", "global", "team"):
+        return [store for store in [store_for(ctx, scope)] if _is_ready(ctx, store)]
+    ours = project_store(ctx)
+    project = _project(ctx, ours)
+    wanted = [
+        ours,
+        global_store(ctx),
+        project and team_store(ctx, project),
+        *(parent_stores(ctx, ours) if ours else ()),
+    ]
+    stores = [store for store in wanted if store and _is_ready(ctx, store)]
+    if project and peers != "none":
+        stores += _peers(ctx, project, is_live=peers == "live")
+    distinct = {store.root: store for store in reversed(stores)}
+    return [store for store in stores if distinct[store.root] is store and scope in (None, store.scope)]
+
+
+def _project(ctx: Context, store: Store | None) -> Project | None:
+    """A store that CRUMBS_DIR or a dedicated profile names does not say which checkout is at hand."""
+    if store is None or store.project:
+        return store.project if store else None
+    from crumbs.store.projects import find_project
+
+    return find_project(ctx)
+
+
+def _peers(ctx: Context, project: Project, *, is_live: bool) -> list[Store]:
+    from crumbs.federation.roots import roots_in_view
+
+    try:
+        roots = roots_in_view(ctx)
+    except CrumbsError:
+        return []  # `doctor` says why.
+    if not roots:
+        return []
+    from crumbs.federation.peers import peer_stores
+
+    return peer_stores(ctx, roots, project, is_live=is_live)
+
+
+def _is_ready(ctx: Context, store: Store) -> bool:
+    try:
+        if not store.exists():
+            return False
         store.check_format()
-        if os.path.exists(store.pending_path):
-            _finish_interrupted(ctx, store)
-    return stores
+    except Unreachable:
+        if store.is_own:
+            raise
+        return False
+    if os.path.exists(store.pending_path):
+        _finish_interrupted(ctx, store)
+    return True
 
 
 def _finish_interrupted(ctx: Context, store: Store) -> None:

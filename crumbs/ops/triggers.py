@@ -22,10 +22,11 @@ _MOST_PATHS = 200
 
 def on_action(ctx: Context, event: Event) -> str:
     """The matching memories that this conversation has not yet been given at such a moment."""
-    triggers = [trigger for store in stores_in_view(ctx) for trigger in read_triggers(ctx, store)]
+    triggers = [trigger for store in stores_in_view(ctx, peers="none") for trigger in read_triggers(ctx, store)]
     # Nearly every call ends here: no pattern's plain part occurs in what the tool was given.
     touched = " ".join([ctx.cwd, event.command, *event.paths])
     likely = [trigger for trigger in triggers if any(plain in touched for _, plain in (*trigger[1], *trigger[2]))]
+    likely = [trigger for trigger in likely if ctx.agent not in trigger[5]]
     if not likely or not ctx.settings["recall.on_action"]:
         return ""
     from crumbs.model.times import stamp

@@ -7,13 +7,15 @@ import os
 from crumbs.base.errors import CrumbsError, NotFound, UsageError
 from crumbs.base.text import encode, shorten
 from crumbs.model import times
+from crumbs.ops.overlay import Overlay
 from crumbs.ops.stores import stores_in_view
 from crumbs.store.catalog import Catalog
-from crumbs.store.scan import Listing
+from crumbs.store.scan import listing_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
+    from typing import Any
 
     from crumbs.base.context import Context
     from crumbs.model.memory import Memory
@@ -29,16 +31,26 @@ class View:
 
     def __init__(self, ctx: Context, scope: str | None = None, *, trust_cache: bool = False) -> None:
         self._ctx, self.now = ctx, times.stamp(ctx.clock())
-        self.catalogs = [
-            Catalog(ctx, store, None if trust_cache else Listing(store)) for store in stores_in_view(ctx, scope)
-        ]
+        # What another store's memory yields to is in the stores that are nearer, so those are opened too.
+        wanted = scope if scope in ("project", "global") else None
+        stores = stores_in_view(ctx, wanted, peers="as last seen" if trust_cache else "live")
+        self._open = [Catalog(ctx, store, None if trust_cache else listing_of(store)) for store in stores]
+        self.overlay = Overlay(ctx, self._open, self.now)
+        self.catalogs = [catalog for catalog in self._open if wanted or scope in (None, catalog.store.scope)]
+        self.own = [catalog for catalog in self.catalogs if catalog.store.is_own]
 
     def __enter__(self) -> View:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        for catalog in self.catalogs:
+        for catalog in self._open:
             catalog.close()
+
+    def data(self, memory: Memory) -> dict[str, Any]:
+        return self.overlay.marked(memory).data(self.now)
+
+    def is_current(self, memory: Memory) -> bool:
+        return memory.status_at(self.now) == "active" and self.overlay.admits(memory)
 
     def find(self, ref: str, prefer: Sequence[str] = CURRENT) -> Memory:
         return find(self._ctx, self.catalogs, ref, prefer)
@@ -49,7 +61,7 @@ class View:
     def successors(self) -> dict[str, list[Memory]]:
         """For each superseded id, the memories that replaced it."""
         found: dict[str, list[Memory]] = {}
-        for memory in (m for catalog in self.catalogs for m in catalog.superseding() if m.status != "pending"):
+        for memory in (m for catalog in self.catalogs for m in catalog.linking() if m.status != "pending"):
             for id in memory.supersedes:
                 found.setdefault(id, []).append(memory)
         return found
@@ -71,6 +83,7 @@ def find(ctx: Context, catalogs: Sequence[Catalog], ref: str, prefer: Sequence[s
     for way in ways:
         matches = [memory for catalog in catalogs for memory in way(catalog)]
         matches = [memory for memory in matches if memory.status_at(now) in prefer] or matches
+        matches = [memory for memory in matches if memory.scope != "peer"] or matches
         if len(matches) == 1:
             return matches[0]
         if matches:

@@ -7,7 +7,7 @@ from crumbs.search.rank import rank
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable, Sequence
 
     from crumbs.model.memory import Memory
     from crumbs.search.question import Question
@@ -18,8 +18,10 @@ _NEAR_THE_BEST = 0.75
 _ASKING = (" how ", " where ", " which ", " when ", " who ", " what is ", " what are ", " what do ")
 
 
-def strong(prompt: str, catalogs: Sequence[Catalog], now: str, limit: int) -> list[Memory]:
-    ranking = rank(prompt, catalogs, lambda memory: memory.status_at(now) == "active", limit, now, is_hurried=True)
+def strong(
+    prompt: str, catalogs: Sequence[Catalog], keep: Callable[[Memory], bool], limit: int, now: str
+) -> list[Memory]:
+    ranking = rank(prompt, catalogs, keep, limit, now, is_hurried=True)
     close = (hit for hit in ranking.hits if hit.score >= _NEAR_THE_BEST * ranking.hits[0].score)
     return [hit.memory for hit in close if _is_strong(hit, ranking.question)]
 

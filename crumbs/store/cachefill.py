@@ -11,9 +11,10 @@ from crumbs.base.digest import digest
 from crumbs.base.text import decode
 from crumbs.model import codec, index
 from crumbs.model.memory import FOLDERS
+from crumbs.model.native import without_index_lines
 from crumbs.model.terms import weighted_terms
 from crumbs.store.layout import edition
-from crumbs.store.rows import NEVER, pack, posting, read_summary, text_key, unpack
+from crumbs.store.rows import NEVER, name_key, pack, posting, read_summary, text_key, unpack
 from crumbs.store.scan import may_change_unseen, stamp_of
 
 TYPE_CHECKING = False
@@ -34,12 +35,13 @@ CREATE TABLE summary (edition, fingerprint, documents, length);
 CREATE TABLE files (doc INTEGER PRIMARY KEY, file, stamp, content, problems);
 CREATE UNIQUE INDEX files_by_name ON files (file, stamp);
 CREATE TABLE memories (doc INTEGER PRIMARY KEY, id, file, title_key, text_key, status, until, is_astray,
-                       type_rank, created, pinned, supersedes, has_trigger, line, fields);
+                       type_rank, created, pinned, has_links, subject_key, has_trigger, line, fields);
 CREATE INDEX by_id ON memories (id);
 CREATE INDEX by_text ON memories (text_key);
 CREATE INDEX in_order ON memories (status, type_rank, created DESC, id, file, until, line);
 CREATE INDEX pinned ON memories (doc) WHERE pinned;
-CREATE INDEX superseding ON memories (doc) WHERE supersedes;
+CREATE INDEX linking ON memories (doc) WHERE has_links;
+CREATE INDEX by_subject ON memories (subject_key) WHERE subject_key IS NOT NULL;
 CREATE INDEX triggered ON memories (doc) WHERE has_trigger;
 CREATE INDEX may_move ON memories (doc) WHERE is_astray OR until != '~';
 CREATE TABLE postings (term PRIMARY KEY, entries);
@@ -89,7 +91,7 @@ class _Batch:
     def reread(self, file: str) -> None:
         db = self._db
         known = db.execute("SELECT doc, content FROM files WHERE file = ?", (file,)).fetchone()
-        stamp, data, problem = _load(self._store.path(file))
+        stamp, data, problem = _load(self._store, file)
         content = digest(problem or data or b"")
         if known and data is not None and known[1] == content:
             db.execute("UPDATE files SET stamp = ? WHERE doc = ?", (stamp, known[0]))
@@ -99,8 +101,9 @@ class _Batch:
         if data is None:
             return
         doc, problems = self._free_number(file), [problem] if problem else []
-        if not problem and not index.is_ours(data):
-            memory, problems = codec.parse(decode(data), file)
+        text = "" if problem or index.is_ours(data) else decode(data)
+        if text := without_index_lines(text) if file == "MEMORY.md" else text:
+            memory, problems = codec.parse(text, file)
             self._add(doc, memory)
         row = (doc, file, stamp, content, marshal.dumps(problems) if problems else None)
         db.execute("INSERT INTO files VALUES (?, ?, ?, ?, ?)", row)
@@ -132,16 +135,25 @@ class _Batch:
         for term, weight in weights.items():
             self._added.setdefault(term, bytearray()).extend(posting(doc, length, weight).to_bytes(8, sys.byteorder))
         self._documents, self._length = self._documents + 1, self._length + length
-        is_astray = not memory.file.startswith(FOLDERS[memory.status] + "/")
-        self._db.execute(
-            "INSERT INTO memories VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (
-                *(doc, memory.id, memory.file, text_key(memory.title.casefold().rstrip("."))),
-                *(text_key(memory.body), memory.status, memory.expires or NEVER, is_astray),
-                *(index.TYPE_RANKS[memory.type], memory.created, memory.pinned, bool(memory.supersedes)),
-                *(bool(memory.paths or memory.commands), index.index_line(memory), pack(memory)),
-            ),
-        )
+        row = {
+            "doc": doc,
+            "id": memory.id,
+            "file": memory.file,
+            "title_key": name_key(memory.title),
+            "text_key": text_key(memory.body),
+            "status": memory.status,
+            "until": memory.expires or NEVER,
+            "is_astray": not memory.file.startswith(FOLDERS[memory.status] + "/"),
+            "type_rank": index.TYPE_RANKS[memory.type],
+            "created": memory.created,
+            "pinned": memory.pinned,
+            "has_links": bool(memory.supersedes or memory.relations),
+            "subject_key": name_key(memory.subject) if memory.subject else None,
+            "has_trigger": bool(memory.paths or memory.commands),
+            "line": index.index_line(memory),
+            "fields": pack(memory),
+        }
+        self._db.execute(f"INSERT INTO memories VALUES ({','.join('?' * len(row))})", tuple(row.values()))
 
     def _drop(self, doc: int) -> None:
         if row := self._db.execute("SELECT fields FROM memories WHERE doc = ?", (doc,)).fetchone():
@@ -181,17 +193,20 @@ def _urgency(file: str) -> tuple[bool, bool, str]:
     return not file.startswith(("memory/rule_", "memory/preference_")), not file.startswith("memory/"), file
 
 
-def _load(path: str) -> tuple[int, bytes | None, str]:
+def _load(store: Store, file: str) -> tuple[int, bytes | None, str]:
     """A file's stamp, its bytes (None when it is gone), and the reason to skip it, if any."""
+    path = os.path.join(store.root, file)
     try:
+        if store.leads_outside(path):
+            return _UNSURE, None, ""
         status = os.stat(path)
         stamp = _UNSURE if may_change_unseen(status) else stamp_of(status)
         if status.st_mode & 0o170000 != 0o100000:
             return stamp, b"", "it is skipped because it is not a regular file; move it away"
         if status.st_size > MAX_FILE_BYTES:
             return stamp, b"", "it is skipped because it is larger than 1 MB; split it into single facts"
-        with open(path, "rb", buffering=0) as file:
-            data = file.read()
+        with open(path, "rb", buffering=0) as opened:
+            data = opened.read()
     except (FileNotFoundError, NotADirectoryError):
         return _UNSURE, None, ""
     except OSError as error:

@@ -7,7 +7,7 @@ import os
 
 from crumbs.model.memory import FOLDERS, TYPES
 from crumbs.store.database import Damaged, Database
-from crumbs.store.rows import NEVER, read_summary, text_key, unpack
+from crumbs.store.rows import NEVER, name_key, read_summary, text_key, unpack
 from crumbs.store.scan import Listing
 
 TYPE_CHECKING = False
@@ -70,8 +70,12 @@ class Catalog:
         where = "doc IN (SELECT doc FROM memories WHERE has_trigger) AND +status = 'active'"
         return self._memories(f"{where} {_IN_ORDER} LIMIT ?", (limit,))
 
-    def superseding(self) -> list[Memory]:
-        return self._memories("doc IN (SELECT doc FROM memories WHERE supersedes)")
+    def linking(self) -> list[Memory]:
+        """Those that supersede another or have a relation."""
+        return self._memories(f"doc IN (SELECT doc FROM memories WHERE has_links) {_IN_ORDER}")
+
+    def with_subject(self, subject: str) -> list[Memory]:
+        return self._memories(f"subject_key = ? {_IN_ORDER}", (name_key(subject),))
 
     def with_id(self, id: str) -> list[Memory]:
         return self._memories("id = ?", (id,))
@@ -85,7 +89,7 @@ class Catalog:
         return self._memories(where, ("/" + name,)) or self._memories(where, (f"/{name}.md",))
 
     def with_title(self, title: str) -> list[Memory]:
-        return self._memories("title_key = ?", (text_key(title.casefold().rstrip(".")),))
+        return self._memories("title_key = ?", (name_key(title),))
 
     def with_text(self, body: str) -> list[Memory]:
         return self._memories(f"text_key = ? {_IN_ORDER}", (text_key(body),))
@@ -154,10 +158,12 @@ class Catalog:
     def _prepare(self, db: Connection) -> None:
         is_first, self._is_first_connection = self._is_first_connection, False
         summary = read_summary(db)
-        if is_first and summary and (summary[0] == self.listing.fingerprint if self.listing else summary[1]):
+        if is_first and summary and (summary[0] == self.listing.fingerprint if self.listing else any(summary)):
             return
         from crumbs.store.cachefill import catch_up
 
+        if self.store.scope == "peer" and not self.listing:
+            self.store.is_unreachable = True  # There is nothing cached, and its root must not be touched now.
         if not (is_first and self.listing):
             self.listing = Listing(self.store)
         self.unread = catch_up(db, self.store, self.listing, self._deadline)

@@ -8,9 +8,10 @@ import time
 from crumbs.base import fastjson, files
 from crumbs.base.errors import CrumbsError, NotFound
 from crumbs.base.locks import Lock
-from crumbs.base.text import decode, encode
+from crumbs.base.text import decode, encode, one_line
 from crumbs.model import codec, index, names, times
 from crumbs.model.memory import FOLDERS, title_from
+from crumbs.model.sharing import may_share
 from crumbs.store import journal
 from crumbs.store.catalog import Catalog
 from crumbs.store.layout import FORMAT, IDENTITY_FILE, INDEX_FILE, read_identity
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
     from crumbs.store.layout import Store
 
 _FREE_TEXT = ("body", "title", "description", "subject", "source", "author", "origin")
-_FREE_LISTS = ("tags", "keywords", "paths", "commands")
+_FREE_LISTS = ("tags", "keywords", "paths", "commands", "passes_to")
 
 
 class Change:
@@ -60,6 +61,11 @@ class Change:
         self._lock = Lock(store.lock_path, min(patience, ctx.seconds_left()))
 
     def __enter__(self) -> Change:
+        if self.store.scope == "peer":
+            raise CrumbsError(
+                f"{self.store.root} belongs to {self.store.origin} and is only read here; to disagree with a memory "
+                "in it, save your own that supersedes it."
+            )
         self.store.check_format()
         self._lock.__enter__()
         try:
@@ -106,7 +112,12 @@ class Change:
 
     def add(self, draft: Memory) -> Memory:
         """The title and the file name are derived after redaction, so neither can hold part of a secret."""
-        memory = draft.but(**self.cleaned(vars(draft)), root=self.store.root, scope=self.store.scope)
+        memory = draft.but(**self.cleaned(vars(draft)))
+        if self.store.scope == "team":
+            from crumbs.base import git
+
+            name = git.run(self._ctx.env, os.path.dirname(self.store.root), "config", "user.name", timeout=5)
+            memory = memory.but(author=memory.author or one_line(name or ""), authority="import", pinned=False)
         memory = memory.but(
             id=memory.id or names.new_id(),
             created=memory.created or self.now,
@@ -126,7 +137,7 @@ class Change:
         new = codec.parse(text, memory.file)[0].but(**self.cleaned(fields), id=old.id)
         if new.body != old.body and "title" not in fields and new.title == old.title and not old.has_own_title:
             new = new.but(title="")
-        new = new.but(title=new.title or title_from(new.body) or old.title, root=memory.root, scope=memory.scope)
+        new = new.but(title=new.title or title_from(new.body) or old.title)
         # A name that crumbs chose follows the title, since grep shows names. Any other name is kept.
         inside = memory.file.partition("/")[2]
         if old.name == names.file_name(old):
@@ -154,6 +165,8 @@ class Change:
         self._set(IDENTITY_FILE, encode(fastjson.dumps({"format": FORMAT} | identity, 2) + "\n"))
 
     def _place(self, memory: Memory, inside: str, original: str | None) -> Memory:
+        if self.store.scope == "team" and memory.status in ("active", "pending") and (reason := may_share(memory)):
+            raise CrumbsError(f"This cannot go in the team store, because {reason}; use the project scope.")
         wanted = f"{FOLDERS[memory.status_at(self.now)]}/{inside}"
         stem, _, suffix = wanted.rpartition(".")
         file, attempt = wanted, 1
@@ -161,7 +174,7 @@ class Change:
             file = f"{stem}-{(attempt := attempt + 1)}.{suffix}"
         memory = memory.but(file=file)
         self._set(file, encode(codec.render(memory, original)), memory.id)
-        return memory
+        return self.store.placed(memory)
 
     def _set(self, file: str, content: bytes | None, id: str = "") -> None:
         before = self._edits[file][0] if file in self._edits else files.read(self.store.path(file))
@@ -175,6 +188,8 @@ class Change:
             self.moved = [self.update(memory) for memory in astray]
         if not self._edits and not self.store.exists():
             return None
+        if self.store.scope == "team" and self.read(".gitignore") is None:
+            self._set(".gitignore", encode(f"/{INDEX_FILE}\n*{files.STAGED_SUFFIX}\n"))
         if IDENTITY_FILE not in self._edits:
             written = read_identity(self.store.root)
             identity = self.store.project.recorded_in(written) if self.store.project else written
@@ -215,7 +230,7 @@ class Change:
             return
         new = index.render_index(catalog.index_lines(self.now))
         if new != old and (os.path.isdir(self.store.memory_folder) or changed):
-            files.write(path, new)
+            files.write(path, new, mode=self.store.file_mode)
             self.wrote_index = True
 
     def _release(self) -> None:

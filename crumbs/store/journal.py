@@ -83,7 +83,9 @@ def _apply(store: Store, edits: Edits) -> None:
     due = {file: new for file, (old, new) in edits.items() if files.read(store.path(file)) == old != new}
     staged: list[files.Staged] = []
     try:
-        staged.extend(files.Staged(store.path(file), new) for file, new in due.items() if new is not None)
+        staged.extend(
+            files.Staged(store.path(file), new, mode=store.file_mode) for file, new in due.items() if new is not None
+        )
         for file in staged:
             file.publish()
     except BaseException:

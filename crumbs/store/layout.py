@@ -17,11 +17,12 @@ if TYPE_CHECKING:
     from typing import Any
 
     from crumbs.base.context import Context
+    from crumbs.model.memory import Memory
     from crumbs.store.projects import Project
     from crumbs.store.scan import Listing
 
 FORMAT = 1
-_CACHE_LAYOUT = 3  # Raise it when parsing, search terms or the cache's tables change.
+_CACHE_LAYOUT = 4  # Raise it when parsing, search terms or the cache's tables change.
 IDENTITY_FILE = "store.json"
 PROFILE_FILE = "profile.json"
 INDEX_FILE = "memory/MEMORY.md"
@@ -33,6 +34,7 @@ class Store:
     `origin` labels the memories of a store that is neither this project's own nor the global one.
     """
 
+    hops = 0  # For a parent: how far above this project it is.
     # For a peer: whether its memories lie directly in `root`, its files as they were listed in time,
     # whether that failed, and the agent that reads it without crumbs.
     is_flat = False
@@ -59,6 +61,15 @@ class Store:
         if self.leads_outside(path):
             raise Unreachable(f"{path} is a link that leads out of the team store; remove it.")
         return path
+
+    def placed(self, memory: Memory) -> Memory:
+        """A memory as it reads in this store, whatever its file claims."""
+        memory = memory.but(root=self.root, scope=self.scope)
+        if self.is_foreign:
+            from crumbs.model.sharing import as_foreign
+
+            return as_foreign(memory, self.origin)
+        return memory.but(origin=self.origin) if self.origin and not memory.origin else memory
 
     def leads_outside(self, path: str) -> bool:
         """A cloned repository must not get crumbs to read or write anything else."""

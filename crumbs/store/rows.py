@@ -35,12 +35,16 @@ def pack(memory: Memory) -> bytes:
 def unpack(packed: object, store: Store) -> Memory:
     if not isinstance(packed, bytes) or packed[:4] != digest(packed[4:], 4):
         raise Damaged
-    return Memory(**marshal.loads(packed[4:]), root=store.root, scope=store.scope)
+    return store.placed(Memory(**marshal.loads(packed[4:])))
 
 
 def text_key(text: str) -> bytes:
     """Equal for texts that differ only in white space."""
     return digest(one_line(text))
+
+
+def name_key(name: str) -> bytes:
+    return text_key(name.casefold().rstrip("."))
 
 
 def posting(doc: int, length: int, weight: int) -> int:

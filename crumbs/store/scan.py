@@ -29,15 +29,25 @@ class Listing:
         self.stamps: dict[str, int] = {}
         self.ignored: list[str] = []
         self.leftovers: list[str] = []
-        folders = list(_FOLDERS)
+        folders = [] if store.is_unreachable else [""] if store.is_flat else list(_FOLDERS)
         while folders:
             folder = folders.pop()
+            path = os.path.join(store.root, folder)
             try:
-                self._add(store.path(folder), folder + "/", folders)
+                if store.leads_outside(path):
+                    self.ignored.append(folder)
+                else:
+                    self._add(path, folder and folder + "/", folders)
             except FileNotFoundError:
                 continue
             except OSError as error:
-                raise cannot("read", store.path(folder), error) from error
+                if store.scope != "team":  # Whatever a repository holds, the user's own memory works.
+                    raise cannot("read", path, error) from error
+                self.ignored.append(folder)
+        if store.is_foreign:
+            for file in [file for file in self.stamps if _is_excluded(store, file)]:
+                del self.stamps[file]
+                self.ignored.append(file)
         self.index_stamp = self.stamps.pop(INDEX_FILE, 0)
         self.fingerprint = digest(marshal.dumps(self.stamps, 2))
 
@@ -65,6 +75,11 @@ class Listing:
                 os.close(opened)
 
 
+def listing_of(store: Store) -> Listing | None:
+    """None for a peer that could not be listed, whose cache then stands as it is."""
+    return store.listing if store.scope == "peer" else Listing(store)
+
+
 def stamp_of(status: os.stat_result) -> int:
     return hash((status.st_mtime_ns, status.st_ctime_ns, status.st_size))
 
@@ -74,6 +89,11 @@ def may_change_unseen(status: os.stat_result) -> bool:
     tick = 0.02 if status.st_mtime_ns % 10**9 else 2.0
     now = time.time()
     return abs(now - status.st_mtime) < tick or abs(now - status.st_ctime) < tick
+
+
+def _is_excluded(store: Store, file: str) -> bool:
+    path = os.path.join(store.root, file)
+    return file == "HANDOFF.md" or (store.scope == "team" and os.path.islink(path) and store.leads_outside(path))
 
 
 def _is_markdown(name: str) -> bool:

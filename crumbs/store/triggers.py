@@ -15,8 +15,9 @@ if TYPE_CHECKING:
 
     # Each pattern comes with its `globs.literal`.
     Patterns = list[tuple[str, str]]
-    # A memory's id, its path patterns, its command patterns, its expiry, and its line for the model.
-    Trigger = tuple[str, Patterns, Patterns, str, str]
+    # A memory's id, its path patterns, its command patterns, its expiry, its line for the model, and
+    # the agents that load it by themselves.
+    Trigger = tuple[str, Patterns, Patterns, str, str, tuple[str, ...]]
 
 _LONGEST_TEXT = 2000
 
@@ -50,10 +51,13 @@ def _collect(catalog: Catalog) -> list[Trigger]:
             [(one, literal(one)) for pattern in memory.commands for one in alternatives(pattern)],
             memory.expires,
             entry(memory, _LONGEST_TEXT, standalone=True),
+            memory.loaded_by,
         )
         for memory in catalog.triggered()
+        # Whether these pass down from a parent depends on the child, so they come only with the start context.
+        if memory.scope != "parent" or not (memory.subject or memory.type == "preference")
     ]
 
 
 def _path(store: Store) -> str:
-    return os.path.join(store.cache_folder, "triggers")
+    return os.path.join(store.cache_folder, f"triggers-{store.scope}")

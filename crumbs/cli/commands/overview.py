@@ -7,7 +7,6 @@ from typing import Any
 from crumbs.base.context import Context
 from crumbs.base.text import count
 from crumbs.cli.command import Command, Option
-from crumbs.cli.options import SCOPE
 from crumbs.cli.terminal import bold, dim
 from crumbs.model.display import headline
 from crumbs.model.memory import SCOPES
@@ -18,10 +17,15 @@ _MOST_LEFT_OUT = 20
 
 def _show_status(data: dict[str, Any], ctx: Context) -> str:
     rows = [("Project", data["project"] or "none here"), ("Home", data["home"])]
+    rows += [("Profile", data["profile"])] * bool(data["profile"])
     for store in data["stores"]:
         counts = ", ".join(f"{n:,} {status}" for status, n in store["counts"].items() if n or status == "active")
         rows.append((f"{store['scope'].capitalize()} store", f"{counts}  {dim(store['path'])}"))
     rows += [("Stores", "none yet; `crumbs remember` makes the first")] * (not data["stores"])
+    rows.append(("Agents", ", ".join(data["agents"]) or "none wired; run `crumbs install`"))
+    backend = data["backend"]
+    calls = f"; {backend['calls_today']} of {backend['daily_cap']} calls made today"
+    rows.append(("Model backend", ", ".join(backend["order"]) + calls * (backend["order"] != ["none"])))
     context = data["context"]
     shown = count(context["shown"], "memory", "memories")
     rows.append(("Start context", f"{context['bytes']:,} of {context['budget']:,} bytes, with {shown}"))
@@ -61,7 +65,10 @@ COMMANDS = (
         "Print exactly what an agent is given at the start, its size, and what was left out.",
         overview.context,
         _show_context,
-        [Option("--subagent", "The smaller slice that a subagent gets.")],
+        [
+            Option("--subagent", "The smaller slice that a subagent gets."),
+            Option("--agent", "Leave out what this agent loads by itself.", "NAME"),
+        ],
         examples=["crumbs context"],
     ),
     Command(
@@ -77,7 +84,7 @@ COMMANDS = (
         "Bring MEMORY.md and the folders up to date after edits by hand.",
         overview.reindex,
         _show_index,
-        [SCOPE],
+        [Option("--scope", "Only this store.", "SCOPE", choices=SCOPES)],
         details="Every write and every conversation's start does the same.",
         examples=["crumbs index"],
     ),

@@ -1,0 +1,20 @@
+"""share"""
+
+from __future__ import annotations
+
+from crumbs.cli.command import Command
+from crumbs.cli.options import REF
+from crumbs.model.display import receipt
+from crumbs.ops.share import share
+
+COMMANDS = (
+    Command(
+        "share",
+        "Move a memory into the repository's .crumbs/ folder, for the team.",
+        share,
+        lambda data, ctx: receipt(data),
+        [REF],
+        details="Commit it like code. Your own copy is archived. Preferences and text with a credential stay.",
+        examples=["crumbs share k3f9a2"],
+    ),
+)
