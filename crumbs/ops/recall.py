@@ -49,7 +49,12 @@ def recall(
         if not query:
             found = [view.data(m) | {"excerpt": excerpt(m.body, set())} for m in attached.values() if keep(m)]
             return {"memories": found[:limit], "unmatched_terms": [], "corrections": {}}
-        ranking = rank(query, view.catalogs, keep, limit or ctx.settings["recall.limit"], view.now)
+        near = []
+        if ctx.settings["embeddings.url"] and ctx.door != "hook":
+            from crumbs.ops.semantic import nearness
+
+            near = nearness(ctx, query, view.catalogs, keep)
+        ranking = rank(query, view.catalogs, keep, limit or ctx.settings["recall.limit"], view.now, nearness=near)
         successors = view.successors() if history else {}
         memories = []
         for hit in ranking.hits:

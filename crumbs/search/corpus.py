@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from math import log
 
+from crumbs.model.terms import weighted_terms
 from crumbs.model.times import DAY, stamp
 
 TYPE_CHECKING = False
@@ -66,11 +67,20 @@ class Corpus:
             chosen = _first_kept(catalog, sorted(sorted(scores), key=scores.__getitem__, reverse=True), keep, limit)
             for term in gains:
                 for entry in [entry for entry in postings.get(term, ()) if entry >> 23 in chosen]:
-                    candidate, count = chosen[entry >> 23], entry & 0xFF
-                    candidate.length = (entry >> 8 & 0x7FFF) / self._average_length
-                    candidate.strengths[term] = (_K1 + 1) * count / (count + _K1 * (1 - _B + _B * candidate.length))
+                    self._note(chosen[entry >> 23], term, entry & 0xFF, entry >> 8 & 0x7FFF)
             found += chosen.values()
         return found
+
+    def candidate(self, memory: Memory, gains: dict[str, float]) -> Candidate:
+        """For a memory that was found some other way."""
+        candidate, weights = Candidate(memory), weighted_terms(memory)
+        for term in gains.keys() & weights.keys():
+            self._note(candidate, term, weights[term], sum(weights.values()))
+        return candidate
+
+    def _note(self, candidate: Candidate, term: str, count: int, length: int) -> None:
+        candidate.length = length / self._average_length
+        candidate.strengths[term] = (_K1 + 1) * count / (count + _K1 * (1 - _B + _B * candidate.length))
 
     def _scores(self, postings: dict[str, memoryview], gains: dict[str, float]) -> dict[int, float]:
         """The same formula as for `strengths`, spelled out because this loop sees every posting."""

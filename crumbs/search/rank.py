@@ -26,10 +26,11 @@ WEIGHTS = {
     "parts of words": 0.8,
     "date": 1.45,
     "saved with a match": 0.4,
+    "meaning": 3.0,  # Only with an embeddings endpoint.
     "recent": 0.02,  # These two only settle near ties.
     "from the user": 0.02,
 }
-_CANDIDATES = 50
+_CANDIDATES, _NEAREST = 50, 20
 _WEAKEST = 0.3  # Of the best score.
 
 
@@ -76,6 +77,7 @@ def rank(
     now: str,
     *,
     is_hurried: bool = False,
+    nearness: Sequence[tuple[Memory, float]] = (),
 ) -> Ranking:
     """The best `limit` matches that are worth showing. A hurried ranking looks at fewer and guesses no slips."""
     corpus = Corpus(catalogs)
@@ -86,11 +88,21 @@ def rank(
         for term, fit in want.accepted.items()
     }
     candidates = corpus.candidates(gains, keep, max(limit, _CANDIDATES // (1 + is_hurried)), question.period)
+    offered = {candidate.memory.path for candidate in candidates}
+    nearest = sorted(nearness, key=lambda pair: (-pair[1], pair[0].id))[:_NEAREST]
+    candidates += [corpus.candidate(memory, gains) for memory, _ in nearest if memory.path not in offered]
     hits = [_weigh(candidate, question, gains, now) for candidate in candidates]
+    meaning = {memory.path: max(0.0, deviations) / 4 for memory, deviations in nearness}
+    for hit in hits if meaning else ():
+        hit.signals["meaning"] = meaning.get(hit.memory.path, 0.0)
     _compare_wording(hits, question)
     _credit_companions(hits)
     hits = sorted((hit for hit in hits if _is_relevant(hit, question)), key=lambda h: (-h.score, h.memory.id))
-    return Ranking(question, [hit for hit in hits[:limit] if hit.score >= _WEAKEST * hits[0].score])
+    hits = [hit for hit in hits if hit.score >= _WEAKEST * hits[0].score]
+    if meaning:  # It never lifts a memory above one that has every word of the question.
+        asked = [want for want in question.wants if want.is_content]
+        hits.sort(key=lambda hit: not all(hit.fits.get(want) == 1 for want in asked))
+    return Ranking(question, hits[:limit])
 
 
 def _weigh(candidate: Candidate, question: Question, gains: dict[str, float], now: str) -> Hit:
@@ -151,6 +163,8 @@ def _credit_companions(hits: list[Hit]) -> None:
 def _is_relevant(hit: Hit, question: Question) -> bool:
     """One word in common with a long question is chance, unless the memory is about that word."""
     asked = sum(want.is_content for want in question.wants)
+    if hit.signals.get("meaning", 0.0) >= 0.6:
+        return True
     if hit.signals["date"] >= 0.5 or not asked:
         return bool(hit.fits) or hit.signals["date"] > 0
     if len(hit.content) != 1:
