@@ -1,0 +1,140 @@
+import json
+import os
+import shlex
+import subprocess
+import sys
+
+import pytest
+
+from crumbs.cli.table import MODULES, family
+from tests.sandbox import CHECKOUT, CRUMBS, snapshot
+
+COMMANDS = [command for name in MODULES for command in family(name)]
+
+
+@pytest.mark.parametrize("command", COMMANDS, ids=lambda command: command.name)
+def test_every_command_has_help_and_examples_that_parse(command):
+    from crumbs.cli.help import command_help
+
+    assert command.summary in command_help(command)
+    for example in command.examples:
+        if example.startswith(f"crumbs {command.name}"):
+            words = shlex.split(example.partition(" | ")[0].partition(" > ")[0], comments=True)
+            command.parse(words[1 + len(command.name.split()) :])
+        else:
+            assert f"crumbs {command.name}" in example
+
+
+def test_help_leads_with_the_daily_commands(box):
+    text = box.run("--help").stdout
+    assert text.index("remember") < text.index("recall") < text.index("install")
+    assert box.run("help", "recall").stdout == box.run("recall", "-h").stdout
+
+
+def test_it_runs_as_a_module_from_a_plain_checkout(box):
+    done = subprocess.run(
+        [sys.executable, "-S", "-m", "crumbs", "--version"], cwd=CHECKOUT, capture_output=True, text=True
+    )
+    assert done.stdout == f"crumbs {box.json('--version')['version']}\n"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "code", "message"),
+    [
+        (["remembr", "x"], 2, "did you mean remember?"),
+        (["remember"], 2, "needs TEXT"),
+        (["remember", "x", "--tags", "a"], 2, "did you mean --tag?"),
+        (["remember", "x", "--title"], 2, "needs a value"),
+        (["remember", "x", "--type", "opinion"], 2, "no type 'opinion'"),
+        (["remember", "x", "--expires", "soon"], 2, "Cannot read the expiry 'soon'"),
+        (["remember", ""], 1, "empty"),
+        (["recall", "x", "--limit", "many"], 2, "whole number"),
+        (["recall"], 2, "empty"),
+        (["show", "nothing"], 1, "No memory has"),
+        (["supersede", "a"], 2, "needs --by"),
+        (["config", "set", "context.budget", "99999"], 2, "from 2000 to 9500"),
+        (["config", "get", "context.budgt"], 2, "did you mean context.budget?"),
+        (["remember", "x", "--home", os.devnull], 3, os.devnull),
+    ],
+)
+def test_an_error_is_one_sentence_with_its_code_and_json(box, arguments, code, message):
+    done = box.run("--json", *arguments, code=code)
+    assert message in json.loads(done.stdout)["error"]
+    assert done.stderr == f"crumbs: {json.loads(done.stdout)['error']}\n"
+
+
+def test_text_can_come_from_input_or_start_with_a_dash(box):
+    assert box.remember("-", stdin="Café\r\nnoir\r\n".encode("utf-16"))["body"] == "Café\nnoir"
+    assert box.remember("--force is banned")["body"] == "--force is banned"
+    assert box.json("remember", "--", "--json")["memory"]["body"] == "--json"
+
+
+def test_reading_makes_no_store_and_changes_no_file(box):
+    reads = (["list"], ["recall", "fact"], ["path"], ["status"], ["context"], ["doctor"], ["project"], ["inbox"])
+    for command in reads:
+        box.json(*command)
+    assert not (box.crumbs_home / "projects").exists() and not (box.crumbs_home / "global").exists()
+    box.drop("note.md", "---\nstatus: archived\n---\nA fact")
+    before = snapshot(box.crumbs_home / "projects")
+    for command in (*reads, ["show", "note"]):
+        box.run(*command)
+    assert snapshot(box.crumbs_home / "projects") == before
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs a pseudo-terminal")
+@pytest.mark.parametrize(("env", "authority"), [({}, "user"), ({"CLAUDECODE": "1"}, "agent")])
+def test_what_is_typed_at_a_terminal_has_the_users_authority(box, env, authority):
+    leader, follower = os.openpty()
+    command = [*CRUMBS, "remember", "A fact", "--json"]
+    output = subprocess.check_output(command, stdin=follower, cwd=box.project, env=box.env | env)
+    os.close(leader), os.close(follower)
+    assert json.loads(output)["memory"]["authority"] == authority
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs a pseudo-terminal")
+@pytest.mark.parametrize(("env", "has_colour"), [({}, True), ({"NO_COLOR": "1"}, False)])
+def test_colour_is_for_terminals_and_stored_escapes_never_reach_one(box, env, has_colour):
+    box.remember("Clear \x1b[2J screen")
+    assert "\x1b[1m" not in box.run("status").stdout
+    leader, follower = os.openpty()
+    for command in ("status", "list"):
+        subprocess.run([*CRUMBS, command], stdout=follower, cwd=box.project, env=box.env | env, check=True)
+    os.write(follower, b"END")
+    output = b""
+    while not output.endswith(b"END"):
+        output += os.read(leader, 65536)
+    os.close(leader), os.close(follower)
+    assert (b"\x1b[1m" in output, b"\x1b[2J" in output, b"screen" in output) == (has_colour, False, True)
+
+
+def test_config_keeps_comments_and_the_environment_wins(box):
+    path = box.crumbs_home / "config.toml"
+    path.parent.mkdir()
+    path.write_bytes(b"\xef\xbb\xbf# Mine\r\n[context]\r\nbudget = 4000  # small\r\n\r\n[later]\r\nkey = 1\r\n")
+    box.run("config", "set", "context.budget", "5000")
+    box.run("config", "set", "context.subagent_budget", "0")
+    box.run("config", "set", "recall.limit", "3")
+    box.run("config", "unset", "recall.limit")
+    expected = "# Mine\n[context]\nbudget = 5000  # small\nsubagent_budget = 0\n\n[later]\nkey = 1\n\n[recall]\n"
+    assert path.read_bytes() == expected.replace("\n", "\r\n").encode()
+    assert box.json("config", "get", "context.budget", env={"CRUMBS_CONTEXT_BUDGET": "3000"})["value"] == 3000
+    assert "no setting later.key" in box.run("doctor").stdout
+
+
+def test_doctor_names_each_damaged_file_and_the_rest_load(box):
+    good = "---\nid: abc\n---\nGood"
+    damaged = {
+        "unclosed.md": "---\ntype: rule\nUnclosed",
+        "merged.md": "<<<<<<< ours\nA\n=======\nB\n>>>>>>> theirs\n",
+        "z-copy.md": good,
+        "note.sync-conflict-20260101-1.md": "Conflict copy",
+        "status.md": "---\nstatus: closed\n---\nOdd status",
+        "secret.md": "DB_PASSWORD=" + "hunter2",
+    }
+    skipped = {"huge.md": "x" * 1_100_000, "binary.md": b"\x89PNG\0\0\0\x01\xff", "empty.md": ""}
+    for name, content in ({"good.md": good} | damaged | skipped).items():
+        box.drop(name, content)
+    report = box.json("doctor", code=1)
+    named = {os.path.basename(finding["path"]) for finding in report["findings"] if finding["level"] == "problem"}
+    assert named == {*damaged, *skipped}
+    assert {os.path.basename(memory["path"]) for memory in box.json("list")["memories"]} == {"good.md", *damaged}
