@@ -1,0 +1,1 @@
+"""Reads what other tools remember. Nothing here writes."""

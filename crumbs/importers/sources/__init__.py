@@ -1,0 +1,1 @@
+"""One module per source. Each has the `find` of `source.Source`."""

@@ -1,0 +1,18 @@
+"""OpenCode: AGENTS.md, or else Claude Code's file in its place."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+
+from crumbs.importers.places import project_file, user_file
+from crumbs.importers.source import File, Remark, Site
+
+
+def find(site: Site) -> Iterator[File | Remark]:
+    config, claude = (
+        os.path.join(site.config("XDG_CONFIG_HOME", "~/.config"), "opencode"),
+        site.ctx.absolute("~/.claude"),
+    )
+    yield from project_file(site, "AGENTS.md", "opencode") or project_file(site, "CLAUDE.md", "opencode")
+    yield from user_file(config, "AGENTS.md", "opencode") or user_file(claude, "CLAUDE.md", "opencode")

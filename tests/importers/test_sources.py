@@ -1,0 +1,146 @@
+"""Where each agent keeps its files, and which agents load them."""
+
+import hashlib
+import json
+import re
+
+import pytest
+
+from crumbs.base.errors import CrumbsError
+from crumbs.base.hosts import claude_project_name
+
+FACT = "Deploys go through Argo."
+
+
+@pytest.mark.parametrize(
+    ("source", "name", "scope", "type", "loaded_by"),
+    [
+        ("claude", "CLAUDE.md", "project", "rule", "claude copilot opencode"),
+        ("claude", "CLAUDE.local.md", "project", "rule", "claude"),
+        ("claude", ".claude/CLAUDE.md", "project", "rule", "claude"),
+        ("claude", ".claude/rules/a/b.md", "project", "rule", "claude"),
+        ("claude", "~/.claude/CLAUDE.md", "global", "rule", "claude opencode"),
+        ("claude", "~/.claude/projects/{dashed}/memory/a.md", "project", "fact", "claude"),
+        ("agents", "AGENTS.md", "project", "rule", "claude codex copilot cursor kimi opencode qwen zcode"),
+        ("codex", "~/.codex/AGENTS.md", "global", "rule", "codex"),
+        ("codex", "~/.codex/memories/memory_summary.md", "global", "fact", "codex"),
+        ("codex", "~/.codex/memories/MEMORY.md", "global", "fact", ""),
+        ("codex", "~/.codex/memories/skills/a/SKILL.md", "global", "skill", ""),
+        ("gemini", "GEMINI.md", "project", "rule", "copilot gemini"),
+        ("gemini", "~/.gemini/GEMINI.md", "global", "rule", "gemini"),
+        ("gemini", "~/.gemini/tmp/slug/memory/MEMORY.md", "project", "fact", "gemini"),
+        ("qwen", "QWEN.md", "project", "rule", "qwen"),
+        ("qwen", ".qwen/team-memory/a.md", "project", "fact", "qwen"),
+        ("qwen", "~/.qwen/memories/sub/a.md", "global", "fact", "qwen"),
+        ("qwen", "~/.qwen/projects/{dashed}/memory/a.md", "project", "fact", "qwen"),
+        ("zcode", "~/.zcode/cli/memories/projects/project-{hash}/memory/a.md", "project", "fact", "zcode"),
+        ("hermes", "~/.hermes/memories/USER.md", "global", "preference", "hermes"),
+        ("openclaw", "~/.openclaw/memory/a.md", "global", "fact", ""),
+        ("openclaw", "~/.openclaw/workspace/MEMORY.md", "global", "fact", ""),
+        ("openclaw", "~/.openclaw/workspace/memory/2026-03-02.md", "global", "session", ""),
+        ("cursor", ".cursor/rules/a.mdc", "project", "rule", "cursor"),
+        ("cursor", ".cursorrules", "project", "rule", "cursor"),
+        ("copilot", ".github/copilot-instructions.md", "project", "rule", "copilot"),
+        ("copilot", "~/.copilot/instructions/a.instructions.md", "global", "rule", "copilot"),
+        ("kimi", "~/.kimi-code/AGENTS.md", "global", "rule", "kimi"),
+        ("opencode", "~/.config/opencode/AGENTS.md", "global", "rule", "opencode"),
+        ("serena", ".serena/memories/a.md", "project", "fact", ""),
+    ],
+)
+def test_each_place(desk, box, source, name, scope, type, loaded_by):
+    top = str(box.project)
+    desk.put("~/.gemini/projects.json", json.dumps({"projects": {top: "slug", "/elsewhere": "other"}}))
+    desk.put("~/.gemini/tmp/other/memory/a.md", "Another project's.")
+    name = name.format(dashed=re.sub("[^A-Za-z0-9]", "-", top), hash=hashlib.sha256(top.encode()).hexdigest()[:16])
+    path = desk.put(name, FACT)
+    assert desk.actions(env={"CRUMBS_IMPORT_SKIP": source}) == {}
+    assert desk.actions(source, env={"CRUMBS_IMPORT_SKIP": source}) == {"add": 1}
+    (memory,) = desk.memories
+    assert (memory.body, memory.scope, memory.type, memory.source) == (FACT, scope, type, name)
+    assert (memory.status, memory.authority, memory.loaded_by) == ("active", "import", tuple(loaded_by.split()))
+    assert desk.actions() == desk.actions(path) == {"unchanged": 1}
+
+
+def test_fallbacks_follow_the_files_that_exist(desk):
+    desk.put("CLAUDE.md", "For Claude.")
+    desk.run()
+    desk.put("AGENTS.md", "For all.")
+    desk.put("AGENTS.override.md", "For Codex.")
+    desk.run()
+    assert desk.saying("Claude").loaded_by == ("claude", "copilot")
+    assert desk.saying("Codex").loaded_by == ("codex",)
+    assert desk.saying("all").loaded_by == ("copilot", "cursor", "kimi", "opencode", "qwen", "zcode")
+
+
+@pytest.mark.parametrize("way", ["include", "link"])
+def test_claude_loads_what_its_file_includes_or_links_to(desk, box, way):
+    desk.put("AGENTS.md", FACT)
+    desk.put("CLAUDE.md", "@AGENTS.md\n") if way == "include" else (box.project / "CLAUDE.md").symlink_to("AGENTS.md")
+    desk.run()
+    (memory,) = desk.memories
+    assert (memory.source, memory.loaded_by[:2]) == ("AGENTS.md", ("claude", "codex"))
+
+
+def test_a_linked_user_file_is_imported_once_it_is_named(desk, box):
+    (box.home / ".claude").mkdir()
+    (box.home / ".claude/CLAUDE.md").symlink_to(desk.put("~/dotfiles/claude.md", FACT))
+    assert "--from" in desk.skipped()["CLAUDE.md"]
+    desk.run("~/.claude/CLAUDE.md")
+    assert (desk.saying(FACT).scope, desk.saying(FACT).loaded_by) == ("global", ("claude", "opencode"))
+    assert desk.actions() == {}
+
+
+def test_what_a_host_cuts_off_is_not_loaded_by_it(desk, box):
+    desk.put("AGENTS.md", "# A\nEarly.\n# B\n" + "filler " * 5000 + "\n# C\nLate.\n")
+    index = "".join(f"- Fact number {n}.\n" for n in range(1, 202))
+    desk.put(f"~/.claude/projects/{claude_project_name(str(box.project))}/memory/MEMORY.md", index)
+    desk.run()
+    assert ("codex" in desk.saying("Early").loaded_by, "codex" in desk.saying("Late").loaded_by) == (True, False)
+    assert (desk.saying(" 200.").loaded_by, desk.saying(" 201.").loaded_by) == (("claude",), ())
+
+
+def test_a_host_is_not_given_what_it_loads(desk, box):
+    desk.put("CLAUDE.md", FACT)
+    desk.run()
+    assert FACT not in box.injected(agent="claude")
+    assert FACT in box.injected(agent="codex")
+
+
+def test_a_subfolders_instructions_apply_to_it_alone(desk):
+    desk.put("api/AGENTS.md", FACT)
+    desk.put("web/CLAUDE.md", FACT)
+    desk.put("node_modules/x/CLAUDE.md", "A dependency's.")
+    desk.run()
+    assert [memory.paths for memory in desk.memories] == [("api/**", "web/**")]
+    assert desk.actions("claude") == {"duplicate": 1}
+
+
+def test_codex_groups_go_to_their_project(desk, box):
+    group = "# Task Group: {0}\napplies_to: cwd={1}; reuse_rule=any\n## Reusable knowledge\n- {0} fact\n"
+    desk.put("~/.codex/memories/MEMORY.md", group.format("Here", box.project / "src") + group.format("There", "/other"))
+    desk.put("~/.codex/memories/rollout_summaries/a.md", "A recap.")
+    skipped = desk.skipped()
+    assert "/other belongs to another project" in skipped["MEMORY.md"]
+    assert "conversations" in skipped["rollout_summaries"]
+    assert {(m.scope, m.title.split(" › ")[0]) for m in desk.memories} == {("project", "Task Group: Here")}
+
+
+def test_scope_filters_sources_and_directs_a_path(desk):
+    desk.put("CLAUDE.md", "Of the project.")
+    desk.put("~/.claude/CLAUDE.md", "Of the user.")
+    desk.run(scope="global")
+    desk.run(desk.put("~/notes/a.md", "A note."), scope="global")
+    assert sorted((m.body, m.scope) for m in desk.memories) == [("A note.", "global"), ("Of the user.", "global")]
+
+
+def test_outside_a_project_only_the_users_files_count(desk, box):
+    desk.put("~/.claude/CLAUDE.md", FACT)
+    assert [row["scope"] for row in box.json("import", "--apply", cwd=box.home)["items"]] == ["global"]
+    assert "not a project" in box.run("import", "--from", desk.put("a.md", "x"), cwd=box.home, code=1).stderr
+
+
+def test_mistyped_names_are_refused(desk):
+    with pytest.raises(CrumbsError, match="did you mean cursor"):
+        desk.run("cursr")
+    with pytest.raises(CrumbsError, match="names 'cursr'"):
+        desk.run(env={"CRUMBS_IMPORT_SKIP": "cursr"})
