@@ -28,9 +28,10 @@ def main(arguments: list[str]) -> int:
 
         if os.environ.get(NESTED_VARIABLE):
             return 0
-        words, home = _without_home(arguments)
+        words, home = _without("--home", [word for word in arguments if word != "--json"])
+        words, profile = _without("--profile", words)
         deadline = time.monotonic() + _WORK_SECONDS
-        ctx = Context(os.environ, working_folder(), home=home, door="hook", deadline=deadline)
+        ctx = Context(os.environ, working_folder(), home=home, profile=profile, door="hook", deadline=deadline)
         _set_alarm()
         _answer(ctx, words[1:])
     except BaseException as problem:
@@ -95,11 +96,11 @@ def _dialect(agent: str) -> Dialect | None:
     return dialect
 
 
-def _without_home(arguments: list[str]) -> tuple[list[str], str]:
-    words = [word for word in arguments if word != "--json"]
-    if "--home" not in words[:-1]:
+def _without(flag: str, words: list[str]) -> tuple[list[str], str]:
+    """The other words, and the flag's value."""
+    if flag not in words[:-1]:
         return words, ""
-    at = words.index("--home")
+    at = words.index(flag)
     return words[:at] + words[at + 2 :], words[at + 1]
 
 

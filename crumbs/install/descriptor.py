@@ -41,9 +41,10 @@ Placeholders, in paths, keys and values
                        `@sh:EVENT@`, `@powershell:EVENT@` and `@cmd:EVENT@` name the shell.
     @program@          The program that starts the launcher without a shell.
     @mcp_args@         Its arguments for the MCP server. As an item of a list, it is spliced in.
-    @argv@             The program and its arguments up to the subcommand, as a list, with --home if needed.
+    @argv@             The program and its arguments up to the subcommand, as a list, with --home and --profile.
     @crumbs@           The same as one line for a shell.
-    @home@             CRUMBS_HOME, with forward slashes. `@home_rule@` is it as Claude Code's rules spell it.
+    @stores@           The folder above global/ and projects/, with forward slashes. `@stores_rule@` is it as
+                       Claude Code's rules spell it.
     @project@          The checkout's top folder, `@repository@` the main checkout's if this is a linked worktree,
                        and `@memory@` the project's memory folder. All three are for --local only.
     @managed@          The sentence that marks a whole file as ours.

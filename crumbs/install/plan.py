@@ -89,6 +89,13 @@ def is_wired(site: Site) -> bool:
     return False
 
 
+def bound_profile(site: Site) -> str:
+    """By its first file, which is its own: a later one may hold other projects' entries too."""
+    with suppress(Refused):
+        return next((site.profile_in(_read(FilePlan(target))[1]) for target in targets(site) if target.wanted), "")
+    return ""
+
+
 def _find_ours(plan: FilePlan, text: str) -> None:
     """A file that the user's and the projects' entries share may hold only the others."""
     plan.is_wired = plan.is_wired and count_marks(_without_ours(plan.target, text)) < count_marks(text)
@@ -146,9 +153,9 @@ def _without_ours(target: Target, text: str) -> str:
 
 
 def _without_former_grants(site: Site, plan: FilePlan, text: str) -> str:
-    """Permissions carry no mark. Those for another CRUMBS_HOME are found through the launcher beside them."""
-    for home in _homes_named(text) - {site.home}:
-        former = next((t for t in targets(site.with_home(home)) if t.path == plan.target.path), plan.target)
+    """Permissions carry no mark. Those for another home or profile are found through the launcher beside them."""
+    for home, profile in {(home, site.profile_in(text)) for home in _homes_named(text)} - {(site.home, site.profile)}:
+        former = next((t for t in targets(site.with_home(home, profile)) if t.path == plan.target.path), plan.target)
         for (_, then), (_, now) in zip(former.editors, plan.target.editors, strict=False):
             if then != now and not count_marks(then.add("").text):
                 edited = then.remove(text)

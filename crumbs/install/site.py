@@ -14,6 +14,7 @@ from typing import Any
 from crumbs.base.context import Context
 from crumbs.install import launcher
 from crumbs.install.descriptor import Descriptor
+from crumbs.install.editors.editor import LAUNCHER_NAME
 from crumbs.install.editors.marked import MARKER
 from crumbs.install.shell import guarded
 
@@ -36,6 +37,7 @@ class Site:
     agent: Descriptor
     home: str
     checkout: Checkout | None = None
+    profile: str = ""
 
     @property
     def project(self) -> str:
@@ -45,10 +47,16 @@ class Site:
         on_path = any(shutil.which(name, path=self.ctx.env.get("PATH", "")) for name in self.agent.programs)
         return on_path or any(os.path.exists(self.path(place)) for place in self.agent.detect)
 
-    def with_home(self, home: str) -> Site:
-        """As it was when installed from another CRUMBS_HOME."""
+    def with_home(self, home: str, profile: str) -> Site:
+        """As it was when installed from another CRUMBS_HOME, or for another profile."""
         checkout = self.checkout and replace(self.checkout, memory=self.checkout.memory.replace(self.home, home, 1))
-        return replace(self, home=home, checkout=checkout)
+        return replace(self, home=home, checkout=checkout, profile=profile)
+
+    def profile_in(self, text: str) -> str:
+        """The profile that our commands in a config file are bound to."""
+        ours = rf"{LAUNCHER_NAME}\W+(?:cmd\W+)?(?:hook\W+\w+\W+[\w.]+)?"
+        found = re.search(rf"(?:{ours}|--agent\W+{self.agent.name})\W*--profile\W+([\w.-]+)", text)
+        return found[1] if found else ""
 
     def notes(self) -> list[str]:
         """What is left for the user to do."""
@@ -79,7 +87,9 @@ class Site:
     def _value(self, name: str, event: str | None) -> str | list[str]:
         is_windows = launcher.SYSTEM == "windows"
         script = launcher.script_path(self.home)
-        flags = ["--home", self.home] * (self.home != self.ctx.default_home)
+        flags = ["--profile", self.profile] * bool(self.profile)
+        flags += ["--home", self.home] * (self.home != self.ctx.default_home)
+        stores = os.path.join(self.home, "profiles", self.profile) if self.profile else self.home
         if event:
             shell = name if name != "hook" else self.agent.windows_shell if is_windows else self.agent.shell
             program = _slashed(script) if shell == "sh" else script + ".cmd" * is_windows
@@ -92,8 +102,8 @@ class Site:
             "mcp_args": [*start[1:], "mcp", "--agent", self.agent.name, *flags],
             "argv": [*start, *flags],
             "crumbs": shlex.join([_slashed(script), *flags]),
-            "home": _slashed(self.home),
-            "home_rule": self._home_rule(),
+            "stores": _slashed(stores),
+            "stores_rule": self._as_rule(stores),
             "managed": MARKER,
         }
         folders = vars(self.checkout) if self.checkout else {}
@@ -109,11 +119,11 @@ class Site:
         base = self.ctx.absolute(base)
         return min(glob.glob(glob.escape(base) + rest), default="") if "*" in rest else base + rest
 
-    def _home_rule(self) -> str:
+    def _as_rule(self, folder: str) -> str:
         """A gitignore pattern, which starts with `~/`, or with `//` for the root and then any drive's letter."""
-        inside = self.home.removeprefix(os.path.join(os.path.normpath(self.ctx.user_home), ""))
+        inside = folder.removeprefix(os.path.join(os.path.normpath(self.ctx.user_home), ""))
         path = re.sub(r"[\\*?\[\]]", r"\\\g<0>", _slashed(inside))
-        if inside != self.home:
+        if inside != folder:
             return f"~/{path}"
         return "/" + re.sub(r"^([A-Za-z]):", lambda drive: f"/{drive[1].lower()}", path)
 

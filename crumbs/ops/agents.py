@@ -4,18 +4,24 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from crumbs.base.context import Context
 from crumbs.base.errors import CrumbsError, UsageError
+from crumbs.federation.roots import profiles
 from crumbs.install.descriptor import agent_names, load
-from crumbs.install.plan import FilePlan, is_wired
+from crumbs.install.plan import FilePlan, bound_profile, is_wired
 from crumbs.install.site import Checkout, Site
+from crumbs.store.layout import is_dedicated
 from crumbs.store.projects import find_project, project_store
 
 
-def sites_for(ctx: Context, agents: Sequence[str] = (), *, local: bool = False, all: bool = False) -> list[Site]:
-    """The named agents, or else every one."""
+def sites_for(
+    ctx: Context, agents: Sequence[str] = (), *, local: bool = False, all: bool = False, rebind: bool = False
+) -> list[Site]:
+    """The named agents, or else every one. Each keeps its profile, unless `rebind` and the context has one."""
+    is_dedicated(ctx)  # Refuses a profile that does not exist.
     if agents and all:
         raise UsageError("--agent and --all exclude each other; give one of them.")
     names = dict.fromkeys(name.strip().lower() for given in agents for name in given.split(","))
@@ -23,7 +29,16 @@ def sites_for(ctx: Context, agents: Sequence[str] = (), *, local: bool = False, 
     checkout = checkout_at(ctx) if local else None
     if local and not checkout:
         raise CrumbsError(f"{ctx.cwd} is not a project; go to a project's folder, or leave out --local.")
-    return [Site(ctx, descriptor, ctx.home, checkout) for descriptor in descriptors]
+    sites = [Site(ctx, descriptor, ctx.home, checkout, ctx.profile) for descriptor in descriptors]
+    has_profiles = os.path.isdir(os.path.join(ctx.home, "profiles"))
+    return [_as_bound(site) if has_profiles and not (ctx.profile and rebind) else site for site in sites]
+
+
+def _as_bound(site: Site) -> Site:
+    profile = bound_profile(site)
+    exists = profile in profiles(site.ctx)
+    checkout = checkout_at(site.ctx.in_profile(profile)) if site.checkout and exists else site.checkout
+    return replace(site, checkout=checkout, profile=profile)
 
 
 def sites_in_view(ctx: Context) -> list[Site]:
@@ -63,6 +78,7 @@ def report(site: Site, plans: list[FilePlan], notes: Sequence[str] = ()) -> dict
         "agent": site.agent.name,
         "title": site.agent.title,
         "project": project,
+        "profile": site.profile or None,
         "files": changes,
         "notes": [*notes],
     }

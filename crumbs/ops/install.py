@@ -17,6 +17,7 @@ from crumbs.install.plan import plan_install
 from crumbs.install.site import Site
 from crumbs.ops.agents import report, sites_for
 from crumbs.ops.backend import choose_backend
+from crumbs.ops.roots import register_found
 
 
 def install(
@@ -30,14 +31,15 @@ def install(
 ) -> dict[str, Any]:
     """With neither `agents` nor `all`, it wires those that it detects."""
     sites = []
-    for site in sites_for(ctx, agents, local=local, all=all):
+    for site in sites_for(ctx, agents, local=local, all=all, rebind=True):
         if any(piece.places(local) for piece in site.agent.pieces):
             sites += [site] if agents or all or site.is_detected() else []
         elif agents:
             raise CrumbsError(f"{site.agent.title} has no settings for one project; install it without --local.")
     # First, so that a wrong name stops it before any agent's file changes.
     chosen = choose_backend(ctx, backend) if backend is not None and not dry_run else None
-    return wire(ctx, sites, dry_run=dry_run) | {"backend": chosen}
+    done = wire(ctx, sites, dry_run=dry_run)
+    return done | {"backend": chosen, "roots": register_found(ctx, dry_run=dry_run) if sites else []}
 
 
 def wire(ctx: Context, sites: list[Site], *, dry_run: bool = False) -> dict[str, Any]:

@@ -5,6 +5,9 @@ Each step imports what it needs, so that a hook pays only for its own event.
 
 from __future__ import annotations
 
+import os
+import time
+
 from crumbs.model import event as kinds
 from crumbs.model.event import Reply
 
@@ -19,10 +22,13 @@ if TYPE_CHECKING:
 
 _MOST_BYTES = 9500
 _PROMPT_ROOM = 1500
+_END_SECONDS = 0.8  # Hosts wait about a second for this hook.
 
 
 def respond(ctx: Context, event: Event) -> Reply:
     ctx.settings.written()  # A broken config silences the hook as a whole, with one line in the log.
+    if event.kind == kinds.END:
+        ctx.deadline = min(ctx.deadline, time.monotonic() + _END_SECONDS)
     if not event.transcript and event.kind in _RECORDED:
         event.transcript = _attempt(_record, ctx, event)
     texts = [_attempt(step, ctx, event) for step in _STEPS[event.kind]]
@@ -97,8 +103,6 @@ def _prompt(ctx: Context, event: Event) -> str:
 
 def _has_compacted(event: Event, marks: dict[str, object]) -> bool:
     """Reads the transcript on from where the marks say, and moves them."""
-    import os
-
     from crumbs.model.transcript import COMPACTION
     from crumbs.transcripts.read import read_transcript
 
@@ -149,6 +153,13 @@ def _review(ctx: Context, event: Event) -> str:
     return ask(ctx, event) if event.can_continue else ""
 
 
+def _sync(ctx: Context, event: Event) -> None:
+    if ctx.settings["sync.auto"]:
+        from crumbs.ops.autosync import request
+
+        request(ctx, event)
+
+
 def _tidy(ctx: Context, event: Event) -> None:
     from crumbs.ops.conversation import drop_old_conversations
 
@@ -156,7 +167,7 @@ def _tidy(ctx: Context, event: Event) -> None:
 
 
 _STEPS: dict[str, tuple[Step, ...]] = {
-    kinds.START: (_start, _compacted),
+    kinds.START: (_start, _compacted, _sync),
     kinds.SUBAGENT_START: (_start,),
     kinds.PROMPT: (_prompt,),
     kinds.BEFORE_TOOL: (_triggered,),
@@ -164,6 +175,6 @@ _STEPS: dict[str, tuple[Step, ...]] = {
     kinds.BEFORE_COMPACT: (_checkpoint,),
     kinds.AFTER_COMPACT: (_start, _compacted),
     kinds.STOP: (_checkpoint, _review),
-    kinds.END: (_checkpoint, _distil, _tidy),
+    kinds.END: (_checkpoint, _distil, _sync, _tidy),
 }
 _RECORDED = (kinds.PROMPT, kinds.AFTER_TOOL, kinds.BEFORE_COMPACT, kinds.AFTER_COMPACT, kinds.STOP, kinds.END)

@@ -85,12 +85,7 @@ def register_found(ctx: Context, *, dry_run: bool = False) -> list[dict[str, str
 
 
 def check_roots(ctx: Context) -> Iterator[Finding]:
-    try:
-        roots = list_roots(ctx)["roots"]
-    except CrumbsError as error:
-        yield Finding("problem", "roots", str(error))
-        return
-    for root in roots:
+    for root in list_roots(ctx)["roots"]:
         if root["reachable"] is False:
             remedy = "reconnect it, or run `crumbs roots remove`"
             yield Finding(

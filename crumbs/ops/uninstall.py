@@ -19,7 +19,10 @@ from crumbs.ops.agents import checkout_at, report, sites_for, sites_in_view
 from crumbs.ops.install import install_lock, outcome
 from crumbs.store.layout import IDENTITY_FILE
 
-_IN_HOME = {"config.toml", "global", "projects", "profiles", "state", "bin", ".gitignore", ".gitattributes", ".git"}
+_IN_HOME = {
+    *("config.toml", "roots.json", "sync.json", "global", "projects", "profiles", "state", "bin"),
+    *(".gitignore", ".gitattributes", ".git"),
+}
 
 
 def uninstall(

@@ -9,6 +9,7 @@ from typing import Any
 
 from crumbs.base import files
 from crumbs.base.context import Context
+from crumbs.federation.roots import profiles
 from crumbs.install.launcher import Launcher
 from crumbs.install.ledger import Ledger
 from crumbs.install.plan import FilePlan, is_wired, plan_install
@@ -104,6 +105,8 @@ def _check_agent(agent: Agent) -> Iterator[Finding]:
     troubles = [finding for _, plans in agent.wired for plan in plans for finding in _check_file(name, plan)]
     scopes = " and ".join("this project" if site.checkout else "the user" for site, _ in agent.wired)
     is_whole = all(finding.level == "ok" for finding in troubles)
+    for profile in {site.profile for site, _ in agent.wired} - {"", *profiles(agent.site.ctx)}:
+        yield Finding("problem", name, f"it is bound to the profile {profile}, which is gone; add it, or uninstall")
     yield Finding("ok", name, f"wired for {scopes}" + ", and up to date" * is_whole)
     yield from troubles
     if ran:

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from crumbs.model.event import Event
 
 # What one conversation's environment decides, and so must travel with its request to a worker that another started.
-OWN_VARIABLES = frozenset(["CRUMBS_DIR", *(setting.variable for setting in SETTINGS.values())])
+OWN_VARIABLES = frozenset(["CRUMBS_DIR", "CRUMBS_PROFILE", *(setting.variable for setting in SETTINGS.values())])
 _STARTING_SECONDS = 30
 
 

@@ -1,12 +1,14 @@
 import json
 import os
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
 
 from crumbs.base.errors import CrumbsError
 from crumbs.base.hosts import claude_project_name
+from crumbs.install.descriptor import agent_names
 from crumbs.ops.roots import register_found
 from crumbs.ops.stores import stores_in_view
 from crumbs.store.change import Change
@@ -183,3 +185,32 @@ def test_profiles_are_made_for_an_agents_own(box):
         ("coder", "dedicated"),
         ("my-bot", "dedicated"),
     ]
+
+
+def test_install_registers_what_it_finds_and_says_so(box):
+    (box.home / ".claude").mkdir()
+    assert "crumbs roots remove claude" in box.run("install", "--agent", "codex").stdout
+    assert [root["kind"] for root in box.json("roots")["roots"]] == ["claude"]
+
+
+@pytest.mark.parametrize("agent", agent_names())
+def test_an_agent_stays_bound_to_its_profile_until_it_is_uninstalled(box, agent):
+    box.run("profile", "add", "work")
+    box.run("install", "--agent", agent)
+    box.run("install", "--agent", agent, "--profile", "work")
+    again = box.json("install", "--agent", agent)
+    assert (again["changed"], again["agents"][0]["profile"]) == (False, "work")
+    box.run("uninstall")
+    assert [name for name in snapshot(box.home) if not name.startswith(".crumbs")] == []
+
+
+def test_a_bound_agents_hook_reads_its_profile(box):
+    box.run("profile", "add", "work", "--private")
+    box.remember("Fact of work", "--profile", "work")
+    box.remember("Fact of default")
+    box.run("install", "--agent", "claude", "--profile", "work")
+    settings = json.loads((box.home / ".claude" / "settings.json").read_text())
+    command = settings["hooks"]["SessionStart"][0]["hooks"][0]["command"]
+    text = subprocess.check_output(["sh", "-c", command], input="{}", text=True, cwd=box.project, env=box.env)
+    assert "Fact of work" in text and "Fact of default" not in text
+    assert "Read(~/.crumbs/profiles/work/projects/*/memory/**)" in settings["permissions"]["allow"]

@@ -77,6 +77,7 @@ def _changes(data: Data, ctx: Context, *, in_full: bool) -> list[str]:
     lines = []
     for agent in data["agents"]:
         lines.append(bold(agent["title"]) + (f", in {_short(agent['project'], ctx)}" if agent["project"] else ""))
+        lines += [f"  {'profile':10}{agent['profile']}"] * bool(agent["profile"])
         touched = [file for file in agent["files"] if file["action"] != "unchanged"]
         lines += [] if touched else ["  up to date" if agent["files"] else "  not wired"]
         for file in touched:
@@ -116,6 +117,11 @@ def _show(data: Data, ctx: Context, closing: list[str]) -> str:
 
 def _show_install(data: Data, ctx: Context) -> str:
     closing = [] if data["agents"] else ["No agent was detected; name yours, as in `crumbs install --agent claude`."]
+    for root in data["roots"]:
+        seen = (
+            f"The memory in {_short(root['path'], ctx)} {'would be' if data['dry_run'] else 'is now'} seen, read-only"
+        )
+        closing.append(f"{seen}; `crumbs roots remove {root['name']}` stops that.")
     if backend := data["backend"]:
         closing += [f"Backend: {', then '.join(backend['order'])}", *backend["warnings"]]
     if data["changed"] and not data["dry_run"]:
