@@ -68,8 +68,9 @@ def text_of(file: File) -> tuple[str, list[str]]:
     if len(data) > _LARGEST_MB << 20:
         raise Skip(f"it is larger than {_LARGEST_MB} MB")
     text = unix_lines(decode(data)).rstrip("\0\x1a")
-    if "\0" in text:
+    if text.count("\0") > 1 + len(text) // 1000:
         raise Skip("it is not text")
+    text = text.replace("\0", "")
     if index.is_ours(data):
         raise Skip("it is crumbs' own index")
     text = _without_our_words(text) if "crumbs" in text else text

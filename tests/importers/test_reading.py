@@ -103,6 +103,12 @@ def test_files_as_windows_saves_them(desk, encoding):
     assert [(m.title, m.body) for m in desk.memories] == [("Café", "Naïve “quotes”\nstay.")]
 
 
+def test_a_stray_nul_does_not_make_a_file_binary(desk):
+    desk.put("n/a.md", "Use tabs.\0\nAlways.\n")
+    desk.put("n/b.md", b"\x89PNG\0\0\0\rIHDR\0\0\1")
+    assert (desk.skipped("n"), desk.texts) == ({"b.md": "it is not text"}, ["Use tabs.\nAlways."])
+
+
 def test_a_huge_section_is_split(desk):
     lines = [f"Line {n} of the long section." for n in range(5000)]
     desk.put("CLAUDE.md", "# Big\n## Part\n" + "\n".join(lines))
