@@ -1,12 +1,32 @@
-"""Facts about a git repository, read from its files. Only `run` starts a process."""
+"""Facts about a git repository, read from its files. Only `run` and `call` start a process."""
 
 from __future__ import annotations
 
 import os
+import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping
+    from collections.abc import Mapping, Sequence
+
+# Set when crumbs runs inside a git hook or alias, they would point git at the user's repository.
+_LOCATING = (
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_COMMON_DIR",
+    "GIT_INDEX_FILE",
+    "GIT_NAMESPACE",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+    "GIT_QUARANTINE_PATH",
+)
+_NO_PROMPTS = {
+    "GIT_TERMINAL_PROMPT": "0",
+    "GIT_ASKPASS": "",
+    "SSH_ASKPASS": "",
+    "SSH_ASKPASS_REQUIRE": "never",
+    "GCM_INTERACTIVE": "never",
+}
 
 
 class Repository:
@@ -86,7 +106,7 @@ def run(env: Mapping[str, str], folder: str, *arguments: str, timeout: float) ->
     """Git's output, or None when git is missing, fails or takes too long."""
     import subprocess
 
-    kept = {name: value for name, value in env.items() if name not in ("GIT_DIR", "GIT_WORK_TREE")}
+    kept = {name: value for name, value in env.items() if name not in _LOCATING}
     try:
         done = subprocess.run(
             ["git", "-C", folder, *arguments],
@@ -98,6 +118,68 @@ def run(env: Mapping[str, str], folder: str, *arguments: str, timeout: float) ->
     except (OSError, subprocess.TimeoutExpired):
         return None
     return done.stdout.decode("utf-8", "replace") if done.returncode == 0 else None
+
+
+def call(
+    env: Mapping[str, str], folder: str, arguments: Sequence[str], given: bytes, *, timeout: float, may_prompt: bool
+) -> tuple[int, bytes, bytes]:
+    """The exit code, output and error output of a command that may use the network. Raises TimeoutError.
+
+    Unless it `may_prompt`, git has no terminal and no dialog, so neither it nor SSH can ask for anything.
+    The streams are nameless files in `folder`, since an SSH master that stays behind would hold a pipe open.
+    """
+    import subprocess
+    import threading
+    from tempfile import TemporaryFile
+
+    from crumbs.base.errors import CrumbsError, cannot
+
+    env = {name: value for name, value in env.items() if name not in _LOCATING} | {"GIT_LITERAL_PATHSPECS": "1"}
+    env |= {} if may_prompt else _NO_PROMPTS
+    late = threading.Event()
+
+    def stop() -> None:
+        late.set()
+        try:
+            if sys.platform != "win32" and not may_prompt:
+                os.killpg(process.pid, 9)
+            process.kill()
+        except OSError:
+            pass  # It has just ended.
+
+    try:
+        with TemporaryFile(dir=folder) as stdin, TemporaryFile(dir=folder) as out, TemporaryFile(dir=folder) as errors:
+            stdin.write(given)
+            stdin.seek(0)
+            try:
+                process = subprocess.Popen(
+                    ["git", *arguments],
+                    env=env,
+                    cwd=folder,
+                    stdin=stdin,
+                    stdout=out,
+                    stderr=errors,
+                    start_new_session=not may_prompt,
+                    creationflags=0 if may_prompt else getattr(subprocess, "CREATE_NO_WINDOW", 0),
+                )
+            except FileNotFoundError:
+                raise CrumbsError("There is no git on the PATH; install it and try again.") from None
+            timer = threading.Timer(timeout, stop)  # A wait with a timeout would poll, and oversleep.
+            timer.start()
+            try:
+                process.wait()
+            finally:
+                timer.cancel()
+                if process.poll() is None:
+                    stop()
+            out.seek(0)
+            errors.seek(0)
+            result = process.returncode, out.read(), errors.read()
+    except OSError as error:
+        raise cannot("run git in", folder, error) from error
+    if late.is_set():
+        raise TimeoutError
+    return result
 
 
 def _read(folder: str, name: str) -> str:

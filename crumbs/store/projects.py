@@ -29,6 +29,7 @@ class Identity:
         self.paths, self.remotes = _strings(written.get("paths")), _strings(written.get("remotes"))
         self.root_commit = str(written.get("root_commit") or "")
         self.chosen_for = set(_strings(written.get("chosen_for")))
+        self.is_claimed = bool(self.paths or self.remotes or self.root_commit)
 
 
 class Project:
@@ -130,7 +131,7 @@ def _match(ctx: Context, project: Project) -> tuple[str, str]:
                 return identity.root, found_by
     # A folder made by hand has no identity yet and is adopted. One that another project owns is not.
     root, attempt = expected.root, 0
-    while Identity(root).paths:
+    while Identity(root).is_claimed:
         root = project.store_root(salt=str(attempt := attempt + 1))
     return root, "name"
 
@@ -153,8 +154,13 @@ def _shares_remote(project: Project, identity: Identity) -> bool:
 
 
 def _has_moved(project: Project, identity: Identity) -> bool:
-    """Forks and templates share a root commit, so it counts only when the old checkout is gone."""
-    if not (identity.root_commit and identity.paths) or any(map(os.path.isdir, identity.paths)):
+    """Forks and templates share a root commit, so it counts only when the old checkout is gone.
+
+    A store that came from another machine has no checkout yet. It is a fork's if the two have different remotes.
+    """
+    if not identity.root_commit or any(map(os.path.isdir, identity.paths)):
+        return False
+    if not identity.paths and identity.remotes and project.origin and not os.path.isabs(project.origin):
         return False
     return identity.root_commit == project.root_commit()
 
