@@ -42,8 +42,8 @@ def claude_settings(config_folder: str) -> dict[str, Any]:
 
 def claude_project_name(root_path: str) -> str:
     """Each UTF-16 unit that is no ASCII letter or digit becomes `-`. A long name is cut, and gains a hash."""
-    data = root_path.encode("utf-16-be", "surrogatepass")
-    units = [data[n] << 8 | data[n + 1] for n in range(0, len(data), 2)]
+    points = [ord(character) for character in root_path]
+    units = [unit for n in points for unit in ((n,) if n <= 0xFFFF else (0xD7C0 + (n >> 10), 0xDC00 + n % 1024))]
     name = "".join(chr(unit) if unit < 128 and chr(unit).isalnum() else "-" for unit in units)
     if len(name) <= _LONGEST:
         return name

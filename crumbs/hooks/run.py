@@ -47,6 +47,7 @@ def _answer(ctx: Context, words: list[str]) -> None:
     from crumbs.base.errors import UsageError
     from crumbs.base.text import encode
     from crumbs.hooks.stdin import read_input
+    from crumbs.model.event import BEFORE_TOOL, START
     from crumbs.ops.echo import is_echo
     from crumbs.ops.lifecycle import respond
 
@@ -72,6 +73,8 @@ def _answer(ctx: Context, words: list[str]) -> None:
     event = dialect.read(name, payload, ctx.env)
     if event is None:
         return
+    injecting = {dialect.events[name] for name in dialect.injects}
+    event.is_briefed_at_start, event.is_told_before_tool = START in injecting, BEFORE_TOOL in injecting
     ctx.agent, ctx.session = agent, event.session
     files.touch(ctx.heartbeat_path(agent, name))
     ctx = ctx.at(event.cwd)

@@ -93,7 +93,8 @@ class Site:
         if event:
             shell = name if name != "hook" else self.agent.windows_shell if is_windows else self.agent.shell
             program = _slashed(script) if shell == "sh" else script + ".cmd" * is_windows
-            return guarded(shell, [program, "hook", self.agent.name, event, *flags], is_windows=is_windows)
+            words = [program, "hook", self.agent.name, event, *flags, *["--local"] * bool(self.checkout)]
+            return guarded(shell, words, is_windows=is_windows)
         if name in self.agent.paths:
             return next(filter(None, map(self._candidate, self.agent.paths[name])))
         start = ["cmd", "/d", "/c", "call", f"{script}.cmd"] if is_windows else [script]

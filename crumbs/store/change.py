@@ -135,6 +135,8 @@ class Change:
         old = codec.parse(decode(content), memory.file)[0]
         text = decode(content) if text is None else self.clean(text)
         new = codec.parse(text, memory.file)[0].but(**self.cleaned(fields), id=old.id)
+        if new.body != old.body and "imported" not in fields:
+            new = new.but(loaded_by=())  # No host loads these new words by itself.
         if new.body != old.body and "title" not in fields and new.title == old.title and not old.has_own_title:
             new = new.but(title="")
         new = new.but(title=new.title or title_from(new.body) or old.title)
