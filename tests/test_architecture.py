@@ -1,0 +1,126 @@
+"""The rules of docs/architecture.md, checked on the source."""
+
+import ast
+import json
+import subprocess
+import sys
+
+import pytest
+
+from tests.sandbox import CHECKOUT
+
+FEATURES = ("search", "install", "transcripts", "llm", "distill", "federation", "importers", "sync")
+DOORS = ("cli", "hooks", "mcp")
+LAYERS = {"": 0, "assets": 0, "base": 0, "model": 1, "store": 2, "ops": 4, "__main__": 6}
+LAYERS |= dict.fromkeys(FEATURES, 3) | dict.fromkeys(DOORS, 5)
+
+SOURCES = {
+    ".".join(path.relative_to(CHECKOUT).with_suffix("").parts): ast.parse(path.read_text(encoding="utf-8"))
+    for path in (CHECKOUT / "crumbs").rglob("*.py")
+}
+
+
+def package(module):
+    name = [*module.split("."), ""][1]
+    return "" if name == "__init__" else name
+
+
+def nodes():
+    return ((module, node) for module, tree in SOURCES.items() for node in ast.walk(tree))
+
+
+def imports():
+    """Every import, also those inside functions."""
+    for module, node in nodes():
+        if isinstance(node, ast.Import):
+            yield from ((module, alias.name, "") for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield from ((module, "." * node.level + (node.module or ""), alias.name) for alias in node.names)
+
+
+def uses(*names):
+    """The modules that name one of these, such as `os.replace`."""
+    return {m for m, node in nodes() if isinstance(node, ast.Attribute | ast.Name) and ast.unparse(node) in names}
+
+
+def is_allowed(importer, imported):
+    ours, theirs = package(importer), package(imported)
+    if ours == theirs or not theirs or (importer, theirs) == ("crumbs.cli.commands.mcp", "mcp"):
+        return True
+    if ours in DOORS:
+        return LAYERS[theirs] in (0, 1, 4)
+    return LAYERS[theirs] < LAYERS[ours] or LAYERS[theirs] == LAYERS[ours] == 0
+
+
+def test_imports_point_down():
+    assert [(a, b) for a, b, _ in imports() if b.startswith("crumbs") and not is_allowed(a, b)] == []
+
+
+def test_only_the_standard_library_is_imported():
+    assert {name for _, name, _ in imports() if name.split(".")[0] not in {*sys.stdlib_module_names, "crumbs"}} == set()
+
+
+def test_private_names_stay_in_their_module():
+    private = [(a, b, name) for a, b, name in imports() if b.startswith("crumbs") and name.startswith("_")]
+    assert {name for *_, name in private} <= {"__version__"}
+
+
+def test_packages_import_nothing():
+    assert [module for module, *_ in imports() if module.endswith("__init__")] == []
+
+
+def test_only_the_base_layer_changes_files():
+    changing = ("os.replace", "os.rename", "os.remove", "os.unlink", "os.mkdir", "os.makedirs", "shutil.rmtree")
+    assert {package(module) for module in uses(*changing, "shutil.move", "shutil.copy", "shutil.copytree")} == {"base"}
+    methods = [(m, node.attr) for m, node in nodes() if isinstance(node, ast.Attribute)]
+    assert [pair for pair in methods if pair[1] in ("write_text", "write_bytes")] == []
+
+
+def test_only_doors_touch_the_environment_or_the_console():
+    touching = uses("os.environ", "os.getenv", "print", "input", "sys.stdout", "sys.stdin", "sys.exit")
+    assert {package(module) for module in touching} <= {*DOORS, "__main__"}
+
+
+STARTUP = {"os", "os.path", "posixpath", "ntpath", "genericpath", "stat", "_stat", "_collections_abc", "__future__"}
+EVERY_HOOK = STARTUP | {"_json", "_blake2", "select", "fcntl", "msvcrt", "errno"}
+OF_SQLITE = "functools _functools collections _collections operator _operator itertools keyword reprlib types"
+LISTING = """
+import sys
+sys.path.append(sys.argv.pop(1))
+before = set(sys.modules)
+from crumbs.__main__ import main
+main()
+print(*set(sys.modules) - before, file=sys.stderr)
+"""
+
+
+@pytest.mark.parametrize(
+    ("event", "more"),
+    [
+        ("SessionStart", set()),
+        ("SubagentStart", set()),
+        ("PreToolUse", set()),
+        ("PostToolUse", set()),
+        ("UserPromptSubmit", {"_sqlite3", "math", *OF_SQLITE.split()}),
+    ],
+)
+def test_a_hook_imports_next_to_nothing(box, event, more):
+    box.remember("Jobs run on Dramatiq", "--on-path", "jobs/**")
+    box.run("config", "set", "recall.limit", "3")
+    (box.home / ".claude" / "projects").mkdir(parents=True)
+    box.run("roots", "add", box.home / ".claude")
+    transcript = box.root / "transcript.jsonl"
+    transcript.write_text(json.dumps({"type": "assistant", "message": {"usage": {"input_tokens": 5}}}) + "\n")
+    payload = {
+        "cwd": str(box.project),
+        "session_id": "s",
+        "transcript_path": str(transcript),
+        "prompt": "Dramatiq jobs?",
+    }
+    payload |= {"tool_name": "Edit", "tool_input": {"file_path": "app.py"}}
+    for _ in range(3):  # Until the caches are warm.
+        command = [sys.executable, "-I", "-S", "-c", LISTING, CHECKOUT, "hook", "claude", event]
+        done = subprocess.run(command, input=json.dumps(payload), env=box.env, capture_output=True, text=True)
+    loaded = done.stderr.split()
+    assert ("crumbs.ops.lifecycle" in loaded, box.log) == (True, "")
+    assert {name for name in loaded if not name.startswith("crumbs")} - EVERY_HOOK - more == set()

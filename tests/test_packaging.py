@@ -1,0 +1,59 @@
+"""crumbs as users get it: installed into a clean environment and run outside the checkout."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import zipfile
+
+import pytest
+
+from tests.sandbox import CHECKOUT
+
+OUTSIDE = dict(os.environ)  # pip needs the machine's index settings, which `box` takes away.
+SHIPPED = ("hooks", "commands", "installers")
+
+
+def call(*command, **options):
+    done = subprocess.run(command, capture_output=True, text=True, **{"env": OUTSIDE} | options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.fixture
+def clone(box):
+    """A repository of the working tree, so that uncommitted work is tested too."""
+    folder = box.repository("clone")
+    for name in call("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", cwd=CHECKOUT).split("\0"):
+        if (CHECKOUT / name).is_file() and not name.startswith("tests/"):
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(CHECKOUT / name, folder / name)
+    box.git("add", "-A", cwd=folder)
+    box.git("commit", "-qm", "Copy", cwd=folder)
+    return folder
+
+
+@pytest.mark.skipif(os.name == "nt", reason="runs a POSIX hook command")
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_an_installed_crumbs_wires_an_agent_and_answers_its_hook(box, clone, source):
+    call(sys.executable, "-m", "venv", box.root / "env")
+    pip, crumbs = box.root / "env/bin/pip", box.root / "env/bin/crumbs"
+    if source == "wheel":
+        call(pip, "wheel", "--no-deps", "-w", box.root / "dist", clone)
+        (wheel,) = (box.root / "dist").iterdir()
+        names = zipfile.ZipFile(wheel).namelist()
+        assets = {name.removeprefix("crumbs/_assets/") for name in names if "/_assets/" in name}
+        assert assets == set(box.git("ls-files", *SHIPPED, cwd=clone).split("\n"))
+        assert {name.split("/")[0].split("-")[0] for name in names} == {"crumbs", "crumbs_memory"}
+    call(pip, "install", wheel if source == "wheel" else f"git+{clone.as_uri()}")
+    assert [line.split()[0] for line in call(pip, "freeze").replace("_", "-").splitlines()] == ["crumbs-memory"]
+    shutil.rmtree(clone)
+
+    (box.home / ".claude").mkdir()
+    here = {"cwd": box.project, "env": box.env, "input": "{}"}
+    call(crumbs, "install", **here)
+    call(crumbs, "remember", "Jobs run on Dramatiq", **here)
+    hooks = json.loads((box.home / ".claude/settings.json").read_text())["hooks"]
+    assert "Dramatiq" in call("sh", "-c", hooks["SessionStart"][0]["hooks"][0]["command"], **here)
+    assert "No problems" in call(crumbs, "doctor", **here)
