@@ -6,16 +6,59 @@ import os
 import sys
 import time
 
+from crumbs.base import files
+from crumbs.base.locks import Busy, Lock
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
     from subprocess import Popen
 
+    from crumbs.base.context import Context
+
 MOST_OUTPUT = 4 * 1024 * 1024
+_STARTING_SECONDS = 30
 
 
 class Stopped(Exception):
     """The process was killed, with its children. The message says why."""
+
+
+class Background:
+    """A detached crumbs command of which one runs at a time.
+
+    Leave the request before `start`, and let the runner look for requests again after it lets `lock` go.
+    Then either a runner is started, or the one that is running sees the request.
+    """
+
+    def __init__(self, ctx: Context, name: str) -> None:
+        self._ctx, self._name = ctx, name
+        self._mark = ctx.state(name, "starting")  # Stands for a runner that has yet to take the lock.
+
+    def start(self, *arguments: str) -> None:
+        """Does nothing while one is running or about to."""
+        main = os.path.join(os.path.dirname(os.path.dirname(os.path.realpath(__file__))), "__main__.py")
+        command = [sys.executable, "-I", "-S", main, "--home", self._ctx.home, *arguments]
+        try:
+            with self.lock(0):
+                if not self._is_starting():
+                    start_detached(command, self._ctx.env)
+                    files.touch(self._mark)
+        except Busy:
+            pass
+
+    def lock(self, wait: float) -> Lock:
+        return Lock(self._ctx.state("locks", self._name), wait)
+
+    def note_running(self) -> None:
+        """For the runner to call once it has the lock."""
+        files.discard(self._mark)
+
+    def _is_starting(self) -> bool:
+        try:
+            return abs(time.time() - os.path.getmtime(self._mark)) < _STARTING_SECONDS
+        except OSError:
+            return False
 
 
 def start_detached(command: Sequence[str], env: Mapping[str, str]) -> None:

@@ -16,6 +16,7 @@ from crumbs.transcripts.read import read_transcript
 
 # Each reader has its own offset, so what `none` has read while no model could still waits for a model.
 MODEL, NONE, SUMMARY = "model", "none", "summary"
+_FOLDER = "distilled"
 
 
 def reading_lock(ctx: Context, transcript: str, wait: float) -> Lock:
@@ -23,16 +24,27 @@ def reading_lock(ctx: Context, transcript: str, wait: float) -> Lock:
     return Lock(ctx.state("locks", "distill", digest(os.path.realpath(transcript), 1).hex()), wait)
 
 
+def forget_summaries(ctx: Context, store: Store) -> None:
+    """Clears the rolling summaries that may repeat a memory of that store. The offsets stay, so nothing is reread."""
+    for name in files.names_in(ctx.state(_FOLDER)):
+        path = ctx.state(_FOLDER, name)
+        saved = files.load_state(path)
+        # Any project's conversation may have told what a global or a team store holds.
+        is_concerned = saved and saved["so_far"] and (store.scope != "project" or saved.get("store") == store.root)
+        if not saved or (is_concerned and not files.save_state(path, saved | {"so_far": ""})):
+            files.remove(path)
+
+
 class Bookmark:
     def __init__(self, ctx: Context, store: Store, transcript: str, *, again: bool = False) -> None:
         self._transcript, self._size = transcript, ctx.settings["capture.chunk_size"]
-        self._path = ctx.state("distilled", digest(f"{store.root}\n{os.path.realpath(transcript)}").hex())
+        self._path = ctx.state(_FOLDER, digest(f"{store.root}\n{os.path.realpath(transcript)}").hex())
         saved = files.load_state(self._path)
         # A file that starts with other words is another conversation under the old name.
         opening = next((item.text for item in read_transcript(transcript) if is_speech(item)), "")
         is_same = saved and not again and saved["opening"] == digest(opening[: saved["opening_length"]])
         self._saved: dict[str, Any] = saved if is_same else {MODEL: 0, NONE: 0, SUMMARY: 0, "so_far": ""}
-        self._saved |= {"opening": digest(opening), "opening_length": len(opening)}
+        self._saved |= {"store": store.root, "opening": digest(opening), "opening_length": len(opening)}
 
     @property
     def summary(self) -> str:

@@ -16,7 +16,7 @@ from crumbs.llm.usage import CapReached
 from crumbs.model.times import DAY
 from crumbs.ops.distill import distill_and_summarise
 from crumbs.ops.handoff import add_summary
-from crumbs.ops.worker import OWN_VARIABLES, queue_folder, starting_mark, worker_lock
+from crumbs.ops.worker import OWN_VARIABLES, queue_folder, runner
 from crumbs.store.projects import project_store
 
 TIME_LIMIT = 900
@@ -38,8 +38,8 @@ def work_off_queue(ctx: Context) -> dict[str, Any]:
 
     while wait or next_job():
         try:
-            with worker_lock(ctx, wait):
-                files.discard(starting_mark(ctx))
+            with runner(ctx).lock(wait):
+                runner(ctx).note_running()
                 while True:
                     if not next_job():
                         time.sleep(_LINGER)

@@ -11,9 +11,11 @@ from crumbs.base import processes
 from crumbs.base.locks import Lock
 from crumbs.model.event import END, Event
 from crumbs.ops import queued, worker
+from crumbs.ops.bookmark import forget_summaries
+from crumbs.ops.stores import store_for
 from tests.distill.talks import Talk, finds, memory, texts
 from tests.llm.server import Raw
-from tests.sandbox import CHECKOUT
+from tests.sandbox import CHECKOUT, snapshot
 
 JOBS, RULE = "Jobs run on Dramatiq.", "Never push to main."
 
@@ -41,7 +43,7 @@ def wait_until_idle(box):
     while os.listdir(worker.queue_folder(box.ctx())):
         assert time.monotonic() < give_up and not box.log, box.log
         time.sleep(0.05)
-    with worker.worker_lock(box.ctx(), 60):
+    with worker.runner(box.ctx()).lock(60):
         pass
 
 
@@ -85,7 +87,11 @@ def test_a_request_as_the_worker_exits_is_not_lost(box, talk, started, monkeypat
                 end(box, late.pop())
             super().__exit__(*exception)
 
-    monkeypatch.setattr(queued, "worker_lock", lambda ctx, wait: LastMoment(ctx.state("locks", "worker"), wait))
+    def lock(self, wait):
+        """The worker's first, since it alone waits."""
+        return (LastMoment if wait else Lock)(box.ctx().state("locks", "worker"), wait)
+
+    monkeypatch.setattr(processes.Background, "lock", lock)
     assert work(box)["done"] == 1
     assert (started, texts(box, "pending")) == ([], [RULE])
 
@@ -161,3 +167,19 @@ def test_a_detached_process_has_its_own_session_none_of_our_pipes_and_costs_no_i
             break
         time.sleep(0.05)
     assert (box.root / "sid").read_text() == "True"
+
+
+def test_forgetting_summaries_clears_that_projects_and_rereads_nothing(box, talk, model):
+    other = box.repository("other")
+    model.replies = [finds(summary="About Zanzibar."), finds(summary="About Yukon.")]
+    box.run("distill", talk.user(JOBS).path)
+    box.run("distill", Talk(box, "s2", other).user(JOBS).path, cwd=other)
+
+    def kept(scope):
+        forget_summaries(box.ctx(), store_for(box.ctx(), scope))
+        return b"".join(snapshot(box.crumbs_home / "state").values())
+
+    assert b"Zanzibar" not in kept("project") and b"Yukon" in kept("project")
+    assert b"Yukon" not in kept("global")
+    box.run("distill", talk.user("And then?").path)
+    assert model.sent[-1] == "<user>\nAnd then?\n</user>"

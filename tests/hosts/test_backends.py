@@ -54,7 +54,7 @@ def test_the_end_of_a_conversation_makes_one_call_and_no_more(lab, box, name):
     while os.listdir(worker.queue_folder(box.ctx())):
         assert time.monotonic() < give_up and not box.log, box.log
         time.sleep(0.1)
-    with worker.worker_lock(box.ctx(), 60):
+    with worker.runner(box.ctx()).lock(60):
         assert sum("Pick out what a new agent" in request.text for request in lab.model.requests) == 1
     assert (texts(box), box.json("backend")["calls_today"], box.log) == ([JOBS], 1, "")
     assert "The queue was chosen." in box.run("handoff").stdout
