@@ -10,6 +10,10 @@ from crumbs.llm.errors import BackendError
 from crumbs.llm.http import api_url, key_in, post_json, proxy_in
 from crumbs.model.question import Question
 
+# Room for the longest reply that a schema allows. Many servers would let a model repeat itself without end.
+MOST_TOKENS = 8192
+_REFUSED = (400, 422, 501)
+
 
 class Endpoint:
     def check(self, ctx: Context) -> None:
@@ -25,19 +29,30 @@ class Endpoint:
         plain = {"messages": messages, "stream": False} | ({"model": model} if model else {})
         # A small model keeps to the format only when the server enforces it, and not every server can.
         form = {"type": "json_schema", "json_schema": {"name": "reply", "schema": question.schema}}
-        try:
-            reply = post_json(url, plain | {"response_format": form}, key=key, timeout=timeout, proxy=proxy)
-        except BackendError as error:
-            if error.details.get("status") not in (400, 422, 501):
-                raise
-            reply = post_json(url, plain, key=key, timeout=deadline - time.monotonic(), proxy=proxy)
-        return _content(reply)
+        extras: dict[str, Any] = {"response_format": form, "max_tokens": MOST_TOKENS}
+        while True:
+            try:
+                reply = post_json(url, plain | extras, key=key, timeout=deadline - time.monotonic(), proxy=proxy)
+            except BackendError as error:
+                if not extras or error.details.get("status") not in _REFUSED:
+                    raise
+                extras = _without_refused(extras, str(error))
+            else:
+                return _content(reply)
 
     def _address(self, ctx: Context) -> tuple[str, str]:
         if not ctx.settings["openai.url"]:
             raise BackendError("No endpoint is set; run `crumbs backend openai --url URL`.")
         url = api_url(ctx.settings["openai.url"], "chat/completions")
         return url, key_in(ctx.env, ctx.settings["openai.key_variable"])
+
+
+def _without_refused(extras: dict[str, Any], refusal: str) -> dict[str, Any]:
+    """Gives up the field that the server names, or else the first. Reasoning models know the cap by another name."""
+    refused = next((name for name in extras if name in refusal), next(iter(extras)))
+    rest = {name: value for name, value in extras.items() if name != refused}
+    is_renamed = refused == "max_tokens" and "max_completion_tokens" in refusal
+    return rest | {"max_completion_tokens": MOST_TOKENS} if is_renamed else rest
 
 
 def _content(reply: dict[str, Any]) -> str:
@@ -49,6 +64,7 @@ def _content(reply: dict[str, Any]) -> str:
         raise BackendError("The endpoint's reply is not a chat completion; check openai.url.") from None
     if choice.get("finish_reason") == "length":
         raise BackendError(
-            "The model ran out of room mid-reply; give it a larger context, or lower capture.chunk_size."
+            f"The model ran out of room mid-reply, at its context's end or {MOST_TOKENS:,} tokens; "
+            "lower capture.chunk_size, or try another model if this one repeats itself."
         )
     return text
