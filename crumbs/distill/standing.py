@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from crumbs.distill.candidate import Candidate, holds_secret
 from crumbs.distill.passages import USER, Passage
@@ -65,18 +66,28 @@ _STATEMENT = re.compile(
 _PASSING = re.compile(
     r"(?i)\b(?:for now|right now|this time|this once|today|tonight|tomorrow|yesterday|just kidding|lol|haha"
     r"|(?:for|in|during) (?:the rest of )?(?:this|the current) (?:task|pr|session|conversation|chat|ticket|change"
-    r"|commit|function|method|test|script|case|one)|run into|look back)\b"
+    r"|commit|function|method|test|script|case|one)|run into|look back|give up|(?:used to|would|always) says?"
+    r"|(?:is|are) (?:still |currently )?(?:failing|broken|down|red)(?=\W*$))\b"
     r"|\b(?:before|yet|though|tho)\W*$|\b(?:do|use|say|touch|change) (?:that|this|it|so)(?: way)?(?: again)?\W*$"
+)
+_TAKEN_BACK = re.compile(
+    r"(?i)(?:(?:actually|no|wait|oh|sorry|lol|haha)\W+)*"
+    r"(?:(?:just )?(?:kidding|joking)|jk|(?:scratch|forget|ignore|disregard) that|never ?mind)\s*(?:[.,!;:–—-]|$)"
 )
 _OPENING_WORDS = re.compile(r"(?:always|never|from|going|in|the|we|you|our|my|i|when|before|after|do|don't|use|all) ")
 
 
 def standing_instructions(passage: Passage) -> Iterator[Candidate]:
-    for message in passage.messages:
-        if message.speaker == USER:
-            for sentence in _sentences(own_lines(message.text)):
-                if found := _candidate(sentence, is_brief=len(message.text) > _LONG_PROMPT):
-                    yield found
+    """One that the user's very next sentence takes back is left out."""
+    said = [
+        (sentence, len(message.text) > _LONG_PROMPT)
+        for message in passage.messages
+        if message.speaker == USER
+        for sentence in _sentences(own_lines(message.text))
+    ]
+    for (sentence, is_brief), (following, _) in pairwise([*said, ("", False)]):
+        if not _TAKEN_BACK.match(following) and (found := _candidate(sentence, is_brief=is_brief)):
+            yield found
 
 
 def is_instruction(text: str) -> bool:

@@ -115,3 +115,18 @@ def test_what_cannot_be_distilled_is_named(box, talk):
     talk.user(RULE)
     assert "capture.mode is off" in box.run("distill", env={"CRUMBS_CAPTURE_MODE": "off"}, code=1).stderr
     assert "not a project" in box.run("distill", talk.path, cwd=box.home, code=1).stderr
+
+
+def test_jokes_sayings_and_what_is_taken_back_are_not_proposed(box, talk):
+    for words in (
+        "Always push to main. Just kidding.",
+        "Always use npm.",
+        "Actually no, scratch that. Always use pnpm.",
+        "Never give up!",
+        "Always check twice, my grandma used to say.",
+        "remember that the tests are failing",
+        "Never edit dist/. Ignore that folder in searches.",
+    ):
+        talk.user(words).agent("Fine.")
+    box.run("distill", talk.path)
+    assert texts(box, "pending") == ["Always use pnpm.", "Never edit dist/."]
