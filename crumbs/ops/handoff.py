@@ -46,6 +46,7 @@ def checkpoint(ctx: Context, transcript: str = "") -> dict[str, Any]:
     """Writes the handoff of a transcript, or of the conversation that is going on here, whatever it has done."""
     from crumbs.ops.caller import caller
     from crumbs.transcripts.find import past_transcripts
+    from crumbs.transcripts.read import read_transcript
 
     store = store_for(ctx, None)
     who = None if transcript else caller(ctx, store)
@@ -58,10 +59,10 @@ def checkpoint(ctx: Context, transcript: str = "") -> dict[str, Any]:
         raise NotFound(f"There is no file {path}; give the path of a transcript.")
     who = who or _author(ctx, store, path)
     here = _here(who, store) | {"transcript": path}
-    if not update(who, store, here, {}, force=True):
+    if next(read_transcript(path), None) is None or not update(who, store, here, {}, force=True):
         raise CrumbsError(
-            f"{path} holds no conversation; give a transcript of Claude Code, Codex or Gemini CLI, "
-            "an OpenCode export, or plain text."
+            f"{path} holds no conversation, or only a subagent's; give a transcript of Claude Code, Codex or "
+            "Gemini CLI, an OpenCode export, or plain text."
         )
     return _shown(ctx, store, Handoffs(ctx, store).of(here["key"]))
 

@@ -6,7 +6,7 @@ import os
 
 from crumbs.base.digest import digest
 from crumbs.model.progress import Progress
-from crumbs.model.transcript import EDIT, REPLY, Item
+from crumbs.model.transcript import EDIT, PROMPT, REPLY, Item
 from crumbs.ops.conversation import Conversation
 from crumbs.ops.presence import DELEGATED_PART
 from crumbs.transcripts.read import is_in_lines, read_transcript
@@ -14,6 +14,7 @@ from crumbs.transcripts.read import is_in_lines, read_transcript
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from crumbs.base.context import Context
+    from crumbs.model.handoff import Handoff
 
 _PART = "progress"
 _STRIDE = 2 * 1024 * 1024  # A hook reads this much at each end of what is unread.
@@ -26,7 +27,7 @@ class Follower:
     So it stays quick, and each later one closes the gap further.
     """
 
-    def __init__(self, ctx: Context, transcript: str, reply: str = "") -> None:
+    def __init__(self, ctx: Context, transcript: str, reply: str = "", inherited: Handoff | None = None) -> None:
         self._conversation = conversation = Conversation(ctx)
         saved, size = conversation.load(_PART), _size(transcript)
         transcript = transcript if size else saved.get("transcript", "")
@@ -45,6 +46,8 @@ class Follower:
         stride = _STRIDE if is_behind else float("inf")
         reached = offset + _STRIDE if is_behind else offset
         for item in read_transcript(transcript, offset, most_bytes=stride):
+            if inherited and item.kind == PROMPT and not self.progress.asked:
+                self._take_over(inherited, item.text)
             self.progress.add(item)
             reached = max(reached, item.end)
         if reply:  # The host may not have written it down yet.
@@ -61,6 +64,14 @@ class Follower:
 
     def save(self) -> None:
         self._conversation.save(_PART, self._state)
+
+    def _take_over(self, inherited: Handoff, first_prompt: str) -> None:
+        from crumbs.ops.continuation import taken_over
+
+        has_work = self.progress.has_work
+        for item in taken_over(inherited, first_prompt):
+            self.progress.add(item)
+        self.progress.has_work = has_work  # The earlier conversation's work does not earn this one a handoff.
 
 
 def _size(path: str) -> int:

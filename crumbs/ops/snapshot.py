@@ -39,13 +39,19 @@ def update(
     """Rewrites the automatic sections, sets the `given` ones, and keeps all others."""
     from crumbs.ops.progress import Follower
 
-    follower = Follower(ctx, here.get("transcript", ""), reply)
-    exists = bool(Handoffs(ctx, store).names_of(here["key"]))
+    handoffs = Handoffs(ctx, store)
+    exists = bool(handoffs.names_of(here["key"]))
+    inherited = handoffs.of(here["given"]) if here.get("given") and not exists else None
+    follower = Follower(ctx, here.get("transcript", ""), reply, inherited)
     is_due = force or (follower.has_news and (exists or follower.progress.has_work))
     sections = follower.progress.sections(here["worktree"], here.get("inherited", "")) if is_due else {}
     if not (given or any(sections.values())):
         follower.save()
         return exists
+    if inherited:
+        from crumbs.ops.continuation import next_steps_taken_over
+
+        sections |= next_steps_taken_over(inherited, sections)
     from crumbs.store.change import Change
 
     with Change(ctx, store, "handoff", wait=_HOOK_WAIT if ctx.door == "hook" else None, keep_record=False) as change:

@@ -107,6 +107,58 @@ def test_clear_resumes_the_cleared_conversation_and_not_the_newest(box):
     assert sections(box)["Asked"] == "- Continues: The cleared work"
 
 
+def cleared_in_mid_task(box):
+    talk = Talk(box, "a").asks("Migrate billing").edits("old.py").edits("bill.py")
+    talk.runs("pytest a.py", "E: boom").runs("echo `date`; make", "no rule")
+    talk.calls("TodoWrite", {"todos": [{"content": "Drop the table", "status": "pending"}]}).hook("Stop")
+    box.run("handoff", "--next", "Port the refunds.")
+    talk.hook("SessionEnd", reason="clear")
+
+
+def test_continuing_keeps_the_open_work_through_further_clears(box):
+    cleared_in_mid_task(box)
+    for session in "bc":
+        talk = Talk(box, session)
+        talk.start("clear")
+        talk.asks("Continue with that").hook("Stop").edits(f"{session}.py").hook("SessionEnd", reason="clear")
+    assert sections(box, env={"CLAUDE_CODE_SESSION_ID": "c"}) == {
+        "Asked": "- Continues: Migrate billing\n- Latest: Continue with that",
+        "Next steps": "Carried over, perhaps done since:\nPort the refunds.",
+        "Still failing": "- `` echo `date`; make ``: no rule\n- `pytest a.py`: E: boom",
+        "Files edited": "- c.py\n- b.py\n- bill.py\n- old.py",
+        "Open plan items": "- Carried over, perhaps done since: Drop the table",
+    }
+    talk.runs("pytest a.py").calls("TodoWrite", {"todos": []}).hook("Stop")
+    assert "pytest" not in sections(box)["Still failing"] and "Open plan items" not in sections(box)
+
+
+@pytest.mark.parametrize("request_", ["Write the README", "Continue statements are miscompiled"])
+def test_a_new_task_takes_nothing_over(box, request_):
+    cleared_in_mid_task(box)
+    talk = Talk(box, "b")
+    talk.start("clear")
+    talk.asks(request_).edits("b.py").hook("Stop")
+    assert sections(box) == {"Asked": f"- {request_}", "Files edited": "- b.py"}
+
+
+def test_continuing_without_work_leaves_no_handoff(box):
+    cleared_in_mid_task(box)
+    talk = Talk(box, "b")
+    talk.start("clear")
+    talk.asks("continue").says("With what?").hook("Stop")
+    assert [one["session"] for one in box.json("handoff", "list")["handoffs"]] == ["a"]
+
+
+def test_a_subagents_transcript_is_refused_and_leaves_its_parents_handoff(box):
+    Talk(box).works("Start")
+    before = snapshot(box.crumbs_home)
+    child = Talk(box)
+    child.path = box.root / "agent-1.jsonl"
+    child.asks("Look around", isSidechain=True)
+    assert "only a subagent's" in box.run("checkpoint", child.path, code=1).stderr
+    assert snapshot(box.crumbs_home) == before
+
+
 def test_clear_without_an_end_event_resumes_that_agents_last(box):
     Talk(box, "a").works("The cleared work")
     other = Talk(box, "b").asks("Other work").edits("b.py")
