@@ -29,9 +29,9 @@ class Follower:
 
     def __init__(self, ctx: Context, transcript: str, reply: str = "", inherited: Handoff | None = None) -> None:
         self._conversation = conversation = Conversation(ctx)
-        saved, size = conversation.load(_PART), _size(transcript)
+        saved, size = conversation.load(_PART), size_of(transcript)
         transcript = transcript if size else saved.get("transcript", "")
-        size, offset = _size(transcript), saved.get("offset", 0)
+        size, offset = size_of(transcript), saved.get("offset", 0)
         if transcript != saved.get("transcript"):
             offset = 0  # A resumed conversation goes on in another file.
         elif size and _mark(transcript, saved["size"]) != saved["mark"]:
@@ -74,7 +74,7 @@ class Follower:
         self.progress.has_work = has_work  # The earlier conversation's work does not earn this one a handoff.
 
 
-def _size(path: str) -> int:
+def size_of(path: str) -> int:
     return os.path.getsize(path) if os.path.isfile(path) else 0
 
 

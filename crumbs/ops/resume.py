@@ -83,6 +83,7 @@ def _rescue(ctx: Context, store: Store, here: Presence) -> None:
         from crumbs.base.log import log
         from crumbs.ops.snapshot import catch_up
 
+        files.discard(ctx.state(presence.UNSAVED, other["key"]))  # An unreadable one must not slow every start.
         try:
             catch_up(presence.acting_as(ctx, other["agent"], other["session"], other["cwd"]), store, other)
         except Unreachable as problem:

@@ -23,14 +23,19 @@ _MOST_REMOVED = 20
 
 
 def catch_up(ctx: Context, store: Store, here: Presence, *, reply: str = "", force: bool = False) -> bool:
-    """A hook does not wait for a busy store. The work stays marked as unsaved, for the next hook to write."""
-    unsaved = ctx.state(presence.UNSAVED, here["key"])
-    files.discard(unsaved)
+    """The work stays marked as unsaved until it is written, since a hook may be killed or find the store busy."""
+    from crumbs.ops.progress import size_of
+
+    unsaved, transcript = ctx.state(presence.UNSAVED, here["key"]), here.get("transcript", "")
+    size = size_of(transcript)
     try:
-        return update(ctx, store, here, {}, reply=reply, force=force)
+        has_handoff = update(ctx, store, here, {}, reply=reply, force=force)
     except Busy:
         files.touch(unsaved)
         return False
+    if size_of(transcript) == size:  # Otherwise the mark may stand for newer work.
+        files.discard(unsaved)
+    return has_handoff
 
 
 def update(

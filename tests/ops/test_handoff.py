@@ -1,4 +1,5 @@
 import json
+import sys
 import time
 from pathlib import Path
 
@@ -180,6 +181,15 @@ def test_a_busy_store_delays_the_handoff_and_does_not_lose_it(box):
         Talk(box).works("Wait for it")
     assert box.json("handoff") == {"handoff": None}
     assert "Wait for it" in Talk(box, "s2").start()
+
+
+def test_a_hook_that_is_killed_leaves_the_work_for_the_next_start(box, monkeypatch):
+    talk = Talk(box).asks("Port the parser").edits("parser.py")
+    talk.after_tool(tool_name="Edit", tool_input={"file_path": "parser.py"})
+    with monkeypatch.context() as patch, pytest.raises(SystemExit):
+        patch.setattr("crumbs.ops.snapshot.update", lambda *arguments, **options: sys.exit())
+        handoff.refresh(box.ctx(agent="claude", session="s1"), Event(STOP, transcript=str(talk.path)))
+    assert "Port the parser" in Talk(box, "s2").start()
 
 
 def test_unchanged_work_writes_nothing_and_the_journal_does_not_grow(box):
