@@ -55,6 +55,11 @@ _EMPHATIC = re.compile(
     rf"|(?:all|every|each|no|new|any) .*\b(?:must|should|needs?|go(?:es)?|gets?|uses?)\b)"
     rf"|(?:{_ASKING} |we(?:'ll| will)? )?{_ORDER}[^:\"]*(?<! be)(?<! is) {_HENCEFORTH}\W*$"
 )
+# Too loose to propose a rule by, and enough to keep a model's "fact" from acting as one.
+_DIRECTIVE = re.compile(
+    r"(?i)\b(?:agents?|assistants?|ai|you|claude|codex|gemini) (?:must|should|shall|needs? to|ha(?:ve|s) to|always"
+    rf"|never|(?:is|are) (?:to|required|expected))\b|^{_ORDER}.*\b(?:each|every)\b"
+)
 _REMEMBER = re.compile(r"(?i)(?:(?:always |i want you to )?remember(?: that|(?: this)?:)|for future reference[,:]) +")
 # After "remember that": a statement of how things are, and not "that bug we had".
 _STATEMENT = re.compile(
@@ -93,7 +98,7 @@ def standing_instructions(passage: Passage) -> Iterator[Candidate]:
 def is_instruction(text: str) -> bool:
     """Whether some sentence tells the agent what to do from now on."""
     plain = (_without_lead_in(_straight(sentence)) for sentence in _sentences(text.split("\n")))
-    return any(_PLAIN.match(sentence) or _EMPHATIC.match(sentence) for sentence in plain)
+    return any(_PLAIN.match(sentence) or _EMPHATIC.match(sentence) or _DIRECTIVE.search(sentence) for sentence in plain)
 
 
 def _candidate(sentence: str, *, is_brief: bool) -> Candidate | None:
