@@ -3,24 +3,29 @@
 Hosts run this file as a script under `python -I -S`, so that nothing in the project's folder is imported.
 """
 
+import gc
+import os
 import sys
 
 
+def is_hook(arguments: list[str]) -> bool:
+    words = arguments
+    while words[:1] in (["--home"], ["--profile"]):
+        words = words[2:]
+    return words[:1] == ["hook"] and "--help" not in arguments and "-h" not in arguments
+
+
 def main() -> int:
-    arguments = sys.argv[1:]
-    door = arguments
-    while door[:1] in (["--home"], ["--profile"]):
-        door = door[2:]
-    if door[:1] == ["hook"] and "--help" not in arguments and "-h" not in arguments:
+    gc.set_threshold(50_000)  # Most runs then end before the collector has walked all that they imported.
+    if is_hook(sys.argv[1:]):
         from crumbs.hooks.run import main as enter
     else:
         from crumbs.cli.run import main as enter
-    return enter(arguments)
+    return enter(sys.argv[1:])
 
 
 if __name__ == "__main__":
     if not __package__:
-        import os
-
         sys.path.append(os.path.dirname(os.path.dirname(os.path.realpath(__file__))))
-    sys.exit(main())
+    # A hook leaves nothing open or buffered, and taking the interpreter apart would be a tenth of its time.
+    (os._exit if is_hook(sys.argv[1:]) else sys.exit)(main())

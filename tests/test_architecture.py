@@ -82,7 +82,7 @@ def test_only_doors_touch_the_environment_or_the_console():
 
 
 STARTUP = {"os", "os.path", "posixpath", "ntpath", "genericpath", "stat", "_stat", "_collections_abc", "__future__"}
-EVERY_HOOK = STARTUP | {"_json", "_blake2", "select", "fcntl", "msvcrt", "errno"}
+EVERY_HOOK = STARTUP | {"gc", "_json", "_blake2", "select", "fcntl", "msvcrt", "errno"}
 OF_SQLITE = "functools _functools collections _collections operator _operator itertools keyword reprlib types"
 LISTING = """
 import sys

@@ -78,9 +78,10 @@ class Staged:
             self.discard()
             raise cannot("write", path, error) from error
 
-    def publish(self) -> None:
+    def publish(self, *, alone: bool = True) -> None:
+        """Unless it is `alone`, the caller syncs the folder, once for all that it publishes there."""
         try:
-            rename(self._temporary, self.path, sync=self._sync)
+            rename(self._temporary, self.path, sync=self._sync and alone)
         except BaseException:
             self.discard()
             raise
@@ -104,7 +105,7 @@ def rename(source: str, target: str, *, sync: bool = True) -> None:
                 raise cannot("write", target, error) from error
             time.sleep(0.025)
     if sync:
-        _sync_folder(os.path.dirname(target))
+        sync_folder(os.path.dirname(target))
 
 
 def remove(path: str) -> None:
@@ -115,7 +116,7 @@ def remove(path: str) -> None:
         return
     except OSError as error:
         raise cannot("remove", path, error) from error
-    _sync_folder(os.path.dirname(path))
+    sync_folder(os.path.dirname(path))
 
 
 def remove_tree(path: str) -> None:
@@ -180,7 +181,7 @@ def save_state(path: str, value: Any) -> bool:
     return True
 
 
-def _sync_folder(folder: str) -> None:
+def sync_folder(folder: str) -> None:
     try:
         descriptor = os.open(folder, os.O_RDONLY)
         try:

@@ -36,11 +36,11 @@ def index_line(memory: Memory) -> str:
     return f"- [{memory.title}]({link})" + (f" — {rest}" if rest else "")
 
 
-def render_index(lines: Iterable[tuple[int, str]]) -> bytes:
+def render_index(lines: Iterable[tuple[int, bytes]]) -> bytes:
     """Takes each line with its type's rank, already in order."""
-    parts, current = [_HEAD], -1
+    parts, current = [encode(_HEAD)], -1
     for rank, line in lines:
         if rank != current:
-            parts.append(_HEADINGS[current := rank])
+            parts.append(encode(_HEADINGS[current := rank]))
         parts.append(line)
-    return encode("\n".join(parts) + "\n")
+    return b"\n".join([*parts, b""])

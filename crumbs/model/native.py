@@ -1,7 +1,5 @@
 """The memory that hosts write by themselves."""
 
-from crumbs.base.hosts import claude_project_name as claude_project_name
-
 
 def without_index_lines(text: str) -> str:
     """What a host's MEMORY.md says besides listing the files next to it; empty when that is nothing."""

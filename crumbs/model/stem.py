@@ -26,6 +26,8 @@ _SIMPLIFIED = (
     *(("icate", "ic"), ("ative", ""), ("alize", "al"), ("alise", "al"), ("iciti", "ic"), ("ical", "ic")),
     *(("ful", ""), ("ness", "")),
 )
+_REWRITES = [(table, tuple(suffix for suffix, _ in table)) for table in (_DERIVED, _SIMPLIFIED)]
+_SHAPES = str.maketrans("aeioubcdfghjklmnpqrstvwxz", "v" * 5 + "c" * 20)
 _ENDINGS = (
     *("al", "ance", "ence", "er", "ic", "able", "ible", "ant", "ement", "ment", "ent", "ion", "ou"),
     *("ism", "ate", "iti", "ous", "ive", "ize", "ise"),
@@ -38,18 +40,16 @@ def stem(word: str) -> str:
     if len(word) <= 2:
         return word
     word = _without_inflection(word)
-    for table in (_DERIVED, _SIMPLIFIED):
-        for suffix, replacement in table:
-            if word.endswith(suffix):
-                if _measure(word[: -len(suffix)]):
-                    word = word[: -len(suffix)] + replacement
-                break
-    for suffix in _ENDINGS:
-        if word.endswith(suffix):
-            base = word[: -len(suffix)]
-            if _measure(base) > 1 and (suffix != "ion" or base.endswith(("s", "t"))):
-                word = base
-            break
+    for table, suffixes in _REWRITES:
+        if word.endswith(suffixes):
+            suffix, replacement = next(row for row in table if word.endswith(row[0]))
+            if _measure(word[: -len(suffix)]):
+                word = word[: -len(suffix)] + replacement
+    if word.endswith(_ENDINGS):
+        suffix = next(filter(word.endswith, _ENDINGS))
+        base = word[: -len(suffix)]
+        if _measure(base) > 1 and (suffix != "ion" or base.endswith(("s", "t"))):
+            word = base
     if word.endswith("e") and _measure(word[:-1]) > _ends_short(word[:-1]):
         word = word[:-1]
     return word[:-1] if word.endswith("ll") and _measure(word) > 1 else word
@@ -73,9 +73,10 @@ def _without_inflection(word: str) -> str:
 
 def _shape(word: str) -> str:
     """Each letter as a vowel or a consonant."""
-    shape = ""
-    for letter in word:
-        shape += "v" if letter in "aeiou" or (letter == "y" and shape.endswith("c")) else "c"
+    shape = word.translate(_SHAPES)
+    while "y" in shape:  # A vowel after a consonant, and otherwise a consonant.
+        before, _, after = shape.partition("y")
+        shape = before + ("v" if before.endswith("c") else "c") + after
     return shape
 
 

@@ -31,7 +31,8 @@ def words(text: str) -> list[tuple[str, tuple[str, ...]]]:
 
 
 def terms(text: str) -> list[str]:
-    return [term for word in _split(text) for term in _terms_of(word)]
+    known = _known
+    return [term for word in _split(text) for term in (known[word] if word in known else _terms_of(word))]
 
 
 def weighted_terms(memory: Memory) -> dict[str, int]:
@@ -45,7 +46,7 @@ def weighted_terms(memory: Memory) -> dict[str, int]:
         (" ".join((*memory.keywords, memory.subject)), _KEYWORD_WEIGHT),
         (" ".join(memory.tags), _TAG_WEIGHT),
     ):
-        for term in terms(text):
+        for term in terms(text) if text else ():
             weights[term] = weights.get(term, 0) + weight
         if not text.isascii():
             for character in filter(is_unspaced, text):  # So that a one-character word is found.
@@ -91,11 +92,13 @@ def _terms_of(word: str) -> tuple[str, ...]:
     if found is None:
         if len(_known) > 50_000:
             _known.clear()
-        found = _known[word] = _analyse(word)
+        found = _known[word] = _terms_of(word[:-1]) if word[-1] == "." and word[-2:-1].isalpha() else _analyse(word)
     return found
 
 
 def _analyse(word: str) -> tuple[str, ...]:
+    if word.isascii() and word.isalpha() and word[1:].islower() and len(word) <= _LONGEST_WORD:
+        return () if word.lower() in STOP_WORDS else (stem(word.lower()),)
     if is_unspaced(word[0]):
         return tuple(word[n : n + 2] for n in range(max(1, len(word) - 1)))
     word = word[:_LONGEST_WORD].strip(".-_'").lstrip("#+")

@@ -36,7 +36,9 @@ def brief(
     theirs, their_total = _candidates([c for c in catalogs if c.store.scope == "peer"], overlay, now)
 
     folders = [
-        (s.origin or s.scope, s.memory_folder) for s, found in stores if s.scope != "peer" and found and found.stamps
+        (s.origin or s.scope, s.memory_folder)
+        for s, found in stores
+        if s.scope != "peer" and found and not found.is_empty
     ]
     is_unfinished = any(catalog.unread for catalog in catalogs)
     opening = "\n".join([briefing.guidance(folders, may_save=not subagent), *[_UNFINISHED] * is_unfinished])

@@ -15,7 +15,7 @@ from crumbs.model.native import without_index_lines
 from crumbs.model.terms import weighted_terms
 from crumbs.store.layout import edition
 from crumbs.store.rows import NEVER, name_key, pack, posting, read_summary, text_key, unpack
-from crumbs.store.scan import may_change_unseen, stamp_of
+from crumbs.store.scan import NO_FILE, may_change_unseen, stamp_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -52,12 +52,13 @@ def catch_up(db: Connection, store: Store, listing: Listing, deadline: float) ->
     """Returns how many files are still unread when the deadline comes."""
     if not read_summary(db):
         _create_tables(db)
-    version = _version(db)
-    names = sorted(_differing(db, listing), key=_urgency)
+    version, listed = _version(db), listing.stamps
+    known = dict(db.execute("SELECT file, stamp FROM files"))
+    names = sorted([*(file for file, stamp in listed.items() if known.pop(file, None) != stamp), *known], key=_urgency)
     unread = reread(db, store, names, deadline)
     db.execute("BEGIN IMMEDIATE")
-    stamps = (db.execute("SELECT stamp FROM files WHERE file = ?", (name,)).fetchone() for name in names)
-    is_as_listed = all((row and row[0]) == listing.stamps.get(name) for name, row in zip(names, stamps, strict=True))
+    rows = ((name, db.execute("SELECT stamp FROM files WHERE file = ?", (name,)).fetchone()) for name in names)
+    is_as_listed = all((row[0] if row else NO_FILE) == listed.get(name, NO_FILE) for name, row in rows)
     if is_as_listed and version == _version(db):
         db.execute("UPDATE summary SET fingerprint = ?", (listing.fingerprint,))
     db.execute("COMMIT")
@@ -132,8 +133,13 @@ class _Batch:
     def _add(self, doc: int, memory: Memory) -> None:
         weights = weighted_terms(memory)
         length = sum(weights.values())
+        added, unweighted = self._added, posting(doc, length, 0)
         for term, weight in weights.items():
-            self._added.setdefault(term, bytearray()).extend(posting(doc, length, weight).to_bytes(8, sys.byteorder))
+            entry = (unweighted | (weight if weight < 255 else 255)).to_bytes(8, sys.byteorder)
+            if term in added:
+                added[term] += entry
+            else:
+                added[term] = bytearray(entry)
         self._documents, self._length = self._documents + 1, self._length + length
         row = {
             "doc": doc,
@@ -180,12 +186,6 @@ def _create_tables(db: Connection) -> None:
 def _version(db: Connection) -> object:
     """Changes when another process writes to the cache."""
     return db.execute("PRAGMA data_version").fetchone()
-
-
-def _differing(db: Connection, listing: Listing) -> list[str]:
-    stamps, known = listing.stamps, dict(db.execute("SELECT file, stamp FROM files"))
-    changed = [file for file, stamp in stamps.items() if known.pop(file, None) != stamp]
-    return [*changed, *known]
 
 
 def _urgency(file: str) -> tuple[bool, bool, str]:

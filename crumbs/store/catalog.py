@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 _IN_ORDER = "ORDER BY type_rank, created DESC, id, file"
 _CURRENT = "status = :status AND until >= :now"
+_TRIGGERED = "doc IN (SELECT doc FROM memories WHERE has_trigger) AND +status = 'active'"
 _MOST_VARIABLES = 900
 
 
@@ -65,10 +66,15 @@ class Catalog:
         where = f"doc IN (SELECT doc FROM memories WHERE pinned) AND +{_CURRENT}"
         return self._memories(where, {"status": "active", "now": now})
 
-    def triggered(self, limit: int = -1) -> list[Memory]:
+    def triggered(self) -> list[Memory]:
         """Those with a path or a command attached, expired or not."""
-        where = "doc IN (SELECT doc FROM memories WHERE has_trigger) AND +status = 'active'"
-        return self._memories(f"{where} {_IN_ORDER} LIMIT ?", (limit,))
+        return self._memories(f"{_TRIGGERED} {_IN_ORDER}")
+
+    def triggers_version(self) -> bytes:
+        """Changes when one of those does: each row starts with its checksum."""
+        return b"".join(
+            start for (start,) in self._rows(f"SELECT substr(fields, 1, 4) FROM memories WHERE {_TRIGGERED}")
+        )
 
     def linking(self) -> list[Memory]:
         """Those that supersede another or have a relation."""
@@ -112,9 +118,9 @@ class Catalog:
             counts["archived" if is_expired and status in ("active", "pending") else status] += number
         return counts
 
-    def index_lines(self, now: str) -> list[tuple[int, str]]:
+    def index_lines(self, now: str) -> list[tuple[int, bytes]]:
         values = {"status": "active", "now": now}
-        return self._rows(f"SELECT type_rank, line FROM memories WHERE {_CURRENT} {_IN_ORDER}", values)
+        return self._rows(f"SELECT type_rank, CAST(line AS BLOB) FROM memories WHERE {_CURRENT} {_IN_ORDER}", values)
 
     def problems(self) -> list[tuple[str, str]]:
         """Each file that was skipped or only partly understood, with the reason."""

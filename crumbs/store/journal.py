@@ -87,7 +87,9 @@ def _apply(store: Store, edits: Edits) -> None:
             files.Staged(store.path(file), new, mode=store.file_mode) for file, new in due.items() if new is not None
         )
         for file in staged:
-            file.publish()
+            file.publish(alone=False)
+        for folder in {os.path.dirname(file.path) for file in staged}:
+            files.sync_folder(folder)
     except BaseException:
         for file in staged:
             file.discard()

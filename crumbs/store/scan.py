@@ -9,70 +9,86 @@ import time
 from crumbs.base.digest import digest
 from crumbs.base.errors import cannot
 from crumbs.base.files import STAGED_SUFFIX
+from crumbs.base.text import encode
 from crumbs.store.layout import INDEX_FILE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from crumbs.store.layout import Store
 
+NO_FILE = 1  # The stamp of a name with no file behind it.
+
 _FOLDERS = ("memory", "inbox", "archive")
 _SUFFIXES = (".md", ".markdown", ".mdc")
 
 
 class Listing:
-    """`stamps` has each Markdown file by its path inside the store.
+    """The Markdown files of a store. `fingerprint` changes when any of them does, the index aside.
 
     `ignored` are other files, and `leftovers` those that a killed writer had staged.
     """
 
     def __init__(self, store: Store) -> None:
-        self.stamps: dict[str, int] = {}
         self.ignored: list[str] = []
         self.leftovers: list[str] = []
-        folders = [] if store.is_unreachable else [""] if store.is_flat else list(_FOLDERS)
-        while folders:
-            folder = folders.pop()
+        self.index_stamp = 0
+        self._store = store
+        self._found: list[tuple[str, list[str], list[int]]] = []  # By folder: its names, and their stamps.
+        self._folders = [] if store.is_unreachable else [""] if store.is_flat else list(_FOLDERS)
+        while self._folders:
+            folder = self._folders.pop()
             path = os.path.join(store.root, folder)
             try:
                 if store.leads_outside(path):
                     self.ignored.append(folder)
                 else:
-                    self._add(path, folder and folder + "/", folders)
+                    self._add(path, folder and folder + "/")
             except FileNotFoundError:
                 continue
             except OSError as error:
                 if store.scope != "team":  # Whatever a repository holds, the user's own memory works.
                     raise cannot("read", path, error) from error
                 self.ignored.append(folder)
-        if store.is_foreign:
-            for file in [file for file in self.stamps if _is_excluded(store, file)]:
-                del self.stamps[file]
-                self.ignored.append(file)
-        self.index_stamp = self.stamps.pop(INDEX_FILE, 0)
-        self.fingerprint = digest(marshal.dumps(self.stamps, 2))
+        self.is_empty = not any(names for _, names, _ in self._found)
+        self.fingerprint = digest(marshal.dumps(self._found, 2))
 
-    def _add(self, path: str, prefix: str, folders: list[str]) -> None:
-        # Through a descriptor, the kernel does not walk the whole path again for each file.
-        opened = os.open(path, os.O_RDONLY | os.O_DIRECTORY) if os.scandir in os.supports_fd else None
-        stamps = self.stamps
-        try:
-            with os.scandir(path if opened is None else opened) as entries:
-                for entry in entries:
-                    name = entry.name
-                    if name[0] == ".":
-                        self.leftovers += [prefix + name] * name.endswith(STAGED_SUFFIX)
-                    elif entry.is_dir(follow_symlinks=False):
-                        folders.append(prefix + name)
-                    elif (name[-3:] == ".md" and name.isascii()) or _is_markdown(name):
-                        try:
-                            stamps[prefix + name] = stamp_of(entry.stat())
-                        except OSError:
-                            self.ignored.append(prefix + name)
-                    else:
-                        self.ignored.append(prefix + name)
-        finally:
-            if opened is not None:
-                os.close(opened)
+    @property
+    def stamps(self) -> dict[str, int]:
+        """By path inside the store. It is built anew each time."""
+        return {
+            prefix + name: stamp
+            for prefix, names, stamps in self._found
+            for name, stamp in zip(names, stamps, strict=True)
+        }
+
+    def _add(self, path: str, prefix: str) -> None:
+        """Every start runs this over every file, so the usual ones get no Python call of their own."""
+        every = os.listdir(path)
+        names = [name for name in every if name[-3:] == ".md" and name[0] != "." and name.isascii()]
+        if self._store.is_foreign:
+            names = []
+        if len(names) < len(every):
+            usual = set(names)
+            names += [name for name in every if name not in usual and self._sort_out(path, prefix, name)]
+        stamps = _stamps(path, names)
+        if prefix + "MEMORY.md" == INDEX_FILE and "MEMORY.md" in names:
+            self.index_stamp = stamps.pop(at := names.index("MEMORY.md"))
+            del names[at]
+        if names:
+            self._found.append((prefix, names, stamps))
+
+    def _sort_out(self, folder: str, prefix: str, name: str) -> bool:
+        """Whether it is a memory. Anything else goes in its own list."""
+        path = os.path.join(folder, name)
+        if name[0] == "." or (self._store.is_flat and name == "HANDOFF.md"):
+            self.leftovers += [prefix + name] * name.endswith(STAGED_SUFFIX)
+        elif _is_markdown(name) and not (self._store.scope == "team" and _leaves(self._store, path)):
+            return True
+        elif os.path.isdir(path) and not os.path.islink(path):
+            self._folders.append(prefix + name)
+        else:
+            self.ignored.append(prefix + name)
+        return False
 
 
 def listing_of(store: Store) -> Listing | None:
@@ -81,6 +97,7 @@ def listing_of(store: Store) -> Listing | None:
 
 
 def stamp_of(status: os.stat_result) -> int:
+    """`_stamps` spells out the same."""
     return hash((status.st_mtime_ns, status.st_ctime_ns, status.st_size))
 
 
@@ -91,11 +108,30 @@ def may_change_unseen(status: os.stat_result) -> bool:
     return abs(now - status.st_mtime) < tick or abs(now - status.st_ctime) < tick
 
 
-def _is_excluded(store: Store, file: str) -> bool:
-    path = os.path.join(store.root, file)
-    return file == "HANDOFF.md" or (store.scope == "team" and os.path.islink(path) and store.leads_outside(path))
+def _stamps(folder: str, names: list[str]) -> list[int]:
+    stat = os.stat
+    if stat in os.supports_dir_fd:
+        # Through a descriptor, the kernel does not walk the whole path again for each file.
+        opened = os.open(folder, os.O_RDONLY)
+        try:
+            return [hash(((s := stat(n, dir_fd=opened)).st_mtime_ns, s.st_ctime_ns, s.st_size)) for n in names]
+        except OSError:
+            pass  # A dead link, or a file that has just gone.
+        finally:
+            os.close(opened)
+    stamps = []
+    for name in names:
+        try:
+            stamps.append(stamp_of(stat(os.path.join(folder, name))))
+        except OSError:
+            stamps.append(NO_FILE)
+    return stamps
+
+
+def _leaves(store: Store, path: str) -> bool:
+    return os.path.islink(path) and store.leads_outside(path)
 
 
 def _is_markdown(name: str) -> bool:
-    is_text = not any("\ud800" <= character <= "\udfff" for character in name)
+    is_text = name.isascii() or encode(name).decode() == name
     return is_text and name.lower().endswith(_SUFFIXES)

@@ -26,7 +26,7 @@ def read_triggers(ctx: Context, store: Store) -> list[Trigger]:
     """As of the last start or write."""
     cached = files.load_state(_path(store))
     if cached and cached[0] == edition():
-        triggers: list[Trigger] = cached[1]
+        triggers: list[Trigger] = cached[2]
         return triggers
     from crumbs.store.catalog import Catalog
 
@@ -34,9 +34,11 @@ def read_triggers(ctx: Context, store: Store) -> list[Trigger]:
 
 
 def publish_triggers(catalog: Catalog) -> list[Trigger]:
-    triggers = _collect(catalog) if catalog.triggered(1) else []
-    if files.load_state(_path(catalog.store)) != (edition(), triggers):
-        files.save_state(_path(catalog.store), (edition(), triggers))
+    version, cached = catalog.triggers_version(), files.load_state(_path(catalog.store))
+    if cached and cached[:2] == (edition(), version):
+        return list(cached[2])
+    triggers = _collect(catalog) if version else []
+    files.save_state(_path(catalog.store), (edition(), version, triggers))
     return triggers
 
 
