@@ -1,23 +1,26 @@
-"""Finds credentials in text and replaces them. Patterns are compiled only when their hint occurs."""
+"""Finds credentials in text and replaces them. Hooks redact too, so `re` is loaded only once a hint occurs."""
 
 from __future__ import annotations
 
-import re
-
 _NAME = (
-    r"(?:password|passwd|passphrase|pwd|[_.-]pass|secret|token|credentials?"
+    r"(?:password|passwd|passphrase|pwd|[_.-]pass|_pw|secret|token|credentials?"
     r"|(?:api|access|secret|private|signing|encryption|account|license|auth|master)[_ -]?key(?:[_-]?base)?)"
 )
-_VALUE = r"""(?:"(?P<secret>[^"\n]{1,4096})"|'(?P<single>[^'\n]{1,4096})'|(?P<bare>[^\s"'`]{1,4096}))"""
+_QUOTED = r"""(?:"(?P<secret>[^"\n]{1,4096})"|'(?P<single>[^'\n]{1,4096})'|`(?P<ticked>[^`\s]{1,4096})`"""
+# A bare value ends where the next pair of a query or connection string starts.
+_VALUE = _QUOTED + r"""|(?P<bare>(?:(?![&;][A-Za-z_][\w ]{0,30}=)[^\s"'`]){1,4096}))"""
+_SIGN = r"(?:\*\*)?(?P<sign>[ \t]{0,8}(?::=|=>|=(?!=)|:(?!:))(?:\*\*(?= ))?[ \t]{0,8})"
+_LONG = r"(?P<long>(?:base64:)?[\w+/=%-]{20,4096})"
 
 # What it is called, lower-case hints of which one must occur, and the pattern. Where a pattern has
-# groups, only the group that matched is secret.
+# groups, only the group that matched is secret: `random` if it looks so, `long` if it has a long random run.
 _RULES: tuple[tuple[str, tuple[str, ...], str], ...] = (
     (
         "private key",
         ("private key",),
         r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
-        r"(?:(?:(?!-----BEGIN )[\s\S]){0,20000}?-----END [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
+        r"(?![a-z ,.`]{1,40}-----END )(?:(?:(?!-----BEGIN )[\s\S]){0,20000}?"
+        r"-----END [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
         r"|(?:(?:\s|\\n)++[A-Za-z0-9+/=]{16,})+)",
     ),
     ("JWT", ("eyj",), r"(?<![\w-])eyJ[\w-]{8,}+\.[\w-]{2,}+\.[\w-]*"),
@@ -40,6 +43,12 @@ _RULES: tuple[tuple[str, tuple[str, ...], str], ...] = (
         r"|SG\.[\w-]{20,}\.[\w-]{20,}|AGE-SECRET-KEY-1\w{40,}|hvs\.[\w-]{24,})",
     ),
     (
+        "access token",
+        ("sbp_", "glsa_", "sntry", "r8_", "tskey-", "atatt3", "dapi", ":aa"),
+        r"(?<![\w-])(?:(?:sbp|glsa|sntry[su]|r8)_[A-Za-z0-9]{30,}[\w+/=]*|tskey-[a-z]+-[\w-]{24,}|ATATT3[\w=-]{40,}"
+        r"|dapi[0-9a-f]{32}|(?:bot)?\d{8,10}:AA[\w-]{33})",
+    ),
+    (
         "cloud key",
         ("akia", "asia", "aiza", "ya29.", "gocspx-"),
         r"(?<![\w-])(?:A[KS]IA[A-Z0-9]{16}\b|AIza[\w-]{30,}|ya29\.[\w.-]{30,}|GOCSPX-[\w-]{20,})",
@@ -49,7 +58,20 @@ _RULES: tuple[tuple[str, tuple[str, ...], str], ...] = (
         ("hooks.slack.com", "/api/webhooks/"),
         r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/(?P<secret>[\w/-]{24,})",
     ),
-    ("password", ("://",), r"://[^\s:/@]{0,200}:(?!\d+/)(?P<secret>[^\s/]{1,200}|[^\s@]{1,200})@(?=[\w\[])"),
+    (
+        "password",
+        ("@",),
+        r"://[^\s:/@]{0,200}:(?!\d{1,5}[/?,])(?P<secret>[^\s/]{1,200}|[^\s@]{1,200})@(?=[\w\[])",
+    ),
+    ("access token", ("@",), r"https://(?P<long>\w{30,200})@(?![\w.]*sentry)"),
+    ("password", ("mysql", "mariadb"), r"\b(?:mysql\w*|mariadb)(?= -)[^\n|]{0,200}? -p['\"]?(?P<random>[^\s'\"]+)"),
+    ("password", ("sshpass",), r"sshpass -p ?['\"]?(?P<secret>[^\s'\"]+)"),
+    (
+        "password",
+        ("password", "identified by"),
+        r"(?:PASSWORD|IDENTIFIED BY|(?i:with password)) '(?P<secret>[^'\n]{1,200})'"
+        r"|<[Pp]assword>(?P<tagged>[^<\n]{1,200})</",
+    ),
     ("password", ("curl",), r"curl\b[^\n|]{0,300}? (?:-u|--user) ?['\"]?[\w.@-]+:(?P<secret>[^\s'\"]+)"),
     (
         "authorization",
@@ -58,8 +80,8 @@ _RULES: tuple[tuple[str, tuple[str, ...], str], ...] = (
     ),
     (
         "secret",
-        ("pass", "pwd", "secret", "token", "key", "credential"),
-        rf"(?i)(?P<name>{_NAME})\\?[\"']?(?P<sign>[ \t]{{0,8}}(?::=|=>|=(?!=)|:(?!:))[ \t]{{0,8}})\\?{_VALUE}",
+        ("pass", "pw", "secret", "token", "key", "credential"),
+        rf"(?i)(?P<name>{_NAME})\\?[\"']?{_SIGN}\\?{_VALUE}",
     ),
     (
         "secret",
@@ -69,22 +91,20 @@ _RULES: tuple[tuple[str, tuple[str, ...], str], ...] = (
     (
         "secret",
         ("password", "passphrase", "secret", "token", "key"),
-        rf"(?i)\b{_NAME}(?: for [\w .-]{{1,40}}?)? (?:is|was) +[\"'`]?(?P<random>[^\s\"'`]{{6,4096}})",
+        rf"(?i)\b{_NAME}(?: for [\w .-]{{1,40}}?)? (?:is|was):? +[\"'`]?(?P<random>[^\s\"'`]{{6,4096}})",
     ),
-)
-
-_PLACEHOLDER = (
-    r"(?i)[<\[{(%$*…]|\.\.\.|x{3,}|your[_ -]|(?:env|file|vault|op|keychain):|(?:~|\.{1,2})?/[\w.-]+/|https?://"
-    r"|(?:true|false|none|null|nil|yes|no|str|string|int|required|optional|redacted|placeholder|example"
-    r"|password|secret|token|include|omit|same-origin)$"
-)
-_CODE = (
-    r"[A-Za-z_][\w.]*[(\[]|[A-Z]+(?:_[A-Z0-9]+)+$"
-    r"|(?:os|env|process|self|settings|config|secrets|var|args)\.[\w.]+$"
-)
-_TECHNICAL_WORD = (
-    r"(?i)\d{1,4}-?[a-z]+"
-    r"|(?:sha|[hrep]s|aes|rsa|ed|base|utf|oauth|md|argon|pbkdf|uuid|x)v?-?\d{1,5}[a-z]{0,3}(?:-[a-z]+)*"
+    ("password", ("password ",), r"(?i)\bpassword [\"'`]?(?P<random>\w[\w!@#$%^&*]{7,200}+)(?![-/(=\[]|[.:]\w)"),
+    (
+        "secret",
+        ("key", "token", "secret", "password"),
+        r"(?:_KEY|TOKEN|SECRET|PASSWORD)(?<!PUBLIC_KEY)(?<!PUBLISHABLE_KEY)"
+        rf"(?!_ID|_SHA|_HASH|_ADDRESS)(?:_[A-Z0-9_]{{1,30}})?(?: ?= ?|: )[\"']?{_LONG}",
+    ),
+    (
+        "secret",
+        ("key", "token", "secret", "password", "sig=", "cookie"),
+        rf"(?:\b(?i:{_NAME}) `?|[?&](?:key|sig)=|(?i:cookie): [\w.-]{{1,40}}=)(?!0x|[0-9a-f]{{40}}\b){_LONG}",
+    ),
 )
 
 
@@ -94,48 +114,8 @@ def redact(text: str) -> tuple[str, list[str]]:
     lowered = text.lower()
     for kind, hints, pattern in _RULES:
         if any(hint in lowered for hint in hints):
-            text = _apply(kind, pattern, text, found)
+            from crumbs.base.credentials import replace
+
+            text, number = replace(kind, pattern, text)
+            found += [kind] * number
     return text, found
-
-
-def _apply(kind: str, pattern: str, text: str, found: list[str]) -> str:
-    pieces, position = [], 0
-    for match in re.finditer(pattern, text):
-        start, end = match.span(match.lastgroup or 0)
-        if match.lastgroup in ("bare", "random"):
-            end = start + len(text[start:end].rstrip(".,;)}\\"))
-        if match.lastgroup is None or _is_secret(match, text[start:end]):
-            pieces += [text[position:start], f"[redacted {kind}]"]
-            position = end
-            found.append(kind)
-    return "".join(pieces) + text[position:]
-
-
-def _is_secret(match: re.Match[str], value: str) -> bool:
-    """Tells a value from a placeholder, a reference to one, or the next word of a sentence."""
-    if len(value) < 3 or (re.match(_PLACEHOLDER, value) and not _is_symbol_led(value)):
-        return False
-    if match.lastgroup == "random":
-        return _looks_random(value) and not re.match(_CODE, value)
-    if "sign" not in match.re.groupindex:
-        return True
-    if re.match(_CODE, value) or (value.isdigit() and "pass" not in match["name"].lower()):
-        return False
-    is_assignment = match.lastgroup != "bare" or match["sign"] == "="
-    names_a_variable = match["name"].isupper() or match.string[match.start() - 1 : match.start()] == "_"
-    ends_line = match.string[match.end() : match.end() + 1] in ("", "\n") and value == match["bare"]
-    is_password = names_a_variable or "pass" in match["name"].lower()
-    return is_assignment or _looks_random(value) or (ends_line and is_password)
-
-
-def _is_symbol_led(value: str) -> bool:
-    """`$3cr3t!x` is a password, where `$DB_PASSWORD` and `%TOKEN%` name one."""
-    return bool(re.fullmatch(r"[$%*][^\s{(]*[a-z][^\s{(]*", value)) and any(c.isdigit() for c in value)
-
-
-def _looks_random(value: str) -> bool:
-    if len(value) < 6 or re.fullmatch(_TECHNICAL_WORD, value):
-        return False
-    has_letter, has_digit = any(c.isalpha() for c in value), any(c.isdigit() for c in value)
-    changes_of_case = len(re.findall("[a-z][A-Z]", value))
-    return value.isascii() and ((has_letter and has_digit) or (len(value) >= 16 and changes_of_case >= 4))

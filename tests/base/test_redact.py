@@ -1,6 +1,10 @@
+import subprocess
+import sys
+
 import pytest
 
 from crumbs.base.redact import redact
+from tests.sandbox import CHECKOUT
 
 RANDOM = "a8Fk2LmQ9zXw4RtB7nVc1YhD5sGj3PeU6oKi"
 PEM = "-----BEGIN RSA PRIVATE" + " KEY-----"
@@ -32,7 +36,27 @@ PEM = "-----BEGIN RSA PRIVATE" + " KEY-----"
         ("Authorization: Bearer ", RANDOM, ""),
         ("The staging password is ", "Tr0ub4dor", "."),
         ("login --password ", "Tr0ub4dor3", " -v"),
-        ("https://api.test/v1?access_token=", RANDOM, ""),
+        ("https://api.test/v1?access_token=", RANDOM, "&page=2"),
+        ("Server=db;Password=", "Tr0ub4dor", ";User Id=sa"),
+        ("https://api.test/?key=", RANDOM, "&page=2"),
+        ('{"token": "', "kQWmzXRvbTLp", '"}'),
+        ("STRIPE_KEY=", RANDOM, ""),
+        ("DB_PASSWORD_PROD=", RANDOM, ""),
+        ("DB_PASSWORD=", "Pa(ss9word", ""),
+        ("DB_PW=", "xxxTr0ub4dor", ""),
+        ("aws_secret_access_key = ", "/wJal/" + RANDOM, ""),
+        ("**Password:** ", "Tr0ub4dor", ""),
+        ("password: `", "Tr0ub4dor", "`"),
+        ("The password is: ", "Summer-2024", ""),
+        ("Log in as admin, password ", "Tr0ub4dor", "."),
+        ("<password>", "Tr0ub4dor", "</password>"),
+        ("CREATE USER app WITH PASSWORD '", "two words", "';"),
+        ("mysql -u root -p", "Tr0ub4dor", " shop"),
+        ("sshpass -p ", "letmein", " ssh host"),
+        ("https://", RANDOM, "@git.test/acme/api"),
+        ("use the token ", RANDOM, " for now"),
+        ("Cookie: session=", RANDOM, ""),
+        ("", "glsa_" + RANDOM, ""),
     ],
 )
 def test_a_secret_is_replaced_and_nothing_else(before, secret, after):
@@ -61,7 +85,33 @@ def test_a_secret_is_replaced_and_nothing_else(before, secret, after):
         "The API key is in STRIPE_KEY_V2",
         "Use Bearer authentication everywhere",
         "credentials: 'include'",
+        "The secret for staging is staging-db-creds-v2 in Vault",
+        "The signing key is ECDSA-P256 and the password is 1Password-managed",
+        "The design token is color-primary-500",
+        "tokenizer.pad_token = tokenizer.eos_token",
+        "Client(api_key=api_key, password=db_password, token=cfg.token)",
+        'Pass next_page_token=cursor, and stop_token="END"',
+        "GOOGLE_APPLICATION_CREDENTIALS=keys/sa.json PWD=/app ACCESS_TOKEN=15m",
+        "docker build --secret id=aws2,src=creds -v $PWD:/src2 .",
+        "existingSecret: postgres-auth-v2",
+        "render_pass: shadow",
+        "Forgot password: broken",
+        "password: обязателен",
+        "Use Bearer RFC6750-compliant headers",
+        "postgres://user:pass@host/db and https://x-access-token:GITHUB_TOKEN@git.test/a",
+        "http://localhost:3000?email=a@b.test",
+        "OPENAI_API_KEY=sk-... STRIPE_SECRET_KEY=sk_test_xxx GITHUB_TOKEN=ghp_" + "x" * 36,
+        f"Keys start with {PEM} and end with {PEM.replace('BEGIN', 'END')}",
+        f"STRIPE_PUBLISHABLE_KEY={RANDOM}",
+        "Fixed the token 3f977ce75b8723bae3116b023f39a570068b8243 broke",
+        "mysql -h db -p shop_v2 asks for the password",
     ],
 )
 def test_ordinary_text_is_left_alone(text):
     assert redact(text) == (text, [])
+
+
+def test_text_with_no_hint_loads_no_regular_expressions():
+    script = "import sys; from crumbs.base.redact import redact; redact('make test'); print('re' in sys.modules)"
+    done = subprocess.run([sys.executable, "-E", "-S", "-c", script], cwd=CHECKOUT, capture_output=True, text=True)
+    assert done.stdout == "False\n"
