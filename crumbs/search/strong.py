@@ -37,6 +37,24 @@ def _is_strong(hit: Hit, question: Question) -> bool:
     if len(exact) < 2:
         # One word is enough in "how do we deploy?", but not in "stop" or "fix it".
         is_asked_about = asked == 1 and question.phrase.startswith(_ASKING) and hit.signals["opening words"] > 0
-        return words == 1 and evidence >= 2.5 and (is_asked_about or (names_keyword and asked <= 2))
-    is_named = names_keyword or hit.signals["share of the title"] >= 0.5
+        is_named = (names_keyword and asked <= 2) or (words == 1 and asked <= 4 and _is_name(exact[0].word, hit.memory))
+        return words == 1 and evidence >= 2.5 and (is_asked_about or is_named)
+    is_named = names_keyword or hit.signals["share of the title"] >= 0.5 or _names_subject(question, hit.memory)
     return evidence >= 5 and (share >= 0.45 or is_named or (words >= 4 and share >= 0.25))
+
+
+def _is_name(word: str, memory: Memory) -> bool:
+    """Whether the title spells the word as a name: `CORS`, `WeasyPrint`, or `Redis` inside a sentence."""
+    spelt = memory.title.split()
+    for before, token in zip([".", *spelt], spelt, strict=False):
+        name = token.strip(".,;:!?()`'\"")
+        if len(name) > 3 and name.lower() == word.lower():
+            return name[1:] != name[1:].lower() or (name[0].isupper() and before[-1] not in ".:!?")
+    return False
+
+
+def _names_subject(question: Question, memory: Memory) -> bool:
+    """Whether the prompt has the title's first two words side by side, as in "add a feature flag"."""
+    opening = terms(memory.title)[:2]
+    asked = [want.term if want.is_content else "" for want in question.wants]
+    return len(opening) == 2 and any(asked[n : n + 2] == opening for n in range(len(asked) - 1))

@@ -44,6 +44,21 @@ def test_a_prompt_gets_a_strong_match_or_nothing(box, notes, text, expected):
     assert (expected in given and given.count("\n- ") == 1) if expected else given == ""
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("weasyprint crashes on import", "pango"),
+        ("add a feature flag for the new checkout page", "LaunchDarkly"),
+        ("the invoices page is blank", ""),
+    ],
+)
+def test_a_name_or_the_subject_of_a_memory_is_enough(box, notes, text, expected):
+    remember(box.ctx(), "PDF invoices are rendered by WeasyPrint, which needs pango.")
+    remember(box.ctx(), "Feature flags live in LaunchDarkly; remove each within two sprints.")
+    given = prompt(box, text)
+    assert (expected in given and given.count("\n- ") == 1) if expected else given == ""
+
+
 def test_a_match_comes_once_in_each_conversation(box, notes):
     box.injected()
     assert prompt(box, "staging database port?") == ""  # The start context had it.
