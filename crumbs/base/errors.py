@@ -49,8 +49,8 @@ def cannot(action: str, path: str, error: OSError) -> Unreachable:
     return Unreachable(f"Cannot {action} {path} ({error.strerror or error}); {remedy} and try again.")
 
 
-def closest(word: str, known: list[str] | tuple[str, ...]) -> str | None:
+def closest(word: str, known: list[str] | tuple[str, ...], likeness: float = 0.6) -> str | None:
     """The known word that a mistyped one probably meant."""
     import difflib
 
-    return next(iter(difflib.get_close_matches(word, known, n=1)), None)
+    return next(iter(difflib.get_close_matches(word, known, n=1, cutoff=likeness)), None)

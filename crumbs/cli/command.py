@@ -97,9 +97,9 @@ class Command:
                 read = option.read(given) if option.value else option.const
                 values[option.key] = [*values.get(option.key, ()), read] if option.repeats else read
             elif word.startswith("-") and word.lstrip("-")[:1].isalpha() and " " not in flag:
-                meant = closest(flag, list(options))
+                meant = closest(flag.lstrip("-"), [known[2:] for known in options], 0.7)
                 remedy = (
-                    f"did you mean {meant}?" if meant else f"see `crumbs {self.name} --help`, or put -- before text."
+                    f"did you mean --{meant}?" if meant else f"see `crumbs {self.name} --help`, or put -- before text."
                 )
                 raise UsageError(f"`crumbs {self.name}` has no option {flag}; {remedy}")
             else:

@@ -12,6 +12,16 @@ from crumbs.base.errors import CrumbsError, UsageError, closest
 from crumbs.cli import terminal
 from crumbs.cli.table import MODULES, family
 
+# What people try first, from other tools.
+_ELSEWHERE = {
+    **dict.fromkeys(("add", "save", "note"), "remember"),
+    **dict.fromkeys(("search", "find", "grep"), "recall"),
+    **dict.fromkeys(("rm", "remove", "delete"), "forget"),
+    **dict.fromkeys(("init", "setup"), "install"),
+    **dict.fromkeys(("version", "-V", "-v"), "--version"),
+    "update": "edit",
+}
+
 
 def main(arguments: list[str]) -> int:
     try:
@@ -46,7 +56,9 @@ class _Invocation:
         words = self._words
         if "--version" in self._flags[:2] and words[0].startswith("-"):
             return self._print({"version": __version__}, f"crumbs {__version__}")
-        wants_help = words[:1] == ["help"] or "--help" in self._flags or "-h" in self._flags
+        # In `remember use df -h for sizes`, showing help and ending well would pass for a save.
+        has_short = "-h" in self._flags[: 2 if words[:1] == ["remember"] else None]
+        wants_help = words[:1] == ["help"] or "--help" in self._flags or has_short
         words = words[1:] if words[:1] == ["help"] else words
         if not words or (wants_help and words[0].startswith("-")) or words == ["--json"]:
             from crumbs.cli.help import overview
@@ -54,7 +66,7 @@ class _Invocation:
             terminal.say(overview())
             return 0
         if words[0] not in MODULES:
-            meant = closest(words[0], list(MODULES))
+            meant = _ELSEWHERE.get(words[0]) or closest(words[0], list(MODULES))
             remedy = f"did you mean {meant}?" if meant else "`crumbs --help` lists them."
             raise UsageError(f"There is no command {words[0]!r}; {remedy}")
         commands = family(words[0])

@@ -15,6 +15,7 @@ _DETAILS = (
     *("description", "created", "updated", "expires", "tags", "keywords", "paths", "commands", "subject"),
     *("authority", "source", "author", "passes_to", "supersedes", "forgets", "path"),
 )
+_NOUNS = {"expires": "expiry", "pinned": "pin", "passes_to": "descendants"}
 
 
 def named(memory: Data) -> str:
@@ -44,8 +45,8 @@ def results(data: Data, now: float) -> str:
         blocks.append("\n    ".join([headline(memory, now), *lines, memory["path"]]))
     blocks = blocks or ["No memory matches."]
     blocks += [f"Read {typed} as {meant}." for typed, meant in data.get("corrections", {}).items()]
-    if data["unmatched_terms"]:
-        blocks.append("In no memory: " + ", ".join(data["unmatched_terms"]))
+    if unmatched := [word for word in data["unmatched_terms"] if word not in data.get("corrections", {})]:
+        blocks.append("In no memory: " + ", ".join(unmatched))
     return "\n".join(blocks)
 
 
@@ -60,7 +61,8 @@ def whole(data: Data, now: float) -> str:
         f"{key}: {', '.join(value) if isinstance(value, list) else value}" for key in _DETAILS if (value := memory[key])
     ]
     details += [f"replaced by: {named(newer)}" for newer in memory["replaced_by"]]
-    return "\n\n".join(filter(None, [headline(memory, now), memory["body"], "\n".join(details)]))
+    body = "" if memory["body"] == memory["title"] else memory["body"]
+    return "\n\n".join(filter(None, [headline(memory, now), body, "\n".join(details)]))
 
 
 def receipt(data: Data) -> str:
@@ -90,7 +92,7 @@ def receipt(data: Data) -> str:
     if data.get("contested"):
         first += f", which contests {', '.join(map(named, data['contested']))} of another store"
     if data.get("changed"):
-        first += f"; it took the new {', '.join(data['changed'])}"
+        first += f"; it took the new {', '.join(_NOUNS.get(key, key) for key in data['changed'])}"
     if data["outcome"] == "pending":
         first += f"; nothing changes until the user runs `crumbs inbox accept {memory['id']}`"
     if data["outcome"] == "forgotten":

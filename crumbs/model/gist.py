@@ -34,6 +34,13 @@ def gist(memory: Memory, limit: int) -> tuple[str, bool]:
 def _without_title(title: str, text: str) -> str:
     first, _, others = text.partition("\n")
     if one_line(first.lstrip("#")).rstrip(".") == title.rstrip("."):
-        return one_line(others)
-    line = one_line(text)
+        return _flat(others)
+    line = _flat(text)
     return line[len(title) :].lstrip() if title[-1:] in ".!?。" and line.startswith(title + " ") else line
+
+
+def _flat(text: str) -> str:
+    """Line breaks are marked where there is code, since two commands run together read as one."""
+    if "```" not in text:
+        return one_line(text)
+    return " ↵ ".join(filter(None, map(one_line, text.split("\n"))))

@@ -22,7 +22,7 @@ def alternatives(pattern: str) -> list[str]:
 def literal(pattern: str) -> str:
     """The longest run of plain characters: text without it cannot match."""
     plain = pattern.partition("[")[0].partition(" -")[0]  # A command's short flags come in any order.
-    for mark in "?/\\ ~":
+    for mark in "?/\\ ~'\"":
         plain = plain.replace(mark, "*")
     return max(plain.split("*"), key=len).strip(".")
 

@@ -149,7 +149,7 @@ def type_named(word: str) -> str:
 def title_from(body: str) -> str:
     """The first heading or line; of a long line, its first sentence or its start."""
     lines = body.lstrip().split("\n", 8)[:8]
-    line = next((line for line in lines if line.strip(" \t-=*_#") and not line.startswith("```")), lines[0])
+    line = next((line for line in lines if line.strip(" \t-=*_#+") and not _is_markup(line)), lines[0])
     line = one_line(line[:2000])
     if line.startswith("#") and line.lstrip("#").startswith(" "):
         line = line.lstrip("#").strip()
@@ -157,6 +157,10 @@ def title_from(body: str) -> str:
         ends = [line.find(mark, 20, TITLE_LENGTH) for mark in (". ", "! ", "? ", "。")]
         line = line[: min((end for end in ends if end > 0), default=len(line)) + 1]
     return shorten(line, TITLE_LENGTH)
+
+
+def _is_markup(line: str) -> bool:
+    return line.startswith(("```", "<<<<<<< ")) or (line.startswith("<!--") and line.rstrip().endswith("-->"))
 
 
 def newest_first(memories: list[Memory]) -> list[Memory]:

@@ -8,6 +8,7 @@ _LONGEST = 20_000
 _SHELLS = ("sh", "bash", "zsh", "dash", "fish")
 # Their arguments are text, whatever program those may name.
 _TALKERS = ("echo", "printf", "grep", "rg", "man", "which", "type", "whereis", "cat", "ls", "cd", "git")
+_INSTALLING = ("install", "uninstall", "add", "remove")
 
 
 def simple_commands(line: str, depth: int = 0) -> list[list[str]]:
@@ -27,12 +28,12 @@ def runs(pattern: str, words: list[str]) -> bool:
 
     The program may stand behind a wrapper such as `sudo` or `uv run`.
     """
-    program, *wanted = pattern.split() or [""]
+    program, *wanted = pattern.replace('"', "").replace("'", "").split() or [""]
     for position, word in enumerate(words):
         is_program = matches_name(program, word) or matches_name(program.removeprefix("./"), _program(word))
         if is_program and _has_arguments(wanted, words[position + 1 :]):
             return True
-        if _program(word) in _TALKERS:
+        if _program(word) in _TALKERS or word in _INSTALLING:
             break
     return False
 
@@ -42,7 +43,7 @@ def _has_arguments(wanted: list[str], given: list[str]) -> bool:
     position = 0
     for word in wanted:
         if word.startswith("-"):
-            if not any(_is_flag(word, other) for other in given):
+            if not any(_is_flag(word, other) for other in (*given, _short_flags(given))):
                 return False
             continue
         if word == "*":
@@ -62,6 +63,11 @@ def _is_flag(wanted: str, given: str) -> bool:
     """`-rf` is also in `-fr` and `-rfv`, and `--force` in `--force=yes`."""
     are_short = given[:1] == "-" and wanted[1:].isalpha() and given[1:].isalpha()
     return matches_name(wanted, given.partition("=")[0]) or wanted == given or (are_short and set(wanted) <= set(given))
+
+
+def _short_flags(words: list[str]) -> str:
+    """`-r -f` as `-rf`."""
+    return "-" + "".join(word[1] for word in words if len(word) == 2 and word[0] == "-" and word[1].isalpha())
 
 
 def _program(word: str) -> str:
@@ -87,6 +93,10 @@ def _split(line: str) -> list[list[str]]:
         if character == "\\" and quote != "'":
             following = next(characters, "")
             word += following.strip("\n") if following in "\n \"'\\$" else character + following
+        elif character == "#" and not (quote or word):  # A comment, whose apostrophes open no quote.
+            while next(characters, "\n") != "\n":
+                pass
+            commands.append([])
         elif character == quote or (not quote and character in "'\""):
             quote = "" if quote else character
         elif quote or character not in " \t\n;&|()`<>":
@@ -96,4 +106,4 @@ def _split(line: str) -> list[list[str]]:
             word = ""
             if character in "\n;&|()`":
                 commands.append([])
-    return [words for words in commands if words and not words[0].startswith("#")]
+    return [words for words in commands if words]

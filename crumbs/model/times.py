@@ -11,6 +11,8 @@ MONTHS = (
     *("january", "february", "march", "april", "may", "june"),
     *("july", "august", "september", "october", "november", "december"),
 )
+_UNITS = {"hour": "h", "day": "d", "week": "w", "month": "m", "mo": "m", "year": "y"}
+_DAYS_AWAY = {"yesterday": -1, "today": 0, "tomorrow": 1}
 _LAST_SECOND = 253402300799
 
 
@@ -57,7 +59,7 @@ def parse_expiry(text: str, now: float) -> str:
     """A date means the end of that day here; `never` gives the empty text."""
     if text.strip().lower() in ("never", "none", ""):
         return ""
-    expiry = _shifted(text, now, 1) or parse_instant(text, local=True, end_of_day=True)
+    expiry = _shifted(text, now, 1) or parse_instant(_dated(text, now), local=True, end_of_day=True)
     if expiry is None:
         raise UsageError(
             f"Cannot read the expiry {text!r}; use a date (2026-09-01), a date and time "
@@ -67,7 +69,7 @@ def parse_expiry(text: str, now: float) -> str:
 
 
 def parse_since(text: str, now: float) -> str:
-    since = _shifted(text, now, -1) or parse_instant(text, local=True)
+    since = _shifted(text, now, -1) or parse_instant(_dated(text, now), local=True)
     if since is None:
         raise UsageError(f"Cannot read the time {text!r}; use a date (2026-09-01) or a span (30d, 2w, 6m).")
     return since
@@ -90,9 +92,16 @@ def age(instant: str, now: float) -> str:
     return "just now"
 
 
+def _dated(text: str, now: float) -> str:
+    """The local date for a word such as `tomorrow`; any other text as it is."""
+    days = _DAYS_AWAY.get(text.strip().lower())
+    return text if days is None else time.strftime("%Y-%m-%d", time.localtime(now + days * DAY))
+
+
 def _shifted(span: str, now: float, direction: int) -> str | None:
     span = span.strip().lower()
-    number, unit = span[:-1].strip(), span[-1:]
+    word = span.lstrip("0123456789 ")
+    number, unit = span.removesuffix(word).strip(), _UNITS.get(word.removesuffix("s"), word)
     if not (number.isascii() and number.isdigit() and len(number) <= 5 and unit in tuple("hdwmy")):
         return None
     if unit in "hdw":

@@ -46,8 +46,8 @@ def checked(
         "type": type if type is None else type_named(type),
         "tags": _items(tags, "tag", split=True),
         "keywords": _items(keywords, "keyword", split=True),
-        "paths": _items(paths and [_portable(ctx, pattern) for pattern in paths], "path pattern"),
-        "commands": _items(commands, "command pattern"),
+        "paths": _items(paths and [_portable(ctx, one) for given in paths for one in _listed(given)], "path pattern"),
+        "commands": _items(commands and [_one_command(pattern) for pattern in commands], "command pattern"),
         "subject": subject if subject is None else _line(one_line(subject), "subject"),
         "passes_to": _items(passes_to, "project name", split=True),
         "expires": expires if expires is None else times.parse_expiry(expires, ctx.clock()),
@@ -68,6 +68,26 @@ def checked_text(text: str) -> str:
             "or a reference that says where the document is."
         )
     return body
+
+
+def _listed(patterns: str) -> list[str]:
+    """`a/**, b/**` is two patterns, as it is in a file; `*.{ts,tsx}` is one."""
+    done = [""]
+    for piece in patterns.split(","):
+        if done[-1].count("{") > done[-1].count("}") or done[-1].count("[") > done[-1].count("]"):
+            done[-1] += "," + piece
+        else:
+            done.append(piece.strip(" "))
+    return done[1:]
+
+
+def _one_command(pattern: str) -> str:
+    """Commands are matched one by one, so a pattern that spans two would be saved and never fire."""
+    if pattern.startswith("Bash(") and pattern.endswith(")"):  # As Claude Code's permissions spell it.
+        pattern = pattern[5:-1].removesuffix(":*")
+    if any(word in ("|", "||", "&&") or word.endswith(";") for word in pattern.split()):
+        raise CrumbsError(f"The command pattern {pattern!r} joins several commands; give each as a pattern of its own.")
+    return pattern
 
 
 def _portable(ctx: Context, pattern: str) -> str:

@@ -42,6 +42,10 @@ def test_it_runs_as_a_module_from_a_plain_checkout(box):
     ("arguments", "code", "message"),
     [
         (["remembr", "x"], 2, "did you mean remember?"),
+        (["search", "x"], 2, "did you mean recall?"),
+        (["list", "--status", "archived"], 2, "see `crumbs list --help`"),
+        (["remember", "use", "df", "-h", "for", "sizes"], 2, "put -- before text"),
+        (["remember", "x", "--on-command", "curl | sh"], 1, "joins several commands"),
         (["remember"], 2, "needs TEXT"),
         (["remember", "x", "--tags", "a"], 2, "did you mean --tag?"),
         (["remember", "x", "--title"], 2, "needs a value"),
@@ -67,6 +71,23 @@ def test_text_can_come_from_input_or_start_with_a_dash(box):
     assert box.remember("-", stdin="Café\r\nnoir\r\n".encode("utf-16"))["body"] == "Café\nnoir"
     assert box.remember("--force is banned")["body"] == "--force is banned"
     assert box.json("remember", "--", "--json")["memory"]["body"] == "--json"
+
+
+def test_trigger_patterns_are_read_as_people_write_them(box):
+    memory = box.remember("x", "--on-path", "db/**, *.{ts,tsx}", "--on-command", "Bash(docker build:*)")
+    assert (memory["paths"], memory["commands"]) == (["db/**", "*.{ts,tsx}"], ["docker build"])
+
+
+def test_lines_of_code_stay_apart_in_the_context(box):
+    box.remember("Reset with:\n```sh\nmake down\nmake up\n```")
+    assert "Reset with: ```sh ↵ make down ↵ make up ↵ ```" in box.json("context")["text"]
+
+
+def test_replies_say_nothing_twice(box):
+    memory = box.remember("Keep migrations small")
+    assert box.run("show", memory["id"]).stdout.count("Keep migrations small") == 1
+    assert box.run("recall", "migartions").stdout.endswith("Read migartions as migrations.\n")
+    assert "took the new expiry." in box.run("remember", "Keep migrations small", "--expires", "2w").stdout
 
 
 def test_reading_makes_no_store_and_changes_no_file(box):

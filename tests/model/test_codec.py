@@ -151,7 +151,12 @@ def test_a_file_reads_the_same_however_it_was_saved(data):
 
 @pytest.mark.parametrize(
     ("text", "title"),
-    [("# Deploys\n\nUse Argo.", "Deploys"), ("\nUse Argo.\nAlways.", "Use Argo."), ("---\ntype: rule\n---\n", "note")],
+    [
+        ("<!-- markdownlint-disable -->\n# Deploys", "Deploys"),
+        ("# Deploys\n\nUse Argo.", "Deploys"),
+        ("\nUse Argo.\nAlways.", "Use Argo."),
+        ("---\ntype: rule\n---\n", "note"),
+    ],
 )
 def test_the_title_falls_back_to_the_heading_the_first_line_then_the_file_name(text, title):
     assert read(text).title == title

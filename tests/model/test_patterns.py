@@ -46,6 +46,12 @@ def test_many_stars_stay_cheap():
         ("pytest", "uv run pytest -q", True),
         ("./deploy.sh", "bash scripts/deploy.sh prod", True),
         ("kubectl * prod*", "kubectl get pods -n production", True),
+        ("git push", "# it's ready\ngit push  # that's all", True),
+        ("git push", "true # then git push", False),
+        ("rm -rf", "rm -r -f build", True),
+        ("git commit -m 'wip'", 'git commit -m "wip"', True),
+        ("pytest", "pip install pytest", False),
+        ("install", "sudo install -m 755 a b", True),
     ],
 )
 def test_command_patterns(pattern, line, expected):

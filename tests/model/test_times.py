@@ -21,6 +21,9 @@ NOW = times.seconds("2026-08-31T10:00:00Z")
         ("30d", "2026-09-30T10:00:00Z"),
         ("2w", "2026-09-14T10:00:00Z"),
         ("6m", "2027-02-28T10:00:00Z"),
+        ("30 days", "2026-09-30T10:00:00Z"),
+        ("1 month", "2026-09-30T10:00:00Z"),
+        ("Tomorrow", "2026-09-01T23:59:59Z"),
         ("never", ""),
     ],
 )
@@ -28,13 +31,19 @@ def test_expiry(text, instant):
     assert times.parse_expiry(text, NOW) == instant
 
 
-@pytest.mark.parametrize("text", ["soon", "2026-02-30", "01/02/2026", "-3d", "3", "2026-09-01T25:00", "²d"])
+@pytest.mark.parametrize(
+    "text", ["soon", "2026-02-30", "01/02/2026", "-3d", "3", "2026-09-01T25:00", "²d", "30s", "5 minutes"]
+)
 def test_a_bad_expiry_is_named(text):
     with pytest.raises(UsageError, match="Cannot read the expiry"):
         times.parse_expiry(text, NOW)
 
 
 @pytest.mark.skipif(not hasattr(time, "tzset"), reason="this system cannot change its time zone")
+def test_since_yesterday_starts_with_that_day():
+    assert times.parse_since("yesterday", NOW) == "2026-08-30T00:00:00Z"
+
+
 def test_a_day_ends_at_local_midnight(monkeypatch):
     monkeypatch.setenv("TZ", "JST-9")
     time.tzset()

@@ -23,11 +23,12 @@ COMMANDS = (
             CONFIRMED,
         ],
         details="Secrets are redacted. Saving the same text again adds to the memory that has it; a similar text "
-        "is reported and both are kept. A replacement takes its type, scope, tags, keywords and pin from the "
-        "memory that it replaces, unless you give them. A global memory without the user's authority waits in "
+        "is reported and both are kept. A replacement takes its type, scope, tags, keywords, triggers and pin from "
+        "the memory that it replaces, unless you give them. A global memory without the user's authority waits in "
         "the inbox.",
         examples=[
             'crumbs remember "Jobs run on Dramatiq. Celery lost tasks on deploys." --type decision --keyword queue',
+            'crumbs remember "Never edit an applied migration." --type rule --on-path "db/migrations/**"',
             'crumbs remember "Answer briefly." --type preference --scope global',
         ],
     ),
