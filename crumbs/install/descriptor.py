@@ -16,6 +16,7 @@
     user = "@config@/settings.json"
     local = "@project@/.claude/settings.local.json"
     manifest = "claude.json"       # A file in hooks/. Or give `content`, as a table.
+    off = { disableAllHooks = true }  # Settings in that file, by dotted name, that stop all hooks. Doctor names them.
 
 A candidate in `[paths]` does not apply when it starts with another system's `linux:`, `macos:` or `windows:`,
 with a `$VARIABLE` that is not set, or has a `*` that matches nothing.
@@ -71,6 +72,7 @@ class Piece:
     manifest: str = ""
     content: dict[str, Any] = field(default_factory=dict)
     folder: str = ""
+    off: dict[str, bool] = field(default_factory=dict)
     front_matter: list[str] = field(default_factory=lambda: ["description"])
     arguments: str = "$ARGUMENTS"
 

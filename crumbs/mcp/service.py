@@ -73,7 +73,9 @@ class MemoryService:
     def read_resource(self, uri: str) -> Data:
         return resources.read(self._context(), uri)
 
-    def list_prompts(self) -> list[Data]:
+    def list_prompts(self, client: str) -> list[Data]:
+        if client_named(client).mangles_prompts:
+            return []
         return [prompt.listing() for prompt in self._prompts().values()]
 
     def get_prompt(self, name: str, arguments: Data) -> Data:

@@ -71,7 +71,12 @@ TOOLS = (
         (
             Argument("text", "The fact and its reason, clear without this conversation.", required=True),
             *_FIELDS,
-            Argument("scope", "global only if it holds in all the user's projects.", choices=SCOPES),
+            Argument(
+                "scope",
+                "global only if it holds in all the user's projects. team writes into the repository: "
+                "only when the user asks for that.",
+                choices=SCOPES,
+            ),
             Argument("supersedes", "Ids of memories that this makes untrue.", "array"),
         ),
         writes=True,

@@ -49,6 +49,12 @@ def test_it_knows_what_was_saved_and_saves_without_asking(lab, box, name):
     assert box.log == ""
 
 
+def test_gemini_has_no_bare_command_that_drops_the_users_words(lab, box):
+    gemini = lab.host("gemini")
+    gemini.install()
+    assert "the staging port" in gemini.ask("/remember the staging port").first
+
+
 @pytest.mark.parametrize("name", ["codex", "gemini", "opencode", "qwen"])
 def test_a_local_install_gives_memory_tools_and_the_folder(lab, box, name):
     host = lab.host(name)

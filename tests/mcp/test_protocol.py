@@ -14,7 +14,8 @@ class Echo:
     def __init__(self, wants_roots=True):
         self.roots, self.wants_roots = [], lambda: wants_roots
         self.take_roots = self.roots.append
-        self.list_tools = self.list_prompts = self.list_templates = list
+        self.list_tools = self.list_templates = list
+        self.list_prompts = lambda client: []
 
     def instructions(self):
         return "Be brief."

@@ -68,3 +68,10 @@ def test_the_prompts_are_the_slash_commands(box):
 )
 def test_a_wrong_prompt_or_argument_is_refused(box, params):
     assert connect(box).exchange(request("prompts/get", **params))["error"]["code"] == -32602
+
+
+def test_gemini_is_listed_no_prompts_since_it_would_drop_the_users_words(box):
+    gemini = connect(box, client="gemini-cli-mcp-client")
+    assert gemini.ask("prompts/list") == {"prompts": []}
+    assert gemini.data("handoff", next_steps="Ship it")["handoff"]["agent"] == "gemini"
+    assert connect(box, client="opencode").ask("prompts/list")["prompts"]

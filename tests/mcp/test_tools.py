@@ -26,6 +26,15 @@ def test_the_listing_fits_the_design_even_with_the_project_argument(box):
     assert list(listing["result"]) == ["tools"]
 
 
+def test_a_model_is_told_that_the_team_scope_is_the_users_choice(box, peer):
+    scope = peer.tools()["remember"]["inputSchema"]["properties"]["scope"]
+    assert "team" in scope["enum"]
+    assert "team writes into the repository: only when the user asks" in scope["description"]
+    peer.remember("Jobs run on Dramatiq")
+    assert box.git("status", "--short") == ""
+    assert peer.remember("Deploy on Tuesdays", scope="team")["path"].startswith(str(box.project / ".crumbs"))
+
+
 def test_codex_may_run_every_tool_unasked(peer):
     hints = {name: tool["annotations"] for name, tool in peer.tools().items()}
     assert list(hints) == ["remember", "recall", "show", "list", "update", "forget", "handoff"]
