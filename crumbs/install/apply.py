@@ -23,6 +23,7 @@ def apply_install(site: Site, plans: list[FilePlan], ledger: Ledger) -> None:
         _write(site, plan, ledger, with_snippet=True)
         if not (plan.refusal or plan.is_taken_over):
             _remember(site, plan, ledger)
+            ledger.note_profile(site)
     ledger.save()
 
 

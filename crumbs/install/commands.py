@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+import shlex
 
 from crumbs.assets import asset_path
 from crumbs.base import files
@@ -25,6 +26,8 @@ def render(name: str, piece: Piece, crumbs: str, *, as_toml: bool) -> str:
     fields = {"name": name} | dict(line.split(": ", 1) for line in head.splitlines())
     body = body.strip().replace("$ARGUMENTS", piece.arguments or _NO_ARGUMENTS)
     body = _PLUGIN_COMMAND.sub(lambda match: f"`{crumbs}`", body)
+    if len(shlex.split(crumbs)) > 1:  # It has --home or --profile, so the one on PATH would use other stores.
+        body = body.replace("If `crumbs` is not on PATH, run it as", "Always run `crumbs` as")
     if as_toml:
         prompt = body.replace("\\", "\\\\").replace('"""', '""\\"')
         return f'# {MARKER}\ndescription = {json.dumps(fields["description"])}\nprompt = """\n{prompt}\n"""\n'

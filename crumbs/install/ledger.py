@@ -28,14 +28,22 @@ class Ledger:
                 for agent, projects in written["sites"].items()
             }
             self.folders: set[str] = set(written["folders"])
+            self._profiles = {(agent, project): str(name) for agent, project, name in written.get("profiles", ())}
         except (ValueError, KeyError, TypeError, AttributeError):
-            self._sites, self.folders = {}, set()
+            self._sites, self.folders, self._profiles = {}, set(), {}
 
     def sites(self) -> list[tuple[str, str]]:
         return [(agent, project) for agent, projects in self._sites.items() for project in projects]
 
     def knows(self, site: Site, path: str) -> bool:
         return path in self._files(site)
+
+    def profile(self, site: Site) -> str:
+        return self._profiles.get((site.agent.name, site.project), "")
+
+    def note_profile(self, site: Site) -> None:
+        """So that an agent which loses every piece is restored to its own stores."""
+        self._profiles[site.agent.name, site.project] = site.profile
 
     def original(self, site: Site, path: str) -> bytes | None:
         name = self._files(site).get(path)
@@ -46,6 +54,7 @@ class Ledger:
 
     def forget(self, site: Site) -> None:
         self._sites.get(site.agent.name, {}).pop(site.project, None)
+        self._profiles.pop((site.agent.name, site.project), None)
 
     def back_up(self, agent: str, path: str, data: bytes) -> str:
         """The name has the content's digest, so no backup is ever replaced by another."""
@@ -56,7 +65,8 @@ class Ledger:
         return backup
 
     def save(self) -> None:
-        written: dict[str, Any] = {"sites": self._sites, "folders": sorted(self.folders)}
+        profiles = [[*site, name] for site, name in self._profiles.items() if name]
+        written: dict[str, Any] = {"sites": self._sites, "folders": sorted(self.folders), "profiles": profiles}
         data = json.dumps(written, indent=2).encode() + b"\n"
         if data != files.read(self._path):
             files.write(self._path, data)

@@ -6,9 +6,12 @@ import json
 import os
 import re
 import shlex
+from collections import Counter
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from crumbs.base import files
 from crumbs.base.errors import Unreachable
@@ -89,11 +92,28 @@ def is_wired(site: Site) -> bool:
     return False
 
 
-def bound_profile(site: Site) -> str:
-    """By its first file, which is its own: a later one may hold other projects' entries too."""
-    with suppress(Refused):
-        return next((site.profile_in(_read(FilePlan(target))[1]) for target in targets(site) if target.wanted), "")
-    return ""
+def bound_profile(site: Site, ledger: Ledger) -> str:
+    """By the first file that still holds entries of this site, or else as install left it."""
+    for plan in map(FilePlan, targets(site)):
+        with suppress(Refused):
+            text = _read(plan)[1]
+            rest = _without_ours(plan.target, text)  # It may hold other projects' entries.
+            if count_marks(rest) < count_marks(text):
+                if named := Counter(site.profiles_in(text)) - Counter(site.profiles_in(rest)):
+                    return next(iter(named))
+                if rest.count(LAUNCHER_NAME) < text.count(LAUNCHER_NAME):
+                    return ""
+    return ledger.profile(site)
+
+
+def switched_off(plan: FilePlan) -> Iterator[str]:
+    """The user's settings in a planned file that keep the host from running any hook."""
+    for syntax, name, value in plan.target.switches:
+        found: Any = syntax.parse(_decode(plan.old or b"")[1])
+        for key in name.split("."):
+            found = found.get(key) if isinstance(found, dict) else None
+        if found is value:
+            yield f"{name} is {json.dumps(value)}"
 
 
 def _find_ours(plan: FilePlan, text: str) -> None:
@@ -154,7 +174,8 @@ def _without_ours(target: Target, text: str) -> str:
 
 def _without_former_grants(site: Site, plan: FilePlan, text: str) -> str:
     """Permissions carry no mark. Those for another home or profile are found through the launcher beside them."""
-    for home, profile in {(home, site.profile_in(text)) for home in _homes_named(text)} - {(site.home, site.profile)}:
+    named = next(iter(site.profiles_in(text)), "")
+    for home, profile in {(home, named) for home in _homes_named(text)} - {(site.home, site.profile)}:
         former = next((t for t in targets(site.with_home(home, profile)) if t.path == plan.target.path), plan.target)
         for (_, then), (_, now) in zip(former.editors, plan.target.editors, strict=False):
             if then != now and not count_marks(then.add("").text):

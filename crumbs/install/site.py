@@ -52,11 +52,10 @@ class Site:
         checkout = self.checkout and replace(self.checkout, memory=self.checkout.memory.replace(self.home, home, 1))
         return replace(self, home=home, checkout=checkout, profile=profile)
 
-    def profile_in(self, text: str) -> str:
-        """The profile that our commands in a config file are bound to."""
+    def profiles_in(self, text: str) -> list[str]:
+        """The profile of each of our commands in a config file that is bound to one."""
         ours = rf"{LAUNCHER_NAME}\W+(?:cmd\W+)?(?:hook\W+\w+\W+[\w.]+)?"
-        found = re.search(rf"(?:{ours}|--agent\W+{self.agent.name})\W*--profile\W+([\w.-]+)", text)
-        return found[1] if found else ""
+        return re.findall(rf"(?:{ours}|--agent\W+{self.agent.name})\W*--profile\W+([\w.-]+)", text)
 
     def notes(self) -> list[str]:
         """What is left for the user to do."""
@@ -80,7 +79,9 @@ class Site:
 
     def fill_file(self, template: str) -> str:
         def value(match: re.Match[str]) -> str:
-            return json.dumps(self._value(match[1], match[2])) if match[1] else str(self._value(match[3], match[4]))
+            if match[1]:
+                return json.dumps(self._value(match[1], match[2]), ensure_ascii=False)
+            return str(self._value(match[3], match[4]))
 
         return _IN_FILE.sub(value, template)
 

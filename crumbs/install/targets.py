@@ -29,6 +29,7 @@ class Target:
     wanted: bool
     editors: list[tuple[str, Editor]] = field(default_factory=list)
     folders: list[str] = field(default_factory=list)
+    switches: list[tuple[Syntax, str, bool]] = field(default_factory=list)
 
 
 def targets(site: Site) -> list[Target]:
@@ -38,6 +39,7 @@ def targets(site: Site) -> list[Target]:
             target = found.setdefault((path, wanted), Target(path, wanted))
             target.editors.append((piece.what, editor))
             target.folders += [site.path(piece.folder)] if piece.folder else []
+            target.switches += [(_SYNTAXES[piece.format], name, value) for name, value in piece.off.items()]
     return list(found.values())
 
 

@@ -11,6 +11,7 @@ from crumbs.base.context import Context
 from crumbs.base.errors import CrumbsError, UsageError
 from crumbs.federation.roots import profiles
 from crumbs.install.descriptor import agent_names, load
+from crumbs.install.ledger import Ledger
 from crumbs.install.plan import FilePlan, bound_profile, is_wired
 from crumbs.install.site import Checkout, Site
 from crumbs.store.layout import is_dedicated
@@ -30,12 +31,13 @@ def sites_for(
     if local and not checkout:
         raise CrumbsError(f"{ctx.cwd} is not a project; go to a project's folder, or leave out --local.")
     sites = [Site(ctx, descriptor, ctx.home, checkout, ctx.profile) for descriptor in descriptors]
-    has_profiles = os.path.isdir(os.path.join(ctx.home, "profiles"))
-    return [_as_bound(site) if has_profiles and not (ctx.profile and rebind) else site for site in sites]
+    if not os.path.isdir(os.path.join(ctx.home, "profiles")) or (ctx.profile and rebind):
+        return sites
+    ledger = Ledger(ctx)
+    return [_as_bound(site, bound_profile(site, ledger)) for site in sites]
 
 
-def _as_bound(site: Site) -> Site:
-    profile = bound_profile(site)
+def _as_bound(site: Site, profile: str) -> Site:
     exists = profile in profiles(site.ctx)
     checkout = checkout_at(site.ctx.in_profile(profile)) if site.checkout and exists else site.checkout
     return replace(site, checkout=checkout, profile=profile)

@@ -39,7 +39,8 @@ def install(
     # First, so that a wrong name stops it before any agent's file changes.
     chosen = choose_backend(ctx, backend) if backend is not None and not dry_run else None
     done = wire(ctx, sites, dry_run=dry_run)
-    return done | {"backend": chosen, "roots": register_found(ctx, dry_run=dry_run) if sites else []}
+    roots = register_found(ctx, dry_run=dry_run) if sites else []
+    return done | {"changed": done["changed"] or bool(roots), "backend": chosen, "roots": roots}
 
 
 def wire(ctx: Context, sites: list[Site], *, dry_run: bool = False) -> dict[str, Any]:

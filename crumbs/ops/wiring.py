@@ -12,7 +12,7 @@ from crumbs.base.context import Context
 from crumbs.federation.roots import profiles
 from crumbs.install.launcher import Launcher
 from crumbs.install.ledger import Ledger
-from crumbs.install.plan import FilePlan, is_wired, plan_install
+from crumbs.install.plan import FilePlan, is_wired, plan_install, switched_off
 from crumbs.install.site import Site
 from crumbs.install.targets import hook_events
 from crumbs.model import times
@@ -107,6 +107,9 @@ def _check_agent(agent: Agent) -> Iterator[Finding]:
     is_whole = all(finding.level == "ok" for finding in troubles)
     for profile in {site.profile for site, _ in agent.wired} - {"", *profiles(agent.site.ctx)}:
         yield Finding("problem", name, f"it is bound to the profile {profile}, which is gone; add it, or uninstall")
+    if len({site.profile for site, _ in agent.wired}) > 1:
+        clash = "its hooks for the user and for this project name different profiles, and either may answer"
+        yield Finding("warning", name, f"{clash}; uninstall one of the two, or bind both to one profile")
     yield Finding("ok", name, f"wired for {scopes}" + ", and up to date" * is_whole)
     yield from troubles
     if ran:
@@ -126,6 +129,8 @@ def _check_file(name: str, plan: FilePlan) -> Iterator[Finding]:
         yield Finding("problem", name, f"missing: {', '.join(plan.missing)}; {_FIX} restores that", path)
     if plan.outdated:
         yield Finding("warning", name, f"outdated: {', '.join(plan.outdated)}; {_FIX} updates that", path)
+    for switch in switched_off(plan):
+        yield Finding("warning", name, f"its {switch}, so no hook runs; take that setting out", path)
     for reason in plan.kept:
         yield Finding("ok" if plan.is_taken_over else "warning", name, f"left alone: {reason}", path)
 

@@ -4,7 +4,12 @@ import os
 import shutil
 import time
 
-from tests.install.wiring import outside, put
+import pytest
+
+from crumbs.ops.install import install
+from crumbs.ops.uninstall import uninstall
+from crumbs.ops.wiring import repair
+from tests.install.wiring import SITES, files_of, outside, put
 
 
 def about(result, name):
@@ -73,3 +78,48 @@ def test_a_broken_file_is_a_problem_that_fix_leaves_and_an_owned_one_is_none(box
     settings = put(box.home / ".claude/settings.json", "{")
     assert "it is not valid JSON" in box.run("doctor", "--fix", code=1).stdout
     assert settings.read_text() == "{"
+
+
+@pytest.mark.parametrize("lost", ["the first file", "the first file and the state", "every file"])
+@pytest.mark.parametrize(("agent", "local"), SITES)
+def test_fix_keeps_an_agent_in_its_profile(box, agent, local, lost):
+    box.run("profile", "add", "café")
+    put(box.bin / agent, "").chmod(0o755)  # So that it is detected.
+    paths = list(files_of(install(box.ctx(profile="café"), [agent], local=local)))
+    if "state" in lost and len(paths) > 1:
+        shutil.rmtree(box.crumbs_home / "state")
+    before = outside(box)
+    for path in paths if lost == "every file" else paths[:1]:
+        path.unlink()
+    repair(box.ctx())
+    assert outside(box) == before
+    uninstall(box.ctx(), [agent], local=local)
+    assert install(box.ctx(), [agent], local=local)["agents"][0]["profile"] is None
+
+
+def test_a_projects_profile_is_not_taken_for_the_users_and_the_clash_is_named(box):
+    box.run("profile", "add", "work")
+    box.run("install", "--agent", "claude", "--local", "--profile", "work")
+    box.run("install", "--agent", "claude")
+    before = outside(box)
+    (box.home / ".claude" / "settings.json").unlink()
+    findings = about(box.json("doctor", "--fix"), "claude")[1]
+    assert outside(box) == before
+    assert any(level == "warning" and "different profiles" in message for level, message in findings)
+
+
+@pytest.mark.parametrize(
+    ("agent", "settings", "switch"),
+    [
+        ("claude", '{"disableAllHooks": true}', "disableAllHooks is true"),
+        ("qwen", '{"disableAllHooks": true}', "disableAllHooks is true"),
+        ("gemini", '{"hooksConfig": {"enabled": false}}', "hooksConfig.enabled is false"),
+        ("gemini", '{"hooksConfig": true}', None),
+        ("claude", '{"disableAllHooks": false}', None),
+    ],
+)
+def test_it_names_a_switch_that_keeps_the_hooks_from_running(box, agent, settings, switch):
+    put(box.home / f".{agent}" / "settings.json", settings)
+    box.run("install", "--agent", agent)
+    found = [finding for finding in about(box.json("doctor"), agent)[1] if "so no hook runs" in finding[1]]
+    assert found == [("warning", f"its {switch}, so no hook runs; take that setting out")] * bool(switch)

@@ -239,3 +239,15 @@ def test_a_whole_file_is_ours_only_with_its_marker():
     assert editor.add(f"# {MARKER}\nold\n").diff == ["- old", "+ new"]
     assert editor.add(f"# {MARKER}\r\nnew\r\n").diff == []
     assert editor.add("mine\n").text == editor.remove("mine\n").text == "mine\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ('servers = { other = { command = "x" } }\n', "servers"),
+        ('[hooks]\nStart = [{ command = "x" }]\n', "hooks.Start"),
+    ],
+)
+def test_toml_names_the_inline_value_that_is_in_the_way(text, name):
+    with pytest.raises(Refused, match=f"^its {name} is written inline"):
+        Structured(toml, WANT).add(text)

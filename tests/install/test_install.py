@@ -192,6 +192,23 @@ def test_at_a_terminal_it_shows_the_plan_and_asks(box):
     assert "Which backend" not in at_terminal(box, "install", "--agent", "cursor", typed="y\n")[1]
 
 
+def test_sharing_a_hosts_own_memory_is_part_of_the_plan_that_is_confirmed(box):
+    box.run("install", "--agent", "codex")
+    (box.home / ".claude").mkdir()
+    code, shown = at_terminal(box, "install", "--agent", "codex", typed="n\n")
+    assert code == 1 and "The memory in ~/.claude would be seen, read-only" in shown
+    assert not (box.crumbs_home / "roots.json").exists()
+    assert [box.json("install", "--agent", "codex")["changed"] for _ in range(2)] == [True, False]
+
+
+def test_a_bound_agents_commands_never_use_the_crumbs_on_path(box):
+    box.run("profile", "add", "work")
+    box.run("install", "--agent", "claude", "--profile", "work")
+    for name in ("remember", "forget", "crumbs"):
+        text = (box.home / ".claude" / "commands" / f"{name}.md").read_text()
+        assert f"Always run `crumbs` as `{box.crumbs_home}/bin/{LAUNCHER} --profile work`." in text
+
+
 def test_the_backend_is_none_unless_it_is_named(box):
     box.run("install", "--agent", "claude")
     assert box.json("backend")["source"] == "default"

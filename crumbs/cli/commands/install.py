@@ -87,6 +87,9 @@ def _changes(data: Data, ctx: Context, *, in_full: bool) -> list[str]:
         lines += [f"  {'to do':10}{note}" for note in agent["notes"] if in_full]
     if data["launcher"]["action"] != "unchanged":
         lines += [bold("crumbs"), line(data["launcher"], "the launcher, which agents call")]
+    for root in data.get("roots", ()):
+        seen = f"The memory in {_short(root['path'], ctx)} {'would be' if data['dry_run'] else 'is now'} seen"
+        lines.append(f"{seen}, read-only; `crumbs roots remove {root['name']}` stops that.")
     return lines
 
 
@@ -117,11 +120,6 @@ def _show(data: Data, ctx: Context, closing: list[str]) -> str:
 
 def _show_install(data: Data, ctx: Context) -> str:
     closing = [] if data["agents"] else ["No agent was detected; name yours, as in `crumbs install --agent claude`."]
-    for root in data["roots"]:
-        seen = (
-            f"The memory in {_short(root['path'], ctx)} {'would be' if data['dry_run'] else 'is now'} seen, read-only"
-        )
-        closing.append(f"{seen}; `crumbs roots remove {root['name']}` stops that.")
     if backend := data["backend"]:
         closing += [f"Backend: {', then '.join(backend['order'])}", *backend["warnings"]]
     if data["changed"] and not data["dry_run"]:

@@ -13,6 +13,10 @@ class Refused(Exception):
     """The file cannot be edited safely. The message is a clause that says why, and quotes nothing from it."""
 
 
+class Misfit(Refused):
+    """A refusal that names the part of the file which is in the way."""
+
+
 @dataclass(frozen=True)
 class Edited:
     """`diff` shows our entries alone: their neighbours may be secrets. `kept` says what was left to its owner."""

@@ -6,7 +6,7 @@ import json
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from crumbs.install.editors.editor import Edited, Refused
+from crumbs.install.editors.editor import Edited, Misfit, Refused
 from crumbs.install.editors.merge import Path, Step, Table, additions, removals, spell
 
 
@@ -45,6 +45,8 @@ class Structured:
                 text = self.syntax.put(text, step.path, step.value) if is_set else self.syntax.delete(text, step.path)
                 _take_in_data(data, step)
             is_right = not steps or _canonical(self.syntax.parse(text)) == _canonical(data)
+        except Misfit:
+            raise
         except Refused:
             is_right = False
         if not is_right:

@@ -9,8 +9,8 @@ import tomllib
 from collections import Counter
 from typing import Any, NamedTuple
 
-from crumbs.install.editors.editor import Refused, join_lines, line_end, split_lines
-from crumbs.install.editors.merge import Path, Table
+from crumbs.install.editors.editor import Misfit, Refused, join_lines, line_end, split_lines
+from crumbs.install.editors.merge import Path, Table, spell
 
 _KEY = re.compile(r"""(?:[^="']|"(?:[^"\\]|\\.)*"|'[^']*')+""")
 
@@ -35,9 +35,12 @@ def parse(text: str) -> Table:
 def put(text: str, path: Path, value: Any) -> str:
     lines, newline = split_lines(text), line_end(text)
     statements = _statements(lines)
+    for inline in (s for s in statements if not s.is_header and s.path == path[:-1][: len(s.path)]):
+        if _value_at(parse(text), inline.path):
+            raise Misfit(f"its {spell(inline.path)} is written inline, not under [headers]")
     if _is_table(value) and not any(s.path == path and not s.is_header for s in statements):
         for inline in (s for s in statements if s.path == path[:-1] and not s.is_header):
-            del lines[inline.start : inline.end]  # Such as `hooks = []`. The check refuses one that held anything.
+            del lines[inline.start : inline.end]  # Such as `hooks = []`.
         new = _tables(path, value)[0 if lines else 1 :]
         return join_lines(lines + [line + newline for line in new], text)
     assignment = f"{_key(str(path[-1]))} = {_value(value)}{newline}"
@@ -81,6 +84,10 @@ def _statements(lines: list[str]) -> list[_Statement]:
             statements.append(_Statement((*table, *_names(parse(f"{key[0]}= 0"))), start, end, False))
         start = end
     return statements
+
+
+def _value_at(data: Any, path: Path) -> Any:
+    return _value_at(data[path[0]], path[1:]) if path else data
 
 
 def _is_whole(statement: str) -> bool:
