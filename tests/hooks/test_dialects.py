@@ -36,14 +36,14 @@ def told(found, expected):
         ("claude", "UserPromptSubmit", {"prompt": "Fix the greeting in app.py", "cwd": "/home/user/project"}),
         ("claude", "PostToolUse.Read", {"paths": ("/home/user/project/app.py",), "edits": False, "window": 10**6}),
         ("claude", "PostToolUse.Edit", {"paths": ("/home/user/project/app.py",), "edits": True, "failed": False}),
-        ("claude", "PostToolUseFailure.Bash", {"command": "ls missing", "failed": True, "is_told_before_tool": True}),
+        ("claude", "PostToolUseFailure.Bash", {"command": "ls missing", "failed": True}),
         ("claude", "PreCompact.auto", {"kind": event.BEFORE_COMPACT, "can_inject": False}),
         ("claude", "Stop", {"reply": "The greeting is fixed.", "can_continue": True, "is_continued": False}),
         ("claude", "Stop.active", {"is_continued": True, "can_inject": False}),
         ("claude", "SessionEnd.clear", {"kind": event.END, "source": "clear"}),
         ("codex", "SessionStart.compact", {"kind": event.START, "source": "compact", "can_inject": True}),
         ("codex", "PreToolUse.Bash", {"kind": event.BEFORE_TOOL, "command": "cat app.py", "can_inject": True}),
-        ("codex", "PostToolUse.Bash", {"failed": None, "edits": False, "is_told_before_tool": True}),
+        ("codex", "PostToolUse.Bash", {"failed": None, "edits": False}),
         ("codex", "PostToolUse.apply_patch", {"paths": ("app.py",), "edits": True, "command": ""}),
         ("codex", "PostToolUse.mcp__crumbs__recall", {"paths": (), "command": ""}),
         ("codex", "Stop", {"reply": "The greeting is fixed.", "can_inject": False, "is_attended": False}),
@@ -61,7 +61,7 @@ def told(found, expected):
         ("qwen", "PostToolUseFailure.run_shell_command", {"command": "cat nope.txt", "output": f"Exit code 1\n{NOPE}"}),
         ("qwen", "Stop", {"reply": "done2", "tokens": 1200, "window": 200_000}),
         ("kimi", "SessionStart.startup", {"kind": event.START, "can_inject": False}),
-        ("kimi", "UserPromptSubmit", {"prompt": "hi", "can_inject": True, "is_briefed_at_start": False}),
+        ("kimi", "UserPromptSubmit", {"prompt": "hi", "can_inject": True}),
         ("kimi", "PostToolUse.Write", {"paths": ("/home/user/project/b.txt",), "edits": True, "can_inject": False}),
         ("kimi", "PostToolUseFailure.Bash", {"failed": True, "output": f"{NOPE}\nCommand failed with exit code: 1."}),
         ("kimi", "PostCompact", {"kind": event.AFTER_COMPACT, "can_inject": False}),
@@ -180,3 +180,12 @@ def test_values_of_the_wrong_type_never_reach_an_event(payload):
             for field, value in vars(dialect(host).read(name, payload, {}) or event.Event("")).items():
                 default = getattr(event.Event, field, "")
                 assert default is None or isinstance(value, type(default))
+
+
+@pytest.mark.parametrize(
+    ("host", "name", "is_briefed"),
+    [("claude", "UserPromptSubmit", False), ("gemini", "BeforeAgent", True), ("kimi", "UserPromptSubmit", True)],
+)
+def test_a_first_prompt_brings_the_start_context_only_where_no_start_event_can(box, host, name, is_briefed):
+    box.remember("Jobs run on Dramatiq")
+    assert ("Dramatiq" in box.hook(host, name, {"prompt": "hello"})) == is_briefed

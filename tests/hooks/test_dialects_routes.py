@@ -55,3 +55,7 @@ def test_copilot_running_claudes_hook_is_answered_as_copilot_and_once(box):
 
 def test_a_timestamp_from_claude_itself_changes_nothing(box):
     assert "Dramatiq" in box.injected(payload={"timestamp": "now"}, env={"CLAUDE_CODE_SESSION_ID": "s1"})
+
+
+def test_the_users_and_the_projects_hooks_give_one_answer(box):
+    assert ["Dramatiq" in hook(box, route) for route in [(*OWN, "--local"), OWN]] == [True, False]

@@ -59,7 +59,6 @@ class Claude(Dialect):
     def read(self, name: str, payload: Payload, env: Mapping[str, str]) -> event.Event | None:
         found = super().read(name, payload, env)
         if found:
-            found.is_told_before_tool = True
             found.window = number(table(payload, "context_window"), "context_window_size")
             found.is_attended = env.get("CLAUDE_CODE_SESSION_ATTENDED") == "1"
             found.failed, found.output = name == "PostToolUseFailure", text(payload, "error")

@@ -35,7 +35,6 @@ class Codex(Dialect):
         found = super().read(name, payload, env)
         if not found or _is_memory_agent(found.cwd, env):
             return None
-        found.is_told_before_tool = True
         if found.edits or "*** Begin Patch" in found.command:
             found.paths = patched_paths(text(table(payload, "tool_input"), "command"))
             found.edits = True

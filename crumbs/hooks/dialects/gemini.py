@@ -33,7 +33,7 @@ class Gemini(Dialect):
         found = super().read(name, payload, env)
         if not found or payload.get("trigger") == "auto":  # That comes before every model call, compressing or not.
             return None
-        found.is_briefed_at_start, found.compacts_unannounced = False, True
+        found.compacts_unannounced = True
         found.prompt, found.reply = _as_typed(found.prompt), text(payload, "prompt_response")
         if name == "SessionStart":
             found.transcript = ""  # On resume it names a file that is not kept.

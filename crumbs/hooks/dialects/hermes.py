@@ -31,7 +31,7 @@ class Hermes(Dialect):
         if found:
             extra = table(payload, "extra")
             result = as_table(extra.get("result"))
-            found.forgets, found.is_briefed_at_start = True, False
+            found.forgets = True
             found.prompt = text(extra, "user_message") if found.kind == event.PROMPT else ""
             found.reply = text(extra, "assistant_response")
             found.failed = text(extra, "status") == "error" or number(result, "exit_code") > 0

@@ -32,7 +32,6 @@ class Kimi(Dialect):
         if found:
             if isinstance(parts := payload.get("prompt"), list):
                 found.prompt = "\n".join(filter(None, (text(part, "text") for part in parts if isinstance(part, dict))))
-            found.is_briefed_at_start = False
             found.failed, found.output = name == "PostToolUseFailure", text(table(payload, "error"), "message")
         return found
 
