@@ -24,5 +24,6 @@ Any other command runs inside the namespace too, with the hosts asked for so far
 `lab.env` is the environment of every command, and `lab.model.url` the model's address inside the namespace.
 
 The pinned hosts are installed on first use into $HOSTLAB, by default ~/.cache/crumbs-hostlab. Where the machine
-cannot run one, its tests skip and say why; with CRUMBS_REQUIRE_HOSTS=1 they fail.
+cannot run one, its tests skip and say why; with CRUMBS_REQUIRE_HOSTS=1 they fail. Where Node.js is too old
+for a host, micromamba fetches a newer one; without micromamba that host's tests skip too.
 """

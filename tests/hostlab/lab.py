@@ -39,7 +39,7 @@ class Turn:
 
 class Lab:
     def __init__(self, box):
-        with _or_skip("The hosts"):
+        with or_skip("The hosts"):
             self._namespace = Namespace()
         self.box, self.model = box, Model(self._namespace.listener)
         self.bin, scratch = box.root / "lab-bin", box.root / "tmp"
@@ -63,7 +63,7 @@ class Lab:
 
     def host(self, name):
         """Puts a host on PATH, signed in to the scripted model."""
-        with _or_skip(name):
+        with or_skip(name):
             program = packages.program(name)
         host = HOSTS[name](self)
         self.env |= host.sign_in(self.model.url)
@@ -104,7 +104,7 @@ class Lab:
 
 
 @contextmanager
-def _or_skip(subject):
+def or_skip(subject):
     try:
         yield
     except machine.Unavailable as reason:

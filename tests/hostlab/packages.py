@@ -40,7 +40,9 @@ def program(host):
     if prefix == own:
         scripts = [] if package.has_setup else ["--ignore-scripts"]
         wanted = f"{package.name}@{package.version}"
-        _install(own, [machine.need("npm"), "install", "--no-audit", "--no-fund", *scripts, "--prefix", own, wanted])
+        install_once(
+            own, [machine.need("npm"), "install", "--no-audit", "--no-fund", *scripts, "--prefix", own, wanted]
+        )
     path = (prefix / "node_modules" / ".bin" / host).resolve()
     return [str(path)] if package.has_setup else [runtime, str(path)]
 
@@ -55,7 +57,7 @@ def node(oldest):
     if not (micromamba := machine.find("micromamba")):
         raise Unavailable(f"it needs Node.js {oldest[0]}.{oldest[1]} or micromamba to fetch it; this is {version}")
     prefix = CACHE / _FALLBACK_NODE.replace("=", "-")
-    _install(prefix, [micromamba, "create", "-y", "-q", "-p", prefix, "-c", "conda-forge", _FALLBACK_NODE])
+    install_once(prefix, [micromamba, "create", "-y", "-q", "-p", prefix, "-c", "conda-forge", _FALLBACK_NODE])
     return str(prefix / "bin" / "node")
 
 
@@ -64,7 +66,7 @@ def _version_in(prefix, package):
     return json.loads(manifest.read_text())["version"] if manifest.exists() else None
 
 
-def _install(prefix, command):
+def install_once(prefix, command):
     """Runs the command once, however many test processes ask. Install scripts get a scratch home."""
     done, home = prefix / ".installed", CACHE / "home"
     with _locked(Path(f"{prefix}.lock")):

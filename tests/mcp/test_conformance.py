@@ -9,6 +9,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from tests.hostlab import machine, packages
+from tests.hostlab.lab import or_skip
 from tests.mcp.talk import site
 
 pytestmark = pytest.mark.host
@@ -28,7 +29,7 @@ def suite(version):
     prefix, package = machine.CACHE / f"conformance-{version}", "@modelcontextprotocol/conformance"
     node, npm = packages.node((22, 0)), machine.need("npm")
     flags = ["--no-audit", "--no-fund", "--ignore-scripts", "--prefix", prefix]
-    packages._install(prefix, [npm, "install", *flags, f"{package}@{version}"])
+    packages.install_once(prefix, [npm, "install", *flags, f"{package}@{version}"])
     return [node, (prefix / "node_modules" / ".bin" / "conformance").resolve()]
 
 
@@ -51,10 +52,8 @@ class AddsToken(BaseHTTPRequestHandler):
 
 @pytest.mark.parametrize(("version", "scenario"), SCENARIOS)
 def test_scenario(box, version, scenario):
-    try:
+    with or_skip("The suite"):
         command = [*suite(version), "server", "--scenario", scenario, "--output-dir", box.root / "results"]
-    except machine.Unavailable as reason:
-        (pytest.fail if machine.HOSTS_ARE_REQUIRED else pytest.skip)(f"The suite cannot run here: {reason}")
     command += ["--spec-version", "2026-07-28"] if version == MODERN else []
     box.remember("Jobs run on Dramatiq")
     with site(box) as server, ThreadingHTTPServer(("127.0.0.1", 0), AddsToken) as proxy:
