@@ -53,6 +53,8 @@ class Exchange:
             return None
         for file in self._remote.strays:
             tally.refused[self._there(file)] = "only plain Markdown files of up to 1 MB, in a store's folders, sync"
+        with Change(self._ctx, self.store, "index") as change:
+            change.look_at_memories()  # After edits by hand, the folders and the index catch up on this side too.
         for _ in range(_ATTEMPTS):
             try:
                 return self._pull(tally)

@@ -20,16 +20,15 @@ from crumbs.sync.version import Version, Versions
 def read_local(store: Store) -> dict[str, Version]:
     """Needs the store's lock, or a file on the move could look deleted."""
     listing = Listing(store)
-    for file in (*SYNCED_FOLDERS, *listing.ignored):
-        if os.path.islink(path := store.path(file)) and not os.path.exists(path):
+    handoffs = (f"{HANDOFFS}/{name}" for name in files.names_in(store.path(HANDOFFS)))
+    wanted, found = {*listing.stamps, *filter(is_allowed, handoffs)}, {}
+    for file in sorted({*SYNCED_FOLDERS, *listing.ignored, *wanted}):
+        is_link = os.path.islink(path := store.path(file))
+        if is_link and not os.path.exists(path):
             # A disk that is not mounted must not pass for a deletion.
             raise Unreachable(f"{path} is a link to something that is missing; restore that, or remove the link.")
-    handoffs = (f"{HANDOFFS}/{name}" for name in files.names_in(store.path(HANDOFFS)))
-    found = {}
-    for file in (*listing.stamps, *filter(is_allowed, handoffs)):
-        path = store.path(file)
-        if os.path.isfile(path) and (content := files.read(path)) is not None:
-            found[file] = Version(file, content, is_link=os.path.islink(path))
+        if file in wanted and os.path.isfile(path) and (content := files.read(path)) is not None:
+            found[file] = Version(file, content, is_link=is_link)
     return found
 
 
