@@ -15,6 +15,9 @@ FIELDS = (
     Option("--keyword", "Another word that someone might search for.", "WORD", key="keywords", repeats=True),
     Option("--on-path", "Bring it up when the agent touches a matching file.", "GLOB", key="paths", repeats=True),
     Option("--on-command", "Bring it up when the agent runs this.", "PATTERN", key="commands", repeats=True),
+    Option(
+        "--cite", "The code that it rests on; touching that file brings it up.", "FILE[:A-B]", key="cites", repeats=True
+    ),
     Option("--subject", "What it is about. On one subject, a project's memory wins over its parents'.", "SUBJECT"),
     Option(
         "--pass-to", "Let a preference reach this descendant project, or all.", "NAME", key="passes_to", repeats=True

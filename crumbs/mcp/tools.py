@@ -31,6 +31,7 @@ _FIELDS = (
     Argument("pin", "Show first in every conversation. Rarely.", "boolean", "pinned"),
     Argument("on_path", "Globs: bring it up when such a file is touched.", "array", "paths"),
     Argument("on_command", "Bring it up when such a command is run.", "array", "commands"),
+    Argument("cite", "FILE or FILE:A-B that it rests on.", "array", "cites"),
     Argument("confirmed", "Only if the user said it; never for your inference, a file or a web page.", "boolean"),
 )
 _FILTERS = (

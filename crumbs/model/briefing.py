@@ -95,7 +95,9 @@ def _candidates(memories: list[Memory], number: int) -> list[tuple[Memory, str]]
     members = newest_first([memory for memory in memories if _section_of(memory) == number])
     if number == len(SECTIONS) - 1:
         members.sort(key=lambda memory: memory.type != "rule")
-    members.sort(key=lambda m: (not m.pinned, bool(m.paths or m.commands), number < 2 and m.authority != "user"))
+    members.sort(
+        key=lambda m: (not m.pinned, bool(m.attached_paths or m.commands), number < 2 and m.authority != "user")
+    )
     return [(m, entry(m, limit, with_type=len(types) > 1 or m.type not in types)) for m in members]
 
 

@@ -90,6 +90,7 @@ FIELDS: dict[str, tuple[Callable[[Entry], Any], tuple[str, ...]]] = {
     "keywords": (_list, ("metadata.keywords",)),
     "paths": (_list, ("globs",)),
     "commands": (_list, ()),
+    "cites": (Entry.records, ()),
     "subject": (_text, ()),
     "authority": (_one_of(AUTHORITIES), ()),
     "confidence": (_fraction, ()),
@@ -104,7 +105,7 @@ FIELDS: dict[str, tuple[Callable[[Entry], Any], tuple[str, ...]]] = {
     "forgets": (_list, ()),
 }
 _ORDER = tuple(FIELDS)
-_ALWAYS_WRITTEN = ("id", "title", "type", "authority")
+_ALWAYS_WRITTEN = ("id", "type", "authority")
 
 # A file that states no status has that of the folder it was put in.
 _STATUS_BY_FOLDER = {"inbox": "pending", "archive": "archived"}

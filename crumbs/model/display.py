@@ -60,6 +60,7 @@ def whole(data: Data, now: float) -> str:
     details = [
         f"{key}: {', '.join(value) if isinstance(value, list) else value}" for key in _DETAILS if (value := memory[key])
     ]
+    details += [f"cites: {cite.get('file')}:{cite.get('lines', '')}".rstrip(":") for cite in memory["cites"]]
     details += [f"replaced by: {named(newer)}" for newer in memory["replaced_by"]]
     body = "" if memory["body"] == memory["title"] else memory["body"]
     return "\n\n".join(filter(None, [headline(memory, now), body, "\n".join(details)]))

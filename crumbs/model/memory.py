@@ -58,6 +58,7 @@ class Memory:
     keywords: tuple[str, ...] = ()
     paths: tuple[str, ...] = ()
     commands: tuple[str, ...] = ()
+    cites: tuple[dict[str, str], ...] = ()  # Each has a `file`, a `fingerprint`, and perhaps `lines`.
     subject = ""
     authority = "user"
     confidence: float | None = None
@@ -100,6 +101,11 @@ class Memory:
         """False when the title only repeats the start of the text."""
         return self.title.rstrip(".") != title_from(self.body).rstrip(".")
 
+    @property
+    def attached_paths(self) -> tuple[str, ...]:
+        """The patterns of the files that bring it up. A cited file is one."""
+        return (*self.paths, *("/" + cite["file"] for cite in self.cites if cite.get("file")))
+
     def is_expired(self, now: str) -> bool:
         return bool(self.expires) and self.expires < now
 
@@ -125,6 +131,7 @@ class Memory:
             "keywords": list(self.keywords),
             "paths": list(self.paths),
             "commands": list(self.commands),
+            "cites": list(self.cites),
             "subject": self.subject or None,
             "authority": self.authority,
             "confidence": (1.0 if self.authority == "user" else 0.8) if self.confidence is None else self.confidence,

@@ -33,6 +33,7 @@ def checked(
     keywords: Sequence[str] | None = None,
     paths: Sequence[str] | None = None,
     commands: Sequence[str] | None = None,
+    cites: Sequence[str] | None = None,
     subject: str | None = None,
     passes_to: Sequence[str] | None = None,
     expires: str | None = None,
@@ -48,6 +49,7 @@ def checked(
         "keywords": _items(keywords, "keyword", split=True),
         "paths": _items(paths and [_portable(ctx, one) for given in paths for one in _listed(given)], "path pattern"),
         "commands": _items(commands and [_one_command(pattern) for pattern in commands], "command pattern"),
+        "cites": cites if cites is None else _citations(ctx, cites),
         "subject": subject if subject is None else _line(one_line(subject), "subject"),
         "passes_to": _items(passes_to, "project name", split=True),
         "expires": expires if expires is None else times.parse_expiry(expires, ctx.clock()),
@@ -68,6 +70,12 @@ def checked_text(text: str) -> str:
             "or a reference that says where the document is."
         )
     return body
+
+
+def _citations(ctx: Context, cites: Sequence[str]) -> tuple[dict[str, str], ...]:
+    from crumbs.ops.citations import citation
+
+    return tuple(citation(ctx, given) for given in _items(cites, "citation") or ())
 
 
 def _listed(patterns: str) -> list[str]:

@@ -112,7 +112,7 @@ def _attached(ctx: Context, view: View, path: str) -> dict[str, Memory]:
         memory.path: memory
         for catalog in view.catalogs
         for memory in catalog.triggered()
-        if any(action.touches(one) for pattern in memory.paths for one in alternatives(pattern))
+        if any(action.touches(one) for pattern in memory.attached_paths for one in alternatives(pattern))
     }
 
 

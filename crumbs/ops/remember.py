@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from crumbs.base.errors import CrumbsError
 from crumbs.model.memory import Memory
-from crumbs.ops.authority import authority_of, is_protected, must_wait
+from crumbs.ops.authority import authority_of, is_overseen, is_protected, must_wait
 from crumbs.ops.fields import LISTS, checked
 from crumbs.ops.stores import store_for
 from crumbs.ops.view import CURRENT, View, again
@@ -41,6 +41,8 @@ def remember(
             replaced = list({memory.path: memory for memory in map(view.find, supersedes)}.values())
         inherited = {key: value for key in _INHERITED if (value := getattr(replaced[0], key))}
         fields, scope = inherited | fields, scope or ("global" if replaced[0].scope == "global" else None)
+    if scope == "team" and not (confirmed or is_overseen(ctx)):
+        raise CrumbsError("A team memory is a file in the repository, made only when the user asks; ask them first.")
     store = store_for(ctx, scope)
     if contested := [memory for memory in replaced if is_contested(memory, store)]:
         fields["relations"] = contesting((), contested)
@@ -102,7 +104,7 @@ def retire(change: Change, replaced: Sequence[Memory]) -> list[Memory]:
 
 def copy_of(memory: Memory) -> dict[str, Any]:
     """The fields with which a new memory would say what this one says."""
-    kept = ("body", "description", "expires", "authority", *_INHERITED)
+    kept = ("body", "description", "expires", "cites", "authority", *_INHERITED)
     return {key: getattr(memory, key) for key in (*kept, *["title"] * memory.has_own_title)}
 
 
@@ -154,6 +156,9 @@ def _news(twin: Memory, fields: dict[str, Any]) -> dict[str, Any]:
     news |= {key: tuple(dict.fromkeys((*getattr(twin, key), *news[key]))) for key in LISTS if key in news}
     if "relations" in news:
         news["relations"] = (*twin.relations, *(new for new in news["relations"] if new not in twin.relations))
+    if "cites" in news:
+        places = {(cite.get("file"), cite.get("lines")): cite for cite in (*twin.cites, *news["cites"])}
+        news["cites"] = tuple(places.values())
     news.pop("created", None)
     if news["authority"] != "user":
         del news["authority"]

@@ -46,7 +46,11 @@ class Action:
             from crumbs.model.shell import simple_commands
 
             self._commands = simple_commands(command)
-        named = [word for words in self._commands for word in words if self._may_be_path(word)]
+        named, folder = [], ctx.cwd
+        for words in self._commands:
+            named += [path for word in words[:_MOST_PATHS] if (path := self._as_path(folder, word))]
+            if words[0] == "cd" and len(words) == 2:
+                folder = self._from(folder, words[1])
         self._root = project_root(ctx)
         self._paths = [_real(ctx.absolute(path)) for path in dict.fromkeys([*paths, *named[:_MOST_PATHS]])]
 
@@ -73,10 +77,14 @@ class Action:
 
         return any(runs(pattern, words) for words in self._commands)
 
-    def _may_be_path(self, word: str) -> bool:
+    def _as_path(self, folder: str, word: str) -> str:
         if word.startswith("-") or "://" in word or "\0" in word or len(word) > 500:
-            return False
-        return ("/" in word and " " not in word) or os.path.isfile(self._ctx.absolute(word))
+            return ""
+        path = self._from(folder, word)
+        return path if ("/" in word and " " not in word) or os.path.isfile(path) else ""
+
+    def _from(self, folder: str, path: str) -> str:
+        return self._ctx.absolute(path if path.startswith("~") else os.path.join(folder, path))
 
 
 def project_root(ctx: Context) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from crumbs.model.terms import plain, terms, words
+from crumbs.model.terms import STOP_WORDS, plain, terms, words
 from crumbs.search.dates import period_in
 from crumbs.search.vocabulary import WORTH, misspelt_as, synonyms
 
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 _LONGEST = 2000
 _MOST_WANTS = 32
 _MOST_GUESSES = 4
-_SYNONYM, _MISSPELT = 0.6, 0.7
+_SYNONYM, _MISSPELT, _JOINED = 0.6, 0.7, 0.8
 
 
 class Want:
@@ -48,26 +48,41 @@ class Question:
         telling = sorted(wants.values(), key=lambda w: (not w.is_content, corpus.frequency(w.term) or 10**9))
         self.wants = [want for want in wants.values() if len(wants) <= _MOST_WANTS or want in telling[:_MOST_WANTS]]
         self.corrections: dict[str, str] = {}
-        self._add_stand_ins(corpus, forgive_slips)
+        self._add_stand_ins(corpus, forgive_slips, _joined(text))
         self.weight = sum(want.worth * want.rarity for want in self.wants) or 1.0
         unknown = (word for word, found in asked if not any(map(corpus.frequency, found)))
         self.unmatched = [word for word in dict.fromkeys(unknown) if word.lower() not in WORTH | dated]
         self.phrase = " ".join(word for word in plain(text[:400]).split(" ") if WORTH.get(word, 1) > 0.2)
 
-    def _add_stand_ins(self, corpus: Corpus, forgive_slips: bool) -> None:
+    def _add_stand_ins(self, corpus: Corpus, forgive_slips: bool, joined: dict[str, list[str]]) -> None:
         own = {want.term for want in self.wants}
         others = {want: dict.fromkeys(synonyms(want.term), _SYNONYM) for want in self.wants}
         unknown = [want for want in self.wants if want.is_content and not corpus.frequency(want.term)]
         for want in unknown[: _MOST_GUESSES if forgive_slips else 0]:
             others[want] = others[want] or dict.fromkeys(_guesses(want), _MISSPELT)
+        for want in self.wants:
+            others[want] |= dict.fromkeys(joined.get(want.word.lower(), ()), _JOINED)
         corpus.look_up(term for terms in others.values() for term in terms)
         for want, candidates in others.items():
             found = {term: fit for term, fit in candidates.items() if corpus.frequency(term) and term not in own}
             if _MISSPELT in found.values():
-                self.corrections[want.word] = meant = max(sorted(found), key=corpus.frequency)
+                guesses = sorted(term for term, fit in found.items() if fit == _MISSPELT)
+                self.corrections[want.word] = meant = max(guesses, key=corpus.frequency)
                 found = {meant: _MISSPELT}
             want.accepted |= found
             want.rarity = corpus.rarity(want.term)
+
+
+def _joined(text: str) -> dict[str, list[str]]:
+    """For each word, the terms that it makes with a neighbour: "roll back" is also "rollback"."""
+    found: dict[str, list[str]] = {}
+    spaced = plain(text[:200]).split()
+    for n in range(1, len(spaced)):
+        first, second = spaced[n - 1 : n + 1]
+        if len(first) > 2 and len(second) > 1 and first not in STOP_WORDS:
+            for word in (first, second):
+                found.setdefault(word, []).extend(terms(first + second)[-1:])
+    return found
 
 
 def _guesses(want: Want) -> list[str]:

@@ -30,7 +30,7 @@ WEIGHTS = {
     "recent": 0.02,  # These two only settle near ties.
     "from the user": 0.02,
 }
-_CANDIDATES, _NEAREST = 50, 20
+_CANDIDATES, _HURRIED_CANDIDATES, _NEAREST = 50, 25, 20
 _WEAKEST = 0.3  # Of the best score.
 
 
@@ -87,7 +87,9 @@ def rank(
         for want in question.wants
         for term, fit in want.accepted.items()
     }
-    candidates = corpus.candidates(gains, keep, max(limit, _CANDIDATES // (1 + is_hurried)), question.period)
+    candidates = corpus.candidates(
+        gains, keep, max(limit, _HURRIED_CANDIDATES if is_hurried else _CANDIDATES), question.period
+    )
     offered = {candidate.memory.path for candidate in candidates}
     nearest = sorted(nearness, key=lambda pair: (-pair[1], pair[0].id))[:_NEAREST]
     candidates += [corpus.candidate(memory, gains) for memory, _ in nearest if memory.path not in offered]

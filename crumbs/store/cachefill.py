@@ -155,7 +155,7 @@ class _Batch:
             "pinned": memory.pinned,
             "has_links": bool(memory.supersedes or memory.relations),
             "subject_key": name_key(memory.subject) if memory.subject else None,
-            "has_trigger": bool(memory.paths or memory.commands),
+            "has_trigger": bool(memory.attached_paths or memory.commands),
             "line": index.index_line(memory),
             "fields": pack(memory),
         }

@@ -49,7 +49,7 @@ def _collect(catalog: Catalog) -> list[Trigger]:
     return [
         (
             memory.id,
-            [(one, literal(one)) for pattern in memory.paths for one in alternatives(pattern)],
+            [(one, literal(one)) for pattern in memory.attached_paths for one in alternatives(pattern)],
             [(one, literal(one)) for pattern in memory.commands for one in alternatives(pattern)],
             memory.expires,
             entry(memory, _LONGEST_TEXT, standalone=True),

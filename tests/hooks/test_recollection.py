@@ -118,3 +118,24 @@ def test_both_can_be_switched_off(box, notes):
     box.remember(RULE, "--on-path", "*.sql")
     box.env |= {"CRUMBS_RECALL_ON_PROMPT": "off", "CRUMBS_RECALL_ON_ACTION": "off"}
     assert prompt(box, "staging database port?") + tool(box, file_path="a.sql") == ""
+
+
+def test_a_command_that_changes_folder_first_still_touches_the_file(box):
+    box.remember(RULE, "--on-path", "db/migrations/**")
+    assert RULE in tool(box, "Bash", command="cd db && cat migrations/1.sql")
+
+
+def test_a_cited_file_counts_as_a_path_and_its_fingerprint_is_of_the_lines(box):
+    def cite(content):
+        (box.project / "db.py").write_bytes(content)
+        return box.remember("Pools hold five connections", "--cite", "db.py:2-3")["cites"]
+
+    (first,) = cite(b"a\nb\nc\nd\n")
+    assert (first["file"], first["lines"]) == ("db.py", "2-3")
+    assert cite(b"other\r\nb\r\nc") == [first] != cite(b"a\nb\nchanged\n")
+    assert tool(box, file_path="lib/db.py") == ""
+    assert "five connections" in tool(box, file_path="db.py")
+    assert len(box.json("recall", "--path", "db.py")["memories"]) == 1
+    (box.root / "outside.py").write_text("a")
+    for given, message in (("db.py:3-9", "has 3 lines"), ("gone.py", "no file"), ("../outside.py", "outside")):
+        assert message in box.run("remember", "More", "--cite", given, code=1).stderr

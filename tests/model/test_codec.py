@@ -57,7 +57,7 @@ def test_write_then_read_is_the_identity(memory):
 @given(memories)
 def test_what_is_written_is_valid_yaml_with_the_same_values(memory):
     written = yaml.safe_load(codec.render(memory)[4:].split("\n---\n")[0])
-    assert (written["id"], written["title"]) == (memory.id, memory.title)
+    assert (written["id"], written.get("title", memory.title)) == (memory.id, memory.title)
     assert written.get("description", "") == memory.description
     assert tuple(written.get("tags", ())) == memory.tags
     assert tuple(written.get("relations", ())) == memory.relations

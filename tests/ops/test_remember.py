@@ -195,3 +195,10 @@ def test_review_mode_holds_what_an_agent_saves(box):
     assert [remember(ctx, "A")["outcome"], remember(ctx, "B", confirmed=True)["outcome"]] == ["pending", "created"]
     with pytest.raises(UsageError, match="--all"):
         inbox.accept(ctx)
+
+
+def test_over_mcp_only_the_users_word_puts_a_file_in_the_repository(box):
+    with pytest.raises(CrumbsError, match="only when the user asks"):
+        remember(box.ctx(door="mcp"), "Squash on merge", scope="team")
+    assert not (box.project / ".crumbs").exists()
+    assert remember(box.ctx(door="mcp"), "Squash on merge", scope="team", confirmed=True)["outcome"] == "created"

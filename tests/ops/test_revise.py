@@ -111,3 +111,11 @@ def test_a_failed_edit_keeps_the_memory_and_what_was_typed(box, statement, messa
     (draft,) = (box.crumbs_home / "state" / "drafts").iterdir()
     assert message in error and str(draft) in error and "Typed" in draft.read_text()
     assert statuses(box) == {"Text": "active"}
+
+
+def test_a_title_that_was_not_given_follows_an_edit_by_hand(box):
+    path = Path(box.remember("Port is 5433")["path"])
+    front, _, _ = path.read_text().rpartition("Port is 5433")
+    path.write_text(front + "Port is 6000")
+    assert "- Port is 6000 [" in box.injected()
+    assert box.json("list")["memories"][0]["title"] == "Port is 6000"

@@ -18,6 +18,7 @@ NOTES = {
     "find": "DO NOT USE FIND / on the build machines.",
     "path": "Connection pooling lives in src/db/pool.py.",
     "migration": "Applied migrations are never edited.",
+    "undo": "Rollbacks need two approvals.",
     "folder": "Generated clients go in the gen directory.",
 }
 
@@ -55,6 +56,7 @@ def test_the_right_memory_comes_first(ask):
         "migartions": "migration",
         "who wrote the codec": "cpp",
         "folder": "folder",
+        "how do I roll back?": "undo",
     }
     assert {query: ids(ask(query))[:1] for query in expected} == {query: [id] for query, id in expected.items()}
 
