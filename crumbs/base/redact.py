@@ -65,6 +65,12 @@ _RULES: tuple[tuple[str, tuple[str, ...], str], ...] = (
     ),
     ("access token", ("@",), r"https://(?P<long>\w{30,200})@(?![\w.]*sentry)"),
     ("password", ("mysql", "mariadb"), r"\b(?:mysql\w*|mariadb)(?= -)[^\n|]{0,200}? -p['\"]?(?P<random>[^\s'\"]+)"),
+    (
+        "password",
+        ("redis-cli", " login ", "mongo"),
+        r"\b(?:redis-cli\b[^\n|;&]{0,300}? -a |(?:(?:docker|podman|az) login|mongo(?:sh|dump|restore))"
+        r"\b[^\n|;&]{0,300}? -p )['\"]?(?P<secret>[^\s'\"`-][^\s'\"`]*)",
+    ),
     ("password", ("sshpass",), r"sshpass -p ?['\"]?(?P<secret>[^\s'\"]+)"),
     (
         "password",

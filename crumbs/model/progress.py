@@ -20,7 +20,10 @@ _LATER_REQUESTS, _FILES, _FAILURES, _STEPS = 3, 30, 5, 20
 
 # These say "no" with their exit code, which is an answer and not a failure.
 _QUESTIONS = ("grep", "rg", "egrep", "fgrep", "test", "[", "which", "type", "command", "pgrep", "cmp")
-_NOT_WORK = ("crumbs", "date", "pwd", "whoami")
+_NOT_WORK = r"(?:\S*/)?(?:crumbs|date|pwd|whoami|ls|git (?:status|log|branch(?= --show-current|$)))(?: |$)"
+# These mostly fail because the agent guessed a path, so they never crowd out a build or a test.
+_LOOKS = (*_QUESTIONS, "ls", "cat", "head", "tail", "sed", "find", "stat", "wc", "cd")
+_RUNNERS = r"(?:(?:uv|poetry|pipenv) run |npx |python3? -m )+"
 _COSMETIC = ("2>&1", "-q", "-qq", "-v", "-vv", "-x", "--quiet", "--verbose", "--no-color")
 _ASSENT = (
     r"(?i)(?:(?:yes|yep|y|ok|okay|sure|please|thanks|thank you|good|great|continue|go on|go ahead|carry on|proceed"
@@ -62,11 +65,11 @@ class Progress:
 
     def settle(self) -> dict[str, Any]:
         """Redacts and shortens what is kept, and returns it for saving."""
-        self.asked = [_brief(text, 360) for text in self.asked]
+        self.asked = [_both_ends(text, 360) for text in self.asked]
         self.files = dict.fromkeys(redact(path)[0] for path in list(self.files)[-10 * _FILES :])
         self.failing = {key: (_brief(line, 160), _cause(output)) for key, (line, output) in self.failing.items()}
         self.plan = {key: _brief(text, 160) for key, text in list(self.plan.items())[: 10 * _STEPS]}
-        self.conclusion = _brief(self.conclusion, 500)
+        self.conclusion = _both_ends(self.conclusion, 500)
         return dict(vars(self))
 
     def sections(self, worktree: str, inherited: str = "") -> dict[str, str]:
@@ -76,7 +79,9 @@ class Progress:
         if inherited and first and re.fullmatch(_ASSENT, first[0]):
             first = [handoff.CONTINUES + inherited]
         files = list(dict.fromkeys(one_line(_relative(path, worktree)) for path in reversed(self.files)))
-        failures = [_code(line) + f": {cause}" * bool(cause) for line, cause in reversed(self.failing.values())]
+        newest_first = reversed(self.failing.values())
+        failing = sorted(newest_first, key=lambda failure: _is_look(failure[0]))
+        failures = [_code(line) + f": {cause}" * bool(cause) for line, cause in failing]
         entries = {
             handoff.ASKED: [*first, *(("Before that: " if n else "Latest: ") + text for n, text in enumerate(later))],
             handoff.FAILING: failures,
@@ -94,21 +99,22 @@ class Progress:
 
     def _run(self, item: Item) -> None:
         words = _words(item.text)
-        program = os.path.basename(words[0]) if words else ""
-        if program in _NOT_WORK and not item.failed and not {"&&", ";", "||"} & set(words):
+        key, is_question = digest(" ".join(words)), _last_program(item.text) in _QUESTIONS
+        is_alone = not re.search(r"&&|;|\|\||\n", " ".join(words) + "\n" * ("\n" in item.text))
+        if is_alone and not item.failed and key not in self.failing and re.match(_NOT_WORK, " ".join(words)):
             return
         self.has_work, self.is_concluded = True, False
         if item.failed is None:
             return
-        key = digest(" ".join(words))
         self.failing.pop(key, None)
         if not item.failed:
             # When a whole test suite passes, so does the part of it that failed.
-            if self.failing and program not in _QUESTIONS and words and words[-1].endswith(("test", "tests", "jest")):
+            if self.failing and not is_question and any(word.endswith(("test", "tests", "jest")) for word in words):
                 self.failing = {k: v for k, v in self.failing.items() if not _is_part(_words(v[0]), words)}
-        elif item.output.strip() or program not in _QUESTIONS:
+        elif item.output.strip() or not is_question:
             self.failing[key] = item.text, item.output
-            self.failing = dict(list(self.failing.items())[-_FAILURES:])
+            if len(self.failing) > _FAILURES:
+                del self.failing[min(self.failing, key=lambda key: not _is_look(self.failing[key][0]))]
 
     def _plan(self, item: Item) -> None:
         if item.is_whole:
@@ -124,11 +130,37 @@ class Progress:
 def _words(line: str) -> list[str]:
     """A command without what does not decide whether it passes."""
     words = [word for word in line.split() if word not in _COSMETIC]
-    return words[3:] if words[:1] == ["cd"] and os.path.isabs("".join(words[1:2])) and words[2:3] == ["&&"] else words
+    if words[:1] == ["cd"] and os.path.isabs("".join(words[1:2])) and words[2:3] == ["&&"]:
+        words = words[3:]
+    return [word.rstrip("/") or word for word in re.sub(f"^{_RUNNERS}", "", " ".join(words)).split()]
+
+
+def _last_program(line: str) -> str:
+    """The one whose exit code is the line's."""
+    words = re.split(r"\s(?:&&|\|)\s", line)[-1].split()
+    return os.path.basename(words[0]) if words else ""
+
+
+def _is_look(line: str) -> bool:
+    words = _words(line)
+    return bool(words) and os.path.basename(words[0]) in _LOOKS and _last_program(line) in _LOOKS
 
 
 def _is_part(failed: list[str], suite: list[str]) -> bool:
-    return failed[: len(suite)] == suite and not {"&&", ";", "||", "|"} & set(failed[len(suite) :])
+    whole, rest = " ".join(suite), " ".join(failed).removeprefix(" ".join(suite))
+    is_inside = " ".join(failed).startswith((f"{whole} ", f"{whole}/", f"{whole}::"))
+    return is_inside and "|" not in suite and not {"&&", ";", "||", "|"} & set(rest.split())
+
+
+def _both_ends(text: str, most_bytes: int) -> str:
+    """A request often follows a pasted log, and a reply ends with what remains."""
+    if len(encode(text)) <= most_bytes:
+        return _brief(text, most_bytes)
+    start, end = _brief(text, most_bytes // 2), encode(one_line(redact(text[-32_000:])[0]))
+    if len(end) <= most_bytes and len(text) <= 32_000:
+        return end.decode()
+    tail = end[-(most_bytes // 2 - 1) :].decode("utf-8", "ignore")
+    return f"{start} {tail.partition(' ')[2] or tail}"
 
 
 def _brief(text: str, most_bytes: int) -> str:

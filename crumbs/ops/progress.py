@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from crumbs.model.handoff import Handoff
 
 _PART = "progress"
-_STRIDE = 2 * 1024 * 1024  # A hook reads this much at each end of what is unread.
+_STRIDE = 2 * 1024 * 1024  # A hook reads this much at each end of what is unread; half, in its last second.
 
 
 class Follower:
@@ -42,9 +42,10 @@ class Follower:
         for item in read_transcript(conversation.path(DELEGATED_PART), delegated):
             self.progress.add(Item(EDIT, item.text))
             delegated = item.end
-        is_behind = ctx.door == "hook" and size - offset > 2 * _STRIDE and is_in_lines(transcript)
-        stride = _STRIDE if is_behind else float("inf")
-        reached = offset + _STRIDE if is_behind else offset
+        step = _STRIDE if ctx.seconds_left() > 1 else _STRIDE // 2
+        is_behind = ctx.door == "hook" and size - offset > 2 * step and is_in_lines(transcript)
+        stride = step if is_behind else float("inf")
+        reached = offset + step if is_behind else offset
         for item in read_transcript(transcript, offset, most_bytes=stride):
             if inherited and item.kind == PROMPT and not self.progress.asked:
                 self._take_over(inherited, item.text)
@@ -55,7 +56,7 @@ class Follower:
         kept = self.progress.settle()
         if is_behind:
             self.progress = Progress(kept)
-            for item in read_transcript(transcript, max(reached, size - _STRIDE)):
+            for item in read_transcript(transcript, max(reached, size - step)):
                 self.progress.add(item)
         shown = digest(repr(self.progress.settle()))
         self.has_news = shown != saved.get("shown")

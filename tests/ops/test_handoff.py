@@ -350,3 +350,42 @@ def test_a_host_without_a_transcript_is_recorded(box):
     }
     kept = Path(event.transcript).read_text()
     assert TOKEN not in kept and len(kept) < 4000
+
+
+def test_a_glance_at_the_repository_replaces_nothing(box):
+    Talk(box, "a").works("Migrate billing")
+    Talk(box, "b").asks("Which branch is this?").runs("git status").runs("ls").says("main").hook("Stop")
+    assert [one["session"] for one in box.json("handoff", "list")["handoffs"]] == ["a"]
+
+
+def test_wrong_guesses_at_paths_do_not_crowd_out_a_failing_test(box):
+    talk = Talk(box).asks("Fix it").runs("npm test", "1 failed").runs("cd web && grep -r x .", "")
+    for name in "abcde":
+        talk.runs(f"cat {name}", "No such file")
+    talk.hook("Stop")
+    assert [line.split("`")[1] for line in sections(box)["Still failing"].split("\n")] == [
+        "npm test",
+        *(f"cat {name}" for name in "edcb"),
+    ]
+
+
+@pytest.mark.parametrize("passing", ["pytest tests/", "uv run pytest tests/a.py"])
+def test_a_folder_or_file_that_passes_clears_its_tests(box, passing):
+    Talk(box).asks("Test").runs("python -m pytest tests/a.py::test_x", "boom").runs(passing).hook("Stop")
+    assert "Still failing" not in sections(box)
+
+
+def test_a_long_request_and_reply_keep_their_ends(box):
+    talk = Talk(box).asks("This log:\n" + "ERROR in x\n" * 99 + f"Use {TOKEN} and find the lost rows.").edits("a.py")
+    talk.says("I looked. " * 99 + "CSV is still broken.").hook("Stop").edits("b.py").hook("Stop")
+    found = sections(box)
+    assert found["Asked"].startswith("- This log:") and found["Asked"].endswith("token] and find the lost rows.")
+    assert found["Last conclusion"].endswith("CSV is still broken.") and found["Last conclusion"].count("…") == 1
+
+
+@pytest.mark.parametrize(
+    "line", ["mysql -u root -p{} app", "sshpass -p {} ssh x", "docker login -p {}", "redis-cli -a {}"]
+)
+def test_a_password_among_a_commands_arguments_is_redacted(box, line):
+    Talk(box).asks("Connect").runs(line.format("Zq8" + "xW2mPl9"), "denied").runs("mkdir -p out", "no").hook("Stop")
+    assert sections(box)["Still failing"] == f"- `mkdir -p out`: no\n- `{line.format('[redacted password]')}`: denied"
