@@ -7,6 +7,7 @@ from crumbs.ops.fields import checked
 from crumbs.ops.remember import outcome, retire
 from crumbs.ops.view import View, again
 from crumbs.store.change import Change
+from crumbs.sync.proposals import without_reason
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -45,7 +46,8 @@ def accept(
         # An earlier proposal of the same batch may have retired a target already.
         targets = [old for old in _targets(change.catalog, proposal) if change.read(old.file) is not None]
         if not proposal.forgets:
-            memory = change.update(proposal, **fields, status="active", authority="user", confidence=None)
+            accepted = {"description": without_reason(proposal.description)} | fields
+            memory = change.update(proposal, **accepted, status="active", authority="user", confidence=None)
             return outcome("accepted", change, memory, superseded=retire(change, targets))
         change.erase(proposal)
         forgotten = [change.update(old, status="deleted", updated=change.now) for old in targets]

@@ -42,7 +42,10 @@ def reindex(ctx: Context, *, scope: str | None = None) -> dict[str, Any]:
 def context(ctx: Context, *, subagent: bool = False, agent: str = "") -> dict[str, Any]:
     """For a named `agent`, without what its host loads by itself."""
     ctx = ctx.at(ctx.cwd)
-    ctx.agent = agent or ctx.agent
+    if agent:
+        from crumbs.install.descriptor import load
+
+        ctx.agent = load(agent).name
     start = start_context(ctx, subagent=subagent, settle=False)
     shown = set(start["shown"])
     with View(ctx) as view:

@@ -106,6 +106,8 @@ def forget(ctx: Context, ref: str) -> dict[str, Any]:
 
 def erase(ctx: Context, ref: str, *, apply: bool = False) -> dict[str, Any]:
     """Removes the file, and the text from this machine's journal and caches."""
+    from crumbs.ops.bookmark import forget_summaries
+
     store, memory = locate(ctx, ref)
     if apply or store.scope == "peer":  # The store refuses a peer's, even as a plan.
         with Change(ctx, store, "erase") as change:
@@ -115,6 +117,7 @@ def erase(ctx: Context, ref: str, *, apply: bool = False) -> dict[str, Any]:
             for name in files.names_in(store.cache_folder):
                 files.discard(os.path.join(store.cache_folder, name))
             forget_briefings(ctx)
+            forget_summaries(ctx, store)
     return {"outcome": "erased" if apply else "planned", "memory": memory.data(times.stamp(ctx.clock()))}
 
 

@@ -16,6 +16,13 @@ def proposal_id(id: str, meaning: str) -> str:
     return names.derived_id(f"sync {id} {meaning}")
 
 
+def without_reason(description: str) -> str:
+    """What a memory's description was before it was set aside."""
+    for reason in (BOTH_EDITED, EDITED_AND_REMOVED, THEIR_EDIT):
+        description = description.removeprefix(reason).strip()
+    return description
+
+
 def set_aside(loser: Version, meaning: str, why: str) -> Version:
     """A proposal to replace the memory with this copy of it. A retired copy goes to the archive instead."""
     old = loser.memory

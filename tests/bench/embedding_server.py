@@ -1,6 +1,6 @@
 """Serves all-MiniLM-L6-v2 as an OpenAI-compatible embeddings endpoint on loopback, for `tests.bench.quality`.
 
-pip install onnxruntime tokenizers numpy huggingface_hub
+pip install onnxruntime 'tokenizers<0.23' numpy huggingface_hub
 python tests/bench/embedding_server.py 8091
 """
 

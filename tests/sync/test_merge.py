@@ -45,6 +45,7 @@ def test_the_later_of_two_edits_wins_and_the_other_waits_in_both_inboxes(a, b, i
     assert (a.get(id).body, conflict.body, conflict.supersedes) == ("Jobs run on Dramatiq", "Jobs run on RQ", (id,))
     assert conflict.description.startswith("Sync conflict") and conflict.description.endswith("Since March")
     b.accept(conflict.id)
+    assert b.get(conflict.id).description == "Since March"
     converge()
     assert (a.texts(), a.texts("pending")) == (["Jobs run on RQ"], [])
 

@@ -13,6 +13,8 @@ from crumbs.cli.terminal import text_or_input
 from crumbs.model.display import named, receipt
 from crumbs.ops import revise
 
+_ELSEWHERE = "Any export, git history or synced machine that had its text still has it."
+
 
 def _edit(ctx: Context, ref: str, **values: Any) -> dict[str, Any]:
     if not values:
@@ -32,7 +34,7 @@ def _show(data: dict[str, Any], ctx: Context) -> str:
     memory = data["memory"]
     if data["outcome"] == "planned":
         return f"Would remove {named(memory)} for good:\n  {memory['path']}\nAdd --apply to do it."
-    return f"Removed {named(memory)} for good." if data["outcome"] == "erased" else receipt(data)
+    return f"Removed {named(memory)} for good. {_ELSEWHERE}" if data["outcome"] == "erased" else receipt(data)
 
 
 COMMANDS = (
