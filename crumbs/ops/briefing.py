@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from crumbs.base.errors import Unreachable
+from crumbs.base.text import one_line
 from crumbs.model import block, briefing, times
 from crumbs.model.memory import TYPES, newest_first
 from crumbs.ops.overlay import Overlay
@@ -53,6 +54,8 @@ def brief(
         "shown": [memory.id for memory in shown],
         "peers": [(memory.id, briefing.entry(memory, 300, standalone=True)) for memory in theirs[:_MOST_FROM_PEERS]],
         "peer_total": their_total,
+        "peer_folders": _whereabouts(stores, {memory.root for memory in theirs}),
+        "sources": overlay.sources,
         "pending": sum(catalog.counts(now)["pending"] for catalog in catalogs if catalog.store.is_own),
         "until": min((catalog.next_expiry(now) for catalog in catalogs), default=NEVER),
         "is_lasting": all(settled) and all(c.store.is_unreachable or c.is_in_step() for c in catalogs),
@@ -62,6 +65,12 @@ def brief(
             publish_triggers(catalog)
         catalog.close()
     return result
+
+
+def _whereabouts(stores: list[tuple[Store, Listing | None]], roots: set[str]) -> str:
+    """Each folder is named once, since a path on every entry would halve the entries that fit."""
+    named = sorted(f"{s.root if s.is_flat else s.memory_folder} ({s.origin})" for s, _ in stores if s.root in roots)
+    return block.defuse(one_line(f"Their files are in {' and '.join(named)}."))
 
 
 def _candidates(catalogs: list[Catalog], overlay: Overlay, now: str) -> tuple[list[Memory], int]:

@@ -21,6 +21,7 @@ from crumbs.model.frontmatter import Document
 from crumbs.model.memory import Memory
 from crumbs.model.names import derived_id
 from crumbs.ops.classify import Classifier
+from crumbs.ops.overlay import IMPORT_LEDGER
 from crumbs.ops.stores import store_for
 from crumbs.ops.unpack import unpack
 from crumbs.store.catalog import Catalog
@@ -30,7 +31,6 @@ from crumbs.store.projects import find_project
 from crumbs.store.scan import Listing, stamp_of
 
 SOURCE_NAMES = tuple(SOURCES)
-_LEDGER = "imported.txt"
 _Part = tuple[Store, list[Item]]
 
 
@@ -124,7 +124,7 @@ def _planned(site: Site, found: Harvest, part: _Part, origin: str) -> list[Step]
         catalog = Catalog(site.ctx, store, Listing(store))
         memories = catalog.everything()
         catalog.close()
-    return plan(site, found, items, memories, _ledger(files.read(store.path(_LEDGER))), origin)
+    return plan(site, found, items, memories, _ledger(files.read(store.path(IMPORT_LEDGER))), origin)
 
 
 def _applied(site: Site, found: Harvest, part: _Part, origin: str, classifier: Classifier) -> list[Step]:
@@ -133,7 +133,7 @@ def _applied(site: Site, found: Harvest, part: _Part, origin: str, classifier: C
     if not (items or store.exists()):
         return []
     with Change(site.ctx, store, "import") as change:
-        memories, ledger = change.catalog.everything(), _ledger(change.read(_LEDGER))
+        memories, ledger = change.catalog.everything(), _ledger(change.read(IMPORT_LEDGER))
         steps, taken = plan(site, found, items, memories, ledger, origin), {*ledger, *(m.id for m in memories)}
         for step in steps:
             classifier.label(step)
@@ -142,7 +142,7 @@ def _applied(site: Site, found: Harvest, part: _Part, origin: str, classifier: C
         ledger |= {memory.id: memory.imported for memory in memories if memory.imported}
         ledger |= {step.shown.id: step.shown.imported for step in steps if step.fields and step.shown.imported}
         if any(step.fields for step in steps):
-            change.put(_LEDGER, encode("".join(f"{id} {word}\n" for id, word in sorted(ledger.items()))))
+            change.put(IMPORT_LEDGER, encode("".join(f"{id} {word}\n" for id, word in sorted(ledger.items()))))
     found.redacted += change.redacted
     return steps
 

@@ -10,9 +10,10 @@ from crumbs.base.context import Context
 from crumbs.base.errors import CrumbsError, NotFound, UsageError
 from crumbs.model import times
 from crumbs.model.finding import Finding
-from crumbs.model.memory import Memory
+from crumbs.model.memory import TYPES, Memory
 from crumbs.model.names import derived_id
 from crumbs.model.terms import plain
+from crumbs.ops.fields import LISTS
 from crumbs.ops.project import show_project, store_named
 from crumbs.ops.remember import copy_of, save
 from crumbs.ops.stores import store_for
@@ -101,10 +102,13 @@ def _repeated(ctx: Context, stores: list[Store], now: str) -> dict[str, list[Mem
 
 def _promote(ctx: Context, group: list[Memory], target: Store) -> None:
     """The new copy is saved before any old one is archived, so a run that is cut short loses nothing."""
-    fields = copy_of(group[0]) | {"authority": "user", "expires": min(m.expires or "~" for m in group).strip("~")}
-    fields |= {key: tuple(dict.fromkeys(x for m in group for x in getattr(m, key))) for key in ("tags", "keywords")}
+    # It holds as firmly, as long and as widely as any copy did, so no project knows less than before.
+    fields = copy_of(min(group, key=lambda memory: list(TYPES).index(memory.type)))
+    fields |= {"authority": "user", "expires": max(m.expires or "~" for m in group).strip("~")}
+    fields |= {key: max(getattr(m, key) for m in group) for key in ("pinned", "subject", "description")}
+    fields |= {key: tuple(dict.fromkeys(x for m in group for x in getattr(m, key))) for key in LISTS}
     if fields["type"] == "preference" and target.scope != "global":
-        fields["passes_to"] = tuple(dict.fromkeys(os.path.basename(memory.root) for memory in group))
+        fields["passes_to"] = tuple(dict.fromkeys([*fields["passes_to"], *(os.path.basename(m.root) for m in group)]))
     with Change(ctx, target, "promote") as change:
         save(ctx, change, fields)
     for memory in group:

@@ -4,6 +4,11 @@ from __future__ import annotations
 
 import os
 
+from crumbs.base import files
+from crumbs.base.digest import digest
+from crumbs.base.text import decode, one_line
+from crumbs.ops.stores import checkout_top, source_exists
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -12,12 +17,17 @@ if TYPE_CHECKING:
     from crumbs.model.memory import Memory
     from crumbs.store.catalog import Catalog
 
+IMPORT_LEDGER = "imported.txt"
+
 
 class Overlay:
     def __init__(self, ctx: Context, catalogs: Sequence[Catalog], now: str) -> None:
-        self._agent, self._catalogs, self._now = ctx.agent, catalogs, now
+        self._ctx, self._agent, self._catalogs, self._now = ctx, ctx.agent, catalogs, now
+        self.sources: dict[str, bool] = {}  # The imported files that were looked for, and whether each is there.
+        self._top = ""
+        self._imported: set[str] | None = None
         self._position = {catalog.store.root: number for number, catalog in enumerate(catalogs)}
-        self._contests: dict[str, list[str]] | None = None
+        self._contests: dict[str, list[Memory]] | None = None
 
     def admits(self, memory: Memory) -> bool:
         """Whether another store's memory is seen here. A nearer one with its text or its subject wins."""
@@ -27,22 +37,29 @@ class Overlay:
             return True
         if store.scope == "parent" and (self._is_withheld(memory) or self._overriding(memory)):
             return False
-        # A peer's entry that was imported and then retired here stays retired.
-        twins = (twin for nearer in self._catalogs[:position] for twin in nearer.with_text(memory.body))
-        return not any(
-            twin.status_at(self._now) == "active" or (store.scope == "peer" and twin.status != "pending")
-            for twin in twins
-        )
+        if store.is_flat:
+            memory = self._tidied(memory)
+            if not memory.body and memory.file == "MEMORY.md":
+                return False
+        return not self._is_known(memory.body, position)
 
     def is_news_to_agent(self, memory: Memory) -> bool:
-        """False when the agent's host loads this text by itself."""
+        """False when the agent's host loads this text by itself. It loads no parent's file, nor one that is gone."""
         store = self._catalogs[self._position[memory.root]].store
-        return not self._agent or self._agent not in (*memory.loaded_by, store.loaded_by)
+        if self._agent and self._agent == store.loaded_by:
+            return False
+        if self._agent not in memory.loaded_by or store.scope == "parent":
+            return True
+        file = memory.source.partition("#")[0]
+        return bool(file) and not (self._is_there(file) or self._is_there(memory.source.rpartition("#")[0] or file))
 
     def marked(self, memory: Memory) -> Memory:
         """With the `marks` that a reader should know of."""
         store = self._catalogs[self._position[memory.root]].store
-        marks = [f"contested by {id}" for id in self._contested().get(memory.id, ())]
+        memory = self._tidied(memory) if store.is_flat else memory
+        # A repository's text cannot cast doubt on the user's own.
+        contests = [m for m in self._contested().get(memory.id, ()) if m.scope != "team" or store.is_foreign]
+        marks = [f"contested by {other.id}" for other in contests]
         marks += [f"conflicts with {rival.id} of {rival.origin}; ask the user" for rival in self.rivals(memory)]
         marks += ["as last seen; its root is unreachable"] * store.is_unreachable
         return memory.but(marks=tuple(marks)) if marks else memory
@@ -53,6 +70,43 @@ class Overlay:
             return []
         hops = self._hops(memory)
         return [m for m in self._on_subject(memory) if self._hops(m) == hops and m.body != memory.body]
+
+    def _is_there(self, file: str) -> bool:
+        if file not in self.sources:
+            self._top = self._top or checkout_top(self._ctx)
+            self.sources[file] = source_exists(self._ctx, self._top, file)
+        return self.sources[file]
+
+    def _tidied(self, memory: Memory) -> Memory:
+        """Another tool's note as import would take it: without secrets, and a MEMORY.md fact by fact."""
+        from crumbs.base.redact import redact
+        from crumbs.model.native import without_known
+
+        memory = memory.but(**{key: redact(getattr(memory, key))[0] for key in ("title", "description", "body")})
+        if memory.file != "MEMORY.md":
+            return memory
+        rest = without_known(memory.body, lambda text: self._is_known(text, self._position[memory.root]))
+        if rest == memory.body:
+            return memory
+        return memory.but(body=rest, title="MEMORY.md")  # Its title may be one of the facts that were cut.
+
+    def _is_known(self, text: str, position: int) -> bool:
+        """A peer's entry that was imported stays hidden whatever became of it here: edited, retired or erased."""
+        store = self._catalogs[position].store
+        twins = (twin for nearer in self._catalogs[:position] for twin in nearer.with_text(text))
+        if store.scope != "peer":
+            return any(twin.status_at(self._now) == "active" for twin in twins)
+        if any(twin.status != "pending" for twin in twins):
+            return True
+        return store.is_flat and digest(one_line(text), 6).hex() in self._imported_texts()
+
+    def _imported_texts(self) -> set[str]:
+        """The digests that import keeps of each text as its source had it; see `importers.stamp`."""
+        if self._imported is None:
+            ledgers = (files.read(c.store.path(IMPORT_LEDGER)) for c in self._catalogs if c.store.is_own)
+            stamps = (line.rpartition(" ")[2] for ledger in ledgers for line in decode(ledger or b"").split("\n"))
+            self._imported = {text for stamp in stamps for text in stamp.split("-")[1:2]}
+        return self._imported
 
     def _overriding(self, memory: Memory) -> list[Memory]:
         return [other for other in self._on_subject(memory) if self._hops(other) < self._hops(memory)]
@@ -73,15 +127,16 @@ class Overlay:
             return False
         child = self._catalogs[0].store
         folder = os.path.basename(child.root)
-        names = {"all", folder, folder.rpartition("-")[0], child.project.name.casefold() if child.project else ""}
-        return not names & {name.casefold() for name in memory.passes_to}
+        names = {"all", folder, folder.rpartition("-")[0]}
+        names |= {child.project.name, os.path.basename(child.project.folder)} if child.project else set()
+        return not {name.casefold() for name in names} & {name.casefold() for name in memory.passes_to}
 
-    def _contested(self) -> dict[str, list[str]]:
+    def _contested(self) -> dict[str, list[Memory]]:
         if self._contests is None:
             self._contests = {}
-            ours = (m for catalog in self._catalogs if catalog.store.is_own for m in catalog.linking())
+            ours = (m for c in self._catalogs if c.store.is_own or c.store.scope == "team" for m in c.linking())
             for memory in (m for m in ours if m.status_at(self._now) == "active"):
                 for relation in memory.relations:
                     if relation.get("predicate") == "contradicts":
-                        self._contests.setdefault(relation.get("to", ""), []).append(memory.id)
+                        self._contests.setdefault(relation.get("to", ""), []).append(memory)
         return self._contests

@@ -12,7 +12,9 @@ from crumbs.base.text import encode
 from crumbs.federation.roots import profiles
 from crumbs.model.names import slug
 from crumbs.ops.agents import sites_for
-from crumbs.store.layout import PROFILE_FILE, is_profile_name
+from crumbs.store.layout import PROFILE_FILE, is_profile_name, read_json
+
+_REMOVED_FILE = "removed.json"
 
 
 def list_profiles(ctx: Context) -> dict[str, Any]:
@@ -20,7 +22,7 @@ def list_profiles(ctx: Context) -> dict[str, Any]:
 
 
 def add_profile(ctx: Context, name: str, *, kind: str | None = None, federated: bool | None = None) -> dict[str, Any]:
-    """Adding it again changes whether it federates. A removed profile's memories come back with its name."""
+    """Adding it again changes whether it federates. A removed profile comes back with its name, as it was."""
     if not is_profile_name(name):
         raise UsageError(
             f"{name!r} cannot name a profile; use up to 64 letters, digits, dots, hyphens and underscores."
@@ -28,9 +30,13 @@ def add_profile(ctx: Context, name: str, *, kind: str | None = None, federated: 
     old = profiles(ctx).get(name, {})
     if old and kind and kind != old.get("kind"):
         raise CrumbsError(f"The profile {name} is {old.get('kind')}; remove it first, or choose another name.")
-    profile = {"kind": "per-project", "federated": True} | old | ({"kind": kind} if kind else {})
+    removed = os.path.join(ctx.in_profile(name).data, _REMOVED_FILE)
+    profile = (
+        {"kind": "per-project", "federated": True} | (old or read_json(removed)) | ({"kind": kind} if kind else {})
+    )
     profile |= {} if federated is None else {"federated": federated}
     files.write(os.path.join(ctx.in_profile(name).data, PROFILE_FILE), encode(fastjson.dumps(profile, 2) + "\n"))
+    files.discard(removed)
     return {"profile": _described(ctx, name)}
 
 
@@ -40,9 +46,9 @@ def profile_env(ctx: Context, name: str) -> dict[str, Any]:
 
 
 def remove_profile(ctx: Context, name: str) -> dict[str, Any]:
-    """Its memories stay where they are."""
+    """Its memories stay where they are, and so does the word that they are private."""
     profile = _described(ctx, name)
-    files.remove(os.path.join(profile["path"], PROFILE_FILE))
+    files.rename(os.path.join(profile["path"], PROFILE_FILE), os.path.join(profile["path"], _REMOVED_FILE))
     return {"profile": profile}
 
 

@@ -7,7 +7,7 @@ from crumbs.base.digest import digest
 from crumbs.base.text import count
 from crumbs.model import block
 from crumbs.model.times import stamp
-from crumbs.ops.stores import stores_in_view
+from crumbs.ops.stores import checkout_top, source_exists, stores_in_view
 from crumbs.store.layout import edition
 from crumbs.store.scan import listing_of
 
@@ -45,7 +45,7 @@ def start_context(
             parts.append(f"{waiting} for the user, who can review with `crumbs inbox`. Mention it once, briefly.")
         kept = int(room * _CHANGING_SHARE * _KEPT_FOR_PEERS) if briefing["peers"] else 0
         parts.append(_handoff(ctx, event, free() - kept))
-        parts.append(_from_peers(briefing["peers"], briefing["peer_total"], free(), shown))
+        parts.append(_from_peers(briefing, free(), shown))
     text = block.wrap("\n\n".join(filter(None, parts))) if briefing["text"] else ""
     return {"text": text, "shown": shown, "budget": budget}
 
@@ -67,10 +67,14 @@ def _handoff(ctx: Context, event: Event | None, room: int) -> str:
         return ""
 
 
-def _from_peers(entries: list[tuple[str, str]], total: int, room: int, shown: list[str]) -> str:
+def _from_peers(briefing: dict[str, Any], room: int, shown: list[str]) -> str:
     """Adds to `shown` the ids of the entries that fit."""
-    lines, rest = [_PEERS], "Not shown: {:,} more, which `recall` searches."
-    room -= block.size(f"{_PEERS}\n{rest.format(total)}")
+    entries, total = briefing["peers"], briefing["peer_total"]
+    heading = f"{_PEERS}\n{briefing['peer_folders']}"
+    if block.size(heading) > room // 2:
+        heading = _PEERS
+    lines, rest = [heading], "Not shown: {:,} more, which `recall` searches."
+    room -= block.size(f"{heading}\n{rest.format(total)}")
     if not entries or room < 0:
         return ""
     for id, line in entries:
@@ -82,13 +86,19 @@ def _from_peers(entries: list[tuple[str, str]], total: int, room: int, shown: li
     return "\n".join(lines + [rest.format(left_out)] * bool(left_out))
 
 
+def _has_same_sources(ctx: Context, briefing: dict[str, Any]) -> bool:
+    """What was left out because the host loads its source is due as soon as that file is gone."""
+    top = checkout_top(ctx) if briefing["sources"] else ""
+    return all(source_exists(ctx, top, file) == was_there for file, was_there in briefing["sources"].items())
+
+
 def _briefing(ctx: Context, stores: list[Store], room: int, subagent: bool, settle: bool) -> dict[str, Any]:
     listings, now = [listing_of(store) for store in stores], stamp(ctx.clock())
     place = [(s.root, s.origin, s.hops, s.project and (s.project.folder, s.project.origin)) for s in stores]
     path = ctx.state("cache", "briefings", digest(repr((place, subagent, ctx.agent))).hex())
     key = [edition(), room, *(listing and (listing.fingerprint, listing.index_stamp) for listing in listings)]
     cached: dict[str, Any] | None = files.load_state(path)
-    if cached and cached["key"] == key and cached["since"] <= now <= cached["until"]:
+    if cached and cached["key"] == key and cached["since"] <= now <= cached["until"] and _has_same_sources(ctx, cached):
         return cached
     from crumbs.ops.briefing import brief
 

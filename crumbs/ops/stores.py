@@ -53,6 +53,22 @@ def stores_in_view(ctx: Context, scope: str | None = None, *, peers: str = "live
     return [store for store in stores if distinct[store.root] is store and scope in (None, store.scope)]
 
 
+def checkout_top(ctx: Context) -> str:
+    """Where the relative `source` of an imported memory starts."""
+    from crumbs.store.projects import find_project
+
+    project = find_project(ctx)
+    return (project.repository.worktree if project.repository else project.folder) if project else ctx.user_home
+
+
+def source_exists(ctx: Context, top: str, file: str) -> bool:
+    """An emptied file is as good as gone."""
+    try:
+        return os.stat(ctx.user_home + file[1:] if file.startswith("~/") else os.path.join(top, file)).st_size > 1
+    except (OSError, ValueError):
+        return False
+
+
 def _project(ctx: Context, store: Store | None) -> Project | None:
     """A store that CRUMBS_DIR or a dedicated profile names does not say which checkout is at hand."""
     if store is None or store.project:

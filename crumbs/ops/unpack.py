@@ -1,4 +1,4 @@
-"""Restoring an export. It only ever adds files."""
+"""Restoring an export. It only ever adds: files, and links to parent projects."""
 
 from __future__ import annotations
 
@@ -16,7 +16,8 @@ from crumbs.importers.source import is_inside
 from crumbs.model import codec, index
 from crumbs.model.memory import FOLDERS
 from crumbs.store.change import Change
-from crumbs.store.layout import FORMAT, IDENTITY_FILE, INDEX_FILE, Store
+from crumbs.store.family import parent_names
+from crumbs.store.layout import FORMAT, IDENTITY_FILE, INDEX_FILE, Store, read_identity
 from crumbs.store.scan import Listing
 
 _ASIDE = "from-export"
@@ -43,11 +44,23 @@ def unpack(ctx: Context, path: str, *, apply: bool, scope: str | None) -> dict[s
         with Change(ctx, store, "import") as change:
             targets = _targets(store, by_store[place])
             rows += _rows(store, targets)
+            if targets.get(IDENTITY_FILE, "").startswith(_ASIDE) and change.read(targets[IDENTITY_FILE]) is None:
+                _add_parents(change, by_store[place][IDENTITY_FILE])
             for file, target in targets.items():
                 if target:
                     change.put(target, by_store[place][file])
     counts = {action: sum(row["action"] == action for row in rows) for action in _ACTIONS}
     return {"outcome": "restored" if apply else "planned", "stores": list(stores), "counts": counts, "files": rows}
+
+
+def _add_parents(change: Change, exported_identity: bytes) -> None:
+    """A store that is in use here keeps its own identity file, which would cost it the parents that it had."""
+    try:
+        theirs = [name for name in json.loads(decode(exported_identity))["parents"] if isinstance(name, str)]
+    except (ValueError, KeyError, TypeError, RecursionError):
+        return
+    parents = list(dict.fromkeys([*parent_names(change.store.root), *theirs]))
+    change.record_identity(read_identity(change.store.root) | {"parents": parents})
 
 
 def _scope(place: str) -> str:

@@ -84,6 +84,7 @@ def find(ctx: Context, catalogs: Sequence[Catalog], ref: str, prefer: Sequence[s
         matches = [memory for catalog in catalogs for memory in way(catalog)]
         matches = [memory for memory in matches if memory.status_at(now) in prefer] or matches
         matches = [memory for memory in matches if memory.scope != "peer"] or matches
+        matches = _without_copies(matches)
         if len(matches) == 1:
             return matches[0]
         if matches:
@@ -99,6 +100,12 @@ def find(ctx: Context, catalogs: Sequence[Catalog], ref: str, prefer: Sequence[s
         f"No memory has the id, file name or title {shorten(ref, 80)!r}; {remedy}.",
         candidates=[hit.memory.data(now) for hit in ranking.hits],
     )
+
+
+def _without_copies(matches: list[Memory]) -> list[Memory]:
+    """Another store's file with the id or the text of the user's own memory must not put that out of reach."""
+    own = [memory for memory in matches if memory.scope in ("project", "global")]
+    return [m for m in matches if m in own or not any(m.id == ours.id or m.body == ours.body for ours in own)]
 
 
 def again(catalog: Catalog, memory: Memory) -> Memory:
