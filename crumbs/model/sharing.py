@@ -11,6 +11,8 @@ def may_share(memory: Memory) -> str:
     """Why a memory must stay with this user; empty when it may go."""
     if memory.type == "preference":
         return "a preference is personal"
+    if memory.imported and memory.source.partition("#")[0].lower().endswith(".local.md"):
+        return "it comes from a personal file"
     if memory.status == "pending" or memory.forgets:
         return "it is only a proposal"
     return ""

@@ -189,3 +189,15 @@ def test_restoring_into_a_store_in_use_brings_its_parents_once(box):
     box.run("project", "unlink", parent, env=new)
     box.run("import", "--from", box.root / "all.json", "--apply", env=new)
     assert "Postgres" not in box.injected(env=new)
+
+
+def test_what_came_from_a_personal_file_does_not_reach_a_colleague(box):
+    remote, colleague = box.root / "shared.git", {"CRUMBS_HOME": str(box.root / "colleague")}
+    box.git("init", "-q", "--bare", remote)
+    put(box.project / "CLAUDE.local.md", "# Mine\nMy sandbox is on port 9000.\n")
+    put(box.project / "CLAUDE.md", "# Style\nUse tabs.\n")
+    box.run("import", "--apply")
+    box.run("sync", "--shared", "--remote", remote)
+    box.run("sync", "--shared", "--remote", remote, env=colleague)
+    assert bodies(box, env=colleague) == ["Use tabs."]
+    assert box.json("share", "Mine")["memory"]["scope"] == "team"
