@@ -58,8 +58,9 @@ def recall(
         successors = view.successors() if history else {}
         memories = []
         for hit in ranking.hits:
-            text = excerpt(hit.memory.body or hit.memory.description, hit.terms)
-            data = view.data(hit.memory) | {"score": round(hit.score, 3), "excerpt": text}
+            data = view.data(hit.memory)
+            text = excerpt(data["body"] or data["description"] or "", hit.terms)
+            data |= {"score": round(hit.score, 3), "excerpt": text}
             if history:
                 data["replaced_by"] = [newer.data(view.now) for newer in successors.get(hit.memory.id, ())]
             memories.append(data | {"why": hit.explanation()} if explain else data)

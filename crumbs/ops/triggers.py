@@ -33,7 +33,10 @@ def on_action(ctx: Context, event: Event) -> str:
     from crumbs.ops.shown import give_once
 
     now, action = stamp(ctx.clock()), Action(ctx, event.paths, event.command)
-    entries = {trigger[0]: trigger[4] for trigger in likely if (trigger[3] or now) >= now and action.fires(trigger)}
+    entries: dict[str, str] = {}
+    for trigger in likely:
+        if (trigger[3] or now) >= now and action.fires(trigger):
+            entries.setdefault(trigger[0], trigger[4])  # The nearest store's, should a repository repeat an id.
     return give_once(ctx, event, "triggered", _HEADING, entries, _ROOM)
 
 

@@ -53,7 +53,7 @@ def _collect(catalog: Catalog) -> list[Trigger]:
             [(one, literal(one)) for pattern in memory.commands for one in alternatives(pattern)],
             memory.expires,
             entry(memory, _LONGEST_TEXT, standalone=True),
-            memory.loaded_by,
+            () if memory.scope == "parent" else memory.loaded_by,
         )
         for memory in catalog.triggered()
         # Whether these pass down from a parent depends on the child, so they come only with the start context.

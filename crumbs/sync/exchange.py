@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from dataclasses import dataclass, field, replace
 from functools import cache
 
@@ -12,7 +13,7 @@ from crumbs.store.change import Change
 from crumbs.store.layout import INDEX_FILE, read_identity
 from crumbs.sync.connections import PERSONAL
 from crumbs.sync.folder import RemoteFolder, read_local, tombstone
-from crumbs.sync.layout import PROJECT_FILE, spell
+from crumbs.sync.layout import IMPORTED_FILE, PROJECT_FILE, spell
 from crumbs.sync.ledger import Ledger, read_ledger, write_ledger
 from crumbs.sync.merge import Merge, Plan
 from crumbs.sync.pairing import Pair, joined
@@ -21,6 +22,10 @@ from crumbs.sync.rules import Rules
 from crumbs.sync.version import Version
 
 _ATTEMPTS = 5
+
+
+def _lines_by_id(content: bytes | None) -> dict[bytes, bytes]:
+    return {line[1]: line[0] + b"\n" for line in re.finditer(rb"(?m)^([\w-]+) [0-9a-f-]+(?=\r?$)", content or b"")}
 
 
 class _Overtaken(Exception):
@@ -47,8 +52,11 @@ class Exchange:
         self._remote = RemoteFolder(repository, tip, pair.folder)
         self._local: dict[str, Version] = {}
         self._ledger = Ledger()
+        self._imported: dict[str, bytes | None] = {}
 
     def pull(self, tally: Tally) -> None:
+        if self._kind == PERSONAL:
+            self._join_imported()
         if not (self._remote.blobs or self.store.exists()):
             return None
         for file in self._remote.strays:
@@ -86,7 +94,7 @@ class Exchange:
             elif old and not old.is_handoff:
                 edits[tombstone(rules, old)] = b""
             number += not (old and new and (old.file, old.content) == (new.file, new.content))
-        edits = edits if number else {}
+        edits = (edits if number else {}) | self._imported
         if self._pair.identity and (edits or remote.blobs):
             edits[PROJECT_FILE] = spell(self._pair.identity)
         return {self._there(file): content for file, content in edits.items()}, number
@@ -111,6 +119,19 @@ class Exchange:
             self._apply(plan, Ledger(self._pair.folder, self._tip, apart=plan.apart), tally)
         else:
             self._ledger = Ledger(self._pair.folder, since, apart=plan.apart)
+
+    def _join_imported(self) -> None:
+        """What one machine imported and erased, another must not import again. The lines are only digests."""
+        theirs = _lines_by_id(self._repository.content(self._tip, self._there(IMPORTED_FILE)))
+        if not (theirs or os.path.exists(self.store.path(IMPORTED_FILE))):
+            return
+        with Change(self._ctx, self.store, "sync", keep_record=False) as change:
+            mine = _lines_by_id(change.read(IMPORTED_FILE))
+            if theirs.keys() - mine.keys():
+                change.put(IMPORTED_FILE, b"".join(sorted((theirs | mine).values())))
+            self._learn_identity(change)
+        if mine.keys() - theirs.keys():
+            self._imported = {IMPORTED_FILE: b"".join(sorted((theirs | mine).values()))}
 
     def _read(self) -> None:
         with Change(self._ctx, self.store, "sync", keep_record=False) as change:

@@ -10,7 +10,7 @@ from crumbs.base import files
 from crumbs.base.errors import Unreachable
 from crumbs.store.layout import Store
 from crumbs.store.scan import Listing
-from crumbs.sync.layout import ERASED, HANDOFFS, PROJECT_FILE, SYNCED_FOLDERS, is_allowed
+from crumbs.sync.layout import ERASED, HANDOFFS, IMPORTED_FILE, PROJECT_FILE, SYNCED_FOLDERS, is_allowed
 from crumbs.sync.merge import Past, trace
 from crumbs.sync.repository import Entry, Repository
 from crumbs.sync.rules import Rules
@@ -42,7 +42,9 @@ class RemoteFolder:
         self.strays = [
             file
             for file in self._entries
-            if file not in self.blobs and file != PROJECT_FILE and not file.startswith(ERASED + "/")
+            if file not in self.blobs
+            and file not in (PROJECT_FILE, IMPORTED_FILE)
+            and not file.startswith(ERASED + "/")
         ]
 
     def blobs_at(self, commit: str) -> dict[str, str]:

@@ -16,6 +16,7 @@ BRANCH = "refs/heads/main"
 MARKER_FILE = "crumbs-sync.json"
 PROJECT_FILE = "project.json"
 SHARED_FOLDER = "project"
+IMPORTED_FILE = "imported.txt"
 ERASED = "erased"
 HANDOFFS = "handoffs"
 SYNCED_FOLDERS = ("memory", "inbox", "archive", HANDOFFS)

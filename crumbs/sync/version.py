@@ -45,9 +45,9 @@ class Version:
 
     @cached_property
     def meaning(self) -> str:
-        """A digest that ignores what crumbs changes in passing: the file's place, its id line and `updated`."""
+        """A digest that ignores what crumbs changes in passing: the file's place, its id line and its dates."""
         document = Document(self.text)
-        for key in ("id", "status", "updated"):
+        for key in ("id", "status", "created", "updated"):
             document.remove(key)
         return digest("\n".join([self.memory.status, *document.lines, unix_lines(document.body)])).hex()
 

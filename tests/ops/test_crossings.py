@@ -75,7 +75,7 @@ def test_a_secret_in_a_hosts_note_reaches_no_other_agent(box, native):
     for text in (
         box.injected(agent="codex"),
         box.injected("UserPromptSubmit", prompt, agent="codex"),
-        box.json("recall", "robot")["memories"][0]["body"],
+        box.run("recall", "robot").stdout,
     ):
         assert "robot signs in" in text and token not in text
     box.run("import", "--apply")
@@ -201,3 +201,22 @@ def test_what_came_from_a_personal_file_does_not_reach_a_colleague(box):
     box.run("sync", "--shared", "--remote", remote, env=colleague)
     assert bodies(box, env=colleague) == ["Use tabs."]
     assert box.json("share", "Mine")["memory"]["scope"] == "team"
+
+
+def test_two_machines_that_import_one_file_neither_conflict_nor_bring_back_what_was_erased(box):
+    remote, other = box.root / "own.git", {"CRUMBS_HOME": str(box.root / "other")}
+    box.git("init", "-q", "--bare", remote)
+    put(box.project / "CLAUDE.md", "# A\nUse tabs.\n")
+    box.run("import", "--apply")
+    box.run("forget", "A", "--hard", "--apply")
+    for env in (None, other):
+        box.run("sync", "--remote", remote, env=env)
+    put(box.project / "CLAUDE.md", "# A\nUse tabs.\n# B\nUse uv.\n")
+    for year, env in ((2001, None), (2002, other)):
+        (item,) = (i for i in box.json("import", "--apply", env=env)["items"] if i["action"] == "add")
+        path = Path(item["path"])
+        head, _, rest = path.read_text().partition("created: ")
+        path.write_text(f"{head}created: {year}{rest[4:]}")
+    for env in (None, other, None):
+        box.run("sync", env=env)
+    assert bodies(box, "--all") == bodies(box, "--all", env=other) == ["Use uv."]
