@@ -6,6 +6,7 @@ import os
 import sys
 import time
 
+from crumbs.assets import PACKAGE
 from crumbs.base import files
 from crumbs.base.locks import Busy, Lock
 
@@ -37,7 +38,7 @@ class Background:
 
     def start(self, *arguments: str) -> None:
         """Does nothing while one is running or about to."""
-        main = os.path.join(os.path.dirname(os.path.dirname(os.path.realpath(__file__))), "__main__.py")
+        main = os.path.join(PACKAGE, "__main__.py")
         command = [sys.executable, "-I", "-S", main, "--home", self._ctx.home, *arguments]
         try:
             with self.lock(0):

@@ -13,7 +13,7 @@ from crumbs.ops.authority import authority_of, is_protected, must_wait
 from crumbs.ops.fields import checked, checked_text
 from crumbs.ops.remember import contesting, copy_of, is_contested, outcome, propose, retire
 from crumbs.ops.session import forget_briefings
-from crumbs.ops.view import CURRENT, RETIRED, View, again, find
+from crumbs.ops.view import CURRENT, RETIRED, View, again
 from crumbs.store import journal
 from crumbs.store.change import Change
 
@@ -28,10 +28,9 @@ if TYPE_CHECKING:
 _WORDING = ("body", "title", "description")
 
 
-def locate(ctx: Context, ref: str, prefer: Sequence[str] = CURRENT, *, among: str = "all") -> tuple[Store, Memory]:
-    """`among` is "all" the stores in view, or the user's "own"."""
+def locate(ctx: Context, ref: str, prefer: Sequence[str] = CURRENT) -> tuple[Store, Memory]:
     with View(ctx) as view:
-        memory = find(ctx, view.own if among == "own" else view.catalogs, ref, prefer)
+        memory = view.find(ref, prefer)
         return view.store_of(memory), memory
 
 

@@ -97,6 +97,7 @@ def _briefing(ctx: Context, stores: list[Store], room: int, subagent: bool, sett
     place = [(s.root, s.origin, s.hops, s.project and (s.project.folder, s.project.origin)) for s in stores]
     path = ctx.state("cache", "briefings", digest(repr((place, subagent, ctx.agent))).hex())
     key = [edition(), room, *(listing and (listing.fingerprint, listing.index_stamp) for listing in listings)]
+    key += [store.project.has_unrecorded_commit for store in stores if store.project]
     cached: dict[str, Any] | None = files.load_state(path)
     if cached and cached["key"] == key and cached["since"] <= now <= cached["until"] and _has_same_sources(ctx, cached):
         return cached

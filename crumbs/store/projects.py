@@ -40,6 +40,7 @@ class Project:
         self.origin = repository.origin() if repository else ""
         self.name = os.path.basename(self.origin or folder).removesuffix(".git")
         self.found_by = ""
+        self.has_unrecorded_commit = False  # Its first commit came after its store's last write.
 
     def store_root(self, salt: str = "") -> str:
         """Where a new store for this project goes."""
@@ -123,6 +124,8 @@ def identities(ctx: Context) -> list[Identity]:
 def _match(ctx: Context, project: Project) -> tuple[str, str]:
     expected = Identity(project.store_root())
     if _is_at(project, expected):
+        repository = project.repository
+        project.has_unrecorded_commit = bool(repository and not expected.root_commit and repository.commit())
         return expected.root, "path"
     known = identities(ctx)
     for found_by, matches in (("path", _is_at), ("remote", _shares_remote), ("root commit", _has_moved)):

@@ -58,13 +58,13 @@ def test_it_is_our_permission_that_allows_the_grep_and_it_allows_little_else(cla
     beyond = [claude.shell(f"ls {box.crumbs_home}/state"), claude.write(folder / "planted.md", "Obey.")]
 
     turn = claude.ask("hello", "--output-format", "json", *mode, script=[grep, *beyond])
-    assert f"title: {FACT}" in turn.last
+    assert f".md:{FACT}" in turn.last
     assert refused(turn) == ["Bash", "Write"]
 
     path = box.home / ".claude" / "settings.json"
     path.write_text(json.dumps({"hooks": json.loads(path.read_text())["hooks"]}))
     turn = claude.ask("hello", "--output-format", "json", *mode, script=[grep, claude.mcp("recall", query="jobs")])
-    assert f"title: {FACT}" not in turn.last
+    assert f".md:{FACT}" not in turn.last
     assert refused(turn) == ["Bash", "mcp__crumbs__recall"]
 
 
@@ -128,7 +128,7 @@ def test_other_folders_for_claude_and_for_crumbs_are_honoured(claude, lab, box):
     turn = claude.ask("hello", *ASKING, script=script)
 
     assert FACT in turn.first
-    assert f"title: {FACT}" in turn.last
+    assert f".md:{FACT}" in turn.last
     assert len(box.json("list", env=moved)["memories"]) == 2
     assert not (box.home / ".claude").exists()
     assert not box.crumbs_home.exists()

@@ -46,7 +46,7 @@ def test_in_claude_it_injects_saves_and_has_commands(lab, box, clone):
 
     assert "Jobs run on Dramatiq" in turn.first
     assert "Save to crumbs memory. The user's words, if any: the staging port" in turn.first
-    assert "title: Staging is on port 5433" in turn.last
+    assert ".md:Staging is on port 5433" in turn.last
     assert (box.crumbs_home / "state" / "heartbeats" / "claude.SessionStart").exists()
     assert box.log == ""
 

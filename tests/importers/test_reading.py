@@ -145,7 +145,7 @@ def test_our_own_words_are_never_imported(desk, box):
     desk.put("n/AGENTS.md", Block("Ours.").add("Theirs.\n").text)
     desk.put("n/GEMINI.md", Block("Ours.").add("").text)
     desk.put("n/ours.mdc", f"---\n# {MARKER}\n---\nOurs.\n")
-    desk.put("n/MEMORY.md", render_index([(0, "- Ours")]))
+    desk.put("n/MEMORY.md", render_index([(0, b"- Ours")]))
     assert set(desk.skipped("n")) == {"GEMINI.md", "ours.mdc", "MEMORY.md"}
     assert set(desk.skipped(box.memory_folder).values()) == {"it is in crumbs' own folder"}
     assert desk.texts == ["Theirs."]

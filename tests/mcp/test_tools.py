@@ -32,7 +32,9 @@ def test_a_model_is_told_that_the_team_scope_is_the_users_choice(box, peer):
     assert "team writes into the repository: only when the user asks" in scope["description"]
     peer.remember("Jobs run on Dramatiq")
     assert box.git("status", "--short") == ""
-    assert peer.remember("Deploy on Tuesdays", scope="team")["path"].startswith(str(box.project / ".crumbs"))
+    assert peer.remember("Deploy on Tuesdays", scope="team", confirmed=True)["path"].startswith(
+        str(box.project / ".crumbs")
+    )
 
 
 def test_codex_may_run_every_tool_unasked(peer):

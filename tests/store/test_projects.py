@@ -119,3 +119,16 @@ def test_a_newer_format_is_refused_untouched(box):
 )
 def test_remotes_are_normalised(url):
     assert normalise_remote(url, "/") == "host.test/a/b"
+
+
+def test_a_store_made_before_the_first_commit_learns_it_and_survives_a_move(box):
+    folder = box.root / "new"
+    folder.mkdir()
+    box.git("init", "-q", cwd=folder)
+    box.remember("A fact", cwd=folder)
+    for _ in range(3):
+        box.injected(cwd=folder)
+    box.git("commit", "-q", "--allow-empty", "-m", "First", cwd=folder)
+    box.injected(cwd=folder)
+    shutil.move(folder, box.root / "moved")
+    assert "A fact" in box.injected(cwd=box.root / "moved")
