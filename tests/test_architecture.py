@@ -122,5 +122,5 @@ def test_a_hook_imports_next_to_nothing(box, event, more):
         command = [sys.executable, "-I", "-S", "-c", LISTING, CHECKOUT, "hook", "claude", event]
         done = subprocess.run(command, input=json.dumps(payload), env=box.env, capture_output=True, text=True)
     loaded = done.stderr.split()
-    assert ("crumbs.ops.lifecycle" in loaded, box.log) == (True, "")
+    assert ("crumbs.ops.events.lifecycle" in loaded, box.log) == (True, "")
     assert {name for name in loaded if not name.startswith("crumbs")} - EVERY_HOOK - more == set()

@@ -48,8 +48,8 @@ def _answer(ctx: Context, words: list[str]) -> None:
     from crumbs.base.text import encode
     from crumbs.hooks.stdin import read_input
     from crumbs.model.event import BEFORE_TOOL, START
-    from crumbs.ops.echo import is_echo
-    from crumbs.ops.lifecycle import respond
+    from crumbs.ops.events.echo import is_echo
+    from crumbs.ops.events.lifecycle import respond
 
     route = " ".join(word for word in words if word in _ROUTES)
     words = [word for word in words if word not in _ROUTES]

@@ -9,9 +9,9 @@ from crumbs.base.errors import NotFound
 from crumbs.base.text import shorten
 from crumbs.mcp import rpc, wording
 from crumbs.mcp.rpc import Data, Fault
-from crumbs.ops import serving
-from crumbs.ops.handoff import show_handoff
-from crumbs.ops.recall import list_memories
+from crumbs.ops.handoffs.handoff import show_handoff
+from crumbs.ops.memory.recall import list_memories
+from crumbs.ops.setup import serving
 
 PAGE = 500
 _MEMORY = "crumbs://memory/"

@@ -13,7 +13,7 @@ from crumbs.mcp import stdio
 from crumbs.mcp.protocol import Connection
 from crumbs.mcp.rpc import Data
 from crumbs.mcp.service import MemoryService
-from crumbs.ops import serving
+from crumbs.ops.setup import serving
 
 
 def serve_stdio(ctx: Context, *, agent: str = "", project: str = "", read_only: bool = False) -> None:

@@ -15,8 +15,8 @@ from crumbs.mcp import prompts, resources, rpc, tools, wording
 from crumbs.mcp.clients import client_named
 from crumbs.mcp.rpc import Data, Fault
 from crumbs.mcp.tool import Tool
-from crumbs.ops import serving
-from crumbs.ops.session import start_context
+from crumbs.ops.events.session import start_context
+from crumbs.ops.setup import serving
 
 
 class MemoryService:

@@ -10,10 +10,10 @@ from crumbs.mcp.rpc import Data
 from crumbs.mcp.tool import Argument, Tool
 from crumbs.model import display
 from crumbs.model.memory import SCOPES, TYPES
-from crumbs.ops import recall, revise
-from crumbs.ops.handoff import add_next_steps, show_handoff
-from crumbs.ops.remember import remember
-from crumbs.ops.serving import has_project
+from crumbs.ops.handoffs.handoff import add_next_steps, show_handoff
+from crumbs.ops.memory import recall, revise
+from crumbs.ops.memory.remember import remember
+from crumbs.ops.setup.serving import has_project
 
 LISTED_BY_DEFAULT, MOST_LISTED, MOST_RECALLED = 50, 200, 50
 

@@ -15,8 +15,8 @@ from statistics import mean
 
 from crumbs.base.context import Context
 from crumbs.model.memory import Memory
-from crumbs.ops.prompt import strong_matches
-from crumbs.ops.recall import recall
+from crumbs.ops.events.prompt import strong_matches
+from crumbs.ops.memory.recall import recall
 from crumbs.ops.stores import store_for
 from crumbs.store.change import Change
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from crumbs.model.event import STOP, Event
-from crumbs.ops.taskreview import ask
+from crumbs.ops.distilling.taskreview import ask
 
 ON = {"CRUMBS_CAPTURE_TASK_REVIEW": "true"}
 

@@ -10,8 +10,8 @@ import pytest
 from crumbs.base import processes
 from crumbs.base.locks import Lock
 from crumbs.model.event import END, Event
-from crumbs.ops import queued, worker
-from crumbs.ops.bookmark import forget_summaries
+from crumbs.ops.distilling import queued, worker
+from crumbs.ops.distilling.bookmark import forget_summaries
 from crumbs.ops.stores import store_for
 from tests.distill.talks import Talk, finds, memory, texts
 from tests.llm.server import Raw

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from crumbs.ops.remember import remember
+from crumbs.ops.memory.remember import remember
 from tests.sandbox import snapshot
 
 RULE = "Never edit an applied migration"

@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from crumbs.ops import worker
+from crumbs.ops.distilling import worker
 from tests.distill.talks import finds, memory, texts
 
 pytestmark = pytest.mark.host

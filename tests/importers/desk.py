@@ -1,6 +1,6 @@
 """Other tools' files in a sandbox, and crumbs importing them."""
 
-from crumbs.ops.imports import import_from
+from crumbs.ops.travel.imports import import_from
 from crumbs.ops.view import View
 
 

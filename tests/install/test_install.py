@@ -10,8 +10,8 @@ import pytest
 
 from crumbs.cli.table import MODULES
 from crumbs.install import launcher
-from crumbs.ops.agents import wired_agents
-from crumbs.ops.install import install
+from crumbs.ops.setup.agents import wired_agents
+from crumbs.ops.setup.install import install
 from tests.install.wiring import AGENTS, LAUNCHER, files_of, outside, put
 from tests.sandbox import CHECKOUT, CRUMBS, snapshot
 

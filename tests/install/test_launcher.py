@@ -11,8 +11,8 @@ import pytest
 from crumbs import assets
 from crumbs.install import launcher
 from crumbs.install.shell import guarded
-from crumbs.ops.doctor import doctor
-from crumbs.ops.install import install
+from crumbs.ops.setup.doctor import doctor
+from crumbs.ops.setup.install import install
 from tests.install.wiring import LAUNCHER, hook_commands, put, site_of
 from tests.sandbox import CHECKOUT
 

@@ -9,7 +9,7 @@ import yaml
 from crumbs.install.descriptor import agent_names, load
 from crumbs.install.editors.structured import Structured
 from crumbs.install.targets import targets
-from crumbs.ops.agents import sites_for
+from crumbs.ops.setup.agents import sites_for
 
 LAUNCHER = "crumbs-launcher"
 AGENTS = agent_names()

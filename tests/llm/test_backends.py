@@ -9,7 +9,7 @@ import pytest
 from crumbs.llm.backends import ask
 from crumbs.llm.errors import BackendError
 from crumbs.model.question import Question, object_in
-from crumbs.ops.backend import backend_status, check_backend
+from crumbs.ops.distilling.backend import backend_status, check_backend
 from tests.llm.server import Raw
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="the stand-in programs are shell scripts")

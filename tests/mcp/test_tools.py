@@ -7,7 +7,8 @@ import pytest
 
 from crumbs.cli.table import family
 from crumbs.mcp import rpc, tools
-from crumbs.ops import recall, serving
+from crumbs.ops.memory import recall
+from crumbs.ops.setup import serving
 from tests.mcp.talk import calling, connect, replies, request
 from tests.sandbox import snapshot
 

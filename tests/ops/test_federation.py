@@ -9,8 +9,8 @@ import pytest
 from crumbs.base.errors import CrumbsError
 from crumbs.base.hosts import claude_project_name
 from crumbs.install.descriptor import agent_names
-from crumbs.ops.roots import register_found
 from crumbs.ops.stores import stores_in_view
+from crumbs.ops.travel.roots import register_found
 from crumbs.store.change import Change
 from tests.sandbox import snapshot
 

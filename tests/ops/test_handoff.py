@@ -7,9 +7,9 @@ import pytest
 
 from crumbs.base.locks import Lock
 from crumbs.model.event import AFTER_TOOL, PROMPT, START, STOP, Event
-from crumbs.ops import handoff
-from crumbs.ops.recorder import record
-from crumbs.ops.resume import resumed
+from crumbs.ops.handoffs import handoff
+from crumbs.ops.handoffs.recorder import record
+from crumbs.ops.handoffs.resume import resumed
 from crumbs.ops.stores import store_for
 from tests.sandbox import snapshot
 from tests.transcripts.talk import FIXTURES, Talk
@@ -187,7 +187,7 @@ def test_a_hook_that_is_killed_leaves_the_work_for_the_next_start(box, monkeypat
     talk = Talk(box).asks("Port the parser").edits("parser.py")
     talk.after_tool(tool_name="Edit", tool_input={"file_path": "parser.py"})
     with monkeypatch.context() as patch, pytest.raises(SystemExit):
-        patch.setattr("crumbs.ops.snapshot.update", lambda *arguments, **options: sys.exit())
+        patch.setattr("crumbs.ops.handoffs.snapshot.update", lambda *arguments, **options: sys.exit())
         handoff.refresh(box.ctx(agent="claude", session="s1"), Event(STOP, transcript=str(talk.path)))
     assert "Port the parser" in Talk(box, "s2").start()
 

@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from crumbs.model.event import AFTER_TOOL, Event
-from crumbs.ops.monitor import rearm, watch
+from crumbs.ops.events.monitor import rearm, watch
 from tests.transcripts.talk import FIXTURES, Talk
 
 

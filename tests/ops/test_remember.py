@@ -4,10 +4,10 @@ import pytest
 
 from crumbs.base.errors import CrumbsError, UsageError
 from crumbs.model import times
-from crumbs.ops import inbox, revise
-from crumbs.ops.recall import list_memories
-from crumbs.ops.remember import remember
-from crumbs.ops.session import start_context
+from crumbs.ops.events.session import start_context
+from crumbs.ops.memory import inbox, revise
+from crumbs.ops.memory.recall import list_memories
+from crumbs.ops.memory.remember import remember
 from tests.sandbox import snapshot
 
 

@@ -1,8 +1,8 @@
 import pytest
 
 from crumbs.model import times
-from crumbs.ops.recall import recall
-from crumbs.ops.remember import remember
+from crumbs.ops.memory.recall import recall
+from crumbs.ops.memory.remember import remember
 
 NOTES = {
     "queue": "Background jobs run on Dramatiq because Celery lost tasks on deploys.",

@@ -4,7 +4,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from crumbs.ops.remember import remember
+from crumbs.ops.memory.remember import remember
 
 TOPICS = (("car", "automobile", "vehicle"), ("soup", "broth"), ("tax",))
 

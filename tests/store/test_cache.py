@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 
 from crumbs.model import codec
 from crumbs.model.memory import TYPES
-from crumbs.ops.overview import reindex
-from crumbs.ops.recall import list_memories, recall
-from crumbs.ops.remember import remember
-from crumbs.ops.session import start_context
+from crumbs.ops.events.session import start_context
+from crumbs.ops.memory.recall import list_memories, recall
+from crumbs.ops.memory.remember import remember
+from crumbs.ops.setup.overview import reindex
 from crumbs.store import cachefill
 
 

@@ -11,7 +11,7 @@ import pytest
 
 from crumbs.base.errors import Unreachable
 from crumbs.base.locks import Lock
-from crumbs.ops.remember import remember
+from crumbs.ops.memory.remember import remember
 from crumbs.ops.stores import store_for
 from tests.sandbox import CHECKOUT, CRUMBS, snapshot
 

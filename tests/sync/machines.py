@@ -6,10 +6,10 @@ import subprocess
 import time
 from pathlib import Path
 
-from crumbs.ops import inbox, revise
-from crumbs.ops.remember import remember
+from crumbs.ops.memory import inbox, revise
+from crumbs.ops.memory.remember import remember
 from crumbs.ops.stores import store_for
-from crumbs.ops.sync import sync
+from crumbs.ops.travel.sync import sync
 from crumbs.ops.view import View
 from tests.sandbox import Sandbox, snapshot
 

@@ -9,7 +9,7 @@ from crumbs.cli.command import Command, Operand, Option
 from crumbs.cli.options import SCOPE
 from crumbs.cli.terminal import dim, text_or_input
 from crumbs.model import display
-from crumbs.ops.answer import answer
+from crumbs.ops.memory.answer import answer
 
 
 def _show(data: dict[str, Any], ctx: Context) -> str:

@@ -13,8 +13,8 @@ from crumbs.base.text import count, shorten
 from crumbs.cli import terminal
 from crumbs.cli.command import Command, Option
 from crumbs.cli.terminal import bold, dim
-from crumbs.ops.export import export
-from crumbs.ops.imports import SOURCE_NAMES, import_from, watch
+from crumbs.ops.travel.export import export
+from crumbs.ops.travel.imports import SOURCE_NAMES, import_from, watch
 
 Data = dict[str, Any]
 

@@ -11,7 +11,7 @@ from crumbs.cli.editor import edit_in_editor
 from crumbs.cli.options import FIELDS, REF
 from crumbs.cli.terminal import bold, dim
 from crumbs.model.display import headline, named, receipt
-from crumbs.ops import inbox
+from crumbs.ops.memory import inbox
 
 _REFS = Operand("refs", "The proposals.", takes="list", optional=True, name="REF")
 _ALL = Option("--all", "Every proposal that waits.")

@@ -12,8 +12,8 @@ from crumbs.base.settings import BACKEND_NAMES
 from crumbs.cli import terminal
 from crumbs.cli.command import Command, Option
 from crumbs.cli.terminal import bold, dim
-from crumbs.ops.install import install
-from crumbs.ops.uninstall import uninstall
+from crumbs.ops.setup.install import install
+from crumbs.ops.setup.uninstall import uninstall
 
 Data = dict[str, Any]
 

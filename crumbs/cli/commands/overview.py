@@ -10,7 +10,7 @@ from crumbs.cli.command import Command, Option
 from crumbs.cli.terminal import bold, dim
 from crumbs.model.display import headline
 from crumbs.model.memory import SCOPES
-from crumbs.ops import overview
+from crumbs.ops.setup import overview
 
 _MOST_LEFT_OUT = 20
 

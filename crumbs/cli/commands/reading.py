@@ -6,7 +6,7 @@ from crumbs.cli.command import Command, Operand, Option
 from crumbs.cli.options import REF, SCOPE
 from crumbs.cli.terminal import text_or_input
 from crumbs.model import display
-from crumbs.ops.recall import list_memories, recall, show
+from crumbs.ops.memory.recall import list_memories, recall, show
 
 _FILTERS = (
     Option("--limit", "At most this many.", "N"),

@@ -11,7 +11,7 @@ from crumbs.cli.editor import edit_in_editor
 from crumbs.cli.options import CONFIRMED, FIELDS, REF
 from crumbs.cli.terminal import text_or_input
 from crumbs.model.display import named, receipt
-from crumbs.ops import revise
+from crumbs.ops.memory import revise
 
 _ELSEWHERE = "Any export, git history or synced machine that had its text still has it."
 

@@ -7,7 +7,7 @@ from crumbs.cli.options import CONFIRMED, FIELDS
 from crumbs.cli.terminal import text_or_input
 from crumbs.model.display import receipt
 from crumbs.model.memory import SCOPES
-from crumbs.ops.remember import remember
+from crumbs.ops.memory.remember import remember
 
 COMMANDS = (
     Command(

@@ -5,7 +5,7 @@ from __future__ import annotations
 from crumbs.cli.command import Command
 from crumbs.cli.options import REF
 from crumbs.model.display import receipt
-from crumbs.ops.share import share
+from crumbs.ops.travel.share import share
 
 COMMANDS = (
     Command(

@@ -1,0 +1,1 @@
+"""What a conversation is given at each of its host's events."""

@@ -1,0 +1,1 @@
+"""Where each conversation's work stands, and who takes it up."""

@@ -1,0 +1,1 @@
+"""Saving, changing and finding memories."""

@@ -1,0 +1,128 @@
+"""Checks what a user gives for a memory, and turns it into the memory's fields."""
+
+from __future__ import annotations
+
+import os
+
+from crumbs.base.errors import CrumbsError
+from crumbs.base.text import encode, one_line, shorten, unix_lines
+from crumbs.model import times
+from crumbs.model.frontmatter import trim
+from crumbs.model.memory import MAX_TEXT_BYTES, type_named
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Any
+
+    from crumbs.base.context import Context
+
+LISTS = ("tags", "keywords", "paths", "commands", "passes_to")
+_LONGEST_LINE = 500
+_LONGEST_LIST = 100
+
+
+def checked(
+    ctx: Context,
+    *,
+    text: str | None = None,
+    title: str | None = None,
+    description: str | None = None,
+    type: str | None = None,
+    tags: Sequence[str] | None = None,
+    keywords: Sequence[str] | None = None,
+    paths: Sequence[str] | None = None,
+    commands: Sequence[str] | None = None,
+    cites: Sequence[str] | None = None,
+    subject: str | None = None,
+    passes_to: Sequence[str] | None = None,
+    expires: str | None = None,
+    pinned: bool | None = None,
+) -> dict[str, Any]:
+    """Only what was given. An empty value clears its field."""
+    fields = {
+        "body": text if text is None else checked_text(text),
+        "title": title if title is None else _line(one_line(title), "title"),
+        "description": description if description is None else _line(one_line(description), "description"),
+        "type": type if type is None else type_named(type),
+        "tags": _items(tags, "tag", split=True),
+        "keywords": _items(keywords, "keyword", split=True),
+        "paths": _items(paths and [_portable(ctx, one) for given in paths for one in _listed(given)], "path pattern"),
+        "commands": _items(commands and [_one_command(pattern) for pattern in commands], "command pattern"),
+        "cites": cites if cites is None else _citations(ctx, cites),
+        "subject": subject if subject is None else _line(one_line(subject), "subject"),
+        "passes_to": _items(passes_to, "project name", split=True),
+        "expires": expires if expires is None else times.parse_expiry(expires, ctx.clock()),
+        "pinned": pinned,
+    }
+    return {key: value for key, value in fields.items() if value is not None}
+
+
+def checked_text(text: str) -> str:
+    body = trim(unix_lines(encode(text).decode()))
+    if not body:
+        raise CrumbsError("The text is empty; say what to remember.")
+    if "\0" in body:
+        raise CrumbsError("The text holds a NUL character, so it looks binary; save plain text.")
+    if (size := len(encode(body))) > MAX_TEXT_BYTES:
+        raise CrumbsError(
+            f"The text is {size:,} bytes and a memory holds at most 64 KB; save one fact at a time, "
+            "or a reference that says where the document is."
+        )
+    return body
+
+
+def _citations(ctx: Context, cites: Sequence[str]) -> tuple[dict[str, str], ...]:
+    from crumbs.ops.memory.citations import citation
+
+    return tuple(citation(ctx, given) for given in _items(cites, "citation") or ())
+
+
+def _listed(patterns: str) -> list[str]:
+    """`a/**, b/**` is two patterns, as it is in a file; `*.{ts,tsx}` is one."""
+    done = [""]
+    for piece in patterns.split(","):
+        if done[-1].count("{") > done[-1].count("}") or done[-1].count("[") > done[-1].count("]"):
+            done[-1] += "," + piece
+        else:
+            done.append(piece.strip(" "))
+    return done[1:]
+
+
+def _one_command(pattern: str) -> str:
+    """Commands are matched one by one, so a pattern that spans two would be saved and never fire."""
+    if pattern.startswith("Bash(") and pattern.endswith(")"):  # As Claude Code's permissions spell it.
+        pattern = pattern[5:-1].removesuffix(":*")
+    if any(word in ("|", "||", "&&") or word.endswith(";") for word in pattern.split()):
+        raise CrumbsError(f"The command pattern {pattern!r} joins several commands; give each as a pattern of its own.")
+    return pattern
+
+
+def _portable(ctx: Context, pattern: str) -> str:
+    """A pattern from the checkout's top, so that it also holds in other worktrees and clones."""
+    if not (pattern.startswith(("./", "../")) or os.path.isabs(pattern)):
+        return pattern
+    from crumbs.ops.events.triggers import project_root
+
+    path, root = os.path.realpath(ctx.absolute(pattern)).replace(os.sep, "/"), project_root(ctx) + "/"
+    if not path.startswith(root):
+        return pattern if os.path.isabs(pattern) else path
+    return path.removeprefix(root) if "/" in path.removeprefix(root) else "/" + path.removeprefix(root)
+
+
+def _line(text: str, what: str) -> str:
+    if len(text) > _LONGEST_LINE:
+        raise CrumbsError(f"A {what} has {len(text):,} characters; keep it to {_LONGEST_LINE}.")
+    if any(character < " " for character in text):
+        raise CrumbsError(f"The {what} {shorten(text, 40)!r} holds a line break or control character; remove it.")
+    return one_line(encode(text).decode())
+
+
+def _items(items: Sequence[str] | None, what: str, *, split: bool = False) -> tuple[str, ...] | None:
+    if items is None:
+        return None
+    parts = [part for item in items for part in (item.split(",") if split else [item])]
+    kept = tuple(dict.fromkeys(filter(None, (_line(part, what) for part in parts))))
+    if len(kept) > _LONGEST_LIST:
+        raise CrumbsError(f"There are {len(kept):,} {what}s; keep to {_LONGEST_LIST}.")
+    return kept

@@ -1,0 +1,167 @@
+"""Changing, retiring and restoring a memory."""
+
+from __future__ import annotations
+
+import os
+
+from crumbs.base import files
+from crumbs.base.errors import CrumbsError, UsageError
+from crumbs.base.text import decode
+from crumbs.model import codec, times
+from crumbs.model.memory import Memory
+from crumbs.ops.events.session import forget_briefings
+from crumbs.ops.memory.authority import authority_of, is_protected, must_wait
+from crumbs.ops.memory.fields import checked, checked_text
+from crumbs.ops.memory.remember import contesting, copy_of, is_contested, outcome, propose, retire
+from crumbs.ops.view import CURRENT, RETIRED, View, again
+from crumbs.store import journal
+from crumbs.store.change import Change
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Any
+
+    from crumbs.base.context import Context
+    from crumbs.store.layout import Store
+
+_WORDING = ("body", "title", "description")
+
+
+def locate(ctx: Context, ref: str, prefer: Sequence[str] = CURRENT) -> tuple[Store, Memory]:
+    with View(ctx) as view:
+        memory = view.find(ref, prefer)
+        return view.store_of(memory), memory
+
+
+def edit(ctx: Context, ref: str, *, confirmed: bool = False, **details: Any) -> dict[str, Any]:
+    """`details` are those of `fields.checked`. New words have the authority of whoever wrote them."""
+    fields, authority = checked(ctx, **details), authority_of(ctx, confirmed)
+    if not fields and not confirmed:
+        raise UsageError("Nothing to change; give a new text, title, type, tag or other field.")
+    store, memory = locate(ctx, ref)
+    with Change(ctx, store, "edit") as change:
+        memory = again(change.catalog, memory)
+        fields = {key: value for key, value in change.cleaned(fields).items() if getattr(memory, key) != value}
+        is_held = is_protected(ctx, memory) or (
+            memory.status == "active" and ctx.door != "cli" and must_wait(ctx, memory.scope, authority)
+        )
+        if fields and is_held:
+            return propose(change, copy_of(memory) | fields, [memory])
+        is_reworded = any(key in fields for key in _WORDING)
+        is_vouched_for = (confirmed or is_reworded) and memory.status != "pending" and not is_held
+        if is_vouched_for and authority != memory.authority:
+            fields["authority"] = authority
+        if not fields:
+            return outcome("unchanged", change, memory)
+        return outcome("updated", change, change.update(memory, **fields, updated=change.now))
+
+
+def file_to_edit(ctx: Context, ref: str) -> dict[str, Any]:
+    memory = locate(ctx, ref)[1]
+    return {"path": memory.path, "text": decode(files.read(memory.path) or b"")}
+
+
+def rewrite(ctx: Context, ref: str, original: str, text: str, *, confirmed: bool = False) -> dict[str, Any]:
+    """Replaces a memory's whole file with what an editor made of `original`."""
+    store, memory = locate(ctx, ref)
+    with Change(ctx, store, "edit") as change:
+        memory = again(change.catalog, memory)
+        if text == original:
+            return outcome("unchanged", change, memory)
+        if decode(change.read(memory.file) or b"") != original:
+            raise CrumbsError(f"{memory.path} changed while you were editing it; edit it again.")
+        edited, problems = codec.parse(text, memory.file)
+        if new_problems := [p for p in problems if p not in codec.parse(original, memory.file)[1]]:
+            raise CrumbsError(f"The edit was not saved: {new_problems[0]}.")
+        fields = {"updated": change.now}
+        if edited.body != memory.body:
+            checked_text(edited.body)
+            if edited.authority == memory.authority and edited.status != "pending":
+                fields["authority"] = authority_of(ctx, confirmed)
+        return outcome("updated", change, change.update(memory, text=text, **fields))
+
+
+def forget(ctx: Context, ref: str) -> dict[str, Any]:
+    store, memory = locate(ctx, ref)
+    with Change(ctx, store, "forget") as change:
+        memory = again(change.catalog, memory)
+        if memory.status == "deleted":
+            return outcome("unchanged", change, memory)
+        if not is_protected(ctx, memory):
+            return outcome("forgotten", change, change.update(memory, status="deleted", updated=change.now))
+        waiting = (m for m in change.catalog.with_status("pending", change.now) if memory.id in m.forgets)
+        proposal = next(waiting, None) or change.add(
+            Memory(
+                title=f"Forget: {memory.title}",
+                body=f"An agent asks to forget the {memory.type} {memory.id}.",
+                status="pending",
+                authority="agent",
+                forgets=(memory.id,),
+            )
+        )
+        return outcome("pending", change, proposal, awaiting=[memory])
+
+
+def erase(ctx: Context, ref: str, *, apply: bool = False) -> dict[str, Any]:
+    """Removes the file, and the text from this machine's journal and caches."""
+    from crumbs.ops.distilling.bookmark import forget_summaries
+
+    store, memory = locate(ctx, ref)
+    if apply or store.scope == "peer":  # The store refuses a peer's, even as a plan.
+        with Change(ctx, store, "erase") as change:
+            change.erase(memory := again(change.catalog, memory))
+        with Change(ctx, store, "erase"):  # The removal has been journalled too, so this comes after it.
+            journal.scrub(store, memory.id)
+            for name in files.names_in(store.cache_folder):
+                files.discard(os.path.join(store.cache_folder, name))
+            forget_briefings(ctx)
+            forget_summaries(ctx, store)
+    return {"outcome": "erased" if apply else "planned", "memory": memory.data(times.stamp(ctx.clock()))}
+
+
+def supersede(ctx: Context, old: str, by: str) -> dict[str, Any]:
+    """The replacement ends up active whatever it was, so that a cycle never hides both."""
+    with View(ctx) as view:
+        older, newer = view.find(old), view.find(by)
+        store = view.store_of(newer)
+    if older.path == newer.path:
+        raise CrumbsError(f"{older.id} cannot replace itself; name another memory.")
+    with Change(ctx, store, "supersede") as change:
+        if is_contested(older, store):
+            newer = again(change.catalog, newer)
+            newer = change.update(newer, relations=contesting(newer.relations, [older]), updated=change.now)
+            return outcome("superseded", change, newer, contested=[older])
+        older, newer = again(change.catalog, older), again(change.catalog, newer)
+        if newer.status == "pending":
+            raise CrumbsError(f"{newer.id} waits in the inbox; run `crumbs inbox accept {newer.id}` first.")
+        links = tuple(dict.fromkeys((*newer.supersedes, older.id)))
+        newer = _revive(change, newer, older, supersedes=links)
+        rest = tuple(id for id in older.supersedes if id != newer.id)
+        return outcome("superseded", change, newer, superseded=retire(change, [change.update(older, supersedes=rest)]))
+
+
+def restore(ctx: Context, ref: str) -> dict[str, Any]:
+    """Makes a retired memory active. What replaced it stays active too, and is named as similar."""
+    store, memory = locate(ctx, ref, RETIRED)
+    with Change(ctx, store, "restore") as change:
+        memory = again(change.catalog, memory)
+        if memory.status_at(change.now) == "active":
+            return outcome("unchanged", change, memory)
+        if memory.status_at(change.now) == "pending":
+            raise CrumbsError(f"{memory.id} waits in the inbox; run `crumbs inbox accept {memory.id}`.")
+        rivals = [m for m in change.catalog.linking() if memory.id in m.supersedes]
+        restored = _revive(change, memory)
+        active = [rival for rival in rivals if rival.status_at(change.now) == "active"]
+        return outcome("restored", change, restored, similar=active)
+
+
+def _revive(change: Change, memory: Memory, except_in: Memory | None = None, **fields: Any) -> Memory:
+    """Makes it active, and takes it out of the `supersedes` of whatever had replaced it."""
+    for other in change.catalog.linking():
+        is_skipped = other.status == "pending" or other.file in (memory.file, except_in and except_in.file)
+        if memory.id in other.supersedes and not is_skipped:
+            change.update(other, supersedes=tuple(id for id in other.supersedes if id != memory.id))
+    expires = "" if memory.is_expired(change.now) else memory.expires
+    status = "pending" if memory.forgets else "active"
+    return change.update(memory, **fields, status=status, expires=expires, updated=change.now)

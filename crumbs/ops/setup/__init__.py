@@ -1,0 +1,1 @@
+"""Wiring agents, changing settings, and saying what state things are in."""

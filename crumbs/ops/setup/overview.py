@@ -1,0 +1,91 @@
+"""The state of the stores: where they are, what they hold, and what an agent would be given."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from crumbs import __version__
+from crumbs.base.context import Context
+from crumbs.model import block
+from crumbs.ops.events.session import start_context
+from crumbs.ops.stores import store_for, stores_in_view
+from crumbs.ops.view import View
+from crumbs.store.change import Change
+from crumbs.store.layout import INDEX_FILE
+from crumbs.store.projects import project_store
+
+
+def path(ctx: Context, *, scope: str | None = None) -> dict[str, Any]:
+    return {"path": store_for(ctx, scope).memory_folder}
+
+
+def reindex(ctx: Context, *, scope: str | None = None) -> dict[str, Any]:
+    """Moves each memory to the folder of its status, and rewrites MEMORY.md if it is ours and outdated."""
+    stores = []
+    for store in stores_in_view(ctx, scope, peers="none"):
+        if not (store.is_own or scope):
+            continue
+        with Change(ctx, store, "index") as change:
+            active = change.look_at_memories().counts(change.now)["active"]
+        stores.append(
+            {
+                "scope": store.scope,
+                "path": store.path(INDEX_FILE),
+                "active": active,
+                "index": "foreign" if change.has_foreign_index else "written" if change.wrote_index else "current",
+                "moved": [memory.data(change.now) for memory in change.moved],
+            }
+        )
+    return {"stores": stores}
+
+
+def context(ctx: Context, *, subagent: bool = False, agent: str = "") -> dict[str, Any]:
+    """For a named `agent`, without what its host loads by itself."""
+    ctx = ctx.at(ctx.cwd)
+    if agent:
+        from crumbs.install.descriptor import load
+
+        ctx.agent = load(agent).name
+    start = start_context(ctx, subagent=subagent, settle=False)
+    shown = set(start["shown"])
+    with View(ctx) as view:
+        active = [memory for catalog in view.catalogs for memory in catalog.with_status("active", view.now)]
+        active = [memory for memory in active if view.overlay.is_news_to_agent(memory) and view.overlay.admits(memory)]
+    return {
+        "text": start["text"],
+        "bytes": block.size(start["text"]),
+        "budget": start["budget"],
+        "shown": start["shown"],
+        "left_out": [memory.data(view.now) for memory in active if memory.id not in shown],
+    }
+
+
+def status(ctx: Context) -> dict[str, Any]:
+    from crumbs.ops.distilling.backend import backend_status
+    from crumbs.ops.setup.agents import wired_agents
+
+    with View(ctx) as view:
+        stores = [
+            {
+                "scope": c.store.scope,
+                "origin": c.store.origin or None,
+                "path": c.store.root,
+                "counts": c.counts(view.now),
+            }
+            for c in view.catalogs
+        ]
+    store, start = project_store(ctx), start_context(ctx, settle=False)
+    return {
+        "version": __version__,
+        "home": ctx.home,
+        "project": store and (store.project.folder if store.project else store.root),
+        "profile": ctx.profile or None,
+        "stores": stores,
+        "agents": wired_agents(ctx),
+        "backend": backend_status(ctx),
+        "context": {
+            "bytes": block.size(start["text"]),
+            "budget": start["budget"],
+            "shown": len(start["shown"]),
+        },
+    }

@@ -1,0 +1,1 @@
+"""Memory that goes between projects, people, tools and machines."""
