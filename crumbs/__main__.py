@@ -21,7 +21,9 @@ def main() -> int:
         from crumbs.hooks.run import main as enter
     else:
         from crumbs.cli.run import main as enter
-    return enter(sys.argv[1:])
+    code = enter(sys.argv[1:])
+    gc.freeze()  # Nor need it walk them on the way out.
+    return code
 
 
 if __name__ == "__main__":

@@ -116,7 +116,7 @@ class Document:
             return bare
         for number, line in enumerate(lines):
             if line.rstrip() in ("---", "..."):
-                is_front_matter = _entries(lines[:number]) or not "".join(lines[:number]).strip()
+                is_front_matter = any(map(_key_of, lines[:number])) or not "".join(lines[:number]).strip()
                 return (lines[:number], "\n".join(lines[number + 1 :])) if is_front_matter else bare
             if number and not lines[number - 1].strip() and _is_prose(line):
                 break
@@ -137,6 +137,8 @@ def trim(body: str) -> str:
 
 def _key_of(line: str) -> str:
     name, colon, rest = line.partition(":")
+    if colon and name.isidentifier():  # Nearly every key.
+        return "" if rest.startswith("//") else name
     name = name.rstrip().strip("\"'")
     is_name = name.replace("-", "_").replace(".", "_").replace(" ", "_", 2).isidentifier()
     return name if colon and is_name and line[0] not in " \t-" and not rest.startswith("//") else ""

@@ -18,7 +18,7 @@ STOP_WORDS = frozenset(
     "wouldnt im ive youre theyre weve".split()
 )
 
-_SEPARATORS = str.maketrans(dict.fromkeys('!"$%&()*,:;<=>?@[\\]^`{|}~/', " ") | {"’": "'"})
+_SEPARATORS = str.maketrans(dict.fromkeys('!"$%&()*,:;<=>?@[\\]^`{|}~/…—–“”', " ") | {"’": "'"})
 _PUNCTUATION = _SEPARATORS | str.maketrans(dict.fromkeys(".-'’#+", " "))
 _LONGEST_WORD = 80
 _TITLE_WEIGHT, _KEYWORD_WEIGHT, _TAG_WEIGHT = 2, 3, 2

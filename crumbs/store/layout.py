@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from crumbs.store.scan import Listing
 
 FORMAT = 1
-_CACHE_LAYOUT = 6  # Raise it when parsing, search terms or the cache's tables change.
+_CACHE_LAYOUT = 7  # Raise it when parsing, search terms or the cache's tables change.
 IDENTITY_FILE = "store.json"
 PROFILE_FILE = "profile.json"
 INDEX_FILE = "memory/MEMORY.md"
