@@ -151,7 +151,8 @@ def test_a_detached_process_has_its_own_session_none_of_our_pipes_and_costs_no_i
     reading, writing = os.pipe()
     child = f"import os, time; open({str(box.root / 'sid')!r}, 'w').write(str(os.getsid(0) == os.getpid()))\n"
     child += f"while not os.path.exists({str(box.root / 'stop')!r}): time.sleep(0.02)"
-    parent = f"import sys; sys.path.append({str(CHECKOUT)!r}); from crumbs.ops import taskreview, worker\n"
+    parent = f"import sys; sys.path.append({str(CHECKOUT)!r})\n"
+    parent += "from crumbs.ops.distilling import taskreview, worker\n"
     parent += f"worker.processes.start_detached([sys.executable, '-c', {child!r}], {{}})\n"
     parent += "print([name for name in ('subprocess', 're', 'json', 'typing', 'enum') if name in sys.modules])"
     try:
