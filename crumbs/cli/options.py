@@ -33,6 +33,8 @@ FIELDS = (
         Option("--on-path", "Bring it up when the agent touches a matching file.", "GLOB", key="paths", repeats=True),
         Option("--on-command", "Bring it up when the agent runs this.", "PATTERN", key="commands", repeats=True),
         Option("--pin", "Put it first in every conversation's context.", key="pinned"),
+        Option("--manual", "Give it only when it is asked for, or when one of its triggers matches."),
+        Option("--no-derive", "Ignore the files and errors that its text names.", key="derive", const=False),
     ),
     *_group(
         "How it is known",

@@ -70,9 +70,11 @@ def _expiry(entry: Entry) -> str:
     return _instant(entry, is_expiry=True)
 
 
-def _flag(entry: Entry) -> bool:
+def _flag(entry: Entry) -> bool | str:
     word = entry.keyword()
-    if word not in ("true", "yes", "y", "on", "1", "false", "no", "n", "off", "0", ""):
+    if not word:
+        return ""
+    if word not in ("true", "yes", "y", "on", "1", "false", "no", "n", "off", "0"):
         raise ValueError("true or false")
     return word in ("true", "yes", "y", "on", "1")
 
@@ -117,6 +119,8 @@ FIELDS: dict[str, tuple[Callable[[Entry], Any], tuple[str, ...]]] = {
     "keywords": (_list, ("metadata.keywords",)),
     "paths": (_list, ("globs",)),
     "commands": (_list, ()),
+    "derive": (_flag, ()),
+    "manual": (_flag, ()),
     "cites": (_records("file: src/db.py"), ()),
     "subject": (_text, ()),
     "aspect": (_one_of(ASPECTS), ()),
@@ -138,6 +142,7 @@ FIELDS: dict[str, tuple[Callable[[Entry], Any], tuple[str, ...]]] = {
     "origin": (_text, ()),
     "imported": (_id, ()),
     "loaded_by": (_list, ()),
+    "written_for": (_list, ()),
     "passes_to": (_list, ()),
     "relations": (_records("predicate: solves, to: ID"), ()),
     "supersedes": (_list, ()),

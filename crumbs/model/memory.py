@@ -65,6 +65,8 @@ class Memory:
     keywords: tuple[str, ...] = ()
     paths: tuple[str, ...] = ()
     commands: tuple[str, ...] = ()
+    derive = True  # Whether the files, errors and numbers that its text names bring it up.
+    manual = False  # Whether it is given only when someone asks for it, or one of its triggers matches.
     cites: tuple[dict[str, str], ...] = ()  # Each has a `file`, a `fingerprint`, and perhaps `lines`.
     subject = ""
     aspect = ""
@@ -87,6 +89,7 @@ class Memory:
     origin = ""  # Whose text it is, when that is not this user's or their agents'.
     imported = ""  # A digest of what its source said at the last import.
     loaded_by: tuple[str, ...] = ()  # The agents that load its source by themselves.
+    written_for: tuple[str, ...] = ()  # The agents that it addresses. Others do not get it at their start.
     passes_to: tuple[str, ...] = ()  # For a preference: the descendant projects that get it, or "all".
     relations: tuple[dict[str, str], ...] = ()  # Each has a `predicate`, and `to` an id or an `entity`.
     supersedes: tuple[str, ...] = ()
@@ -155,6 +158,8 @@ class Memory:
             "keywords": list(self.keywords),
             "paths": list(self.paths),
             "commands": list(self.commands),
+            "derive": self.derive,
+            "manual": self.manual,
             "cites": list(self.cites),
             "subject": self.subject or None,
             "aspect": self.aspect or None,
@@ -176,6 +181,7 @@ class Memory:
             "origin": self.origin or None,
             "marks": list(self.marks),
             "loaded_by": list(self.loaded_by),
+            "written_for": list(self.written_for),
             "passes_to": list(self.passes_to),
             "relations": list(self.relations),
             "supersedes": list(self.supersedes),

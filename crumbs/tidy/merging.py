@@ -13,7 +13,7 @@ from crumbs.model.memory import AUTHORITIES, MAX_TEXT_BYTES, Memory
 from crumbs.tidy.comparing import goes_on_from, may_disagree, sentences
 from crumbs.tidy.disputes import CONTRADICTS, related
 
-_SAME = ("expires", "applies_to", "origin", "risk", "policy", "unattended")
+_SAME = ("expires", "applies_to", "origin", "risk", "policy", "unattended", "derive", "manual", "written_for")
 _SAME_OR_UNSET = ("subject", "aspect", "verify_with")
 _UNITED = ("tags", "keywords", "paths", "commands", "passes_to", "options", "outcomes", "cites")
 

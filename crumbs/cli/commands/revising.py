@@ -83,6 +83,8 @@ COMMANDS = (
             *FIELDS,
             Option("--outcome", "For a decision: add how it turned out.", "TEXT", key="result"),
             Option("--unpin", "Take the pin off.", key="pinned", const=False),
+            Option("--no-manual", "Let it come up by itself again.", key="manual", const=False),
+            Option("--derive", "Use the files and errors that its text names again."),
             CONFIRMED,
         ],
         details="With no flag, the file opens in $VISUAL or $EDITOR. A list that you give replaces the old one, "

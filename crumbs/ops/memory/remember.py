@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 # What a repeated save may add to a protected memory without the user: they only help to find it.
 _HARMLESS = {"tags", "keywords", "authority"}
 _INHERITED = (
-    *("type", "pinned", "subject", "aspect", "volatility", "applies_to"),
+    *("type", "pinned", "derive", "manual", "subject", "aspect", "volatility", "applies_to"),
     *(key for key in LISTS if key != "options"),
 )
 _ABOUT_THE_TEXT = (
