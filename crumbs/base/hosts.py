@@ -35,12 +35,18 @@ def gemini_config_folder(ctx: Context) -> str:
 
 def claude_memory_folder(ctx: Context, config_folder: str, project_folder: str) -> str:
     """A repository's own settings could point anywhere, so only the user's are followed."""
-    chosen = _claude_settings(config_folder).get("autoMemoryDirectory")
-    if isinstance(chosen, str) and chosen.startswith("~/"):
-        return os.path.join(ctx.user_home, chosen[2:])
-    if isinstance(chosen, str) and os.path.isabs(chosen):
-        return chosen
-    return os.path.join(config_folder, "projects", claude_project_name(project_folder), "memory")
+    chosen = _chosen_memory_folder(ctx, _claude_settings(config_folder))
+    return chosen or os.path.join(config_folder, "projects", claude_project_name(project_folder), "memory")
+
+
+def claude_project_memory(ctx: Context, checkout: str) -> tuple[str, bool]:
+    """The memory folder that a project's own settings choose, if any, and whether they leave memory on.
+
+    The folder can be anywhere, so a caller must check it before reading it.
+    """
+    folder = os.path.join(checkout, ".claude")
+    settings = _claude_settings(folder) | _claude_settings(folder, "settings.local.json")
+    return _chosen_memory_folder(ctx, settings), settings.get("autoMemoryEnabled") is not False
 
 
 def claude_loads_memory(ctx: Context, config_folder: str) -> bool:
@@ -65,8 +71,18 @@ def claude_project_name(root_path: str) -> str:
     return f"{name[:LONGEST_CLAUDE_NAME]}-{suffix or 0}"
 
 
-def _claude_settings(config_folder: str) -> dict[str, Any]:
+def _chosen_memory_folder(ctx: Context, settings: dict[str, Any]) -> str:
+    """Claude Code ignores a relative path."""
+    chosen = settings.get("autoMemoryDirectory")
+    if not isinstance(chosen, str) or "\0" in chosen:
+        return ""
+    if chosen.startswith("~/"):
+        return os.path.join(ctx.user_home, chosen[2:])
+    return chosen if os.path.isabs(chosen) else ""
+
+
+def _claude_settings(config_folder: str, name: str = "settings.json") -> dict[str, Any]:
     try:
-        return fastjson.from_file(files.read(os.path.join(config_folder, "settings.json")))
+        return fastjson.from_file(files.read(os.path.join(config_folder, name)))
     except Unreachable:
         return {}

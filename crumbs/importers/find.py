@@ -13,8 +13,10 @@ from crumbs.importers.listing import listing
 from crumbs.importers.places import walk
 from crumbs.importers.source import File, Remark, Said, Site, Source, is_inside
 from crumbs.importers.sources import (
+    adr,
     agents,
     claude,
+    cline,
     codex,
     copilot,
     cursor,
@@ -22,11 +24,13 @@ from crumbs.importers.sources import (
     gemini,
     hermes,
     kimi,
+    memorybank,
     openclaw,
     opencode,
     qwen,
     repo,
     serena,
+    windsurf,
     zcode,
 )
 
@@ -45,11 +49,16 @@ SOURCES: dict[str, Source] = {
     "copilot": copilot,
     "kimi": kimi,
     "opencode": opencode,
+    "cline": cline,
+    "windsurf": windsurf,
     "serena": serena,
+    "memory-bank": memorybank,
+    "adr": adr,
     "repo": repo,
 }
 _ONLY_ON_REQUEST = "repo"
 _INSTRUCTIONS = ("claude.", "agents.", "gemini.", "qwen.", "copilot-instructions.")
+_RULE_KEYS = ("globs", "applyTo", "alwaysApply")
 
 
 def find(site: Site, origin: str, scope: str | None) -> list[File | Remark]:
@@ -58,7 +67,7 @@ def find(site: Site, origin: str, scope: str | None) -> list[File | Remark]:
     if origin.lower() in SOURCES:
         return [found for found, names in known if origin.lower() in names]
     if origin:
-        return _at_path(site, origin, scope, [f for f, names in known if isinstance(f, File) and "repo" not in names])
+        return _at_path(site, origin, scope, [found for found, names in known if "repo" not in names])
     off = [name.lower() for name in site.ctx.settings["import.skip"]]
     if unknown := [name for name in off if name not in SOURCES]:
         raise CrumbsError(f"import.skip names {unknown[0]!r}, which is no source; use any of {', '.join(SOURCES)}.")
@@ -79,12 +88,13 @@ def _known(site: Site) -> list[tuple[File | Remark, list[str]]]:
             if names and isinstance(first, File) and isinstance(found, File):
                 agents = tuple(sorted({*first.loaded_by, *found.loaded_by}))
                 better = found if os.path.islink(first.path) else first
-                first = replace(better, loaded_by=agents, cuts={**first.cuts, **found.cuts})
+                keepers = (*first.kept_by, *found.kept_by)
+                first = replace(better, loaded_by=agents, cuts={**first.cuts, **found.cuts}, kept_by=keepers)
             known[key] = first, [*names, name]
     return list(known.values())
 
 
-def _at_path(site: Site, origin: str, scope: str | None, known: list[File]) -> list[File | Remark]:
+def _at_path(site: Site, origin: str, scope: str | None, known: list[File | Remark]) -> list[File | Remark]:
     """A file that some source knows is read as that source would. Any other is told by its name and content."""
     path = os.path.realpath(site.ctx.absolute(origin))
     if not os.path.exists(path):
@@ -93,14 +103,16 @@ def _at_path(site: Site, origin: str, scope: str | None, known: list[File]) -> l
         raise NotFound(f"There is no source, file or folder {origin!r}; {remedy}")
     found: list[File | Remark]
     if os.path.isdir(path):
-        found = list(walk(File(path, path, _by_shape)))
+        no_records = {each.path: each for each in known if isinstance(each, Remark) and each.reason == adr.NO_RECORD}
+        found = [no_records.get(each.path, each) for each in walk(File(path, path, _by_shape))]
     elif path.lower().endswith((*guard.MARKDOWN, ".txt")):
         found = [File(path, os.path.dirname(path), _by_shape)]
     else:
         found = [Remark(path, guard.forbidden(path, os.path.dirname(path)) or "it is not Markdown or an export")]
     # Naming a file is leave to read it, wherever the link that an agent knows it by may lie.
     within = path if os.path.isdir(path) else os.path.dirname(path)
-    chosen = {file.real: replace(file, path=file.real, within=within) for file in known if is_inside(file.real, path)}
+    inside = (file for file in known if isinstance(file, File) and is_inside(file.real, path))
+    chosen = {file.real: replace(file, path=file.real, within=within) for file in inside}
     found = [*chosen.values(), *(f for f in found if not (isinstance(f, File) and f.real in chosen))]
     return [_sent_to(scope, f) if scope and isinstance(f, File) else f for f in found]
 
@@ -118,7 +130,7 @@ def _by_shape(file: File, text: str) -> Iterator[Said]:
         return listing(file, text)
     if name.startswith(_INSTRUCTIONS) or (name.startswith(".") and name.endswith("rules")):
         return readers.instructions(replace(file, type="rule"), text)
-    has_globs = text.lstrip().startswith("---") and any(f"\n{key}:" in text[:2000] for key in ("globs", "applyTo"))
+    has_globs = text.lstrip().startswith("---") and any(f"\n{key}:" in text[:2000] for key in _RULE_KEYS)
     if has_globs or name.endswith((".mdc", ".instructions.md")):
         return readers.rule(replace(file, type="rule"), text)
     return any_note(file, text)

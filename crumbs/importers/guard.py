@@ -58,7 +58,7 @@ def check(file: File) -> None:
         raise Skip(f"it leads out of {file.within}; name it with --from to import it")
     if reason := forbidden(file.path, file.within) or (file.real != file.path and forbidden(file.real, within)):
         raise Skip(reason)
-    if os.path.basename(file.real) != os.path.basename(file.path) and not file.real.lower().endswith(MARKDOWN):
+    if os.path.basename(file.real) != os.path.basename(file.path) and not _is_prose(file.real):
         raise Skip("it is a link to something that is not Markdown")
     if not os.path.isfile(file.real):
         raise Skip("it is not a regular file" if os.path.exists(file.real) else "it is a link to nothing")
@@ -85,8 +85,13 @@ def opened(file: File) -> Opened:
     text = _without_our_words(text) if "crumbs" in text else text
     if not text.strip():
         raise Skip(_EMPTY)
-    text, redacted = redact(text) if file.real.lower().endswith((*MARKDOWN, ".txt")) else (text, [])
+    text, redacted = redact(text) if _is_prose(file.real) or file.real.lower().endswith(".txt") else (text, [])
     return Opened(text, redacted, is_misread(data))
+
+
+def _is_prose(path: str) -> bool:
+    """Zed keeps its instructions in `.rules`, and projects link CLAUDE.md to that."""
+    return path.lower().endswith(MARKDOWN) or os.path.basename(path) == ".rules"
 
 
 def _without_our_words(text: str) -> str:

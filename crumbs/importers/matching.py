@@ -11,7 +11,7 @@ from functools import cached_property
 from crumbs.base.text import one_line
 from crumbs.importers.listing import words
 from crumbs.importers.source import Item
-from crumbs.importers.stamp import fields_digest, read_stamp, stamp_of
+from crumbs.importers.stamp import fields_digest, place_of, read_stamp
 from crumbs.model.memory import Memory, text_digest
 
 _FILE = re.compile(r"(.*?\.\w+)(?:#.*|:\d+-\d+)?")
@@ -83,9 +83,8 @@ class _Index:
         if each.item.draft.id in self._ids:
             return each.claim(self._ids[each.item.draft.id])
         for item in (each.item, *each.copies) if not each.item.draft.id else ():
-            stamp = stamp_of(item)
-            for held in self._places[stamp.place]:
-                if held.stamp and held.stamp.text == stamp.text and not held.is_claimed:
+            for held in self._places[place_of(item)]:
+                if held.stamp and held.stamp.text == text_digest(item.draft.body) and not held.is_claimed:
                     return each.claim(held, item)
         return None
 
@@ -104,7 +103,7 @@ class _Index:
     def by_place(self, each: Match) -> None:
         """The item's text has changed."""
         for item in (each.item, *each.copies):
-            for held in self._places[stamp_of(item).place]:
+            for held in self._places[place_of(item)]:
                 if not (held.is_claimed and held.is_untouched):
                     return each.claim(held, item)
         return None

@@ -19,10 +19,14 @@ _FILE_NAME = re.compile(r"(?i)[\w.-]+\.md|(claude|agents|gemini|qwen|memory|memo
 
 @dataclass(frozen=True)
 class Section:
-    """`trail` is its heading after those above it. `text` is all that stands under it, up to the next."""
+    """`trail` is its heading after those above it. `text` is all that stands under it, up to the next.
+
+    If nothing does, it `is_bare`, and has its heading as its text.
+    """
 
     trail: tuple[str, ...]
     text: str
+    is_bare: bool = False
 
     @property
     def title(self) -> str:
@@ -55,7 +59,7 @@ def sections(text: str, deepest: int = 6) -> Iterator[Section]:
         if not is_blank(body):
             yield Section(tuple(name for _, name in above), body)
         elif is_telling and not has_children:
-            yield Section(tuple(name for _, name in above), heading)
+            yield Section(tuple(name for _, name in above), heading, is_bare=True)
 
 
 def is_blank(text: str) -> bool:

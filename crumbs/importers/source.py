@@ -6,10 +6,11 @@ import os
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
-from crumbs.base import git
 from crumbs.base.context import Context
+from crumbs.base.text import encode
+from crumbs.importers.layout import Layout
 from crumbs.model.memory import Memory
 
 
@@ -19,7 +20,8 @@ class Item:
 
     A loose item, such as one bullet of a list, has nothing of the kind. `extra` is the front matter that
     crumbs has no field for. Without `is_typed`, the draft's type is only a guess.
-    `cited` is the FILE:A-B that it rests on.
+    `cited` is the FILE:A-B that it rests on. Without `is_loaded`, the agents that load its file's folder leave it out.
+    `not_loaded_by` are the agents that are known not to load it from this file.
     """
 
     draft: Memory
@@ -28,6 +30,9 @@ class Item:
     is_typed: bool = False
     extra: Mapping[str, str] = field(default_factory=dict)
     cited: str = ""
+    is_bare: bool = False  # Whether it is a heading with nothing under it.
+    is_loaded: bool = True
+    not_loaded_by: frozenset[str] = frozenset()
 
     def but(self, **changes: object) -> Item:
         return replace(self, draft=self.draft.but(**changes))
@@ -44,10 +49,23 @@ class Remark:
 
 @dataclass(frozen=True)
 class Hint:
-    """An index's own words for the note at `path`. They are kept with that note."""
+    """An index's own words for the note at `path`: the link's `name`, and the `text` around it."""
 
     path: str
+    name: str
     text: str
+
+
+class Cut(NamedTuple):
+    """Where a host stops reading a file."""
+
+    size: int | None = None
+    characters: int | None = None
+    lines: int | None = None
+
+    def head(self, text: str) -> str:
+        start = encode(text)[: self.size].decode("utf-8", "ignore")[: self.characters]
+        return "\n".join(start.split("\n")[: self.lines])
 
 
 Said = Item | Remark | Hint
@@ -58,7 +76,8 @@ Reader = Callable[["File", str], Iterator[Said]]
 class File:
     """`within` is the folder that a symlink may not lead out of. `type` and `paths` hold unless it has its own.
 
-    `loaded_by` are the agents that load it by themselves; `cuts` has the bytes and lines after which one stops.
+    `loaded_by` are the agents that load it by themselves; `cuts` has where one stops.
+    `kept_by` are those in whose memory folder it lies, whether or not they load it.
     """
 
     path: str
@@ -68,7 +87,8 @@ class File:
     type: str = "fact"
     paths: tuple[str, ...] = ()
     loaded_by: tuple[str, ...] = ()
-    cuts: Mapping[str, tuple[int, int | None]] = field(default_factory=dict)
+    cuts: Mapping[str, Cut] = field(default_factory=dict)
+    kept_by: tuple[str, ...] = ()
 
     @cached_property
     def real(self) -> str:
@@ -81,6 +101,8 @@ class Site:
     def __init__(self, ctx: Context, checkout: str, project: str) -> None:
         self.ctx, self.checkout, self.project = ctx, checkout, project
         self.home = os.path.realpath(ctx.user_home)
+        self.crumbs_home = os.path.realpath(ctx.home)
+        self.layout = Layout(ctx.env, checkout)
 
     def portable(self, path: str, scope: str) -> str:
         """A path that is the same on another machine: from the project's top, or from `~`."""
@@ -92,19 +114,9 @@ class Site:
     def located(self, portable: str) -> str:
         return self.ctx.at(self.checkout or self.home).absolute(portable)
 
-    def folders_with(self, *names: str) -> list[str]:
-        """The checkout's top, then its subfolders in which git knows a file with one of these names."""
-        paths = (path.rpartition("/") for path in self._markdown_in_git)
-        below = sorted({folder for folder, _, name in paths if folder and name in names})
-        return [self.checkout] * bool(self.checkout) + [os.path.join(self.checkout, *f.split("/")) for f in below]
-
-    @cached_property
-    def _markdown_in_git(self) -> list[str]:
-        if not (self.checkout and os.path.exists(os.path.join(self.checkout, ".git"))):
-            return []
-        arguments = ("-c", "core.fsmonitor=false", "ls-files", "-z", "-co", "--exclude-standard", "--", "*.md")
-        paths = (git.run(self.ctx.env, self.checkout, *arguments, timeout=30) or "").split("\0")
-        return [path for path in paths if not path.startswith(".") and "node_modules/" not in path]
+    def in_checkout(self, *relative: str) -> str:
+        """The full path of one that is given from the checkout's top, with forward slashes."""
+        return os.path.join(self.checkout, *filter(None, "/".join(relative).split("/")))
 
 
 class Source(Protocol):

@@ -28,7 +28,7 @@ markdown = made_of(
 notes = (damaged(st.sampled_from([*NOTES, BY_HAND])) | markdown).map(unix_lines)
 
 
-@given(notes, st.sampled_from([any_note, listing, readers.rule, readers.instructions]))
+@given(notes, st.sampled_from([any_note, listing, readers.record, readers.rule, readers.instructions]))
 def test_what_is_read_from_any_note_can_be_saved(box, text, read):
     file = File(str(box.root / "note.md"), str(box.root), read)
     for draft in (said.draft for said in read(file, text) if isinstance(said, Item)):

@@ -50,7 +50,8 @@ def test_foldcrumbs_retiring_a_memory_retires_ours(desk):
         ("globs: **/*.{ts,tsx}", ("**/*.{ts,tsx}",)),
         ("globs: Dockerfile, compose*.yml", ("Dockerfile", "compose*.yml")),
         ("globs: *.py\nalwaysApply: true", ()),
-        ("globs:\nalwaysApply: false", ()),
+        ("globs: src/**,!src/gen/**\nalwaysApply: false", ("src/**", "!src/gen/**")),
+        ('globs: "!*.lock"', ("**", "!*.lock")),
         ('applyTo: "**/*.go,**/go.mod"', ("**/*.go", "**/go.mod")),
     ],
 )
@@ -132,10 +133,10 @@ def test_facts_that_live_only_in_an_index_are_kept(desk):
         "Deploys go through Argo.",
         "In this order:\n- tag\n- push",
         "The database is Postgres.",
-        "[DB](db.md) — on port 5433",
         "[Lost](gone.md) — Maria owns billing",
     ]
     assert front_matter(desk.saying("Argo"))["source_fields"] == [{"index_hint": "deploys go through Argo, slowly"}]
+    assert desk.saying("Postgres").description == "DB: on port 5433"
 
 
 def test_our_own_words_are_never_imported(desk, box):

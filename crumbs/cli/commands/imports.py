@@ -30,6 +30,10 @@ _HEADINGS = {
     "edited": ("Changed at the source, but kept as you edited them",) * 2,
     "retired": ("Left out, since you forgot, rejected or replaced them",) * 2,
     "vanished": ("Gone from their source, and so given to every agent from now on",) * 2,
+    "dropped": (
+        "Would archive, as scraps or second copies from an earlier import",
+        "Archived, as scraps or second copies from an earlier import (`crumbs undo` brings them back)",
+    ),
 }
 
 
@@ -106,6 +110,10 @@ def _show_import(data: Data, ctx: Context) -> str:
 
 def _line(row: Data) -> str:
     marks = [row["type"], *(word for word in (row["scope"], row["status"]) if word not in ("project", "active"))]
+    if row["manual"]:
+        marks.append("manual")
+    if row["written_for"]:
+        marks.append("for " + " and ".join(row["written_for"]))
     about = f"({', '.join(marks)}) {row['source'].partition('#')[0]}"
     return f"  {shorten(row['title'], 80)} {dim(about)}"
 

@@ -11,18 +11,21 @@ from crumbs.base.hosts import codex_config_folder
 from crumbs.importers import readers
 from crumbs.importers.places import project_files, user_file, walk
 from crumbs.importers.sections import sections
-from crumbs.importers.source import File, Item, Remark, Site, is_inside
+from crumbs.importers.source import Cut, File, Item, Remark, Site, is_inside
 
 _NAMES = ("AGENTS.override.md", "AGENTS.md")
-_CUT = {"codex": (32 * 1024, None)}
+_CUT = {"codex": Cut(size=32 * 1024)}
 _FOLDER = re.compile(r"(?m)^applies_to:.*?\bcwd=[`\"']?((?:[/~]|[A-Za-z]:\\)[^;,`\"'\n]*)")
 
 
 def find(site: Site) -> Iterator[File | Remark]:
     config = codex_config_folder(site.ctx)
     # A subfolder's file is loaded only when Codex is started there.
-    for file in project_files(site, *_NAMES):
-        yield file if file.paths else replace(file, loaded_by=("codex",), cuts=_CUT)
+    for found in project_files(site, *_NAMES):
+        if isinstance(found, File) and not found.paths:
+            yield replace(found, loaded_by=("codex",), cuts=_CUT)
+        else:
+            yield found
     yield from user_file(config, _NAMES[0], "codex") or user_file(config, _NAMES[1], "codex")
 
     def handbook(file: File, text: str) -> Iterator[Item | Remark]:

@@ -63,7 +63,7 @@ def import_from(
     rows = [_row(step, store) for (store, _), steps in zip(parts, plans, strict=True) for step in steps]
     remarks = list(dict.fromkeys(found.remarks))
     counts, model = {action: sum(row["action"] == action for row in rows) for action in ACTIONS}, classifier.data()
-    has_work = counts["add"] or counts["update"] or counts["vanished"] or (model and model["calls"])
+    has_work = any(step.fields for steps in plans for step in steps) or (model and model["calls"])
     return {
         "outcome": "unchanged" if not has_work else "imported" if apply else "planned",
         "counts": counts,
@@ -159,26 +159,44 @@ def _applied(site: Site, found: Harvest, part: _Part, origin: str, classifier: C
 
 
 def _write(change: Change, step: Step, taken: set[str]) -> Memory:
-    fields = change.cleaned(step.fields)
-    if step.stamp:
-        written = fields_digest((step.old or Memory()).but(**fields))
-        fields["imported"] = str(step.stamp._replace(written=written))
-    if step.old:
-        is_reworded = fields.get("body", step.old.body) != step.old.body
-        reworded = withdrawn(step.old) | {"authority": "import", "updated": change.now} if is_reworded else {}
-        memory = change.update(step.old, **fields | reworded)
-    else:
-        # Two machines that import the same file make the same memory, which sync then has once.
-        id = fields.get("id") or derived_id(f"{os.path.basename(change.store.root)} {fields['imported']}")
-        while id in taken:
-            id = derived_id(id)
-        taken.add(id)
-        memory = change.add(Memory(**fields | {"id": id, "authority": "import"}))
-    if step.item and step.item.extra:
+    memory = _update(change, step, step.old) if step.old else _add(change, step, taken)
+    if step.extra is not None:
         document = Document(decode(change.read(memory.file) or b""))
-        document.set("source_fields", [{key: change.clean(text) for key, text in step.item.extra.items()}])
+        if step.extra:
+            document.set("source_fields", [{key: change.clean(text) for key, text in step.extra.items()}])
+        else:
+            document.remove("source_fields")
         change.put(memory.file, encode(document.render()))
     return memory
+
+
+def _add(change: Change, step: Step, taken: set[str]) -> Memory:
+    """Redaction is the costliest step, and `Change.add` does it, so the body does not go through it here as well."""
+    assert step.stamp
+    fields = change.cleaned({name: value for name, value in step.fields.items() if name != "body"})
+    draft = Memory(**fields, body=step.fields["body"])
+    stamp = step.stamp._replace(written=fields_digest(draft))
+    # Two machines that import the same file make the same memory, which sync then has once.
+    id = draft.id or derived_id(f"{os.path.basename(change.store.root)} {stamp._replace(reach=(), hint='')}")
+    while id in taken:
+        id = derived_id(id)
+    taken.add(id)
+    memory = change.add(draft.but(id=id, authority="import", imported=str(stamp)))
+    if memory.body != draft.body:
+        memory = change.update(memory, imported=str(stamp._replace(written=fields_digest(memory))))
+    return memory
+
+
+def _update(change: Change, step: Step, old: Memory) -> Memory:
+    is_same_body = step.fields.get("body") == old.body
+    fields = change.cleaned({name: value for name, value in step.fields.items() if name != "body" or not is_same_body})
+    if step.stamp:
+        fields["imported"] = str(step.stamp._replace(written=fields_digest(old.but(**fields))))
+    if fields.get("body", old.body) != old.body:
+        fields |= withdrawn(old) | {"authority": "import"}
+        if "created" not in fields:  # Otherwise it is being given its source's dates.
+            fields["updated"] = change.now
+    return change.update(old, **fields)
 
 
 def _ledger(content: bytes | None) -> dict[str, str]:
@@ -201,4 +219,6 @@ def _row(step: Step, store: Store) -> dict[str, Any]:
         "source": shown.source,
         "paths": list(shown.paths),
         "loaded_by": list(shown.loaded_by),
+        "manual": shown.manual,
+        "written_for": list(shown.written_for),
     }
