@@ -176,7 +176,8 @@ def test_the_monitor_nudges_once(lab, box, name, tokens):
     host = lab.host(name)
     host.install()
 
-    quiet, crowded = host.shell("ls"), host.shell("true") | {"tokens": int(tokens)}
+    # A host may write its transcript a moment after the step, so the crowded steps take some time.
+    quiet, crowded = host.shell("ls"), host.shell("sleep 0.3") | {"tokens": int(tokens)}
     turn = host.ask("hello", *host.permissive, script=[quiet, quiet, crowded, crowded, crowded, crowded, "done"])
 
     nudges = [len(re.findall(NUDGE, step)) for step in turn.steps]
