@@ -11,7 +11,7 @@ from tests.sandbox import CHECKOUT
 
 FEATURES = (
     *("search", "install", "transcripts", "llm", "distill", "federation", "importers", "sync"),
-    *("trust", "graph", "tidy", "tasks", "documents", "sources"),
+    *("trust", "graph", "tidy", "tasks", "documents", "sources", "anchors"),
 )
 DOORS = ("cli", "hooks", "mcp", "web")
 STARTS = {(f"crumbs.cli.commands.{name}", door) for name, door in (("mcp", "mcp"), ("ui", "web"), ("dashboard", "web"))}

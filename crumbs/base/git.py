@@ -1,4 +1,4 @@
-"""Facts about a git repository, read from its files. Only `run` and `call` start a process."""
+"""Facts about a git repository, read from its files. Only `run`, `stream` and `call` start a process."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
+    from collections.abc import Iterator, Mapping, Sequence
 
 # Set when crumbs runs inside a git hook or alias, they would point git at the user's repository.
 _LOCATING = (
@@ -20,6 +20,8 @@ _LOCATING = (
     "GIT_ALTERNATE_OBJECT_DIRECTORIES",
     "GIT_QUARANTINE_PATH",
 )
+# With no protocol allowed, a partial clone cannot fetch what it lacks.
+_ONLY_READING = {"GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0", "GIT_ALLOW_PROTOCOL": "none"}
 _NO_PROMPTS = {
     "GIT_TERMINAL_PROMPT": "0",
     "GIT_ASKPASS": "",
@@ -70,9 +72,19 @@ class Repository:
         head = _read(self.git_dir, "HEAD")
         if not head.startswith("ref:"):
             return head
-        ref = head[4:].strip()
-        packed = (line.partition(" ") for line in _read(self.common_dir, "packed-refs").split("\n"))
-        return _read(self.common_dir, ref) or next((commit for commit, _, name in packed if name == ref), "")
+        return self.ref(head[4:].strip().removeprefix("refs/"))
+
+    def ref(self, name: str) -> str:
+        """The commit that a name under refs/ stands for, such as `heads/main`; empty if there is none."""
+        value = _read(self.common_dir, f"refs/{name}")
+        if value.startswith("ref: refs/"):
+            name = value.removeprefix("ref: refs/")
+            value = _read(self.common_dir, f"refs/{name}")
+        if value:
+            return value
+        packed = _read(self.common_dir, "packed-refs") + "\n"
+        end = packed.find(f" refs/{name}\n")
+        return packed[packed.rfind("\n", 0, end) + 1 : end] if end > 0 else ""
 
 
 def find_repository(folder: str) -> Repository | None:
@@ -102,22 +114,52 @@ def normalise_remote(url: str, base: str) -> str:
     return f"{host}/{path.strip('/').removesuffix('.git')}".lower()
 
 
-def run(env: Mapping[str, str], folder: str, *arguments: str, timeout: float) -> str | None:
-    """Git's output, or None when git is missing, fails or takes too long."""
+def run(env: Mapping[str, str], folder: str, *arguments: str, timeout: float, fine: Sequence[int] = (0,)) -> str | None:
+    """Git's output, or None when git is missing, takes too long, or ends with a code that is not `fine`."""
     import subprocess
 
-    kept = {name: value for name, value in env.items() if name not in _LOCATING}
     try:
         done = subprocess.run(
-            ["git", "-C", folder, *arguments],
-            env=kept | {"GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0"},
+            _command(folder, arguments),
+            env=_environment(env),
             stdin=subprocess.DEVNULL,
             capture_output=True,
             timeout=timeout,
         )
     except (OSError, subprocess.TimeoutExpired):
         return None
-    return done.stdout.decode("utf-8", "replace") if done.returncode == 0 else None
+    return done.stdout.decode("utf-8", "replace") if done.returncode in fine else None
+
+
+def stream(env: Mapping[str, str], folder: str, *arguments: str, timeout: float) -> Iterator[str]:
+    """The lines of an output that may not fit in memory. They end early if git fails or takes too long."""
+    import subprocess
+    import threading
+
+    nothing = subprocess.DEVNULL
+    try:
+        process = subprocess.Popen(
+            _command(folder, arguments), env=_environment(env), stdin=nothing, stdout=subprocess.PIPE, stderr=nothing
+        )
+    except OSError:
+        return
+    timer = threading.Timer(timeout, process.kill)
+    timer.start()
+    with process:
+        try:
+            for line in process.stdout or ():
+                yield line.decode("utf-8", "replace")
+        finally:
+            timer.cancel()
+            process.kill()
+
+
+def _command(folder: str, arguments: Sequence[str]) -> list[str]:
+    return ["git", "-C", folder, "-c", "core.fsmonitor=false", *arguments]
+
+
+def _environment(env: Mapping[str, str]) -> dict[str, str]:
+    return {name: value for name, value in env.items() if name not in _LOCATING} | _ONLY_READING
 
 
 def call(

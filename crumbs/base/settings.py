@@ -83,7 +83,9 @@ _TABLE = (
     Setting("context.subagent_budget", 2500, "Bytes given to a subagent; 0 gives none.", high=9500),
     Setting("recall.limit", 5, "Results that `recall` returns when no limit is given.", low=1, high=100),
     Setting("recall.on_prompt", True, "Add the memories that strongly match each prompt."),
-    Setting("recall.on_action", True, "Add a memory when the agent touches its path or runs its command."),
+    Setting(
+        "recall.on_action", True, "Add a memory when the agent touches its file, runs its command or meets its error."
+    ),
     Setting("handoff.keep_days", 14, "Days after which a handoff ages out.", low=1, high=3650),
     Setting("monitor.threshold", 45, "Percent of the context window at which to checkpoint; 0 is never.", high=100),
     Setting("monitor.window", 200_000, "The window's tokens, when the host does not say.", low=1000, high=10**8),

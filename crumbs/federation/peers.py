@@ -9,6 +9,7 @@ import time
 from crumbs.base import files
 from crumbs.base.digest import digest
 from crumbs.base.errors import Unreachable
+from crumbs.federation.roots import is_claudes_memory
 from crumbs.store.layout import PROFILE_FILE, Store, read_json
 from crumbs.store.projects import project_store
 
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
     from crumbs.federation.roots import Root
     from crumbs.store.projects import Project
 
-    # A store's folder (empty when the root has none for this project), and the agent that loads it by itself.
+    # A store's folder (empty when the root has none for this project), and the agent that loads its MEMORY.md.
     Place = tuple[str, str]
 
 _HOOK_SECONDS, _OTHER_SECONDS = 0.6, 3.0
@@ -98,12 +99,10 @@ def _in_crumbs_home(ctx: Context, root: Root, project: Project) -> Place:
 
 
 def _in_claude_folder(ctx: Context, root: Root, project: Project) -> Place:
-    """Claude Code loads the memory of its own config folder, and not that of another account's."""
-    from crumbs.base.hosts import claude_config_folder, claude_loads_memory, claude_memory_folder
+    from crumbs.base.hosts import claude_memory_folder
 
-    is_its_own = os.path.realpath(claude_config_folder(ctx)) == os.path.realpath(root["path"])
-    is_loaded = is_its_own and claude_loads_memory(ctx, root["path"])
-    return claude_memory_folder(ctx, root["path"], project.folder), "claude" * is_loaded
+    is_loaded = is_claudes_memory(ctx, root, project.top)
+    return claude_memory_folder(ctx, root["path"], project.folder), "claude" if is_loaded else ""
 
 
 def _in_folder(ctx: Context, root: Root, project: Project) -> Place:

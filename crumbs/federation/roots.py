@@ -53,3 +53,25 @@ def roots_in_view(ctx: Context) -> list[Root]:
     roots = [{"name": f"profile {name}", "kind": "crumbs", "path": ctx.in_profile(name).data} for name in others]
     roots += [{"name": "default profile", "kind": "crumbs", "path": ctx.home}] * bool(ctx.profile)
     return roots + read_registry(ctx)["roots"]
+
+
+def reads_hosts_memory(ctx: Context, checkout: str) -> bool:
+    """Whether a note that this agent writes to its host's memory folder will be seen here. It need not exist yet."""
+    if ctx.agent != "claude":
+        return False
+    try:
+        roots = roots_in_view(ctx)
+    except CrumbsError:
+        return False
+    return any(root["kind"] == "claude" and is_claudes_memory(ctx, root, checkout) for root in roots)
+
+
+def is_claudes_memory(ctx: Context, root: Root, checkout: str) -> bool:
+    """Whether Claude Code keeps its memory of this checkout in that root, and not elsewhere, or nowhere."""
+    from crumbs.base.hosts import claude_config_folder, claude_loads_memory, claude_project_memory
+
+    # The root's path was resolved when it was registered, and touching it again could hang.
+    if os.path.realpath(claude_config_folder(ctx)) != root["path"]:
+        return False
+    other_folder, is_on = claude_project_memory(ctx, checkout)
+    return is_on and not other_folder and claude_loads_memory(ctx, root["path"])

@@ -115,7 +115,7 @@ TOOLS = (
         wording.results,
         (
             Argument("query", joins=True),
-            Argument("path", "Find the memories attached to this file."),
+            Argument("path", "Find the memories about this file."),
             *_FILTERS,
             Argument("history", "Retired ones too.", "boolean"),
             Argument("connected", "The user's outside sources too.", "boolean"),

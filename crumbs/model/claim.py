@@ -21,6 +21,8 @@ class Claim:
     root = ""
     wording = ""  # A digest of the text. What was reported or confirmed holds for those words alone.
     cites: tuple[dict[str, str], ...] = ()
+    named_files: tuple[str, ...] = ()  # The files that its text names, any of which git may show as gone.
+    verified = ""  # When it was last found to hold, which answers for the files that had gone by then.
     days = 0  # After how many it is to be rechecked.
     checked = ""
     # For a standing instruction that the user is asked about; see `terms_of`.
@@ -34,13 +36,15 @@ class Claim:
     @property
     def can_lapse(self) -> bool:
         """Whether time or the code can put it in doubt, with no report against it."""
-        return bool(self.cites or self.days or self.policy)
+        return bool(self.cites or self.named_files or self.days or self.policy)
 
 
 def claim_of(memory: Memory) -> Claim:
     risk, policy = terms_of(memory)
     fields = {"id": memory.id, "root": memory.root, "wording": digest(" ".join(memory.body.split())).hex()}
     more: dict[str, Any] = {"cites": memory.cites} if memory.cites else {}
+    if memory.named_files and memory.type != "session":  # A session tells how things were.
+        more |= {"named_files": memory.named_files, "verified": memory.verified}
     if days := DAYS_TO_RECHECK[memory.volatility]:
         more |= {"days": days, "checked": max(memory.created, memory.verified)}
     if policy in ("ladder", "always_ask"):

@@ -15,8 +15,9 @@ if TYPE_CHECKING:
 _DETAILS = (
     *("description", "created", "updated", "expires", "tags", "keywords", "paths", "commands", "subject"),
     *("aspect", "applies_to", "evidence", "verify_with", "verified", "risk", "policy", "unattended"),
-    *("authority", "source", "author", "passes_to", "supersedes", "forgets", "path"),
+    *("authority", "source", "author", "written_for", "passes_to", "supersedes", "forgets", "path"),
 )
+_MOST_LISTED = 6
 _NOUNS = {"expires": "expiry", "pinned": "pin", "passes_to": "descendants"}
 
 
@@ -43,7 +44,10 @@ def results(data: Data, now: float) -> str:
     for memory in data["memories"]:
         lines = [memory["excerpt"]] * (memory["excerpt"] not in ("", memory["title"]))
         lines += [f"Replaced by {named(newer)}" for newer in memory.get("replaced_by", ())]
-        lines += [_why(memory)] if "why" in memory else []
+        if memory.get("tied_by"):
+            lines.append(f"It names {_some_of(memory['tied_by'], '; ')}.")
+        if "why" in memory:
+            lines += [_why(memory), *_derived(memory)]
         blocks.append("\n    ".join([headline(memory, now), *lines, memory["path"]]))
     blocks = blocks or ["No memory matches."]
     blocks += [f"Read {typed} as {meant}." for typed, meant in data.get("corrections", {}).items()]
@@ -57,6 +61,20 @@ def _why(memory: Data) -> str:
     return f"Matched {', '.join(memory['why']['matched']) or 'no word'}. Score {memory['score']:.2f} = {signals}"
 
 
+def _derived(memory: Data) -> list[str]:
+    """A line for each kind of anchor that its text has."""
+    lines = []
+    for kind, names in memory.get("anchors", {}).items():
+        if names:
+            lines.append(f"derived {kind}: {_some_of(names, '; ' if kind in ('commands', 'errors') else ', ')}")
+    return lines
+
+
+def _some_of(names: list[str], separator: str) -> str:
+    text = separator.join(names[:_MOST_LISTED])
+    return f"{text} and {len(names) - _MOST_LISTED:,} more" if len(names) > _MOST_LISTED else text
+
+
 def whole(data: Data, now: float) -> str:
     memory = data["memory"]
     details = [
@@ -68,6 +86,11 @@ def whole(data: Data, now: float) -> str:
     details += [f"outcome, {one.get('time', '')[:10]}: {one.get('text', '')}" for one in memory["outcomes"]]
     details += [f"{r.get('predicate')}: {r.get('to') or r.get('entity')}" for r in memory["relations"]]
     details += [f"cites: {place(cite)}" for cite in memory["cites"]]
+    if memory["manual"]:
+        details.append("manual: it is given only on request, or by its triggers")
+    if not memory["derive"]:
+        details.append("derive: off")
+    details += _derived(memory)
     details += [f"replaced by: {named(newer)}" for newer in memory["replaced_by"]]
     body = "" if memory["body"] == memory["title"] else memory["body"]
     return "\n\n".join(filter(None, [headline(memory, now), body, "\n".join(details)]))

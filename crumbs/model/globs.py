@@ -19,6 +19,14 @@ def alternatives(pattern: str) -> list[str]:
     return done
 
 
+def path_patterns(patterns: tuple[str, ...]) -> list[str]:
+    """With braces expanded. One that starts with `!` excludes, and exclusions alone leave every other file."""
+    expanded = [one for pattern in patterns for one in alternatives(pattern)]
+    if expanded and all(pattern.startswith("!") for pattern in expanded):
+        return ["**", *expanded]
+    return expanded
+
+
 def literal(pattern: str) -> str:
     """The longest run of plain characters: text without it cannot match."""
     plain = pattern.partition("[")[0].partition(" -")[0]  # A command's short flags come in any order.

@@ -102,6 +102,10 @@ class Memory:
     scope = ""
     marks: tuple[str, ...] = ()  # What a reader should know besides, such as that it is contested.
 
+    # What the cache derives from its file. None of it is ever written there.
+    named_files: tuple[str, ...] = ()  # The files that its text names, as it spells them.
+    unloaded = ""  # Of a host's MEMORY.md: the facts beyond the point where that host stops reading.
+
     def __init__(self, **fields: Any) -> None:
         vars(self).update(fields)
 
@@ -129,9 +133,15 @@ class Memory:
         """The patterns of the files that bring it up. A cited file is one."""
         return (*self.paths, *("/" + cite["file"] for cite in self.cites if cite.get("file")))
 
+    @property
+    def is_reworded(self) -> bool:
+        """Whether it was imported, and its text has been edited since. See `importers.stamp` for the digests."""
+        digests = self.imported.split("-")
+        return len(digests) > 1 and digests[1] != text_digest(self.body)
+
     def is_loaded_by(self, agent: str) -> bool:
         """Whether that host has these words from their source. Words edited by hand since the import it has not."""
-        return agent in self.loaded_by and self.imported.split("-")[1:2] in ([], [text_digest(self.body)])
+        return agent in self.loaded_by and not self.is_reworded
 
     def is_expired(self, now: str) -> bool:
         return bool(self.expires) and self.expires < now
@@ -213,9 +223,9 @@ def _is_markup(line: str) -> bool:
 
 
 def newest_first(memories: list[Memory]) -> list[Memory]:
-    """The order within a type everywhere: newest, then by id. An undated memory comes last."""
-    by_id = sorted(memories, key=lambda memory: (memory.id, memory.file))
-    return sorted(by_id, key=lambda memory: memory.created, reverse=True)
+    """The order within a type everywhere: newest, then by title. An undated memory comes last."""
+    by_title = sorted(memories, key=lambda memory: (memory.title, memory.body, memory.id, memory.file))
+    return sorted(by_title, key=lambda memory: memory.created, reverse=True)
 
 
 def text_digest(text: str) -> str:

@@ -7,12 +7,27 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
 _BULLETS = ("- ", "* ", "+ ")
+# Claude Code loads this much of its MEMORY.md, and none of the notes beside it.
+LOADED_LINES = 200
+LOADED_CHARACTERS = 25_000
 
 
 def without_index_lines(text: str) -> str:
     """What a host's MEMORY.md says besides listing the files next to it; empty when that is nothing."""
     lines = [line for line in text.split("\n") if not _is_pointer(line)]
     return "\n".join(lines) if _has_facts(lines) else ""
+
+
+def beyond_the_cut(text: str) -> str:
+    """The facts in Claude Code's MEMORY.md that it does not load. A line that it cuts in two is one of them."""
+    lines = text.split("\n")
+    loaded = characters = 0
+    for line in lines[:LOADED_LINES]:
+        characters += len(line) + 1
+        if characters > LOADED_CHARACTERS:
+            break
+        loaded += 1
+    return without_index_lines("\n".join(lines[loaded:])).strip("\n")
 
 
 def without_known(text: str, is_known: Callable[[str], bool]) -> str:

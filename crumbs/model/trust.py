@@ -20,6 +20,10 @@ def verification(data: Data, now: float) -> str:
         for memory in data[group]:
             lines.append(f"{group:8}{named(memory)}")
             lines += [f"        {_citation(cite)}" for cite in memory["citations"] if cite["state"] != "holding"]
+    for memory in data["outdated"]:
+        lines.append(f"outdated {named(memory)}")
+        marks = [mark for mark in memory["marks"] if mark.startswith("outdated: ")]
+        lines += [f"        {mark.removeprefix('outdated: ')}" for mark in marks]
     lines += [f"recheck {named(memory)}" for memory in data["recheck"]]
     lines += [f"remark  {named(remark)}: {remark['remark']}" for remark in data["remarks"]]
     for run in data["runs"]:
@@ -28,8 +32,10 @@ def verification(data: Data, now: float) -> str:
     states = [citation["state"] for citation in data["citations"]]
     tally = ", ".join(f"{states.count(state):,} {state}" for state in _STATES if state in states)
     summary = f"{count(len(states), 'citation')}: {tally}." if states else "No citations."
+    if data["outdated"]:
+        summary = f"{len(data['outdated']):,} outdated. {summary}"
     lines.append(f"Checked {count(data['checked'], 'memory', 'memories')}. {summary}")
-    if data["stale"] or data["recheck"]:
+    if data["stale"] or data["outdated"] or data["recheck"]:
         lines.append("Correct or forget what is untrue; for what still holds, `crumbs verify --accept REF`.")
     elif data["moved"]:
         lines.append("Moved text still holds; `crumbs verify --accept REF` records its new place.")

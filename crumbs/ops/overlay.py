@@ -7,6 +7,7 @@ import os
 from crumbs.base import files
 from crumbs.base.text import decode
 from crumbs.model.memory import text_digest
+from crumbs.ops.copies import Copies
 from crumbs.ops.stores import checkout_top, source_exists
 from crumbs.ops.trust.doubts import Doubts
 
@@ -34,41 +35,67 @@ class Overlay:
         self._imported: set[str] | None = None
         self._position = {catalog.store.root: number for number, catalog in enumerate(catalogs)}
         self._pointing: dict[tuple[str, str], list[Memory]] | None = None
+        self._copies = Copies(ctx, catalogs)
         self.doubts = Doubts(ctx, (catalog.store for catalog in catalogs), now, thorough=thorough)
 
     def admits(self, memory: Memory) -> bool:
-        """Whether another store's memory is seen here. A nearer one wins if it has its text or its subject."""
+        """Whether a memory is seen here. Another store's gives way to a nearer one with its text or its subject."""
         position = self._position[memory.root]
         store = self._catalogs[position].store
         if store.is_own:
-            return True
+            return not self._copies.has_fallen_behind(memory)
         if store.scope == "parent" and (self._is_withheld(memory) or self._overriding(memory)):
             return False
         if store.is_flat:
-            memory = self._tidied(memory)
+            memory = self._without_known_facts(memory)
             if not memory.body and memory.file == "MEMORY.md":
                 return False
-        return not (self._is_known(memory.body, position) or self._is_overruled(memory))
+        if self._is_known(memory.body, position) or self._is_overruled(memory):
+            return False
+        return not (store.is_flat and self._copies.has_reworded_copy(memory))
+
+    def may_come_up(self, memory: Memory) -> bool:
+        """Whether a hook may give it without being asked."""
+        if memory.manual or memory.status_at(self._now) != "active":
+            return False
+        return self.is_news_to_agent(memory) and self.admits(memory)
+
+    def is_for_start(self, memory: Memory) -> bool:
+        """Instructions that address one host are no standing rules for another."""
+        is_for_others = bool(memory.written_for) and self._agent not in memory.written_for
+        return not is_for_others and self.may_come_up(memory)
 
     def is_news_to_agent(self, memory: Memory) -> bool:
         """False when the agent's host loads this text by itself. It loads no parent's file, nor one that is gone."""
         store = self._catalogs[self._position[memory.root]].store
-        if self._agent and self._agent == store.loaded_by:
-            return False
+        if self._is_agents_own_index(memory):
+            return bool(self._without_known_facts(memory.but(body=memory.unloaded)).body)
         if not memory.is_loaded_by(self._agent) or store.scope == "parent":
+            return True
+        # The first release took the notes beside a host's MEMORY.md to be loaded with it.
+        live = self._copies.live_file(memory)
+        if live and live[1] != "MEMORY.md":
             return True
         file = memory.source.partition("#")[0]
         return bool(file) and not (self._is_there(file) or self._is_there(memory.source.rpartition("#")[0] or file))
 
-    def marked(self, memory: Memory, *, with_doubts: bool = True) -> Memory:
-        """With the `marks` that a reader should know of. Doubts take a look at the code, so they can be put off."""
+    def marked(self, memory: Memory, *, with_doubts: bool = True, as_given: bool = False) -> Memory:
+        """With the `marks` that a reader should know of. Doubts take a look at the code, so they can be put off.
+
+        `as_given` to the agent, its host's own MEMORY.md has only the facts that the host does not load.
+        """
         store = self._catalogs[self._position[memory.root]].store
-        memory = self._tidied(memory) if store.is_flat else memory
+        if as_given and self._is_agents_own_index(memory):
+            memory = memory.but(body=memory.unloaded, title="The end of MEMORY.md", description="")
+        if store.is_flat:
+            memory = self._without_known_facts(memory)
         is_active = memory.status_at(self._now) == "active"
         marks = self.doubts.about(memory) if with_doubts and is_active else []
         marks += [f"contested by {other.id}" for other in self._pointing_at(memory, "contradicts") if is_active]
         marks += [f"solved by {other.id}" for other in self.solvers(memory)[:1]]
         marks += [f"conflicts with {rival.id} of {rival.origin}; ask the user" for rival in self.rivals(memory)]
+        if is_active and store.is_own and self._copies.has_fallen_behind(memory):
+            marks.append("its source has changed, and is given in its place until the next import")
         marks += ["as last seen; its root is unreachable"] * store.is_unreachable
         return memory.but(marks=tuple(marks)) if marks else memory
 
@@ -95,14 +122,16 @@ class Overlay:
             self.sources[file] = source_exists(self._ctx, self._top, file)
         return self.sources[file]
 
-    def _tidied(self, memory: Memory) -> Memory:
-        """Another tool's note as import would take it: without secrets, and a MEMORY.md fact by fact."""
-        from crumbs.base.redact import redact
-        from crumbs.model.native import without_known
+    def _is_agents_own_index(self, memory: Memory) -> bool:
+        store = self._catalogs[self._position[memory.root]].store
+        return bool(self._agent) and self._agent == store.loaded_by and memory.file == "MEMORY.md"
 
-        memory = memory.but(**{key: redact(getattr(memory, key))[0] for key in ("title", "description", "body")})
+    def _without_known_facts(self, memory: Memory) -> Memory:
+        """Import takes another tool's MEMORY.md fact by fact, so that is how it gives way."""
         if memory.file != "MEMORY.md":
             return memory
+        from crumbs.model.native import without_known
+
         rest = without_known(memory.body, lambda text: self._is_known(text, self._position[memory.root]))
         if rest == memory.body:
             return memory

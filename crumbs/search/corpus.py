@@ -53,6 +53,10 @@ class Corpus:
     def rarity(self, term: str) -> float:
         return rarity(max(1, self._frequency[term]), max(_FEWEST, self.documents))
 
+    def scores(self, gains: dict[str, float]) -> list[dict[int, float]]:
+        """For each store, the BM25 score of its memories for these terms, by their numbers."""
+        return [self._scores(postings, gains) for postings in self._postings]
+
     def candidates(
         self, gains: dict[str, float], keep: Callable[[Memory], bool], limit: int, period: Period | None = None
     ) -> list[Candidate]:

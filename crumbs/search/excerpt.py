@@ -17,6 +17,29 @@ def excerpt(text: str, wanted: set[str]) -> str:
     return "… " * (best > 0) + shorten(" ".join(pieces[best : best + 20]), _LENGTH)
 
 
+def passage(text: str, about: str, limit: int) -> str:
+    """The whole sentences, within `limit` characters, from the one that has the most words of `about`.
+
+    Empty if none has any, or that one is too long. A sentence is never cut, since half of it can mean its opposite.
+    """
+    wanted = set(terms(about))
+    best: list[str] = []
+    most_found = 0
+    for paragraph in text.replace("\n- ", "\n\n").replace("\n* ", "\n\n").replace("\n|", "\n\n|").split("\n\n"):
+        prose = one_line(" ".join(line for line in paragraph.split("\n") if not line.startswith(("#", "```"))))
+        if prose.startswith("|"):  # A table's row means little without its header.
+            continue
+        sentences = prose.replace(". ", ".\n").replace("。", "。\n").split("\n")
+        for place, sentence in enumerate(sentences):
+            found = len(wanted.intersection(terms(sentence)))
+            if found > most_found and len(sentence) <= limit:
+                best = sentences[place:]
+                most_found = found
+    while len(" ".join(best)) > limit:
+        best.pop()
+    return " ".join(best)
+
+
 def spelling(term: str, texts: list[str]) -> str:
     """A word of these texts that has this term, which as a bare stem would look like another slip."""
     words = (word for text in texts for word in text.split() if word[:3] == term[:3])

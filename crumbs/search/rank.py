@@ -28,6 +28,7 @@ WEIGHTS = {
     "saved with a match": 0.4,
     "meaning": 3.0,  # Only with an embeddings endpoint.
     "reported use": 0.5,  # Below nothing for a memory that was reported wrong or stale.
+    "outdated": -0.5,  # It names files that have been deleted or moved.
     "recent": 0.02,  # These two only settle near ties.
     "from the user": 0.02,
 }
@@ -79,9 +80,12 @@ def rank(
     *,
     is_hurried: bool = False,
     nearness: Sequence[tuple[Memory, float]] = (),
-    worth: Callable[[Memory], float] | None = None,
+    standing: Callable[[Memory], dict[str, float]] | None = None,
 ) -> Ranking:
-    """The best `limit` matches that are worth showing. A hurried ranking looks at fewer and guesses no slips."""
+    """The best `limit` matches that are worth showing. A hurried ranking looks at fewer and guesses no slips.
+
+    `standing` gives the signals that do not depend on the question.
+    """
     corpus = Corpus(catalogs)
     question = Question(text, corpus, now, forgive_slips=not is_hurried)
     gains = {
@@ -101,16 +105,20 @@ def rank(
         hit.signals["meaning"] = meaning.get(hit.memory.path, 0.0)
     _compare_wording(hits, question)
     _credit_companions(hits)
-    hits = sorted((hit for hit in hits if _is_relevant(hit, question)), key=lambda h: (-h.score, h.memory.id))
+    hits = sorted((hit for hit in hits if _is_relevant(hit, question)), key=_best_first)
     hits = [hit for hit in hits if hit.score >= _WEAKEST * hits[0].score]
-    if worth:  # It orders the matches, and hides none.
+    if standing:  # It orders the matches, and hides none.
         for hit in hits:
-            hit.signals["reported use"] = worth(hit.memory)
+            hit.signals |= standing(hit.memory)
         hits.sort(key=lambda hit: -hit.score)
     if meaning:  # It never lifts a memory above one that has every word of the question.
         asked = [want for want in question.wants if want.is_content]
         hits.sort(key=lambda hit: not all(hit.fits.get(want) == 1 for want in asked))
     return Ranking(question, hits[:limit])
+
+
+def _best_first(hit: Hit) -> tuple[float, str, str]:
+    return -hit.score, hit.memory.title, hit.memory.id
 
 
 def _weigh(candidate: Candidate, question: Question, gains: dict[str, float], now: str) -> Hit:

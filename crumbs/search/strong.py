@@ -15,6 +15,12 @@ if TYPE_CHECKING:
     from crumbs.store.catalog import Catalog
 
 _NEAR_THE_BEST = 0.75
+_SHORT_TEXT = 500  # In characters, as are the next two.
+_OPENING = 200
+_LONGEST_READ = 8000
+_MUCH_EVIDENCE = 6.0  # Two words that few memories have, or three that more do.
+_SHARE_AT_THE_TOP = 0.36  # Of the prompt's weight. A word in the title counts twice.
+_SHARE_IN_A_SENTENCE = 0.65
 _ASKING = (" how ", " where ", " which ", " when ", " who ", " what is ", " what are ", " what do ")
 
 
@@ -24,11 +30,34 @@ def strong(
     keep: Callable[[Memory], bool],
     limit: int,
     now: str,
-    worth: Callable[[Memory], float] | None = None,
+    standing: Callable[[Memory], dict[str, float]] | None = None,
 ) -> list[Memory]:
-    ranking = rank(prompt, catalogs, keep, limit, now, is_hurried=True, worth=worth)
+    ranking = rank(prompt, catalogs, keep, limit, now, is_hurried=True, standing=standing)
     close = (hit for hit in ranking.hits if hit.score >= _NEAR_THE_BEST * ranking.hits[0].score)
-    return [hit.memory for hit in close if _is_strong(hit, ranking.question)]
+    question = ranking.question
+    return [hit.memory for hit in close if _is_strong(hit, question) and _is_about(hit.memory, question)]
+
+
+def _is_about(memory: Memory, question: Question) -> bool:
+    """A long note has most of a prompt's words somewhere, so they must stand at its top, or in one sentence."""
+    if len(memory.body) <= _SHORT_TEXT:
+        return True
+    asked = [want for want in question.wants if want.is_content]
+    total = sum(want.rarity for want in asked)
+    fewest_words = min(2, len({want.word for want in asked}))
+
+    def evidence(text: str) -> float:
+        present = set(terms(text))
+        found = [want for want in asked if want.term in present]
+        return sum(want.rarity for want in found) if len({want.word for want in found}) >= fewest_words else 0.0
+
+    title = " ".join([memory.title, memory.subject, *memory.keywords, *memory.tags])
+    at_top = evidence(f"{title} {memory.description or memory.body[:_OPENING]}")
+    in_title = sum(want.rarity for want in asked if want.term in terms(title))
+    if at_top >= _MUCH_EVIDENCE or (at_top and at_top + in_title >= _SHARE_AT_THE_TOP * total):
+        return True
+    sentences = memory.body[:_LONGEST_READ].replace("\n-", ". ").replace("\n\n", ". ").split(". ")
+    return any(len(one) <= _SHORT_TEXT and evidence(one) >= _SHARE_IN_A_SENTENCE * total for one in sentences)
 
 
 def _is_strong(hit: Hit, question: Question) -> bool:

@@ -7,14 +7,17 @@ import os
 import sys
 import time
 
+from crumbs.base import files
 from crumbs.base.digest import digest
-from crumbs.base.text import MISREAD, decode, is_misread
-from crumbs.model import codec, index
+from crumbs.base.text import MISREAD, decode, is_misread, unix_lines
+from crumbs.model import codec, index, times
 from crumbs.model.memory import FOLDERS
-from crumbs.model.native import without_index_lines
+from crumbs.model.mentions import mentions_of, names_of_kind, note_name
+from crumbs.model.native import beyond_the_cut, without_index_lines
 from crumbs.model.terms import weighted_terms
+from crumbs.model.topics import topics_of
 from crumbs.store.layout import MAX_FILE_BYTES, SHELVES, edition
-from crumbs.store.rows import NEVER, name_key, pack, posting, read_summary, text_key, unpack
+from crumbs.store.rows import NEVER, anchor_rows, name_key, pack, posting, read_summary, text_key, unpack
 from crumbs.store.scan import NO_FILE, may_change_unseen, stamp_of
 
 TYPE_CHECKING = False
@@ -23,7 +26,9 @@ if TYPE_CHECKING:
     from sqlite3 import Connection
 
     from crumbs.model.memory import Memory
+    from crumbs.model.mentions import Mention
     from crumbs.store.layout import Store
+    from crumbs.store.rows import AnchorRow
     from crumbs.store.scan import Listing
 
 _BATCH = 5000
@@ -34,16 +39,19 @@ CREATE TABLE summary (edition, fingerprint, documents, length);
 CREATE TABLE files (doc INTEGER PRIMARY KEY, file, stamp, content, problems);
 CREATE UNIQUE INDEX files_by_name ON files (file, stamp);
 CREATE TABLE memories (doc INTEGER PRIMARY KEY, id, file, title_key, text_key, status, until, is_astray,
-                       type_rank, created, pinned, has_links, subject_key, has_trigger, line, fields);
+                       type_rank, created, pinned, has_links, subject_key, has_trigger, line, title, name, topics,
+                       is_imported, fields);
 CREATE INDEX by_id ON memories (id);
 CREATE INDEX by_text ON memories (text_key);
-CREATE INDEX in_order ON memories (status, type_rank, created DESC, id, file, until, line);
+CREATE INDEX in_order ON memories (status, type_rank, created DESC, title, text_key, id, file, until, line);
 CREATE INDEX pinned ON memories (doc) WHERE pinned;
 CREATE INDEX linking ON memories (doc) WHERE has_links;
 CREATE INDEX by_subject ON memories (subject_key) WHERE subject_key IS NOT NULL;
+CREATE INDEX imported ON memories (name) WHERE is_imported;
 CREATE INDEX triggered ON memories (doc) WHERE has_trigger;
 CREATE INDEX may_move ON memories (doc) WHERE is_astray OR until != '~';
 CREATE TABLE postings (term PRIMARY KEY, entries);
+CREATE TABLE anchors (key, doc, name, count, total, PRIMARY KEY (key, doc, name)) WITHOUT ROWID;
 """
 _APPEND = """
 INSERT INTO postings VALUES (?, ?) ON CONFLICT (term) DO UPDATE SET entries = CAST(entries || excluded.entries AS BLOB)
@@ -91,6 +99,7 @@ class _Batch:
         self._db, self._store, self._parse = db, store, _parser(store)
         self._added: dict[str, bytearray] = {}
         self._dropped: dict[str, set[int]] = {}
+        self._anchors: list[AnchorRow] = []
         self._documents = self._length = 0
 
     def reread(self, file: str) -> None:
@@ -107,8 +116,11 @@ class _Batch:
             return
         doc, problems = self._free_number(file), [problem] if problem else []
         text = "" if problem or index.is_ours(data) else decode(data)
-        if text := without_index_lines(text) if file == "MEMORY.md" else text:
-            memory, problems = self._parse(text, file)
+        if self._store.is_flat:
+            memory, problems = _read_native(text, self._store, file) if text else (None, problems)
+        else:
+            memory, problems = self._parse(text, file) if text else (None, problems)
+        if memory:
             problems += [MISREAD] * is_misread(data)
             self._add(doc, memory)
         row = (doc, file, stamp, content, marshal.dumps(problems) if problems else None)
@@ -123,6 +135,9 @@ class _Batch:
             else:
                 db.execute("DELETE FROM postings WHERE term = ?", (term,))
         db.executemany(_APPEND, sorted(self._added.items()))
+        db.executemany("INSERT INTO anchors VALUES (?, ?, ?, ?, ?)", sorted(self._anchors))
+        if self._anchors:
+            files.touch(self._store.anchors_flag)
         db.execute(
             "UPDATE summary SET fingerprint = NULL, documents = documents + ?, length = length + ?",
             (self._documents, self._length),
@@ -136,6 +151,10 @@ class _Batch:
         return doc
 
     def _add(self, doc: int, memory: Memory) -> None:
+        mentions = self._mentions(memory)
+        self._anchors += anchor_rows(doc, mentions)
+        if named_files := names_of_kind(mentions, "file"):
+            memory = memory.but(named_files=tuple(named_files))
         weights = weighted_terms(memory)
         length = sum(weights.values())
         added = self._added
@@ -162,19 +181,55 @@ class _Batch:
             "subject_key": name_key(memory.subject) if memory.subject else None,
             "has_trigger": bool(memory.attached_paths or memory.commands),
             "line": index.index_line(memory),
+            "title": memory.title,
+            "name": note_name(memory),
+            "topics": " ".join(topics_of(memory)),
+            "is_imported": bool(memory.imported),
             "fields": pack(memory),
         }
         self._db.execute(f"INSERT INTO memories VALUES ({','.join('?' * len(row))})", tuple(row.values()))
 
     def _drop(self, doc: int) -> None:
         if row := self._db.execute("SELECT fields FROM memories WHERE doc = ?", (doc,)).fetchone():
-            weights = weighted_terms(unpack(row[0], self._store))
+            memory = unpack(row[0], self._store)
+            keys = [(anchor[0], doc) for anchor in anchor_rows(doc, self._mentions(memory))]
+            self._db.executemany("DELETE FROM anchors WHERE key = ? AND doc = ?", keys)
+            weights = weighted_terms(memory)
             length = sum(weights.values())
             for term, weight in weights.items():
                 self._dropped.setdefault(term, set()).add(posting(doc, length, weight))
             self._documents, self._length = self._documents - 1, self._length - length
             self._db.execute("DELETE FROM memories WHERE doc = ?", (doc,))
         self._db.execute("DELETE FROM files WHERE doc = ?", (doc,))
+
+    def _mentions(self, memory: Memory) -> dict[Mention, int]:
+        """Tasks and documents come up only when they are searched for, and so does a host's index."""
+        if self._store.shelf or memory.file == "MEMORY.md":
+            return {}
+        return mentions_of(memory)
+
+
+def _read_native(text: str, store: Store, file: str) -> tuple[Memory | None, list[str]]:
+    """Another tool's note as import would take it: without secrets, dated, and a MEMORY.md without its pointers."""
+    from crumbs.base.redact import redact
+
+    text = redact(unix_lines(text))[0]
+    facts = without_index_lines(text) if file == "MEMORY.md" else text
+    if not facts:
+        return None, []
+    memory, problems = codec.parse(facts, file)
+    if file == "MEMORY.md":
+        memory = memory.but(unloaded=beyond_the_cut(text))
+    if not memory.created:
+        memory = memory.but(created=memory.updated or _last_changed(os.path.join(store.root, file)))
+    return memory, problems
+
+
+def _last_changed(path: str) -> str:
+    try:
+        return times.stamp(os.path.getmtime(path))
+    except OSError:
+        return ""
 
 
 def _parser(store: Store) -> Callable[[str, str], tuple[Memory, list[str]]]:

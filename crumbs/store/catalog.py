@@ -19,8 +19,9 @@ if TYPE_CHECKING:
     from crumbs.base.context import Context
     from crumbs.model.memory import Memory
     from crumbs.store.layout import Store
+    from crumbs.store.rows import AnchorRow
 
-_IN_ORDER = "ORDER BY type_rank, created DESC, id, file"
+_IN_ORDER = "ORDER BY type_rank, created DESC, title, text_key, id, file"
 _CURRENT = "status = :status AND until >= :now"
 _TRIGGERED = "doc IN (SELECT doc FROM memories WHERE has_trigger) AND +status = 'active'"
 _MOST_VARIABLES = 900
@@ -58,9 +59,22 @@ class Catalog:
     def with_status(self, status: str, now: str) -> list[Memory]:
         return self._memories(f"{_CURRENT} {_IN_ORDER}", {"status": status, "now": now})
 
-    def newest(self, type: str, now: str, limit: int) -> list[Memory]:
-        values = {"status": "active", "now": now, "rank": list(TYPES).index(type), "limit": limit}
-        return self._memories(f"{_CURRENT} AND type_rank = :rank {_IN_ORDER} LIMIT :limit", values)
+    def newest(self, type: str, now: str, limit: int, skip: int = 0) -> list[Memory]:
+        values = {"status": "active", "now": now, "rank": list(TYPES).index(type), "limit": limit, "skip": skip}
+        return self._memories(f"{_CURRENT} AND type_rank = :rank {_IN_ORDER} LIMIT :limit OFFSET :skip", values)
+
+    def outline(self, now: str) -> list[tuple[int, str, str, str, str, str]]:
+        """Each active memory's number, id, file, title, `note_name` and topics."""
+        sql = f"SELECT doc, id, file, title, name, topics FROM memories WHERE +{_CURRENT}"
+        return self._rows(sql, {"status": "active", "now": now})
+
+    def anchors(self, keys: Sequence[str]) -> list[AnchorRow]:
+        """What the memories, of any status, name under these keys; see `rows.anchor_key`."""
+        return self._database.run(lambda db: _where_in(db, "SELECT * FROM anchors WHERE key", keys))
+
+    def links(self) -> list[tuple[int, str]]:
+        """Each link in a memory's text: that memory's number, and the name that it links to."""
+        return self._rows("SELECT doc, name FROM anchors WHERE key >= 'link ' AND key < 'link!'")
 
     def pinned(self, now: str) -> list[Memory]:
         where = f"doc IN (SELECT doc FROM memories WHERE pinned) AND +{_CURRENT}"
@@ -93,6 +107,14 @@ class Catalog:
         """`name` may have folders in front, and may lack its `.md`."""
         where = "doc IN (SELECT doc FROM files WHERE substr('/' || file, -length(?)) = ?)"
         return self._memories(where, ("/" + name,) * 2) or self._memories(where, (f"/{name}.md",) * 2)
+
+    def at_file(self, file: str) -> list[Memory]:
+        """The memory at this path inside the store, if there is one."""
+        return self._memories("doc IN (SELECT doc FROM files WHERE file = ?)", (file,))
+
+    def imported_as(self, name: str) -> list[Memory]:
+        """The imported memories that have this `note_name`."""
+        return self._memories("name = ? AND is_imported", (name,))
 
     def with_title(self, title: str) -> list[Memory]:
         return self._memories("title_key = ?", (name_key(title),))

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from crumbs.store.scan import Listing
 
 FORMAT = 1
-_CACHE_LAYOUT = 9  # Raise it when parsing, search terms or the cache's tables change.
+_CACHE_LAYOUT = 11  # Raise it when parsing, search terms or the cache's tables change.
 MAX_FILE_BYTES = 1024 * 1024  # A larger file in a store is skipped and reported.
 IDENTITY_FILE = "store.json"
 PROFILE_FILE = "profile.json"
@@ -39,7 +39,7 @@ class Store:
     shelf = ""  # Set by `on_shelf`.
     hops = 0  # For a parent: how far above this project it is.
     # For a peer: whether its memories lie directly in `root`, its files as they were listed in time,
-    # whether that failed, and the agent that reads it without crumbs.
+    # whether that failed, and the agent that loads its MEMORY.md without crumbs.
     is_flat = False
     listing: Listing | None = None
     is_unreachable = False
@@ -55,6 +55,8 @@ class Store:
         place = f"peer {root}" if scope == "peer" else os.path.realpath(root)
         name = os.path.basename(root)[:60].lstrip(".")
         self.cache_folder = ctx.state("cache", f"{name}-{digest(place, 4).hex()}")
+        # An empty file that exists once a memory has named something. Until then, tool hooks skip the database.
+        self.anchors_flag = os.path.join(self.cache_folder, "has-anchors")
         # Names its state. From the home down, so that a home which moves, or is mounted twice, keeps that.
         within = place.removeprefix(os.path.realpath(ctx.home) + os.sep).replace(os.sep, "/")
         self.key = key = f"{name}-{digest(within, 4).hex()}"

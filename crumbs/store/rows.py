@@ -14,7 +14,11 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from sqlite3 import Connection
 
+    from crumbs.model.mentions import Kind, Mention
     from crumbs.store.layout import Store
+
+    # The key, the memory's number, the name as it spells it, how often it does, and its total for that kind.
+    AnchorRow = tuple[str, int, str, int, int]
 
 NEVER = "~"  # Sorts after every instant.
 
@@ -45,6 +49,27 @@ def text_key(text: str) -> bytes:
 
 def name_key(name: str) -> bytes:
     return text_key(name.casefold().rstrip("."))
+
+
+def anchor_key(kind: Kind, name: str) -> str:
+    """A path is filed under its last part, since notes give paths from any folder. `scripts/deploy` may be a file."""
+    if kind in ("file", "folder"):
+        return "path " + name.rpartition("/")[2]
+    return f"{kind} {name}"
+
+
+def anchor_rows(doc: int, mentions: dict[Mention, int]) -> list[AnchorRow]:
+    totals: dict[str, int] = {}
+    for (kind, _), count in mentions.items():
+        totals[kind] = totals.get(kind, 0) + count
+    # An issue number and a hash are two ways to name a change, and a name without an extension may be a file's.
+    totals["number"] = totals["commit"] = totals.get("number", 0) + totals.get("commit", 0)
+    totals["folder"] = totals.get("file", 0) + 1
+    rows = {}
+    for (kind, name), count in mentions.items():
+        key = anchor_key(kind, name)
+        rows[key, name] = (key, doc, name, count, totals[kind])
+    return list(rows.values())
 
 
 def posting(doc: int, length: int, weight: int) -> int:

@@ -45,14 +45,14 @@ def publish_triggers(catalog: Catalog) -> list[Trigger]:
 
 
 def _collect(catalog: Catalog) -> list[Trigger]:
-    from crumbs.model.briefing import entry
     from crumbs.model.claim import claim_of
-    from crumbs.model.globs import alternatives, literal
+    from crumbs.model.entry import entry
+    from crumbs.model.globs import alternatives, literal, path_patterns
 
     return [
         (
             memory.id,
-            [(one, literal(one)) for pattern in memory.attached_paths for one in alternatives(pattern)],
+            [(one, literal(one)) for one in path_patterns(memory.attached_paths)],
             [(one, literal(one)) for pattern in memory.commands for one in alternatives(pattern)],
             memory.expires,
             entry(memory, _LONGEST_TEXT, standalone=True),

@@ -41,7 +41,7 @@ def test_many_memories_fit_whole_and_the_rest_are_counted(box, number, text):
         (folder / f"{n}.md").write_text(f"{n} {text}", encoding="utf-8")
     given = box.injected()
     entries = [line for line in given.split("\n") if line.startswith("- ")]
-    assert 6500 < len(given.encode()) <= 9500
+    assert 9000 < len(given.encode()) <= 9500
     assert all(text.strip() in entry for entry in entries)
     assert f"Not shown: {number - len(entries)} more" in given
     assert len(box.json("context")["left_out"]) == number - len(entries)
@@ -52,10 +52,10 @@ def test_the_first_part_does_not_move_when_a_handoff_appears(box):
     folder = box.drop("0.md", "Fact").parent
     for n in range(200):
         (folder / f"{n}.md").write_text(f"Fact number {n} " + "word " * 10)
-    before = box.injected().removesuffix("\n</crumbs-memory>")
+    before, passed_on, _ = box.injected().partition("## More memories")
     box.run("handoff", "--next", "Finish the parser")
     after = box.injected(payload={"session_id": "s2"})
-    assert after.startswith(before) and "Finish the parser" in after
+    assert passed_on and after.startswith(before) and "Finish the parser" in after
 
 
 @pytest.mark.parametrize(

@@ -83,7 +83,7 @@ def test_a_secret_in_a_hosts_note_reaches_no_other_agent(box, native):
 
 
 def test_the_context_says_where_a_peers_files_are(box, native):
-    assert f"Their files are in {native} (claude).\n" in box.injected(agent="codex")
+    assert f"{native} (claude).\n" in box.injected(agent="codex")
 
 
 @pytest.mark.parametrize("name", ["project/CLAUDE.md", "home/.claude/CLAUDE.md"])

@@ -33,11 +33,11 @@ def other_home(box, name, *texts):
 
 def test_a_peer_is_seen_live_last_and_labelled_and_nothing_of_either_side_changes(box):
     box.remember("Our own fact")
-    index, first_part = (box.memory_folder / "MEMORY.md").read_bytes(), box.injected().partition("\n</")[0]
+    index = (box.memory_folder / "MEMORY.md").read_bytes()
     (theirs,) = other_home(box, "work", "Releases are cut on Tuesday")
     before = snapshot(box.root / "work")
     text = box.injected()
-    assert text.startswith(first_part)
+    assert text.index("Our own fact") < text.index("## From other stores")
     assert f"- Releases are cut on Tuesday [{theirs['id']}, fact, from work]\n</crumbs-memory>" in text
     (found,) = box.json("recall", "release")["memories"]
     assert (found["scope"], found["origin"], found["authority"], found["path"]) == (
@@ -62,13 +62,13 @@ def test_peers_merge_in_one_order_whichever_was_added_first(box):
     assert box.injected() == before
 
 
-def test_a_host_is_not_handed_its_own_memory_but_is_handed_another_accounts(box):
+def test_every_agent_is_handed_a_hosts_notes_and_another_accounts(box):
     native(box)
     native(box, "The work account uses SSO", ".claude-work")
     prompt = {"prompt": "how are invoices numbered per year?", "session_id": "s2"}
     assert "Invoices are numbered" in box.injected(agent="codex")
     assert "Invoices are numbered" in box.injected("UserPromptSubmit", prompt, agent="codex")
-    assert "Invoices" not in box.injected() + box.injected("UserPromptSubmit", prompt)
+    assert "Invoices are numbered" in box.injected("UserPromptSubmit", prompt)
     assert "uses SSO" in box.injected()
 
 

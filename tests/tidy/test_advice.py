@@ -16,7 +16,7 @@ TEXTS = ("Jobs run on Dramatiq.", "The broker is Redis.", "Use npm.", "Never use
 def notes(desk):
     """In the order in which a model is shown them."""
     for number, text in enumerate(TEXTS, 1):
-        desk.write(f"note{number}", text, type="decision", tags=["old"])
+        desk.write(f"note{number}", text, type="decision", tags=["old"], created=f"2026-01-{20 - number}")
 
 
 def says(*items):
@@ -35,7 +35,7 @@ def test_a_models_plan_is_applied_in_the_memories_own_words(desk, notes, model):
     plan = organize(desk.ctx, model=True)
     assert (plan["backend"], plan["dropped"], current_plan(desk.ctx)) == ("openai", [], plan)
     skill = apply(desk.ctx, all=True)["applied"][1]["memories"][1]
-    assert (desk.get("note1")["title"], desk.get("note1")["body"]) == (TEXTS[0], f"{TEXTS[0]}\n\n{TEXTS[1]}")
+    assert (desk.get("note2")["title"], desk.get("note2")["body"]) == (TEXTS[1], f"{TEXTS[1]}\n\n{TEXTS[0]}")
     assert (desk.get("note3")["type"], desk.get("note3")["tags"]) == ("rule", ["node"])
     assert (skill["body"], skill["title"][:19], len(model.requests)) == ("Tag, then push.", "Releasing [redacted", 1)
 

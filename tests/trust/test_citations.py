@@ -127,13 +127,6 @@ def test_accepting_anchors_anew_and_grants_no_authority(box, cited):
     assert state(box, 1) == ("gone", None)
 
 
-def test_a_missing_path_in_the_text_is_only_a_remark(box, cited):
-    box.remember("See `lib/old.py`, src/db.py, and/or CI/CD, https://example.com/a/b.html, React/Next.js, src/*.py.")
-    assert [remark["remark"] for remark in box.json("verify")["remarks"]] == [
-        "it names lib/old.py, which does not exist"
-    ]
-
-
 def test_a_global_citation_is_judged_only_in_its_project(box, cited):
     box.remember("Pools are small", "--cite", "src/db.py", "--scope", "global", "--confirmed")
     assert box.json("verify", cwd=box.repository("other"))["citations"] == []

@@ -34,8 +34,20 @@ def _show_status(data: dict[str, Any], ctx: Context) -> str:
     rows.append(("Model backend", ", ".join(backend["order"]) + calls * (backend["order"] != ["none"])))
     context = data["context"]
     shown = count(context["shown_count"], "memory", "memories")
-    rows.append(("Start context", f"{context['bytes']:,} of {context['budget']:,} bytes, with {shown}"))
+    if not context["agents"]:
+        rows.append(("Start context", f"{context['bytes']:,} of {context['budget']:,} bytes, with {shown}"))
+    for number, (agent, given) in enumerate(context["agents"].items()):
+        rows.append(("" if number else "Start context", f"{agent}: {_given(given, context['budget'])}"))
     return "\n".join([bold(f"crumbs {data['version']}"), *(f"{name:15}{value}" for name, value in rows)])
+
+
+def _given(given: dict[str, int], budget: int) -> str:
+    text = f"{given['bytes']:,} of {budget:,} bytes, with {count(given['shown_count'], 'memory', 'memories')}"
+    if given["left_out_count"]:
+        text += f"; {given['left_out_count']:,} more by search, prompt or file"
+    if given["loaded_by_host"]:
+        text += f"; it loads {given['loaded_by_host']:,} by itself"
+    return text
 
 
 def _upkeep(data: dict[str, Any], now: float) -> list[tuple[str, str]]:
@@ -50,6 +62,8 @@ def _show_context(data: dict[str, Any], ctx: Context) -> str:
     left_out = data["left_out"]
     shown = count(len(data["shown"]), "memory", "memories")
     lines = [f"{data['bytes']:,} of {data['budget']:,} bytes; {shown} shown, {len(left_out):,} left out."]
+    if data["loaded_by_host"]:
+        lines[0] += f" Its host loads {data['loaded_by_host']:,} more by itself."
     lines += [f"  {headline(memory, ctx.clock())}" for memory in left_out[:_MOST_LEFT_OUT]]
     lines += ["  … and more, which --json lists."] * (len(left_out) > _MOST_LEFT_OUT)
     return "\n\n".join(filter(None, [data["text"], dim("\n".join(lines))]))
@@ -69,7 +83,7 @@ def _show_index(data: dict[str, Any], ctx: Context) -> str:
                 "foreign": f"Left {store['path']} alone, since crumbs did not write it; rename it to get an index.",
             }[store["index"]]
         )
-    return "\n".join(lines) or "There is no store here yet."
+    return "\n".join(lines) or "There is no store to index."
 
 
 COMMANDS = (
@@ -98,8 +112,12 @@ COMMANDS = (
         "Bring MEMORY.md and the folders up to date after edits by hand.",
         overview.reindex,
         _show_index,
-        [Option("--scope", "Only this store.", "SCOPE", choices=SCOPES)],
-        details="Every write and every conversation's start does the same.",
+        [
+            Option("--scope", "Only this store.", "SCOPE", choices=SCOPES),
+            Option("--checkout", "Only read this checkout's git history, as hooks have done for them.", "FOLDER"),
+        ],
+        details="Every write and every conversation's start does the same. It also reads which files git's new "
+        "commits changed, moved and deleted.",
         examples=["crumbs index"],
     ),
 )

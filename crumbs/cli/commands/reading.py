@@ -27,7 +27,7 @@ COMMANDS = (
             Option("--type", "Only this type.", "TYPE", usual=(*TYPES, "document", "task")),
             *_FILTERS,
             Option("--history", "Search retired memories too, and say what replaced each."),
-            Option("--path", "Only memories attached to this file. The question can then be left out.", "FILE"),
+            Option("--path", "Only memories about this file. The question can then be left out.", "FILE"),
             Option("--explain", "Show why each result ranked where it did."),
             Option("--connected", "Ask this project's connected sources too, and keep their results apart."),
         ],

@@ -18,14 +18,19 @@ from crumbs.ops.trust.verify import accept, verify
 
 
 def _verify(
-    ctx: Context, refs: Sequence[str] = (), scope: str | None = None, run: bool = False, anew: str | None = None
+    ctx: Context,
+    refs: Sequence[str] = (),
+    scope: str | None = None,
+    run: bool = False,
+    strict: bool = False,
+    anew: str | None = None,
 ) -> dict[str, Any]:
     if anew is not None:
-        if refs or scope or run:
+        if refs or scope or run or strict:
             raise UsageError("--accept takes one memory and nothing else; run the rest on its own.")
         return accept(ctx, anew)
     runs = run_checks(ctx, refs, scope, _approve) if run else []
-    result = verify(ctx, refs, scope=scope)
+    result = verify(ctx, refs, scope=scope, strict=strict)
     return result | {"ok": result["ok"] and all(run["state"] != "failed" for run in runs), "runs": runs}
 
 
@@ -46,7 +51,7 @@ def _show(data: dict[str, Any], ctx: Context) -> str:
 COMMANDS = (
     Command(
         "verify",
-        "Check memories against the code that they cite.",
+        "Check memories against the code that they cite or name.",
         _verify,
         _show,
         [
@@ -56,9 +61,11 @@ COMMANDS = (
                 "--accept", "Say that this memory still holds, and anchor it to the code as it is.", "REF", key="anew"
             ),
             Option("--run", "Also run each memory's `verify_with` command, once you have approved its text."),
+            Option("--strict", "Exit with 1 when a memory is outdated, too."),
         ],
         details="A citation is holding, moved, changed or gone. The exit code is 1 when one is changed or gone, or "
-        "a command fails. A path in a memory's text that does not exist is only a remark.",
+        "a command fails. A memory is outdated when its text names a file that git shows as deleted or moved, or a "
+        "symbol that has left the code.",
         examples=["crumbs verify", "crumbs verify --scope team", "crumbs verify --accept k3f9a2"],
         failed=lambda data: not data.get("ok", True),
     ),

@@ -46,6 +46,9 @@ def _chores(panels: Data) -> Iterator[Data]:
     if panels["stale"] and (due := panels["stale"]["recheck"]["total"]):
         message = count(due, "memory is due for a recheck", "memories are due for a recheck")
         yield _item("warning", message, "review", panel="recheck")
+    if panels["stale"] and (outdated := panels["stale"]["outdated"]):
+        message = count(outdated, "memory names a file that is gone", "memories name files that are gone")
+        yield _item("warning", message, "verify")
     if panels["tasks"] and (ripe := panels["tasks"]["ripe"]):
         yield _item("warning", count(ripe, "task looks finished", "tasks look finished"), "task list", panel="tasks")
     if panels["status"] and (backup := panels["status"]["backup"]) and backup["problem"]:

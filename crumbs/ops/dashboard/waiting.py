@@ -21,8 +21,9 @@ def stale(ctx: Context) -> Data:
         cites = (cite for cite in memory["citations"] if cite["state"] in _STALE)
         return row(memory, "; ".join(f"{place(cite)} {_STALE[cite['state']]}" for cite in cites))
 
-    checked = verify(ctx)
+    checked = verify(ctx, with_symbols=False)
     more = {"citations": len(checked["citations"]), "recheck": listing(checked["recheck"], row)}
+    more["outdated"] = len(checked["outdated"])
     return listing(checked["stale"], describe) | more
 
 

@@ -65,6 +65,8 @@ def _start(ctx: Context, event: Event) -> str:
     marks = shown.load()
     if event.source != "resume":  # Only a resumed conversation still holds what it was given.
         marks = {"read_to": marks.get("read_to", 0)}
+    if event.source == "compact" or event.kind == kinds.AFTER_COMPACT:
+        shown.save_focus({"asked": shown.load_focus().get("asked", [])})
     if not event.can_inject:
         shown.save(marks | {"is_owed": True, "source": "compact" if event.kind != kinds.START else event.source})
         return ""
@@ -96,7 +98,7 @@ def _prompt(ctx: Context, event: Event) -> str:
     if event.forgets or marks.get("is_owed", not event.is_briefed_at_start):
         event.source = marks.get("source", "")
         start = _start(ctx, event)
-    if not (event.prompt and ctx.settings["recall.on_prompt"]):
+    if not event.prompt:
         return start
     from crumbs.ops.events.prompt import on_prompt
 
@@ -124,6 +126,15 @@ def _triggered(ctx: Context, event: Event) -> str:
     from crumbs.ops.events.triggers import on_action
 
     return on_action(ctx, event)
+
+
+def _explained(ctx: Context, event: Event) -> str:
+    may_have_failed = event.failed or (event.printed and (event.failed is None or "|" in event.command))
+    if not (event.command and may_have_failed and event.can_inject):
+        return ""
+    from crumbs.ops.events.failure import on_failure
+
+    return on_failure(ctx, event)
 
 
 def _monitor(ctx: Context, event: Event) -> str:
@@ -200,7 +211,7 @@ _STEPS: dict[str, tuple[Step, ...]] = {
     kinds.SUBAGENT_START: (_start,),
     kinds.PROMPT: (_prompt,),
     kinds.BEFORE_TOOL: (_triggered,),
-    kinds.AFTER_TOOL: (_evidence, _triggered, _monitor),
+    kinds.AFTER_TOOL: (_evidence, _triggered, _explained, _monitor),
     kinds.BEFORE_COMPACT: (_checkpoint,),
     kinds.AFTER_COMPACT: (_start, _compacted),
     kinds.STOP: (_checkpoint, _review),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from crumbs.base.digest import digest
+from crumbs.base.errors import Unreachable
 from crumbs.model import block
 from crumbs.ops.conversation import Conversation
 
@@ -16,7 +17,8 @@ if TYPE_CHECKING:
 
 
 class Shown:
-    """`marks` has the ids under "given", and under "triggered" those that came at the moment of action.
+    """`marks` has the ids under "given". Those that came by a trigger, or at an error, are also under "triggered"
+    or "explained".
 
     "is_owed" says whether the start context is still to be given. A subagent has marks of its own.
     """
@@ -24,7 +26,6 @@ class Shown:
     def __init__(self, ctx: Context, event: Event) -> None:
         self._conversation = Conversation(ctx)
         self._part = f"shown-{digest(event.subagent).hex()}" if event.subagent else "shown"
-        self.lock_path = self._conversation.path("shown.lock")
 
     def load(self) -> dict[str, Any]:
         return self._conversation.load(self._part)
@@ -32,32 +33,61 @@ class Shown:
     def save(self, marks: dict[str, Any]) -> None:
         self._conversation.save(self._part, marks)
 
+    def take(self, kind: str, entries: Mapping[str, str], room: int, most: int) -> list[str]:
+        """The lines of those entries that are not marked under `kind` and that fit. Marks them; hold the lock."""
+        marks = self.load()
+        lines: list[str] = []
+        for id, line in entries.items():
+            if id not in marks.get(kind, ()) and block.size(line) < room and len(lines) < most:
+                lines.append(line)
+                room -= block.size(line) + 1
+                for key in {kind, "given"}:
+                    marks[key] = [*marks.get(key, ()), id]
+        if lines:
+            self.save(marks)
+        return lines
+
+    def load_focus(self) -> dict[str, Any]:
+        return self._conversation.load(f"{self._part}-focus")
+
+    def save_focus(self, focus: dict[str, Any]) -> None:
+        self._conversation.save(f"{self._part}-focus", focus)
+
+    def held(self) -> _Held:
+        """A lock on the marks, since hosts run the hooks of parallel tool calls at once."""
+        return _Held(self._conversation.path("shown.lock"))
+
+
+class _Held:
+    """Goes on without the lock if that cannot be had soon: saying something twice is better than never."""
+
+    def __init__(self, path: str) -> None:
+        from crumbs.base.locks import Lock
+
+        self._lock: Lock | None = Lock(path, 0.5)
+
+    def __enter__(self) -> None:
+        try:
+            if self._lock:
+                self._lock.__enter__()
+        except Unreachable:
+            self._lock = None
+
+    def __exit__(self, *exception: object) -> None:
+        if self._lock:
+            self._lock.__exit__()
+
 
 def give_once(
     ctx: Context, event: Event, kind: str, heading: str, entries: Mapping[str, str], room: int, most: int
 ) -> str:
     """A block of those entries, by id, that are not marked under `kind` and that fit. Marks them."""
-    from crumbs.base.errors import Unreachable
-    from crumbs.base.locks import Lock
-
     shown = Shown(ctx, event)
-
-    def take() -> str:
-        marks, lines, free = shown.load(), [heading], room - block.size(block.wrap(heading))
-        for id, line in entries.items():
-            if id not in marks.get(kind, ()) and block.size(line) < free and len(lines) <= most:
-                lines.append(line)
-                free -= block.size(line) + 1
-                marks |= {key: [*marks.get(key, ()), id] for key in {kind, "given"}}
-        if len(lines) == 1:
-            return ""
-        shown.save(marks)
-        return block.wrap("\n".join(lines))
-
     if entries.keys() <= set(shown.load().get(kind, ())):
         return ""
-    try:
-        with Lock(shown.lock_path, 0.5):  # Hosts run the hooks of parallel tool calls at once.
-            return take()
-    except Unreachable:
-        return take()
+    with shown.held():
+        return in_block(heading, shown.take(kind, entries, room - block.size(block.wrap(heading)), most))
+
+
+def in_block(heading: str, lines: list[str]) -> str:
+    return block.wrap("\n".join([block.defuse(heading), *lines])) if lines else ""

@@ -13,23 +13,50 @@ if TYPE_CHECKING:
 
     from crumbs.base.context import Context
     from crumbs.model.event import Event
+    from crumbs.model.memory import Memory
+    from crumbs.store.catalog import Catalog
     from crumbs.store.layout import Store
     from crumbs.store.triggers import Trigger
 
 _HEADING = "Saved memories that apply to this file or command:"
+_NOTES_IN_A_CALL = 2
 _ROOM = 4000
 _MOST = 20
 _MOST_PATHS = 200
 
 
 def on_action(ctx: Context, event: Event) -> str:
+    """The memories whose triggers match, and then those that are about the files, as far as the call has room."""
+    stores = stores_in_view(ctx, peers="as last seen")
+    triggered = _triggered(ctx, event, stores)
+    most = _NOTES_IN_A_CALL - triggered.count("\n- ")
+    may_name_a_file = event.paths or "." in event.command or "/" in event.command
+    if most <= 0 or not may_name_a_file or not any(os.path.exists(store.anchors_flag) for store in stores):
+        return triggered
+    paths = Action(ctx, event.paths, event.command).files()
+    if not paths or not ctx.settings["recall.on_action"]:
+        return triggered
+    from crumbs.ops.events.atfile import at_files
+
+    return "\n".join(filter(None, [triggered, at_files(ctx, event, paths, most)]))
+
+
+def attached_to(action: Action, catalogs: Sequence[Catalog]) -> list[Memory]:
+    """The memories whose paths or citations match a file of the action."""
+    from crumbs.model.globs import path_patterns
+
+    triggered = [memory for catalog in catalogs for memory in catalog.triggered()]
+    return [memory for memory in triggered if action.touches(path_patterns(memory.attached_paths))]
+
+
+def _triggered(ctx: Context, event: Event, stores: list[Store]) -> str:
     """The matching memories that this conversation has not yet been given at such a moment."""
-    stores = stores_in_view(ctx, peers="none")
     # Nearly every call ends here: no pattern's plain part occurs in what the tool was given.
     touched = " ".join([ctx.cwd, event.command, *event.paths])
     likely = [
         (store, trigger)
         for store in stores
+        if store.scope != "peer"
         for trigger in read_triggers(ctx, store)
         if any(plain in touched for _, plain in (*trigger[1], *trigger[2])) and ctx.agent not in trigger[5]
     ]
@@ -42,13 +69,15 @@ def on_action(ctx: Context, event: Event) -> str:
     likely = [(store, trigger) for store, trigger in likely if trigger[0] not in given and (trigger[3] or now) >= now]
     action = Action(ctx, event.paths, event.command) if likely else None
     fired = [(store, trigger) for store, trigger in likely if action and action.fires(trigger)]
-    if not all(store.is_own for store, _ in fired):
+    if any(store.is_flat for store in stores) or not all(store.is_own for store, _ in fired):
         fired = _in_view(ctx, fired)
     return _give(ctx, event, fired, now) if fired else ""
 
 
 def _in_view(ctx: Context, fired: list[tuple[Store, Trigger]]) -> list[tuple[Store, Trigger]]:
-    """Without the team's and the parents' memories that give way here."""
+    """Without the memories that give way here, to a nearer store's or to the live note that they are a copy of."""
+    if not fired:
+        return []
     from crumbs.ops.view import View
 
     with View(ctx, trust_cache=True) as view:
@@ -92,23 +121,38 @@ class Action:
             if words[0] == "cd" and len(words) == 2:
                 folder = self._from(folder, words[1])
         self._root = project_root(ctx)
-        self._paths = [_real(ctx.absolute(path)) for path in dict.fromkeys([*paths, *named[:_MOST_PATHS]])]
+        self._opened = [_real(ctx.absolute(path)) for path in paths if "\0" not in path]
+        self._paths = list(dict.fromkeys(self._opened + [_real(path) for path in named[:_MOST_PATHS]]))
+
+    def files(self) -> list[str]:
+        """The project's files among them, from its top. A command's word counts only if there is such a file."""
+        real = [path for path in self._paths if path in self._opened or os.path.isfile(path)]
+        return [path.removeprefix(self._root + "/") for path in real if path.startswith(self._root + "/")]
 
     def fires(self, trigger: Trigger) -> bool:
-        return any(self.touches(pattern) for pattern, _ in trigger[1]) or any(
-            self._runs(pattern) for pattern, _ in trigger[2]
-        )
+        if self.touches([pattern for pattern, _ in trigger[1]]):
+            return True
+        return any(self._runs(pattern) for pattern, _ in trigger[2])
 
-    def touches(self, pattern: str) -> bool:
+    def touches(self, patterns: Sequence[str]) -> bool:
+        """Whether one of the files matches a pattern, and none of those that start with `!`."""
+        wanted = [pattern for pattern in patterns if not pattern.startswith("!")]
+        excluded = [pattern[1:] for pattern in patterns if pattern.startswith("!")]
+        for path in self._paths:
+            is_wanted = any(self._matches(pattern, path) for pattern in wanted)
+            if is_wanted and not any(self._matches(pattern, path) for pattern in excluded):
+                return True
+        return False
+
+    def _matches(self, pattern: str, path: str) -> bool:
         """A pattern starts at the checkout's top, unless it starts at `~` or is absolute."""
         from crumbs.model.globs import matches_path
 
-        inside = [path[len(self._root) + 1 :] for path in self._paths if path.startswith(self._root + "/")]
-        if any(matches_path(pattern, path) for path in inside):
+        if path.startswith(self._root + "/") and matches_path(pattern, path.removeprefix(self._root + "/")):
             return True
         if pattern.startswith("~/"):
             pattern = _real(self._ctx.user_home) + pattern[1:]
-        return os.path.isabs(pattern) and any(matches_path(pattern, path) for path in self._paths)
+        return os.path.isabs(pattern) and matches_path(pattern, path)
 
     def _runs(self, pattern: str) -> bool:
         if not self._commands:

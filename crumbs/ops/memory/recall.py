@@ -18,8 +18,12 @@ if TYPE_CHECKING:
 
     from crumbs.base.context import Context
     from crumbs.model.memory import Memory
+    from crumbs.ops.anchoring import Anchors
     from crumbs.search.rank import Hit
     from crumbs.store.catalog import Catalog
+
+_MOST_ABOUT_A_FILE = 500
+_LEAST_FOR_A_LOOSER_TIE = 0.5  # For a memory that names only a symbol, a folder or a commit of the file.
 
 
 def recall(
@@ -36,7 +40,7 @@ def recall(
     path: str | None = None,
     connected: bool = False,
 ) -> dict[str, Any]:
-    """Memories, documents and tasks. With `history`, retired ones too. With `path`, those attached to that file.
+    """Memories, documents and tasks. With `history`, retired ones too. With `path`, those about that file.
 
     With `connected`, the project's live sources are asked as well, and their results are kept apart.
     """
@@ -50,6 +54,13 @@ def recall(
     with View(ctx, scope) as view, Shelves(ctx, view, types) as shelves:
         attached = _attached(ctx, view, path) if path and not shelved else {}
 
+        def with_anchors(memory: Memory, data: dict[str, Any]) -> dict[str, Any]:
+            if (path or explain) and memory.type not in SHELVED:
+                data["anchors"] = _anchors(view, memory)
+            if path:
+                data["tied_by"] = attached[memory.path][1]
+            return data
+
         def keep(memory: Memory) -> bool:
             is_shown = (
                 memory.status != "pending" and view.overlay.admits(memory) if history else view.is_current(memory)
@@ -57,14 +68,15 @@ def recall(
             return is_shown and is_wanted(memory) and (not path or memory.path in attached)
 
         if not query:
-            found = [view.data(m) | {"excerpt": excerpt(m.body, set())} for m in attached.values() if keep(m)]
-            return {"memories": found[:limit], "unmatched_terms": [], "corrections": {}}
+            kept = [memory for memory, _ in attached.values() if keep(memory)][:limit]
+            found = [with_anchors(m, view.data(m) | {"excerpt": excerpt(m.body, set())}) for m in kept]
+            return {"memories": found, "unmatched_terms": [], "corrections": {}}
         limit = limit or ctx.settings["recall.limit"]
         ranking = _rank(ctx, query, [] if shelved else view.catalogs, shelves, keep, limit, view)
         successors = view.successors() if history else {}
         memories = []
         for hit in ranking.hits:
-            data = _hit_data(view, hit) | {"score": round(hit.score, 3)}
+            data = with_anchors(hit.memory, _hit_data(view, hit) | {"score": round(hit.score, 3)})
             if history:
                 data["replaced_by"] = [newer.data(view.now) for newer in successors.get(hit.memory.id, ())]
             memories.append(data | {"why": hit.explanation()} if explain else data)
@@ -106,7 +118,8 @@ def list_memories(
     with View(ctx, scope) as view:
         listed = (c for c in view.catalogs if scope or c.store.is_own or c.store.scope == "team")
         groups = (c.everything() if all else c.with_status("active", view.now) for c in listed)
-        memories = [m for group in groups for m in group if is_wanted(m) and (all or view.overlay.admits(m))]
+        wanted = [memory for group in groups for memory in group if is_wanted(memory)]
+        memories = [m for m in wanted if all or m.scope in ("project", "global") or view.overlay.admits(m)]
         return {"memories": [view.data(memory) for memory in memories[:limit]], "total": len(memories)}
 
 
@@ -121,7 +134,8 @@ def show(ctx: Context, ref: str, *, page: int | None = None) -> dict[str, Any]:
             raise
         _refuse_page(memory, page)
         successors = view.successors().get(memory.id, []) if memory.status == "superseded" else []
-        return {"memory": view.data(memory) | {"replaced_by": [newer.data(view.now) for newer in successors]}}
+        replaced_by = [newer.data(view.now) for newer in successors]
+        return {"memory": view.data(memory) | {"replaced_by": replaced_by, "anchors": _anchors(view, memory)}}
 
 
 def _from_shelves(ctx: Context, view: View, ref: str, page: int | None) -> dict[str, Any]:
@@ -149,17 +163,18 @@ def _rank(
     limit: int,
     view: View,
 ) -> Ranking:
-    near, now, worth = [], view.now, view.overlay.doubts.worth
+    near, now, standing = [], view.now, view.overlay.doubts.standing
     if ctx.settings["embeddings.url"] and ctx.door != "hook" and catalogs:
         from crumbs.ops.memory.semantic import nearness
 
         near = nearness(ctx, query, catalogs, keep)
     if not shelves:
-        return rank(query, catalogs, keep, limit, now, nearness=near, worth=worth)
+        return rank(query, catalogs, keep, limit, now, nearness=near, standing=standing)
     from crumbs.ops.documents import search
 
     most = max(limit, 10) * search.PAGES_WEIGHED
-    ranking = rank(query, [*catalogs, *shelves], search.with_few_pages(keep), most, now, nearness=near, worth=worth)
+    keep = search.with_few_pages(keep)
+    ranking = rank(query, [*catalogs, *shelves], keep, most, now, nearness=near, standing=standing)
     return Ranking(ranking.question, search.fair_share(ranking.hits, limit))
 
 
@@ -178,17 +193,26 @@ def _shelved(type: str | None) -> str:
     return word if word in SHELVED else ""
 
 
-def _attached(ctx: Context, view: View, path: str) -> dict[str, Memory]:
-    from crumbs.model.globs import alternatives
-    from crumbs.ops.events.triggers import Action
+def _attached(ctx: Context, view: View, path: str) -> dict[str, tuple[Memory, list[str]]]:
+    """The memories with a trigger for the file, then those about it, best first. Each has what it names of the file."""
+    from crumbs.ops.anchoring import FileSearch
+    from crumbs.ops.events.triggers import Action, attached_to
 
     action = Action(ctx, [path])
-    return {
-        memory.path: memory
-        for catalog in view.catalogs
-        for memory in catalog.triggered()
-        if any(action.touches(one) for pattern in memory.attached_paths for one in alternatives(pattern))
-    }
+    found: dict[str, tuple[Memory, list[str]]] = {}
+    for memory in attached_to(action, view.catalogs):
+        found[memory.path] = memory, []
+    for file in action.files():
+        for match in FileSearch(ctx, view).matches(file, lambda memory: True, _MOST_ABOUT_A_FILE):
+            if match.names_the_file or match.score >= _LEAST_FOR_A_LOOSER_TIE:
+                found.setdefault(match.memory.path, (match.memory, match.tie.reasons))
+    return found
+
+
+def _anchors(view: View, memory: Memory) -> Anchors:
+    from crumbs.ops.anchoring import anchors_of
+
+    return anchors_of(view, memory)
 
 
 def memory_filter(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from crumbs.model.block import size
-from crumbs.model.briefing import entry
+from crumbs.model.entry import entry
 from crumbs.model.memory import newest_first
 from crumbs.model.records import NEXT_STEP_TAG, is_open
 
@@ -32,7 +32,7 @@ def digest(catalogs: Sequence[Catalog], overlay: Overlay, now: str, room: int) -
 
     def newest(type: str) -> list[Memory]:
         found = (m for catalog in catalogs if catalog.store.is_own for m in catalog.newest(type, now, _MOST_READ))
-        return newest_first([m for m in found if not m.pinned and overlay.is_news_to_agent(m)])
+        return newest_first([m for m in found if not m.pinned and overlay.is_for_start(m)])
 
     def still_open(type: str) -> list[Memory]:
         return [memory for memory in newest(type) if is_open(memory, overlay.solvers(memory), now)]

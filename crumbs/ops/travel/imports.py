@@ -20,6 +20,7 @@ from crumbs.importers.stamp import fields_digest
 from crumbs.model.frontmatter import Document
 from crumbs.model.memory import Memory
 from crumbs.model.names import derived_id
+from crumbs.ops.githistory import read_history
 from crumbs.ops.memory.citations import citation, for_store
 from crumbs.ops.memory.fields import withdrawn
 from crumbs.ops.overlay import IMPORT_LEDGER
@@ -61,6 +62,8 @@ def import_from(
         classifier.run(on_progress)
         plans = [_applied(site, found, part, origin, classifier) for part in parts]
     rows = [_row(step, store) for (store, _), steps in zip(parts, plans, strict=True) for step in steps]
+    if apply:
+        read_history(ctx)
     remarks = list(dict.fromkeys(found.remarks))
     counts, model = {action: sum(row["action"] == action for row in rows) for action in ACTIONS}, classifier.data()
     has_work = any(step.fields for steps in plans for step in steps) or (model and model["calls"])

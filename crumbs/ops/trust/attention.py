@@ -17,7 +17,16 @@ if TYPE_CHECKING:
     from crumbs.model.memory import Memory
 
 # By how a mark starts, from 0 to 10.
-_WEIGHTS = {"reported wrong": 10, "stale": 8, "reported stale": 7, "contested": 6, "conflicts": 6, DUE: 5, "recheck": 4}
+_WEIGHTS = {
+    "reported wrong": 10,
+    "stale": 8,
+    "reported stale": 7,
+    "contested": 6,
+    "conflicts": 6,
+    "outdated": 5,
+    DUE: 5,
+    "recheck": 4,
+}
 
 
 def reasons(view: View, memory: Memory) -> list[tuple[int, str]]:

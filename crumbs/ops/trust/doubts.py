@@ -10,6 +10,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
 
+    from crumbs.anchors.checkout import Checkout
+    from crumbs.anchors.outdated import Departure
     from crumbs.base.context import Context
     from crumbs.model.claim import Claim
     from crumbs.model.memory import Memory
@@ -29,14 +31,18 @@ class Doubts:
         self._stores = {store.root: store for store in stores}
         self._use = {root: use.use_of(store) for root, store in self._stores.items()}
         self._checkers: dict[str, Checker | None] = {}
+        self._checkouts: dict[str, Checkout | None] = {}
         self._consent: Ledger | None = None
 
     def about(self, memory: Memory) -> list[str]:
-        is_plain = not memory.cites and memory.volatility == "immutable" and memory.scope != "global"
+        is_plain = (
+            not (memory.cites or memory.named_files) and memory.volatility == "immutable" and memory.scope != "global"
+        )
         return [] if is_plain and memory.id not in self._use[memory.root].entries else self.marks(claim_of(memory))
 
     def marks(self, claim: Claim) -> list[str]:
         marks = [f"stale: {reason}" for reason in self.staleness(claim)[:2]]
+        marks += [departure.mark() for departure in self.departures(claim)[:2]]
         marks += filter(None, [_REPORTS.get(self.reports(claim)["doubt"]), self.recheck(claim)])
         return marks + [DUE] * self.is_due(claim)
 
@@ -69,12 +75,46 @@ class Doubts:
             self._checkers[key] = Checker(self._ctx, top, thorough=self._thorough) if top else None
         return self._checkers[key]
 
+    def departures(self, claim: Claim) -> list[Departure]:
+        """The files that its text names, and that git shows as deleted or moved. A citation speaks for its own file."""
+        # A store that every project shares names the files of any of them.
+        if not claim.named_files or self._stores[claim.root].serves_every_project:
+            return []
+        checkout = self.checkout(claim.root)
+        if not checkout:
+            return []
+        from crumbs.anchors.outdated import departed_files
+
+        cited = {cite.get("file") for cite in claim.cites}
+        departures = departed_files(checkout, claim.named_files)
+        return [gone for gone in departures if gone.time > claim.verified and gone.path not in cited]
+
+    def checkout(self, root: str = "") -> Checkout | None:
+        """The git checkout that a store's memories speak of. Without a `root`, the one at hand."""
+        key = root if root and self._stores[root].scope == "parent" else ""
+        if key not in self._checkouts:
+            from crumbs.anchors.checkout import checkout_at
+            from crumbs.ops.stores import code_folder, project_root
+
+            top = code_folder(self._ctx, self._stores[root]) if key else project_root(self._ctx)
+            self._checkouts[key] = checkout_at(self._ctx, top)
+        return self._checkouts[key]
+
     def reports(self, claim: Claim) -> Entry:
         return use.current(self._use[claim.root][claim.id], claim)
+
+    def standing(self, memory: Memory) -> dict[str, float]:
+        """The signals of its rank that hold for any question."""
+        return {"reported use": self.worth(memory), "outdated": self.outdatedness(memory)}
 
     def worth(self, memory: Memory) -> float:
         """What its reported use adds to its rank."""
         return use.worth(self.reports(claim_of(memory))) if memory.id in self._use[memory.root].entries else 0.0
+
+    def outdatedness(self, memory: Memory) -> float:
+        """0 for a memory whose files are all in place, and from 0.5 to 1 by the share of them that are not."""
+        gone = len(self.departures(claim_of(memory))) if memory.named_files else 0
+        return 0.5 + 0.5 * gone / len(memory.named_files) if gone else 0.0
 
     def recheck(self, claim: Claim) -> str:
         checked = max(claim.checked, self.reports(claim)["passed"]) if claim.days else ""

@@ -9,12 +9,12 @@ from crumbs.ops.memory.authority import require_oversight
 from crumbs.ops.memory.remember import outcome
 from crumbs.ops.trust.doubts import Doubts
 from crumbs.ops.trust.feedback import doubting
+from crumbs.ops.trust.names import NameCheck
 from crumbs.ops.view import View, again
 from crumbs.store.change import Change
 from crumbs.trust import anchors
 from crumbs.trust.checker import STALE
 from crumbs.trust.ledger import Update
-from crumbs.trust.mentions import Mentions
 from crumbs.trust.use import use_of
 
 TYPE_CHECKING = False
@@ -29,24 +29,47 @@ if TYPE_CHECKING:
     Data = dict[str, Any]
 
 
-def verify(ctx: Context, refs: Sequence[str] = (), *, scope: str | None = None) -> Data:
-    """Each memory in `stale` and `moved` has its `citations`. Only `stale` is a failure."""
+def verify(
+    ctx: Context, refs: Sequence[str] = (), *, scope: str | None = None, strict: bool = False, with_symbols: bool = True
+) -> Data:
+    """Each memory in `stale` and `moved` has its `citations`, and each in `outdated` what it names that is `gone`.
+
+    `stale` is a failure, and so is `outdated` when it is `strict`.
+    Looking for symbols takes seconds in a large repository.
+    """
     with View(ctx, scope, thorough=True) as view:
         doubts = view.overlay.doubts
-        result: Data = {key: [] for key in ("stale", "moved", "recheck", "citations", "remarks")}
-        memories, mentions = chosen(view, refs, scope), _mentions(doubts, view)
+        result: Data = {key: [] for key in ("stale", "moved", "outdated", "recheck", "citations", "remarks")}
+        memories = chosen(view, refs, scope)
+        from_elsewhere = [] if refs or scope else _others_that_name_files(view)
+        names = NameCheck(ctx, view, memories + from_elsewhere if with_symbols else [])
         for memory in memories:
             claim = claim_of(memory)
             citations = [_described(memory, cite, verdict) for cite, verdict in doubts.citations(claim)]
             states = {citation["state"] for citation in citations}
-            if group := "stale" if states.intersection(STALE) else "moved" * ("moved" in states):
-                result[group].append(view.data(memory) | {"citations": citations})
+            if states.intersection(STALE):
+                result["stale"].append(view.data(memory) | {"citations": citations})
+            elif "moved" in states:
+                result["moved"].append(view.data(memory) | {"citations": citations})
             if doubts.recheck(claim):
                 result["recheck"].append(view.data(memory))
             result["citations"] += citations
-            remarks = _remarks(memory, mentions.get(memory.root))
+            remarks = names.remarks(memory) + _remarks(memory)
             result["remarks"] += [{"id": memory.id, "title": memory.title, "remark": remark} for remark in remarks]
-    return {"ok": not result["stale"], **result, "runs": [], "checked": len(memories)}
+        for memory in memories + from_elsewhere:
+            if departures := names.departures(memory):
+                data = view.data(memory) | {"gone": [departure.data() for departure in departures]}
+                data["marks"] = list(dict.fromkeys(data["marks"] + [departure.mark() for departure in departures]))
+                result["outdated"].append(data)
+    has_failed = result["stale"] or (strict and result["outdated"])
+    return {"ok": not has_failed, **result, "runs": [], "checked": len(memories) + len(from_elsewhere)}
+
+
+def _others_that_name_files(view: View) -> list[Memory]:
+    """The notes of parents and live roots are given like any other, so they can be outdated like any other."""
+    catalogs = [catalog for catalog in view.catalogs if catalog.store.scope not in SCOPES]
+    active = [memory for catalog in catalogs for memory in catalog.with_status("active", view.now)]
+    return [memory for memory in active if memory.named_files and view.overlay.admits(memory)]
 
 
 def chosen(view: View, refs: Sequence[str], scope: str | None) -> list[Memory]:
@@ -114,17 +137,8 @@ def _described(memory: Memory, cite: dict[str, str], verdict: Verdict) -> Data:
     return {"id": memory.id, "file": cite["file"], "lines": cite.get("lines"), "state": state, "now": now}
 
 
-def _mentions(doubts: Doubts, view: View) -> dict[str, Mentions]:
-    """A store that every project shares names the files of any of them."""
-    stores = (catalog.store for catalog in view.catalogs if not catalog.store.serves_every_project)
-    checkers = {store.root: doubts.checker(store.root) for store in stores}
-    return {root: Mentions(checker.top, checker.renames.files) for root, checker in checkers.items() if checker}
-
-
-def _remarks(memory: Memory, mentions: Mentions | None) -> list[str]:
-    cited = {cite.get("file") for cite in memory.cites}
-    missing = mentions.missing(memory.body) if mentions and memory.type != "session" else []
-    remarks = [f"it names {path}, which does not exist" for path in missing if path not in cited]
+def _remarks(memory: Memory) -> list[str]:
+    remarks = []
     if memory.basis == "measured" and not memory.evidence:
         remarks.append("its basis is measured, but it gives no evidence")
     unanchored = (cite.get("file", "a file") for cite in memory.cites if not cite.get("fingerprint"))

@@ -11,13 +11,15 @@ const HEADINGS = {
   add: "To add",
   update: "To update",
   vanished: "Gone from their source, so every agent will be given them",
+  dropped: "To archive, since they are only scraps of an index or second copies",
   edited: "Changed at the source, but kept as you edited them",
   retired: "Left out, since you forgot, rejected or replaced them",
 };
 
 export default async function importing({ source }) {
   const { counts, items, skipped, warnings } = await get("/import", { from: source });
-  const [due, same] = [counts.add + counts.update + counts.vanished, counts.unchanged + counts.duplicate];
+  const due = counts.add + counts.update + counts.vanished + counts.dropped;
+  const same = counts.unchanged + counts.duplicate;
   const sources = [["", "All sources"], ...workspace.import_sources.map((name) => [name, label(agentTitle(name))])];
   const group = (title, found, render) =>
     found.length > 0 && section(`${title} (${number(found.length)})`, rows(found, render));
