@@ -6,6 +6,7 @@ import time
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.notes import Shop
 from tests.sandbox import Sandbox
 
 settings.register_profile(
@@ -33,3 +34,8 @@ def box(tmp_path_factory):
         if hasattr(time, "tzset"):
             time.tzset()
         yield sandbox
+
+
+@pytest.fixture
+def shop(box):
+    return Shop(box)

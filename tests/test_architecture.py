@@ -9,15 +9,14 @@ import pytest
 
 from tests.sandbox import CHECKOUT
 
-FEATURES = (
-    *("search", "install", "transcripts", "llm", "distill", "federation", "importers", "sync"),
-    *("trust", "graph", "tidy", "tasks", "documents", "sources", "anchors"),
+# A package imports only from those before it.
+ORDER = (
+    *("", "assets", "base", "model", "store", "search", "anchors", "transcripts", "llm", "core"),
+    *("memories", "install", "documents", "sources", "recall", "graph", "tasks", "handoffs", "records", "skills"),
+    *("secret_pointers", "trust", "sync", "importing", "sharing", "distill", "review", "history", "lifecycle", "admin"),
+    *("hooks", "mcp", "web", "cli", "__main__"),
 )
-DOORS = ("cli", "hooks", "mcp", "web")
-STARTS = {(f"crumbs.cli.commands.{name}", door) for name, door in (("mcp", "mcp"), ("ui", "web"), ("dashboard", "web"))}
-STARTS |= {("crumbs.cli.commands.graph", "web")}
-LAYERS = {"": 0, "assets": 0, "base": 0, "model": 1, "store": 2, "ops": 4, "__main__": 6}
-LAYERS |= dict.fromkeys(FEATURES, 3) | dict.fromkeys(DOORS, 5)
+DOORS = ("hooks", "mcp", "web", "cli")
 
 SOURCES = {
     ".".join(path.relative_to(CHECKOUT).with_suffix("").parts): ast.parse(path.read_text(encoding="utf-8"))
@@ -48,17 +47,10 @@ def uses(*names):
     return {m for m, node in nodes() if isinstance(node, ast.Attribute | ast.Name) and ast.unparse(node) in names}
 
 
-def is_allowed(importer, imported):
-    ours, theirs = package(importer), package(imported)
-    if ours == theirs or not theirs or (importer, theirs) in STARTS:
-        return True
-    if ours in DOORS:
-        return LAYERS[theirs] in (0, 1, 4)
-    return LAYERS[theirs] < LAYERS[ours] or LAYERS[theirs] == LAYERS[ours] == 0
-
-
-def test_imports_point_down():
-    assert [(a, b) for a, b, _ in imports() if b.startswith("crumbs") and not is_allowed(a, b)] == []
+def test_a_package_imports_only_from_those_before_it():
+    assert {package(module) for module in SOURCES} == set(ORDER)
+    ours = [(importer, imported) for importer, imported, _ in imports() if imported.startswith("crumbs")]
+    assert [(a, b) for a, b in ours if ORDER.index(package(b)) > ORDER.index(package(a))] == []
 
 
 def test_only_the_standard_library_is_imported():
@@ -127,5 +119,5 @@ def test_a_hook_imports_next_to_nothing(box, event, more):
         command = [sys.executable, "-I", "-S", "-c", LISTING, CHECKOUT, "hook", "claude", event]
         done = subprocess.run(command, input=json.dumps(payload), env=box.env, capture_output=True, text=True)
     loaded = done.stderr.split()
-    assert ("crumbs.ops.events.lifecycle" in loaded, box.log) == (True, "")
+    assert ("crumbs.lifecycle.events" in loaded, box.log) == (True, "")
     assert {name for name in loaded if not name.startswith("crumbs")} - EVERY_HOOK - more == set()

@@ -1,1 +1,1 @@
-"""Layer 3: ties what a memory names to the checkout and its history."""
+"""Ties what a memory names to the checkout and its history."""

@@ -1,1 +1,1 @@
-"""Layer 0: errors, the context, settings, and every way of touching files and processes."""
+"""Errors, settings, files, locks, processes and redaction. It knows nothing of memories."""

@@ -1,1 +1,1 @@
-"""Layer 5: the command line."""
+"""The door for the command line."""

@@ -12,7 +12,7 @@ from crumbs.base.context import Context
 from crumbs.base.errors import CrumbsError, UsageError
 from crumbs.base.text import decode, encode
 from crumbs.cli.terminal import can_ask
-from crumbs.ops.memory import revise
+from crumbs.memories import revise
 
 
 def edit_in_editor(ctx: Context, ref: str) -> dict[str, Any]:

@@ -84,7 +84,7 @@ class _Invocation:
         data = command.run(self._ctx, **values)
         self._print(data, "" if is_json else command.show(data, self._ctx))
         if self._ctx.written:
-            from crumbs.ops.history import autobackup
+            from crumbs.history import autobackup
 
             autobackup.request(self._ctx)
         return 1 if command.failed(data) else 0
@@ -102,7 +102,7 @@ class _Invocation:
 
     def _fail(self, error: CrumbsError) -> int:
         from crumbs.base.redact import redact
-        from crumbs.model.display import failure
+        from crumbs.memories.wording import failure
 
         message = redact(str(error))[0]
         self._print({"error": message, "kind": error.kind, **error.details}, "")

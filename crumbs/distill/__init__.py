@@ -1,1 +1,1 @@
-"""Turns a conversation into candidate memories. Nothing here reads, writes or calls anything."""
+"""Turns conversations into memories."""

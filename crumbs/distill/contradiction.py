@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from crumbs.base.redact import redact
 from crumbs.base.text import encode, one_line, shorten
 from crumbs.distill.candidate import Candidate
+from crumbs.llm.question import Question, list_up_to, object_in, schema_of, text_up_to
 from crumbs.model.memory import Memory
-from crumbs.model.question import Question, list_up_to, object_in, schema_of, text_up_to
 
 YES, NO, SAME, UNSURE = ANSWERS = ("yes", "no", "same", "unsure")
 _LONGEST_SHOWN = 2000

@@ -11,8 +11,8 @@ from crumbs.distill.candidate import Candidate, holds_secret
 from crumbs.distill.passages import USER, Passage, material_of
 from crumbs.distill.replies import Unfounded, printable, text_in, who_said
 from crumbs.distill.standing import is_instruction
+from crumbs.llm.question import Question, list_up_to, object_in, schema_of, text_up_to
 from crumbs.model.memory import TITLE_LENGTH, TYPE_BY_WORD
-from crumbs.model.question import Question, list_up_to, object_in, schema_of, text_up_to
 from crumbs.model.terms import terms
 
 LEAST_CONFIDENCE = 0.7

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from crumbs.base.redact import redact
-from crumbs.model.transcript import PROMPT, REPLY, Item
+from crumbs.transcripts.item import PROMPT, REPLY, Item
 
 USER, AGENT = "user", "agent"
 _LONGEST_MESSAGE = 72_000  # Beyond this it is a pasted log, which would use up the day's calls.

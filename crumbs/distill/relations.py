@@ -11,9 +11,9 @@ from crumbs.base.text import one_line, shorten
 from crumbs.distill.candidate import holds_secret
 from crumbs.distill.passages import Passage, material_of
 from crumbs.distill.replies import Unfounded, text_in, who_said
+from crumbs.llm.question import Question, list_up_to, object_in, schema_of, text_up_to
 from crumbs.model.edge import PREDICATES, predicate_word
 from crumbs.model.memory import Memory
-from crumbs.model.question import Question, list_up_to, object_in, schema_of, text_up_to
 
 # What replaces what is settled by the contradiction pass.
 _PREDICATES = {word: meaning for word, meaning in PREDICATES.items() if word != "supersedes"}

@@ -1,1 +1,1 @@
-"""Converts documents to Markdown: one module for each format."""
+"""Keeps documents beside the memories."""

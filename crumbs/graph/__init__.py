@@ -1,1 +1,1 @@
-"""The graph of relations between memories: building it, walking it and checking it."""
+"""Relations between memories, and questions about them."""

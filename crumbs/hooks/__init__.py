@@ -1,1 +1,1 @@
-"""Layer 5: the commands that hosts run at their lifecycle events."""
+"""The door for the hosts' lifecycle hooks."""

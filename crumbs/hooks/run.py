@@ -34,7 +34,7 @@ def main(arguments: list[str]) -> int:
         ctx = Context(os.environ, working_folder(), home=home, profile=profile, door="hook", deadline=deadline)
         _set_alarm()
         if words[1:] == ["git", "post-commit"]:
-            from crumbs.ops.tasks.commits import log_commit
+            from crumbs.tasks.commits import log_commit
 
             log_commit(ctx)
         else:
@@ -52,9 +52,9 @@ def _answer(ctx: Context, words: list[str]) -> None:
     from crumbs.base.errors import UsageError
     from crumbs.base.text import encode
     from crumbs.hooks.stdin import read_input
+    from crumbs.lifecycle.echo import is_echo
+    from crumbs.lifecycle.events import respond
     from crumbs.model.event import BEFORE_TOOL, START
-    from crumbs.ops.events.echo import is_echo
-    from crumbs.ops.events.lifecycle import respond
 
     route = " ".join(word for word in words if word in _ROUTES)
     words = [word for word in words if word not in _ROUTES]

@@ -1,1 +1,1 @@
-"""Layer 3: plans and applies the edits that wire crumbs into an agent."""
+"""Plans and makes the changes that wire an agent to crumbs."""

@@ -1,1 +1,1 @@
-"""Asking a language model: through an agent's own program, or an OpenAI-compatible endpoint."""
+"""Asks a language model or an embeddings endpoint."""

@@ -12,8 +12,8 @@ from crumbs.base.redact import redact
 from crumbs.llm.errors import BackendError
 from crumbs.llm.openai import Endpoint
 from crumbs.llm.programs import Claude, Codex, Gemini
+from crumbs.llm.question import Question
 from crumbs.llm.usage import CapReached, count_call, note_outcome
-from crumbs.model.question import Question
 
 T = TypeVar("T")
 

@@ -9,7 +9,7 @@ from crumbs.base.context import Context
 from crumbs.base.http import proxy_in
 from crumbs.llm.errors import BackendError
 from crumbs.llm.http import api_url, key_in, post_json
-from crumbs.model.question import Question
+from crumbs.llm.question import Question
 
 # Room for the longest reply that a schema allows. Many servers would let a model repeat itself without end.
 MOST_TOKENS = 8192

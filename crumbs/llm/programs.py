@@ -13,7 +13,7 @@ from crumbs.base.hosts import codex_config_folder
 from crumbs.base.redact import redact
 from crumbs.base.text import decode, encode, one_line, shorten
 from crumbs.llm.errors import BackendError
-from crumbs.model.question import Question, object_in
+from crumbs.llm.question import Question, object_in
 
 # These programs attach the file that `@path` names, which would reach the model unredacted.
 _AT, _INERT_AT = "@", "\uff20"

@@ -1,1 +1,1 @@
-"""Layer 5: the Model Context Protocol server."""
+"""The door for MCP clients."""

@@ -7,21 +7,26 @@ from typing import Any, NamedTuple
 
 from crumbs.base.context import Context
 from crumbs.base.errors import UsageError
+from crumbs.graph import queries as graph
+from crumbs.graph import wording as relations
+from crumbs.graph.entities import entities
+from crumbs.history import wording as history
+from crumbs.history.decay import decay
+from crumbs.history.log import log
 from crumbs.mcp.rpc import Data
 from crumbs.mcp.tool import Argument, Tool, check_action
-from crumbs.model import history, records, relations, secret, tidying, trust
-from crumbs.ops.history.decay import decay
-from crumbs.ops.history.log import log
-from crumbs.ops.records.secrets import list_secrets
-from crumbs.ops.records.timeline import timeline
-from crumbs.ops.relating import graph
-from crumbs.ops.relating.entities import entities
-from crumbs.ops.tidying.conflicts import conflicts
-from crumbs.ops.tidying.organize import current_plan
-from crumbs.ops.tidying.review import review
-from crumbs.ops.trust.consent import due
-from crumbs.ops.trust.taste import taste
-from crumbs.ops.trust.verify import verify
+from crumbs.records import wording as records
+from crumbs.records.timeline import timeline
+from crumbs.review import wording as tidying
+from crumbs.review.conflicts import conflicts
+from crumbs.review.organize import current_plan
+from crumbs.review.walk import review
+from crumbs.secret_pointers import file as secret
+from crumbs.secret_pointers.pointers import list_secrets
+from crumbs.skills.taste import taste
+from crumbs.trust import wording as trust
+from crumbs.trust.consent import due
+from crumbs.trust.verify import verify
 
 _MOST_NODES = 100
 _LONGEST = 20_000

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from urllib.parse import quote, unquote
 
+from crumbs.admin import serving
 from crumbs.base.context import Context
 from crumbs.base.errors import NotFound
 from crumbs.base.text import shorten
+from crumbs.handoffs.handoff import show_handoff
 from crumbs.mcp import rpc, wording
 from crumbs.mcp.rpc import Data, Fault
-from crumbs.ops.handoffs.handoff import show_handoff
-from crumbs.ops.memory.recall import list_memories
-from crumbs.ops.setup import serving
+from crumbs.recall.recall import list_memories
 
 PAGE = 500
 _MEMORY = "crumbs://memory/"

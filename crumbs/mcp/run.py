@@ -7,13 +7,13 @@ import re
 import sys
 from collections.abc import Callable, Sequence
 
+from crumbs.admin import serving
 from crumbs.base.context import Context
 from crumbs.base.errors import CrumbsError
 from crumbs.mcp import stdio
 from crumbs.mcp.protocol import Connection
 from crumbs.mcp.rpc import Data
 from crumbs.mcp.service import MemoryService
-from crumbs.ops.setup import serving
 
 
 def serve_stdio(ctx: Context, *, agent: str = "", project: str = "", read_only: bool = False) -> None:

@@ -6,18 +6,18 @@ import os
 from urllib.parse import unquote, urlsplit
 
 from crumbs import __version__
+from crumbs.admin import serving
 from crumbs.base import log
 from crumbs.base.context import Context
 from crumbs.base.errors import Bug, CrumbsError, closest
 from crumbs.base.redact import redact
 from crumbs.base.text import shorten
+from crumbs.history import autobackup
+from crumbs.lifecycle.start_context import start_context
 from crumbs.mcp import prompts, resources, rpc, tools, wording
 from crumbs.mcp.clients import client_named
 from crumbs.mcp.rpc import Data, Fault
 from crumbs.mcp.tool import Tool
-from crumbs.ops.events.session import start_context
-from crumbs.ops.history import autobackup
-from crumbs.ops.setup import serving
 
 
 class MemoryService:

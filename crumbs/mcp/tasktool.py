@@ -9,9 +9,9 @@ from crumbs.base.context import Context
 from crumbs.base.errors import UsageError
 from crumbs.mcp.rpc import Data
 from crumbs.mcp.tool import Argument, Tool, check_action
-from crumbs.model import taskdisplay
-from crumbs.model.tasklog import SPAWNED
-from crumbs.ops.tasks import evidence, leasing, reading, transitions, writing
+from crumbs.tasks import evidence, leasing, reading, transitions, writing
+from crumbs.tasks import wording as taskdisplay
+from crumbs.tasks.timeline import SPAWNED
 
 _LISTED = 50
 

@@ -4,23 +4,26 @@ from __future__ import annotations
 
 from typing import Any
 
+from crumbs.admin.serving import has_project
 from crumbs.base.context import Context
+from crumbs.graph import wording as relations
+from crumbs.graph.relate import relate
+from crumbs.handoffs.handoff import add_next_steps, show_handoff
+from crumbs.history.undo import undo
 from crumbs.mcp import wording
 from crumbs.mcp.reports import REPORT
 from crumbs.mcp.rpc import Data
 from crumbs.mcp.tasktool import TASK, TASK_READING
 from crumbs.mcp.tool import Argument, Tool
-from crumbs.model import records, relations, trust
+from crumbs.memories import revise
+from crumbs.memories.remember import remember
 from crumbs.model.edge import PREDICATES
 from crumbs.model.memory import BASES, SCOPES, TYPES, VOLATILITIES
-from crumbs.ops.handoffs.handoff import add_next_steps, show_handoff
-from crumbs.ops.history.undo import undo
-from crumbs.ops.memory import recall, revise
-from crumbs.ops.memory.remember import remember
-from crumbs.ops.records.session import record_session
-from crumbs.ops.relating.relate import relate
-from crumbs.ops.setup.serving import has_project
-from crumbs.ops.trust.feedback import feedback
+from crumbs.recall import recall
+from crumbs.records import wording as records
+from crumbs.records.session import record_session
+from crumbs.trust import wording as trust
+from crumbs.trust.feedback import feedback
 
 LISTED_BY_DEFAULT, MOST_LISTED, MOST_RECALLED = 50, 200, 50
 

@@ -9,8 +9,10 @@ from collections.abc import Sequence
 
 from crumbs.base.errors import CrumbsError
 from crumbs.base.redact import redact
+from crumbs.history import wording as history
 from crumbs.mcp.rpc import Data
-from crumbs.model import display, document, history
+from crumbs.memories import wording as display
+from crumbs.recall import wording as document
 
 _WHOLE_BODY = 1500  # Characters of one body that `recall` gives whole,
 _WHOLE_BODIES = 12_000  # and of all of them together.

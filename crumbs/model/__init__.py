@@ -1,1 +1,1 @@
-"""Layer 1: what a memory is and how it is spelled. No input or output happens here."""
+"""What a memory is and how it is spelled. It does no input or output."""

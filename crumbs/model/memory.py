@@ -135,7 +135,7 @@ class Memory:
 
     @property
     def is_reworded(self) -> bool:
-        """Whether it was imported, and its text has been edited since. See `importers.stamp` for the digests."""
+        """Whether it was imported, and its text has been edited since. See `importing.stamp` for the digests."""
         digests = self.imported.split("-")
         return len(digests) > 1 and digests[1] != text_digest(self.body)
 

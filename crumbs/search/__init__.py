@@ -1,1 +1,1 @@
-"""Layer 3: ranks memories against a question or a new memory."""
+"""Ranks the memories of some stores against a question."""

@@ -1,1 +1,1 @@
-"""Outside services that are only read: one protocol, and one module for each kind."""
+"""Searches and mirrors connected services."""

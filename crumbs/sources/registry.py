@@ -16,8 +16,8 @@ from crumbs.base.context import Context
 from crumbs.base.errors import CrumbsError, NotFound, closest
 from crumbs.base.locks import Lock
 from crumbs.base.text import decode, encode
-from crumbs.model.sources import MODES, POLICIES
 from crumbs.sources.protocol import Data
+from crumbs.sources.wording import MODES, POLICIES
 from crumbs.store.layout import Store, is_dedicated
 
 _FORMAT = 1

@@ -1,1 +1,1 @@
-"""Layer 2: a folder of memories, its cache, and the transactions that change it."""
+"""One folder of memories, with its cache and its transactions."""

@@ -27,7 +27,7 @@ IDENTITY_FILE = "store.json"
 PROFILE_FILE = "profile.json"
 INDEX_FILE = "memory/MEMORY.md"
 # The folders that `recall` searches besides the memories, each with the module whose `searchable` reads its files.
-SHELVES = {"tasks": "crumbs.model.task", "documents": "crumbs.model.document"}
+SHELVES = {"tasks": "crumbs.tasks.task", "documents": "crumbs.recall.wording"}
 
 
 class Store:

@@ -1,1 +1,1 @@
-"""Layer 3: the only code that exchanges memories through git."""
+"""Keeps stores in step through git remotes."""

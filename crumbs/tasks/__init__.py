@@ -1,1 +1,1 @@
-"""Tasks: their folder, what this machine knows of them, and what their evidence shows."""
+"""Tasks, with their evidence and leases."""

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from crumbs.model import times
-from crumbs.model.task import Task
 from crumbs.tasks.board import Board
 from crumbs.tasks.leases import MOST_ATTEMPTS
+from crumbs.tasks.task import Task
 
 
 def fail(board: Board, task: Task, kind: str, text: str, *, time: str, cooldown_minutes: int) -> None:

@@ -9,11 +9,11 @@ from crumbs.base import files
 from crumbs.base.errors import CrumbsError, NotFound, Unreachable
 from crumbs.base.text import decode, shorten
 from crumbs.model import names
-from crumbs.model.task import FOLDER, Task
-from crumbs.model.taskstates import PRIORITIES, STATES, TRANSITIONS, moves_from
 from crumbs.store.layout import MAX_FILE_BYTES
-from crumbs.tasks.desk import Desk
 from crumbs.tasks.leases import Leases
+from crumbs.tasks.local_state import Desk
+from crumbs.tasks.states import PRIORITIES, STATES, TRANSITIONS, moves_from
+from crumbs.tasks.task import FOLDER, Task
 
 _LISTED_STATES = ("active", *(state for state in STATES if state != "active"))
 

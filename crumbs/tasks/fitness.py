@@ -6,7 +6,7 @@ import re
 
 from crumbs.base.digest import digest
 from crumbs.base.text import shorten
-from crumbs.model.task import Task
+from crumbs.tasks.task import Task
 
 _PROGRAMS = (
     r"pytest|py\.test|python[\d.]*|tox|nox|ruff|mypy|pyright|flake8|pylint|uvx?|poetry|npm|npx|pnpm|yarn|bun|deno"

@@ -9,7 +9,7 @@ from crumbs.base import fastjson, files
 from crumbs.base.text import encode
 from crumbs.model import times
 from crumbs.store.layout import read_json
-from crumbs.tasks.desk import Desk
+from crumbs.tasks.local_state import Desk
 
 MOST_ATTEMPTS = 3
 

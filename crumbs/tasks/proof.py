@@ -10,8 +10,8 @@ from crumbs.base.context import Context
 from crumbs.base.errors import CrumbsError
 from crumbs.base.text import shorten
 from crumbs.model import times
-from crumbs.model.task import Task
 from crumbs.tasks.board import Board
+from crumbs.tasks.task import Task
 
 _MOST_FILES = 200
 

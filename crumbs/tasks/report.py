@@ -5,12 +5,12 @@ from __future__ import annotations
 from typing import Any
 
 from crumbs.base.text import one_line, shorten
-from crumbs.model import tasklog
 from crumbs.model.block import defuse
-from crumbs.model.task import Task
-from crumbs.model.taskstates import moves_from
 from crumbs.tasks import fitness, ripeness
+from crumbs.tasks import timeline as tasklog
 from crumbs.tasks.board import Board
+from crumbs.tasks.states import moves_from
+from crumbs.tasks.task import Task
 
 _NOTES_IN_CONTEXT, _FILES_IN_CONTEXT = 3, 5
 

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from crumbs.base.text import count, shorten
-from crumbs.model.task import Task
-from crumbs.model.tasklog import EDITED, FAILED, PASSED, RUNS, UNKNOWN
 from crumbs.tasks.fitness import commands
+from crumbs.tasks.task import Task
+from crumbs.tasks.timeline import EDITED, FAILED, PASSED, RUNS, UNKNOWN
 
 
 def ripeness(task: Task) -> tuple[bool, str]:

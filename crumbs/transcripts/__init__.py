@@ -1,1 +1,1 @@
-"""The hosts' records of conversations, read as one neutral stream."""
+"""Reads the hosts' records of conversations."""

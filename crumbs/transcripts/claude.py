@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from crumbs.base.fields import table, tables, text
-from crumbs.model.transcript import COMPACTION, PLAN, Item
 from crumbs.transcripts import items
+from crumbs.transcripts.item import COMPACTION, PLAN, Item
 from crumbs.transcripts.items import content
 
 TYPE_CHECKING = False

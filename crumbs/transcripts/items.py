@@ -5,7 +5,7 @@ from __future__ import annotations
 from crumbs.base.fields import tables, text
 from crumbs.base.text import unix_lines
 from crumbs.model.block import without_blocks
-from crumbs.model.transcript import COMMAND, EDIT, PLAN, PROMPT, REPLY, Item
+from crumbs.transcripts.item import COMMAND, EDIT, PLAN, PROMPT, REPLY, Item
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from crumbs.base.fields import number, table, tables, text
-from crumbs.model.transcript import COMPACTION, USAGE, Item
 from crumbs.transcripts import items
+from crumbs.transcripts.item import COMPACTION, USAGE, Item
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

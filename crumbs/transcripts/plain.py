@@ -6,7 +6,7 @@ import re
 
 from crumbs.base.text import without_colours
 from crumbs.model import block
-from crumbs.model.transcript import PROMPT, REPLY, Item
+from crumbs.transcripts.item import PROMPT, REPLY, Item
 from crumbs.transcripts.items import Voices
 
 TYPE_CHECKING = False

@@ -7,10 +7,10 @@ import os
 from crumbs.base import fastjson
 from crumbs.base.errors import cannot
 from crumbs.base.fields import table, text
-from crumbs.model.transcript import USAGE, Item
 from crumbs.transcripts.claude import Claude, is_bookkeeping
 from crumbs.transcripts.codex import Codex
 from crumbs.transcripts.gemini import Gemini
+from crumbs.transcripts.item import USAGE, Item
 from crumbs.transcripts.opencode import OpenCode
 from crumbs.transcripts.recorded import Recorded
 from crumbs.transcripts.textfile import TextFile

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from crumbs.base.fields import text
-from crumbs.model.transcript import COMMAND, COMPACTION, EDIT, PROMPT, REPLY, Item
 from crumbs.transcripts import items
+from crumbs.transcripts.item import COMMAND, COMPACTION, EDIT, PROMPT, REPLY, Item
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

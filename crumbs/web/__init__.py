@@ -1,1 +1,1 @@
-"""The web interface: a loopback server, its JSON API and its pages."""
+"""The door for a browser."""

@@ -8,18 +8,19 @@ from __future__ import annotations
 
 from functools import partial
 
+from crumbs.admin import doctor, install, overview, uninstall
 from crumbs.base.context import Context
-from crumbs.ops.browsing import memories, setup, sources, waiting, workspace
-from crumbs.ops.documents.manage import list_documents
-from crumbs.ops.history.log import log
-from crumbs.ops.history.undo import undo
-from crumbs.ops.memory import inbox, remember, revise
-from crumbs.ops.relating import graph
-from crumbs.ops.setup import doctor, install, overview, uninstall
-from crumbs.ops.tasks import reading, transitions, writing
-from crumbs.ops.tidying import apply, conflicts, organize, resolve, review
-from crumbs.ops.travel.share import share
-from crumbs.ops.trust import consent
+from crumbs.documents.manage import list_documents
+from crumbs.graph import queries as graph
+from crumbs.history.log import log
+from crumbs.history.undo import undo
+from crumbs.memories import remember, revise
+from crumbs.review import apply, conflicts, inbox, organize, resolve
+from crumbs.review import walk as review
+from crumbs.sharing.share import share
+from crumbs.tasks import reading, transitions, writing
+from crumbs.trust import consent
+from crumbs.web.browsing import memories, setup, sources, waiting, workspace
 from crumbs.web.route import Data, Route
 
 _TEXTS = {"text": str, "title": str, "description": str, "type": str, "subject": str, "expires": str}

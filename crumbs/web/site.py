@@ -13,8 +13,8 @@ from crumbs.base.errors import Bug, CrumbsError, NotFound, UsageError
 from crumbs.base.listener import Headers, Reply, Request, bearer_token, is_json
 from crumbs.base.redact import redact
 from crumbs.base.text import encode
-from crumbs.ops.browsing.workspace import in_project
-from crumbs.ops.history import autobackup
+from crumbs.history import autobackup
+from crumbs.web.browsing.workspace import in_project
 from crumbs.web.gate import Gate, Refusal
 from crumbs.web.route import find_route
 from crumbs.web.routes import ROUTES

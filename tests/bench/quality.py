@@ -14,10 +14,10 @@ from pathlib import Path
 from statistics import mean
 
 from crumbs.base.context import Context
+from crumbs.core.stores import store_for
+from crumbs.lifecycle.at_prompt import strong_matches
 from crumbs.model.memory import Memory
-from crumbs.ops.events.prompt import strong_matches
-from crumbs.ops.memory.recall import recall
-from crumbs.ops.stores import store_for
+from crumbs.recall.recall import recall
 from crumbs.store.change import Change
 
 # Written by a model for this benchmark.

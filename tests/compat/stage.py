@@ -7,8 +7,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-from crumbs.ops.stores import store_for
-from crumbs.tasks.desk import Desk
+from crumbs.core.stores import store_for
+from crumbs.tasks.local_state import Desk
 from tests.compat.script import FILES, ORIGIN
 from tests.sandbox import CRUMBS
 

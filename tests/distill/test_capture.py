@@ -2,7 +2,7 @@
 
 import pytest
 
-from crumbs.ops.distilling.distill import distill
+from crumbs.distill.run import distill
 from tests.distill.talks import Talk, finds, judges, memory, texts
 from tests.llm.server import Raw
 

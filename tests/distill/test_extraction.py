@@ -9,7 +9,7 @@ from crumbs.distill.candidate import Candidate
 from crumbs.distill.extraction import extraction
 from crumbs.distill.passages import AGENT, USER, Message, Passage, passages
 from crumbs.model.memory import Memory
-from crumbs.model.transcript import COMMAND, PROMPT, REPLY, Item
+from crumbs.transcripts.item import COMMAND, PROMPT, REPLY, Item
 from tests.distill.talks import finds, memory
 
 TOKEN = "ghp_" + "a1" * 18

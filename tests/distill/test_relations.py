@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from crumbs.ops.memory.inbox import inbox
+from crumbs.review.inbox import inbox
 from tests.distill.talks import finds, memory, texts
 from tests.llm.server import Raw
 

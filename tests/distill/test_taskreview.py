@@ -2,8 +2,8 @@ import json
 
 import pytest
 
+from crumbs.distill.taskreview import ask
 from crumbs.model.event import STOP, Event
-from crumbs.ops.distilling.taskreview import ask
 
 ON = {"CRUMBS_CAPTURE_TASK_REVIEW": "true"}
 

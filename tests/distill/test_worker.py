@@ -9,10 +9,10 @@ import pytest
 
 from crumbs.base import processes
 from crumbs.base.locks import Lock
+from crumbs.core.stores import store_for
+from crumbs.distill import queued, worker
+from crumbs.distill.bookmark import forget_summaries
 from crumbs.model.event import END, Event
-from crumbs.ops.distilling import queued, worker
-from crumbs.ops.distilling.bookmark import forget_summaries
-from crumbs.ops.stores import store_for
 from tests.distill.talks import Talk, finds, memory, texts
 from tests.llm.server import Raw
 from tests.sandbox import CHECKOUT, snapshot
@@ -152,7 +152,7 @@ def test_a_detached_process_has_its_own_session_none_of_our_pipes_and_costs_no_i
     child = f"import os, time; open({str(box.root / 'sid')!r}, 'w').write(str(os.getsid(0) == os.getpid()))\n"
     child += f"while not os.path.exists({str(box.root / 'stop')!r}): time.sleep(0.02)"
     parent = f"import sys; sys.path.append({str(CHECKOUT)!r})\n"
-    parent += "from crumbs.ops.distilling import taskreview, worker\n"
+    parent += "from crumbs.distill import taskreview, worker\n"
     parent += f"worker.processes.start_detached([sys.executable, '-c', {child!r}], {{}})\n"
     parent += "print([name for name in ('subprocess', 're', 'json', 'typing', 'enum') if name in sys.modules])"
     try:

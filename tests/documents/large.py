@@ -11,7 +11,7 @@ import time
 import zipfile
 from itertools import count
 
-from crumbs.documents.limits import MB
+from crumbs.documents.convert.limits import MB
 from tests.documents import papers
 from tests.sandbox import Sandbox
 from tests.stress.capped import Cap

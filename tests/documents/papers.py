@@ -6,7 +6,7 @@ import shutil
 import zipfile
 from pathlib import Path
 
-from crumbs.documents import formats
+from crumbs.documents.convert import formats
 
 FIXTURES = Path(__file__).parent / "fixtures"
 PDFTOTEXT = shutil.which("pdftotext")

@@ -2,8 +2,8 @@
 
 import pytest
 
-from crumbs.documents import cells
-from crumbs.documents.html import to_markdown
+from crumbs.documents.convert import cells
+from crumbs.documents.convert.html import to_markdown
 from tests.documents.papers import FIXTURES, PDFTOTEXT, converted, docx, fixture, odf, text_of, xlsx
 
 STEPS = "1. Tag the commit\n2. Build the image\n    - Use the slim base\n    - Pin its digest\n3. Announce it"

@@ -5,13 +5,13 @@ from pathlib import Path
 import pytest
 
 from crumbs.base.errors import CrumbsError
+from crumbs.core.stores import store_for
+from crumbs.documents import shelf
+from crumbs.documents.cleaning import CleanText
+from crumbs.documents.ingest import ingest
+from crumbs.documents.manage import list_documents, remove_documents
+from crumbs.documents.swap import Swap
 from crumbs.model.sections import parts
-from crumbs.ops.documents import shelf
-from crumbs.ops.documents.cleaning import CleanText
-from crumbs.ops.documents.ingest import ingest
-from crumbs.ops.documents.manage import list_documents, remove_documents
-from crumbs.ops.documents.swap import Swap
-from crumbs.ops.stores import store_for
 from tests.documents.papers import FIXTURES
 from tests.sandbox import snapshot
 

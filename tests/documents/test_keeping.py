@@ -10,13 +10,13 @@ import pytest
 from crumbs.base import files
 from crumbs.base.errors import Unreachable
 from crumbs.base.locks import Busy, Lock
-from crumbs.documents import formats
-from crumbs.ops.documents import cleaning, shelves
-from crumbs.ops.documents.ingest import ingest
-from crumbs.ops.documents.manage import remove_documents
-from crumbs.ops.documents.swap import Swap
-from crumbs.ops.memory.recall import recall
-from crumbs.ops.stores import store_for
+from crumbs.core.stores import store_for
+from crumbs.documents import cleaning, shelves
+from crumbs.documents.convert import formats
+from crumbs.documents.ingest import ingest
+from crumbs.documents.manage import remove_documents
+from crumbs.documents.swap import Swap
+from crumbs.recall.recall import recall
 from crumbs.store.catalog import Catalog
 from tests.sandbox import snapshot
 
@@ -62,7 +62,7 @@ def test_a_recall_during_an_ingest_leaves_the_new_pages_to_it(box, monkeypatch):
     keep(box, "first")
     for name in ("a.txt", "b.txt"):
         (box.project / name).write_text("The first crane.")
-    monkeypatch.setattr("crumbs.ops.documents.ingest._BATCH_FILES", 1)
+    monkeypatch.setattr("crumbs.documents.ingest._BATCH_FILES", 1)
     during = []
     ingest(box.ctx(), ["a.txt", "b.txt"], progress=lambda *counts: during.append(found()))
     assert (during, sorted(found())) == ([["plan.md"]] * 2, ["a.txt", "b.txt", "plan.md"])

@@ -4,7 +4,7 @@ import zipfile
 
 import pytest
 
-from crumbs.documents.limits import MB
+from crumbs.documents.convert.limits import MB
 from tests.documents.papers import docx, unzipped
 from tests.stress.capped import Cap
 

@@ -3,10 +3,10 @@ from pathlib import Path
 import pytest
 
 from crumbs.base.errors import UsageError
+from crumbs.documents.ingest import ingest
 from crumbs.model.block import CLOSE, OPEN
-from crumbs.ops.documents.ingest import ingest
-from crumbs.ops.memory.recall import list_memories, recall, show
-from crumbs.ops.tasks.writing import new_task
+from crumbs.recall.recall import list_memories, recall, show
+from crumbs.tasks.writing import new_task
 from tests.documents.papers import FIXTURES
 
 

@@ -5,8 +5,8 @@ import zipfile
 
 import pytest
 
-from crumbs.documents import formats, package, writer
-from crumbs.documents.limits import Refusal
+from crumbs.documents.convert import formats, package, writer
+from crumbs.documents.convert.limits import Refusal
 from tests.documents.papers import FIXTURES, PDFTOTEXT, docx, fixture, odf, office, text_of, unzipped, xlsx, zipped
 
 needs_pdftotext = pytest.mark.skipif(not PDFTOTEXT, reason="needs pdftotext")

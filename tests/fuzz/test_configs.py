@@ -10,13 +10,13 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
+from crumbs.admin.install import install
+from crumbs.admin.uninstall import uninstall
 from crumbs.install.editors import jsonc, toml
 from crumbs.install.editors import yaml as our_yaml
 from crumbs.install.editors.editor import Refused
 from crumbs.install.editors.marked import Block
 from crumbs.install.editors.structured import Structured
-from crumbs.ops.setup.install import install
-from crumbs.ops.setup.uninstall import uninstall
 from tests.fuzz.inputs import damaged, made_of, share
 from tests.install import wiring
 from tests.install.test_contract import AS_SAVED

@@ -3,15 +3,15 @@
 import pytest
 import yaml
 
-from crumbs.importers.listing import listing
-from crumbs.importers.source import File
+from crumbs.core.configfile import with_setting
+from crumbs.importing.listing import listing
+from crumbs.importing.source import File
 from crumbs.install.editors import jsonc
 from crumbs.install.editors import yaml as our_yaml
 from crumbs.install.editors.editor import Refused
 from crumbs.install.editors.marked import Block
 from crumbs.install.editors.structured import Structured
 from crumbs.model import codec, shell
-from crumbs.model.configfile import with_setting
 from crumbs.model.frontmatter import Document
 from tests.install.test_editors import WANT
 

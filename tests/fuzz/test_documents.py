@@ -12,9 +12,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crumbs.documents.limits import Refusal
+from crumbs.documents.cleaning import CleanText
+from crumbs.documents.convert.limits import Refusal
 from crumbs.model.sections import parts
-from crumbs.ops.documents.cleaning import CleanText
 from tests.documents.papers import FIXTURES, PDFTOTEXT, text_of, unzipped, zipped
 from tests.fuzz.inputs import share
 

@@ -9,19 +9,19 @@ from hypothesis import strategies as st
 
 from crumbs.base.errors import CrumbsError
 from crumbs.base.text import unix_lines
-from crumbs.importers import exported, lines, readers
-from crumbs.importers.foldcrumbs import any_note
-from crumbs.importers.listing import listing
-from crumbs.importers.sections import sections
-from crumbs.importers.source import File, Item
-from crumbs.importers.stamp import fields_digest
+from crumbs.importing import exported, lines, readers
+from crumbs.importing.foldcrumbs import any_note
+from crumbs.importing.listing import listing
+from crumbs.importing.sections import sections
+from crumbs.importing.source import File, Item
+from crumbs.importing.stamp import fields_digest
 from crumbs.model import codec
 from tests.fuzz.inputs import altered, damaged, made_of
 from tests.fuzz.test_configs import configs
 from tests.fuzz.test_frontmatter import BY_HAND
 from tests.sandbox import CHECKOUT
 
-NOTES = [path.read_text() for path in sorted((CHECKOUT / "tests/importers/fixtures/foldcrumbs").glob("*.md"))]
+NOTES = [path.read_text() for path in sorted((CHECKOUT / "tests/importing/fixtures/foldcrumbs").glob("*.md"))]
 markdown = made_of(
     "\n# ", "\n## ", "\n```\n", "\n===\n", "\n---\n", "\n- ", "<!--", "-->", "[a](a.md)", "[[a]]", most=25
 )

@@ -5,10 +5,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crumbs.base.text import one_line, unix_lines
-from crumbs.model import block, handoff, secret, skillfile, tasklog
+from crumbs.handoffs import file as handoff
+from crumbs.handoffs.file import Handoff
+from crumbs.model import block
 from crumbs.model.frontmatter import trim
-from crumbs.model.handoff import Handoff
-from crumbs.model.task import Task, searchable
+from crumbs.secret_pointers import file as secret
+from crumbs.skills import file as skillfile
+from crumbs.tasks import timeline as tasklog
+from crumbs.tasks.task import Task, searchable
 from tests.fuzz.inputs import damaged, made_of, texts
 
 NOW = "2026-03-02T09:14:00Z"

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from crumbs.base.errors import CrumbsError
 from crumbs.base.settings import SETTINGS, Settings, flatten
-from crumbs.model.configfile import with_setting
+from crumbs.core.configfile import with_setting
 from tests.fuzz.inputs import damaged, texts
 
 LAYOUTS = [

@@ -1,6 +1,6 @@
 import pytest
 
-from crumbs.ops.memory.remember import remember
+from crumbs.memories.remember import remember
 
 
 @pytest.fixture

@@ -3,14 +3,14 @@
 import pytest
 
 from crumbs.base.errors import CrumbsError
-from crumbs.ops.history.undo import undo
-from crumbs.ops.memory import inbox
-from crumbs.ops.memory.remember import remember
-from crumbs.ops.memory.revise import edit
-from crumbs.ops.records.session import record_session
-from crumbs.ops.relating import graph
-from crumbs.ops.relating.relate import relate
-from crumbs.ops.travel.share import share
+from crumbs.graph import queries as graph
+from crumbs.graph.relate import relate
+from crumbs.history.undo import undo
+from crumbs.memories.remember import remember
+from crumbs.memories.revise import edit
+from crumbs.records.session import record_session
+from crumbs.review import inbox
+from crumbs.sharing.share import share
 
 
 def confidences(ctx):

@@ -5,17 +5,18 @@ import random
 
 import pytest
 
+from crumbs.graph import diagram
+from crumbs.graph import wording as relations
 from crumbs.graph.edges import Edge
 from crumbs.graph.hints import hints_among
 from crumbs.graph.links import links_in
+from crumbs.graph.queries import around, doctor, graph, path
+from crumbs.graph.relate import relate, unrelate
 from crumbs.graph.spellings import alike
 from crumbs.graph.walk import cycles
-from crumbs.model import diagram, relations
+from crumbs.memories import revise
 from crumbs.model.memory import Memory
-from crumbs.ops.memory import revise
-from crumbs.ops.relating.graph import around, doctor, graph, path
-from crumbs.ops.relating.relate import relate, unrelate
-from crumbs.ops.travel.share import share
+from crumbs.sharing.share import share
 
 
 def note(box, id, *records, body="", more=""):

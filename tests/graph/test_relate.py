@@ -5,12 +5,13 @@ import os
 import pytest
 
 from crumbs.base.errors import CrumbsError, NotFound, UsageError
-from crumbs.ops.history.undo import undo
-from crumbs.ops.memory import inbox, revise
-from crumbs.ops.memory.recall import list_memories, show
-from crumbs.ops.relating.entities import entities, rename_entity
-from crumbs.ops.relating.graph import doctor, graph, path
-from crumbs.ops.relating.relate import relate, unrelate
+from crumbs.graph.entities import entities, rename_entity
+from crumbs.graph.queries import doctor, graph, path
+from crumbs.graph.relate import relate, unrelate
+from crumbs.history.undo import undo
+from crumbs.memories import revise
+from crumbs.recall.recall import list_memories, show
+from crumbs.review import inbox
 from tests.sandbox import snapshot
 
 

@@ -11,16 +11,16 @@ import pytest
 
 from crumbs.base import files, processes
 from crumbs.base.errors import CrumbsError, Unreachable
-from crumbs.ops.history import autobackup
-from crumbs.ops.history.backup import backup, backup_lock, list_backups, rotate, verify_backups
-from crumbs.ops.history.restore import restore_backup
-from crumbs.ops.history.undo import undo
-from crumbs.ops.memory import revise
-from crumbs.ops.memory.remember import remember
-from crumbs.ops.records.secrets import add_secret, remove_secret
-from crumbs.ops.stores import store_for
-from crumbs.ops.trust.feedback import feedback
-from crumbs.trust.use import last_used
+from crumbs.core.doubts.use import last_used
+from crumbs.core.stores import store_for
+from crumbs.history import autobackup
+from crumbs.history.backup import backup, backup_lock, list_backups, rotate, verify_backups
+from crumbs.history.restore import restore_backup
+from crumbs.history.undo import undo
+from crumbs.memories import revise
+from crumbs.memories.remember import remember
+from crumbs.secret_pointers.pointers import add_secret, remove_secret
+from crumbs.trust.feedback import feedback
 from tests.sandbox import snapshot
 
 

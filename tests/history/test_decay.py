@@ -6,14 +6,15 @@ from pathlib import Path
 import pytest
 
 from crumbs.base.errors import CrumbsError, UsageError
+from crumbs.history.decay import decay
+from crumbs.history.log import log
+from crumbs.history.prune import prune
+from crumbs.history.undo import undo
+from crumbs.memories import revise
+from crumbs.memories.remember import remember
 from crumbs.model import times
-from crumbs.ops.history.decay import decay
-from crumbs.ops.history.log import log
-from crumbs.ops.history.prune import prune
-from crumbs.ops.history.undo import undo
-from crumbs.ops.memory import inbox, revise
-from crumbs.ops.memory.remember import remember
-from crumbs.ops.trust.feedback import feedback
+from crumbs.review import inbox
+from crumbs.trust.feedback import feedback
 from tests.sandbox import snapshot
 
 

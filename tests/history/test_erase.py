@@ -8,19 +8,19 @@ import pytest
 
 from crumbs.base import files
 from crumbs.base.errors import CrumbsError
-from crumbs.ops.history.backup import backup
-from crumbs.ops.history.erase import erase
-from crumbs.ops.history.log import log
-from crumbs.ops.history.undo import undo
-from crumbs.ops.memory import revise
-from crumbs.ops.memory.inbox import inbox
-from crumbs.ops.memory.remember import remember
-from crumbs.ops.records.skillexport import export_skills
-from crumbs.ops.relating import graph
-from crumbs.ops.relating.relate import relate
-from crumbs.ops.stores import store_for
-from crumbs.ops.trust.feedback import feedback
+from crumbs.core.stores import store_for
+from crumbs.graph import queries as graph
+from crumbs.graph.relate import relate
+from crumbs.history.backup import backup
+from crumbs.history.erase import erase
+from crumbs.history.log import log
+from crumbs.history.undo import undo
+from crumbs.memories import revise
+from crumbs.memories.remember import remember
+from crumbs.review.inbox import inbox
+from crumbs.skills.export import export_skills
 from crumbs.store.vectors import Vectors
+from crumbs.trust.feedback import feedback
 from tests.sandbox import snapshot
 
 TEXT = 'The "Zanzibar" café deal closes at a loss'

@@ -2,13 +2,13 @@
 
 import pytest
 
+from crumbs.admin.overview import reindex
 from crumbs.base import files
 from crumbs.base.errors import NotFound, UsageError
-from crumbs.ops.history.log import log
-from crumbs.ops.history.undo import undo
-from crumbs.ops.memory import revise
-from crumbs.ops.memory.remember import remember
-from crumbs.ops.setup.overview import reindex
+from crumbs.history.log import log
+from crumbs.history.undo import undo
+from crumbs.memories import revise
+from crumbs.memories.remember import remember
 from tests.sandbox import snapshot
 
 

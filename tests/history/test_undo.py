@@ -5,17 +5,18 @@ from pathlib import Path
 
 import pytest
 
+from crumbs.admin.overview import reindex
 from crumbs.base.errors import CrumbsError, NotFound
-from crumbs.ops.history.erase import erase
-from crumbs.ops.history.log import log
-from crumbs.ops.history.undo import undo
-from crumbs.ops.memory import inbox, revise
-from crumbs.ops.memory.remember import remember
-from crumbs.ops.relating.relate import relate
-from crumbs.ops.setup.overview import reindex
-from crumbs.ops.stores import store_for
-from crumbs.ops.travel.share import share
-from crumbs.ops.view import View
+from crumbs.core.stores import store_for
+from crumbs.core.view import View
+from crumbs.graph.relate import relate
+from crumbs.history.erase import erase
+from crumbs.history.log import log
+from crumbs.history.undo import undo
+from crumbs.memories import revise
+from crumbs.memories.remember import remember
+from crumbs.review import inbox
+from crumbs.sharing.share import share
 from crumbs.store.change import Change
 from tests.sandbox import snapshot
 

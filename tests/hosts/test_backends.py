@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from crumbs.ops.distilling import worker
+from crumbs.distill import worker
 from tests.distill.talks import finds, memory, texts
 
 pytestmark = pytest.mark.host

@@ -3,7 +3,7 @@
 import pytest
 
 from crumbs.base.hosts import claude_project_name
-from tests.anchors.shop import Shop
+from tests.notes import Shop
 from tests.sandbox import snapshot
 
 pytestmark = pytest.mark.host

@@ -11,10 +11,10 @@ import tomllib
 import pytest
 import yaml
 
+from crumbs.admin.install import install
+from crumbs.admin.uninstall import uninstall
 from crumbs.install import launcher
 from crumbs.install.targets import hook_events, targets
-from crumbs.ops.setup.install import install
-from crumbs.ops.setup.uninstall import uninstall
 from tests.install import wiring
 from tests.install.wiring import LAUNCHER, READ, configs, files_of, outside, put, walk
 from tests.sandbox import snapshot

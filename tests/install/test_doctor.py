@@ -6,9 +6,9 @@ import time
 
 import pytest
 
-from crumbs.ops.setup.install import install
-from crumbs.ops.setup.uninstall import uninstall
-from crumbs.ops.setup.wiring import repair
+from crumbs.admin.install import install
+from crumbs.admin.uninstall import uninstall
+from crumbs.admin.wiring import repair
 from tests.install.wiring import SITES, files_of, outside, put
 
 

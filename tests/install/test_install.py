@@ -8,11 +8,11 @@ import subprocess
 
 import pytest
 
+from crumbs.admin.install import install
 from crumbs.cli.table import MODULES
 from crumbs.install import launcher
+from crumbs.install.agents import wired_agents
 from crumbs.mcp import tools
-from crumbs.ops.setup.agents import wired_agents
-from crumbs.ops.setup.install import install
 from tests.install.wiring import AGENTS, LAUNCHER, files_of, outside, put
 from tests.sandbox import CHECKOUT, CRUMBS, snapshot
 

@@ -9,10 +9,10 @@ from pathlib import Path
 import pytest
 
 from crumbs import assets
+from crumbs.admin.doctor import doctor
+from crumbs.admin.install import install
 from crumbs.install import launcher
 from crumbs.install.shell import guarded
-from crumbs.ops.setup.doctor import doctor
-from crumbs.ops.setup.install import install
 from tests.install.wiring import LAUNCHER, hook_commands, put, site_of
 from tests.sandbox import CHECKOUT
 

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import yaml
 
+from crumbs.install.agents import sites_for
 from crumbs.install.descriptor import agent_names, load
 from crumbs.install.editors.structured import Structured
 from crumbs.install.targets import targets
-from crumbs.ops.setup.agents import sites_for
 
 LAUNCHER = "crumbs-launcher"
 AGENTS = agent_names()

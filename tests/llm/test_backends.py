@@ -6,10 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from crumbs.distill.backend import backend_status, check_backend
 from crumbs.llm.backends import ask
 from crumbs.llm.errors import BackendError
-from crumbs.model.question import Question, object_in
-from crumbs.ops.distilling.backend import backend_status, check_backend
+from crumbs.llm.question import Question, object_in
 from tests.llm.server import Raw
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="the stand-in programs are shell scripts")

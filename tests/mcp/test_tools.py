@@ -5,10 +5,10 @@ import re
 
 import pytest
 
+from crumbs.admin import serving
 from crumbs.cli.table import family
 from crumbs.mcp import rpc, tools
-from crumbs.ops.memory import recall
-from crumbs.ops.setup import serving
+from crumbs.recall import recall
 from tests.mcp.talk import calling, connect, replies, request
 from tests.sandbox import snapshot
 

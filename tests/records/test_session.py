@@ -5,15 +5,15 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from crumbs.base.errors import CrumbsError, NotFound, UsageError
+from crumbs.core.view import View
+from crumbs.memories.remember import remember
+from crumbs.memories.revise import forget
 from crumbs.model.block import size
 from crumbs.model.times import DAY
-from crumbs.ops.memory.inbox import accept
-from crumbs.ops.memory.recall import list_memories, show
-from crumbs.ops.memory.remember import remember
-from crumbs.ops.memory.revise import forget
-from crumbs.ops.records.digest import digest
-from crumbs.ops.records.session import record_session
-from crumbs.ops.view import View
+from crumbs.recall.recall import list_memories, show
+from crumbs.records.digest import digest
+from crumbs.records.session import record_session
+from crumbs.review.inbox import accept
 from tests.sandbox import snapshot
 
 PARTS = {

@@ -1,14 +1,14 @@
 import pytest
 
 from crumbs.base.errors import UsageError
-from crumbs.model.records import timeline_text
+from crumbs.memories.remember import remember
+from crumbs.memories.revise import forget
 from crumbs.model.times import seconds
-from crumbs.ops.memory.remember import remember
-from crumbs.ops.memory.revise import forget
-from crumbs.ops.records.session import record_session
-from crumbs.ops.records.timeline import timeline
-from crumbs.ops.tasks import transitions
-from crumbs.ops.tasks.writing import new_task
+from crumbs.records.session import record_session
+from crumbs.records.timeline import timeline
+from crumbs.records.wording import timeline_text
+from crumbs.tasks import transitions
+from crumbs.tasks.writing import new_task
 
 
 def on(box, day, hour=12):

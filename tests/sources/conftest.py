@@ -5,11 +5,11 @@ from pathlib import Path
 import pytest
 
 from crumbs.base import http
-from crumbs.ops.documents import shelf
-from crumbs.ops.sources.manage import add_source, check_sources, list_sources
-from crumbs.ops.sources.search import search_sources
-from crumbs.ops.sources.sync import sync_sources
-from crumbs.ops.stores import store_for
+from crumbs.core.stores import store_for
+from crumbs.documents import shelf
+from crumbs.sources.manage import add_source, check_sources, list_sources
+from crumbs.sources.mirror import sync_sources
+from crumbs.sources.search import search_sources
 from tests.sources import services
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from crumbs.ops.stores import store_for
+from crumbs.core.stores import store_for
 from tests.sandbox import CHECKOUT
 from tests.sources.services import ENV, TOKEN
 

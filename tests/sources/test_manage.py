@@ -3,9 +3,9 @@ import json
 import pytest
 
 from crumbs.base.errors import CrumbsError, UsageError
-from crumbs.ops.sources.manage import list_sources, remove_source
-from crumbs.ops.sources.search import connected
-from crumbs.ops.travel.profiles import add_profile
+from crumbs.sharing.profiles import add_profile
+from crumbs.sources.manage import list_sources, remove_source
+from crumbs.sources.search import connected
 from tests.sandbox import snapshot
 from tests.sources.services import ENV, TOKEN, Notion
 

@@ -4,12 +4,12 @@ from pathlib import Path
 
 import pytest
 
-from crumbs.model.sources import connected_results
 from crumbs.model.times import DAY
-from crumbs.ops.sources import search
-from crumbs.ops.sources.manage import source_policy
-from crumbs.ops.sources.search import connected
+from crumbs.sources import search
+from crumbs.sources.manage import source_policy
 from crumbs.sources.notion import Notion
+from crumbs.sources.search import connected
+from crumbs.sources.wording import connected_results
 from tests.sandbox import snapshot
 from tests.sources.services import ENV, TOKEN, Mock
 

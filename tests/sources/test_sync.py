@@ -4,9 +4,9 @@ import pytest
 
 from crumbs.base.errors import CrumbsError
 from crumbs.base.locks import Lock
-from crumbs.ops.sources.manage import list_sources
-from crumbs.ops.sources.sync import sync_sources
-from crumbs.ops.stores import store_for
+from crumbs.core.stores import store_for
+from crumbs.sources.manage import list_sources
+from crumbs.sources.mirror import sync_sources
 from tests.sandbox import snapshot
 from tests.sources.services import ENV, TOKEN
 

@@ -7,12 +7,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from crumbs.admin.overview import reindex
+from crumbs.lifecycle.start_context import start_context
+from crumbs.memories.remember import remember
 from crumbs.model import codec
 from crumbs.model.memory import TYPES
-from crumbs.ops.events.session import start_context
-from crumbs.ops.memory.recall import list_memories, recall
-from crumbs.ops.memory.remember import remember
-from crumbs.ops.setup.overview import reindex
+from crumbs.recall.recall import list_memories, recall
 from crumbs.store import cachefill
 
 

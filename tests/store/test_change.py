@@ -11,9 +11,9 @@ import pytest
 
 from crumbs.base.errors import Unreachable
 from crumbs.base.locks import Lock
+from crumbs.core.stores import store_for
+from crumbs.memories.remember import remember
 from crumbs.model.memory import Memory
-from crumbs.ops.memory.remember import remember
-from crumbs.ops.stores import store_for
 from crumbs.store.change import Change
 from tests.sandbox import CHECKOUT, CRUMBS, snapshot
 

@@ -7,7 +7,7 @@ import time
 from contextlib import contextmanager
 from itertools import accumulate
 
-from crumbs.ops.stores import store_for
+from crumbs.core.stores import store_for
 from crumbs.store import journal
 from tests.sandbox import Sandbox
 from tests.transcripts.talk import Talk

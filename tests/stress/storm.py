@@ -16,7 +16,7 @@ from contextlib import contextmanager
 from itertools import cycle
 from pathlib import Path
 
-from crumbs.ops.stores import store_for
+from crumbs.core.stores import store_for
 from tests.sandbox import CRUMBS
 from tests.stress import audit
 from tests.stress.home import scratch

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from crumbs.ops.distilling import queued
+from crumbs.distill import queued
 from tests import sandbox
 from tests.transcripts.talk import Talk
 

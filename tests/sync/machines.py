@@ -6,12 +6,13 @@ import subprocess
 import time
 from pathlib import Path
 
-from crumbs.ops.history.erase import erase
-from crumbs.ops.memory import inbox, revise
-from crumbs.ops.memory.remember import remember
-from crumbs.ops.stores import store_for
-from crumbs.ops.travel.sync import sync
-from crumbs.ops.view import View
+from crumbs.core.stores import store_for
+from crumbs.core.view import View
+from crumbs.history.erase import erase
+from crumbs.memories import revise
+from crumbs.memories.remember import remember
+from crumbs.review import inbox
+from crumbs.sync.run import sync
 from tests.sandbox import Sandbox, snapshot
 
 ORIGIN = "https://example.com/acme/api"

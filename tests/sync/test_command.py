@@ -8,8 +8,8 @@ import pytest
 
 from crumbs.base import processes
 from crumbs.base.errors import Unreachable
-from crumbs.ops.travel import autosync
-from crumbs.ops.travel.sync import check_sync, sync
+from crumbs.sync import autosync
+from crumbs.sync.run import check_sync, sync
 from tests.sandbox import CHECKOUT
 from tests.sync.machines import Remote
 
@@ -79,9 +79,9 @@ def test_twenty_requests_start_one_run_and_none_without_a_remote(box, a, monkeyp
 
 
 def test_a_request_imports_nothing_costly():
-    code = f"import sys; sys.path.append({str(CHECKOUT)!r}); import crumbs.ops.travel.autosync; print(*sys.modules)"
+    code = f"import sys; sys.path.append({str(CHECKOUT)!r}); import crumbs.sync.autosync; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-I", "-S", "-c", code], capture_output=True, text=True).stdout.split()
-    assert "crumbs.ops.travel.autosync" in loaded and not {"re", "json", "subprocess", "typing"} & set(loaded)
+    assert "crumbs.sync.autosync" in loaded and not {"re", "json", "subprocess", "typing"} & set(loaded)
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs a shell script")

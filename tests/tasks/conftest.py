@@ -3,8 +3,8 @@ import time
 import pytest
 
 from crumbs.hooks.dialects.claude import DIALECT as CLAUDE
-from crumbs.ops.events.lifecycle import respond
-from crumbs.ops.tasks import reading, writing
+from crumbs.lifecycle.events import respond
+from crumbs.tasks import reading, writing
 
 
 class Work:

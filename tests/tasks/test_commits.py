@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from crumbs.base.errors import CrumbsError
-from crumbs.ops.tasks import commits
+from crumbs.tasks import commits
 from tests.sandbox import snapshot
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="It needs file modes and links.")

@@ -6,9 +6,9 @@ import pytest
 
 from crumbs.base import files
 from crumbs.base.errors import CrumbsError
-from crumbs.ops.history.undo import undo
-from crumbs.ops.memory.remember import remember
-from crumbs.ops.tasks import evidence, leasing, transitions, writing
+from crumbs.history.undo import undo
+from crumbs.memories.remember import remember
+from crumbs.tasks import evidence, leasing, transitions, writing
 
 
 def test_undo_and_redo_take_the_active_task_along(work):

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from crumbs.hooks.dialects import codex, copilot, cursor, gemini, hermes, opencode
-from crumbs.ops.tasks import evidence, transitions
+from crumbs.tasks import evidence, transitions
 from tests.sandbox import CHECKOUT
 from tests.test_architecture import EVERY_HOOK, LISTING
 
@@ -155,5 +155,5 @@ def test_a_hook_still_imports_next_to_nothing(work, box, event, tool):
     for _ in range(3):  # Until the caches are warm.
         command = [sys.executable, "-I", "-S", "-c", LISTING, CHECKOUT, "hook", "claude", event]
         loaded = subprocess.run(command, input=payload, env=box.env, capture_output=True, text=True).stderr.split()
-    assert ("crumbs.tasks.desk" in loaded, "crumbs.model.task" in loaded, box.log) == (True, False, "")
+    assert ("crumbs.tasks.local_state" in loaded, "crumbs.tasks.task" in loaded, box.log) == (True, False, "")
     assert {name for name in loaded if not name.startswith("crumbs")} - EVERY_HOOK == set()

@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 import yaml
 
-from crumbs.model.task import searchable
-from crumbs.ops.tasks import reading, transitions, writing
-from crumbs.ops.tasks.active import fit, for_context
+from crumbs.tasks import reading, transitions, writing
+from crumbs.tasks.active import fit, for_context
+from crumbs.tasks.task import searchable
 from tests.sandbox import snapshot
 
 BY_HAND = """---

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from crumbs.base.errors import CrumbsError, NotFound
-from crumbs.ops.tasks import evidence, leasing, transitions, writing
+from crumbs.tasks import evidence, leasing, transitions, writing
 from crumbs.tasks.fitness import command_in
 from tests.sandbox import CRUMBS
 

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from crumbs.base.errors import CrumbsError
-from crumbs.model.taskstates import STATES
-from crumbs.ops.tasks import evidence, reading, transitions, writing
+from crumbs.tasks import evidence, reading, transitions, writing
+from crumbs.tasks.states import STATES
 from tests.sandbox import snapshot
 
 MOVES = ("activate", "pause", "block", "unblock", "done", "cancel", "reopen")

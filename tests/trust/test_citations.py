@@ -5,9 +5,9 @@ import os
 import pytest
 
 from crumbs.base import git
-from crumbs.ops.memory.citations import citation
-from crumbs.ops.trust.feedback import reported_use
-from crumbs.trust import checker
+from crumbs.core.doubts import checker
+from crumbs.memories.citations import citation
+from crumbs.trust.feedback import reported_use
 from tests.sandbox import snapshot
 
 POOL = 'def connect():\n    pool = Pool(size=20, timeout=30)\n    return pool.acquire("primary")\n'

@@ -8,11 +8,11 @@ import pytest
 
 from crumbs.base.errors import CrumbsError
 from crumbs.base.locks import Lock
-from crumbs.ops.memory import inbox
-from crumbs.ops.memory.remember import remember
-from crumbs.ops.memory.revise import edit
-from crumbs.ops.trust import consent
+from crumbs.memories.remember import remember
+from crumbs.memories.revise import edit
+from crumbs.review import inbox
 from crumbs.store.layout import global_store
+from crumbs.trust import consent
 from tests.sandbox import CRUMBS
 
 DUE = "due for the user's confirmation"

@@ -6,14 +6,14 @@ import time
 import pytest
 
 from crumbs.base.errors import CrumbsError
+from crumbs.lifecycle.start_context import start_context
+from crumbs.memories.remember import remember
+from crumbs.memories.revise import edit
 from crumbs.model.edge import statement
-from crumbs.ops.events.session import start_context
-from crumbs.ops.memory import inbox
-from crumbs.ops.memory.remember import remember
-from crumbs.ops.memory.revise import edit
-from crumbs.ops.trust.attention import vouch
-from crumbs.ops.trust.checks import run_checks
-from crumbs.ops.trust.verify import accept
+from crumbs.review import inbox
+from crumbs.trust.attention import vouch
+from crumbs.trust.checks import run_checks
+from crumbs.trust.verify import accept
 from tests.sandbox import snapshot
 
 

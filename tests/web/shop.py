@@ -7,17 +7,17 @@ import sys
 import time
 from pathlib import Path
 
+from crumbs.admin.install import install
+from crumbs.documents.ingest import ingest
+from crumbs.graph.relate import relate
+from crumbs.memories import revise
+from crumbs.memories.remember import remember
 from crumbs.model import times
-from crumbs.ops.documents.ingest import ingest
-from crumbs.ops.memory import revise
-from crumbs.ops.memory.remember import remember
-from crumbs.ops.records.secrets import add_secret
-from crumbs.ops.relating.relate import relate
-from crumbs.ops.setup.install import install
-from crumbs.ops.sources.manage import add_source
-from crumbs.ops.tasks import transitions, writing
-from crumbs.ops.travel.share import share
-from crumbs.ops.trust.feedback import feedback
+from crumbs.secret_pointers.pointers import add_secret
+from crumbs.sharing.share import share
+from crumbs.sources.manage import add_source
+from crumbs.tasks import transitions, writing
+from crumbs.trust.feedback import feedback
 from tests.sandbox import Sandbox
 from tests.web.shop_notes import FILES, MEMORIES, RELATIONS
 

@@ -12,8 +12,8 @@ import pytest
 from crumbs.base import processes
 from crumbs.base.listener import Request
 from crumbs.base.settings import SETTINGS
-from crumbs.ops.memory.recall import recall
-from crumbs.ops.stores import store_for
+from crumbs.core.stores import store_for
+from crumbs.recall.recall import recall
 from crumbs.store.change import Change
 from crumbs.web.routes import ROUTES
 from crumbs.web.site import Site

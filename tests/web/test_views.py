@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from crumbs.base.listener import Reply
-from crumbs.ops.memory.remember import remember
+from crumbs.memories.remember import remember
 from tests.web.running import button, expect_refusal, leaving, listening, serving, visit
 
 VIEWS = "memories graph tasks activity inbox consent conflicts review organize context agents import sources settings"

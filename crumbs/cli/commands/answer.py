@@ -8,8 +8,8 @@ from crumbs.base.context import Context
 from crumbs.cli.command import Command, Operand, Option
 from crumbs.cli.options import SCOPE
 from crumbs.cli.terminal import dim, text_or_input
-from crumbs.model import display
-from crumbs.ops.memory.answer import answer
+from crumbs.memories import wording as display
+from crumbs.recall.answer import answer
 
 
 def _show(data: dict[str, Any], ctx: Context) -> str:

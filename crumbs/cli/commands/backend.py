@@ -8,8 +8,8 @@ from crumbs.base.context import Context
 from crumbs.base.errors import UsageError
 from crumbs.base.settings import BACKEND_NAMES
 from crumbs.cli.command import Command, Operand, Option
+from crumbs.distill.backend import backend_status, choose_backend, try_backends
 from crumbs.model.times import age
-from crumbs.ops.distilling.backend import backend_status, choose_backend, try_backends
 
 _NO_MODEL = "No model is called; only your explicit standing instructions are proposed."
 

@@ -9,10 +9,10 @@ from crumbs.base.context import Context
 from crumbs.base.errors import UsageError
 from crumbs.base.text import count
 from crumbs.cli.command import Command, Operand, Option
-from crumbs.model.history import listed
+from crumbs.history.backup import backup, list_backups, run_requested, verify_backups
+from crumbs.history.restore import restore_backup
+from crumbs.history.wording import listed
 from crumbs.model.times import age
-from crumbs.ops.history.backup import backup, list_backups, run_requested, verify_backups
-from crumbs.ops.history.restore import restore_backup
 
 _NAME = "A backup's file, or the start of its name."
 _STILL_SYNCED = "The next sync takes in again what other machines have sent since this backup."

@@ -7,7 +7,7 @@ from typing import Any
 from crumbs.base.context import Context
 from crumbs.cli.command import Command, Operand
 from crumbs.cli.terminal import dim
-from crumbs.ops.setup.config import get_setting, list_settings, set_setting
+from crumbs.core.config import get_setting, list_settings, set_setting
 
 _KEY = Operand("key", "A setting, such as context.budget.")
 

@@ -11,10 +11,10 @@ from crumbs.base.text import count
 from crumbs.cli.choosing import can_choose, choose
 from crumbs.cli.command import Command, Operand, Option
 from crumbs.cli.terminal import note
-from crumbs.model import tidying
-from crumbs.ops.tidying.conflicts import conflicts
-from crumbs.ops.tidying.picking import picked
-from crumbs.ops.tidying.resolve import resolve
+from crumbs.review import wording as tidying
+from crumbs.review.conflicts import conflicts
+from crumbs.review.picking import picked
+from crumbs.review.resolve import resolve
 
 
 def _resolve(ctx: Context, ids: Sequence[str] = (), keep: str = "", all: bool = False) -> dict[str, Any]:

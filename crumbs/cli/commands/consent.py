@@ -10,10 +10,10 @@ from crumbs.base.errors import CrumbsError
 from crumbs.cli import terminal
 from crumbs.cli.command import Command, Operand, Option
 from crumbs.cli.options import CONFIRMED, REF
-from crumbs.model import trust
-from crumbs.model.skillfile import export_text
-from crumbs.ops.trust import consent
-from crumbs.ops.trust.taste import taste
+from crumbs.skills.file import export_text
+from crumbs.skills.taste import taste
+from crumbs.trust import consent
+from crumbs.trust import wording as trust
 
 _REFS = "Ids, file names or exact titles."
 _WHICH = "Was that [1] an exception, or is the instruction [2] too broad, [3] outdated or [4] badly worded?"

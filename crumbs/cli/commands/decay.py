@@ -7,11 +7,11 @@ from typing import Any
 from crumbs.base.context import Context
 from crumbs.base.text import count
 from crumbs.cli.command import Command, Option
-from crumbs.model import history
-from crumbs.model.display import named
+from crumbs.history import wording as history
+from crumbs.history.decay import decay
+from crumbs.history.prune import DEFAULT_AGE, prune
+from crumbs.memories.wording import named
 from crumbs.model.memory import SCOPES
-from crumbs.ops.history.decay import decay
-from crumbs.ops.history.prune import DEFAULT_AGE, prune
 
 _SCOPE = Option("--scope", "Only this store. The team store is swept only when named.", "SCOPE", choices=SCOPES)
 _APPLY = Option("--apply", "Carry out the plan.")

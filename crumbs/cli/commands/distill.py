@@ -10,9 +10,9 @@ from crumbs.base.errors import CrumbsError, UsageError
 from crumbs.base.text import count
 from crumbs.cli import terminal
 from crumbs.cli.command import Command, Operand, Option
-from crumbs.model.display import named
+from crumbs.distill.run import choose_transcripts, distill, plan
+from crumbs.memories.wording import named
 from crumbs.model.edge import PROPOSAL
-from crumbs.ops.distilling.distill import choose_transcripts, distill, plan
 
 
 def _run(
@@ -53,7 +53,7 @@ def _run(
 
 def _work(ctx: Context) -> dict[str, Any]:
     """Nobody sees a detached worker's output, so even an expected failure is logged."""
-    from crumbs.ops.distilling.queued import TIME_LIMIT, work_off_queue
+    from crumbs.distill.queued import TIME_LIMIT, work_off_queue
 
     processes.exit_after(TIME_LIMIT + 60)
     try:

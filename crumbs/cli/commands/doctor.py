@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
+from crumbs.admin.doctor import doctor
 from crumbs.base.context import Context
 from crumbs.base.text import count
 from crumbs.cli.command import Command, Option
 from crumbs.cli.terminal import bold, dim
-from crumbs.ops.setup.doctor import doctor
 
 
 def _show(data: dict[str, Any], ctx: Context) -> str:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from crumbs.cli.command import Command, Operand, Option
-from crumbs.model import trust
-from crumbs.ops.trust.feedback import feedback
+from crumbs.trust import wording as trust
+from crumbs.trust.feedback import feedback
 
 COMMANDS = (
     Command(

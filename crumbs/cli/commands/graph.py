@@ -13,10 +13,11 @@ from crumbs.base.text import count
 from crumbs.cli import terminal
 from crumbs.cli.command import Command, Operand, Option
 from crumbs.cli.options import CONFIRMED, SCOPE
-from crumbs.model import diagram, relations
+from crumbs.graph import diagram, entities, relate
+from crumbs.graph import queries as graph
+from crumbs.graph import wording as relations
 from crumbs.model.edge import PREDICATES
 from crumbs.model.memory import TYPES
-from crumbs.ops.relating import entities, graph, relate
 
 Data = dict[str, Any]
 

@@ -9,9 +9,9 @@ from crumbs.base.errors import UsageError
 from crumbs.base.text import one_line, shorten
 from crumbs.cli.command import Command, Operand, Option
 from crumbs.cli.terminal import bold, dim, text_or_input
-from crumbs.model.handoff import ASKED, NEXT_STEPS
+from crumbs.handoffs import handoff
+from crumbs.handoffs.file import ASKED, NEXT_STEPS
 from crumbs.model.times import age
-from crumbs.ops.handoffs import handoff
 
 _NONE = "There is no handoff here. A conversation leaves one when it edits a file or runs a command."
 

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from crumbs.cli.command import Command, Operand, Option
-from crumbs.model import history
+from crumbs.history import wording as history
+from crumbs.history.log import log
+from crumbs.history.undo import undo
 from crumbs.model.memory import SCOPES
-from crumbs.ops.history.log import log
-from crumbs.ops.history.undo import undo
 
 COMMANDS = (
     Command(

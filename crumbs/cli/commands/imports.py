@@ -13,9 +13,9 @@ from crumbs.base.text import count, shorten
 from crumbs.cli import terminal
 from crumbs.cli.command import Command, Option
 from crumbs.cli.terminal import bold, dim
-from crumbs.model.trust import END_THE_ASKING
-from crumbs.ops.travel.export import export
-from crumbs.ops.travel.imports import SOURCE_NAMES, import_from, watch
+from crumbs.importing.export import export
+from crumbs.importing.run import SOURCE_NAMES, import_from, watch
+from crumbs.trust.wording import END_THE_ASKING
 
 Data = dict[str, Any]
 

@@ -10,9 +10,9 @@ from crumbs.cli.command import Command, Operand, Option
 from crumbs.cli.editor import edit_in_editor
 from crumbs.cli.options import FIELDS, REF
 from crumbs.cli.terminal import bold, dim
-from crumbs.model.display import headline, named, receipt
-from crumbs.model.relations import related
-from crumbs.ops.memory import inbox
+from crumbs.graph.wording import related
+from crumbs.memories.wording import headline, named, receipt
+from crumbs.review import inbox
 
 _REFS = Operand("refs", "The proposals.", takes="list", optional=True, name="REF")
 _ALL = Option("--all", "Every proposal that waits.")

@@ -7,7 +7,7 @@ import sys
 from crumbs.base.errors import UsageError
 from crumbs.cli import terminal
 from crumbs.cli.command import Command, Operand, Option
-from crumbs.model import document
+from crumbs.recall import wording as document
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,8 +20,8 @@ if TYPE_CHECKING:
 def _run(
     ctx: Context, paths: Sequence[str] = (), list: bool = False, remove: str | None = None, **options: Any
 ) -> dict[str, Any]:
-    from crumbs.ops.documents.ingest import ingest
-    from crumbs.ops.documents.manage import list_documents, remove_documents
+    from crumbs.documents.ingest import ingest
+    from crumbs.documents.manage import list_documents, remove_documents
 
     if bool(paths) + list + (remove is not None) != 1:
         raise UsageError(

@@ -6,6 +6,8 @@ import os
 import textwrap
 from typing import Any
 
+from crumbs.admin.install import install
+from crumbs.admin.uninstall import uninstall
 from crumbs.base.context import Context
 from crumbs.base.errors import CrumbsError
 from crumbs.base.settings import BACKEND_NAMES
@@ -13,8 +15,6 @@ from crumbs.base.text import count
 from crumbs.cli import terminal
 from crumbs.cli.command import Command, Option
 from crumbs.cli.terminal import bold, dim
-from crumbs.ops.setup.install import install
-from crumbs.ops.setup.uninstall import uninstall
 
 Data = dict[str, Any]
 

@@ -12,10 +12,10 @@ from crumbs.cli.choosing import can_choose, choose
 from crumbs.cli.command import Command, Operand, Option
 from crumbs.cli.options import CONFIRMED
 from crumbs.cli.terminal import note
-from crumbs.model import tidying
 from crumbs.model.memory import SCOPES
-from crumbs.ops.tidying import apply as approving
-from crumbs.ops.tidying.organize import organize
+from crumbs.review import apply as approving
+from crumbs.review import wording as tidying
+from crumbs.review.organize import organize
 
 _NO_INSTRUCTION = {"apply": "--apply", "dismiss": "--dismiss"}
 _NO_INSTRUCTION |= dict.fromkeys(("plan", "list", "show"), "`crumbs organize` alone")

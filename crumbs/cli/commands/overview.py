@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from typing import Any
 
+from crumbs.admin import overview
 from crumbs.base.context import Context
 from crumbs.base.text import count
 from crumbs.cli.command import Command, Option
 from crumbs.cli.terminal import bold, dim
-from crumbs.model.display import headline
-from crumbs.model.history import lapse
+from crumbs.history.wording import lapse
+from crumbs.memories.wording import headline
 from crumbs.model.memory import SCOPES
 from crumbs.model.times import age
-from crumbs.ops.setup import overview
 
 _MOST_LEFT_OUT = 20
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from crumbs.base.context import Context
 from crumbs.cli.command import Command, Operand, Option
-from crumbs.ops.travel import profiles
+from crumbs.sharing import profiles
 
 _NAME = Operand("name", "The profile's name.")
 

@@ -7,8 +7,8 @@ from typing import Any
 from crumbs.base.context import Context
 from crumbs.cli.command import Command, Operand, Option
 from crumbs.cli.terminal import bold
-from crumbs.ops.setup.project import list_projects, show_project, split_store, use_store
-from crumbs.ops.travel.lineage import common, link, unlink
+from crumbs.core.project import list_projects, show_project, split_store, use_store
+from crumbs.sharing.lineage import common, link, unlink
 
 
 def _show(data: dict[str, Any], ctx: Context) -> str:

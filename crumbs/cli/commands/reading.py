@@ -5,9 +5,10 @@ from __future__ import annotations
 from crumbs.cli.command import Command, Operand, Option
 from crumbs.cli.options import REF, SCOPE
 from crumbs.cli.terminal import text_or_input
-from crumbs.model import display, document
+from crumbs.memories import wording as display
 from crumbs.model.memory import TYPES
-from crumbs.ops.memory.recall import list_memories, recall, show
+from crumbs.recall import wording as document
+from crumbs.recall.recall import list_memories, recall, show
 
 _FILTERS = (
     Option("--limit", "At most this many.", "N"),

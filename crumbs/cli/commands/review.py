@@ -12,10 +12,10 @@ from crumbs.cli.command import Command, Operand, Option
 from crumbs.cli.editor import edit_in_editor
 from crumbs.cli.options import CONFIRMED, FIELDS, REF
 from crumbs.cli.terminal import note, text_or_input
-from crumbs.model import tidying
+from crumbs.core.doubts.giving import MOST_ASKED
 from crumbs.model.memory import SCOPES
-from crumbs.ops.tidying.review import ACTIONS, decide, edit_with, restart, review
-from crumbs.ops.trust.giving import MOST_ASKED
+from crumbs.review import wording as tidying
+from crumbs.review.walk import ACTIONS, decide, edit_with, restart, review
 
 Data = dict[str, Any]
 

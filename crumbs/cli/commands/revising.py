@@ -10,8 +10,8 @@ from crumbs.cli.command import Command, Operand, Option
 from crumbs.cli.editor import edit_in_editor
 from crumbs.cli.options import CONFIRMED, FIELDS, REF
 from crumbs.cli.terminal import text_or_input
-from crumbs.model.display import named, receipt
-from crumbs.ops.memory import revise
+from crumbs.memories import revise
+from crumbs.memories.wording import named, receipt
 
 _REMAINS = {
     "backup": "the backup {}; delete that file",
@@ -41,7 +41,7 @@ def _forget(ctx: Context, ref: str, hard: bool = False, apply: bool = False) -> 
         raise UsageError("--apply goes with --hard; without either, `forget` acts at once and can be undone.")
     if not hard:
         return revise.forget(ctx, ref)
-    from crumbs.ops.history.erase import erase
+    from crumbs.history.erase import erase
 
     return erase(ctx, ref, apply=apply)
 

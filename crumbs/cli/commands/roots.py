@@ -8,7 +8,7 @@ from crumbs.base.context import Context
 from crumbs.base.text import count
 from crumbs.cli.command import Command, Operand, Option
 from crumbs.cli.terminal import bold
-from crumbs.ops.travel.roots import KINDS, add_root, list_roots, remove_root
+from crumbs.sharing.roots import KINDS, add_root, list_roots, remove_root
 
 
 def _show_all(data: dict[str, Any], ctx: Context) -> str:

@@ -5,9 +5,9 @@ from __future__ import annotations
 from crumbs.cli.command import Command, Operand, Option
 from crumbs.cli.options import CONFIRMED, FIELDS
 from crumbs.cli.terminal import text_or_input
-from crumbs.model.display import receipt
+from crumbs.memories.remember import remember
+from crumbs.memories.wording import receipt
 from crumbs.model.memory import SCOPES
-from crumbs.ops.memory.remember import remember
 
 COMMANDS = (
     Command(

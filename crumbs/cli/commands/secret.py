@@ -7,8 +7,8 @@ from typing import Any
 
 from crumbs.base.errors import UsageError
 from crumbs.cli.command import Command, Operand, Option
-from crumbs.model.secret import secret_receipt, secrets_text
-from crumbs.ops.records.secrets import add_secret, list_secrets, remove_secret
+from crumbs.secret_pointers.file import secret_receipt, secrets_text
+from crumbs.secret_pointers.pointers import add_secret, list_secrets, remove_secret
 
 _NAME = Operand("name", "What the secret is called.")
 _SCOPE = Option("--scope", "Whose pointers.", "SCOPE", usual=("project", "global"))

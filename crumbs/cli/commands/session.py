@@ -10,10 +10,10 @@ from crumbs.base.errors import UsageError
 from crumbs.cli.command import Command, Operand, Option
 from crumbs.cli.options import CONFIRMED
 from crumbs.cli.terminal import is_terminal, text_or_input
-from crumbs.model.records import session_receipt, timeline_text
-from crumbs.ops.records.request import from_json
-from crumbs.ops.records.session import record_session
-from crumbs.ops.records.timeline import KINDS, timeline
+from crumbs.records.request import from_json
+from crumbs.records.session import record_session
+from crumbs.records.timeline import KINDS, timeline
+from crumbs.records.wording import session_receipt, timeline_text
 
 _EXAMPLE = (
     'crumbs session "Moved the jobs to Dramatiq." --decision "Retries back off exponentially." --next "Remove Celery"'

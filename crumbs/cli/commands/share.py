@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from crumbs.cli.command import Command
 from crumbs.cli.options import REF
-from crumbs.model.display import receipt
-from crumbs.ops.travel.share import share
+from crumbs.memories.wording import receipt
+from crumbs.sharing.share import share
 
 COMMANDS = (
     Command(

@@ -7,9 +7,9 @@ from typing import Any
 from crumbs.base.context import Context
 from crumbs.cli.command import Command, Operand, Option
 from crumbs.cli.terminal import bold
-from crumbs.model.display import headline
-from crumbs.model.skillfile import export_text
-from crumbs.ops.records.skillexport import export_skills, list_skills, unexport_skills
+from crumbs.memories.wording import headline
+from crumbs.skills.export import export_skills, list_skills, unexport_skills
+from crumbs.skills.file import export_text
 
 _REF = Operand("ref", "A skill's id, title or exported name. By default, all your own.", takes="words", optional=True)
 _PLACES = (

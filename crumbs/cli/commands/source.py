@@ -10,13 +10,13 @@ from crumbs.base.context import Context
 from crumbs.base.text import count
 from crumbs.cli import terminal
 from crumbs.cli.command import Command, Operand, Option
-from crumbs.model.document import tally
-from crumbs.model.sources import MODES, ON_DISAGREEMENT, connected_results
 from crumbs.model.times import age
-from crumbs.ops.sources.manage import KINDS, add_source, check_sources, list_sources, remove_source, source_policy
-from crumbs.ops.sources.outside import CREDENTIALS
-from crumbs.ops.sources.search import search_sources
-from crumbs.ops.sources.sync import sync_sources
+from crumbs.recall.wording import tally
+from crumbs.sources.manage import KINDS, add_source, check_sources, list_sources, remove_source, source_policy
+from crumbs.sources.mirror import sync_sources
+from crumbs.sources.outside import CREDENTIALS
+from crumbs.sources.search import search_sources
+from crumbs.sources.wording import MODES, ON_DISAGREEMENT, connected_results
 
 _NONE = "`crumbs source add --help` shows how to connect one."
 _SHOWN_FAILURES = 10

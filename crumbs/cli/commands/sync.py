@@ -9,8 +9,8 @@ from crumbs.base.errors import UsageError
 from crumbs.cli.command import Command, Option
 from crumbs.cli.terminal import bold
 from crumbs.model import times
-from crumbs.ops.travel.autosync import run_requested
-from crumbs.ops.travel.sync import disconnect, sync, sync_status
+from crumbs.sync.autosync import run_requested
+from crumbs.sync.run import disconnect, sync, sync_status
 
 _STAYING = "Tasks, documents and secret pointers are not synced."
 

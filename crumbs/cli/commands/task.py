@@ -11,9 +11,9 @@ from crumbs.cli.commands import taskrunners
 from crumbs.cli.commands.taskoptions import PROOF, TASK, TASK_OR_ACTIVE, WHY, receipt, worded
 from crumbs.cli.options import CONFIRMED
 from crumbs.cli.terminal import text_or_input
-from crumbs.model import taskdisplay
-from crumbs.model.taskstates import PRIORITIES, STATES
-from crumbs.ops.tasks import reading, transitions, writing
+from crumbs.tasks import reading, transitions, writing
+from crumbs.tasks import wording as taskdisplay
+from crumbs.tasks.states import PRIORITIES, STATES
 
 _PRIORITY = Option("--priority", "How pressing it is.", "PRIORITY", usual=PRIORITIES)
 _FIELDS = (

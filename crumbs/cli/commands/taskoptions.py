@@ -7,7 +7,7 @@ from typing import Any
 
 from crumbs.base.context import Context
 from crumbs.cli.command import Operand, Option
-from crumbs.model import taskdisplay
+from crumbs.tasks import wording as taskdisplay
 
 _NAMED = "A task's id, a unique start of it, its file name or its exact title."
 TASK = Operand("ref", _NAMED, takes="words", name="TASK")

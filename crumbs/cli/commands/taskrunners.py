@@ -7,8 +7,8 @@ from typing import Any
 from crumbs.base.context import Context
 from crumbs.cli.command import Command, Operand, Option
 from crumbs.cli.commands.taskoptions import PROOF, TASK_OR_ACTIVE, WHY, receipt, worded
-from crumbs.model import taskdisplay
-from crumbs.ops.tasks import commits, evidence, leasing, reading
+from crumbs.tasks import commits, evidence, leasing, reading
+from crumbs.tasks import wording as taskdisplay
 
 
 def _task(default: str) -> Operand:

@@ -10,11 +10,11 @@ from crumbs.base.errors import UsageError
 from crumbs.cli import terminal
 from crumbs.cli.command import Command, Operand, Option
 from crumbs.cli.options import SCOPE
-from crumbs.model import trust
+from crumbs.memories.wording import named, receipt
 from crumbs.model.claim import place
-from crumbs.model.display import named, receipt
-from crumbs.ops.trust.checks import run_checks
-from crumbs.ops.trust.verify import accept, verify
+from crumbs.trust import wording as trust
+from crumbs.trust.checks import run_checks
+from crumbs.trust.verify import accept, verify
 
 
 def _verify(

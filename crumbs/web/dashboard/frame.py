@@ -11,8 +11,8 @@ from crumbs import __version__
 from crumbs.assets import PACKAGE
 from crumbs.base import files
 from crumbs.base.text import decode, encode, unix_lines
-from crumbs.ops.dashboard.pages import OPENING
 from crumbs.web.dashboard.markup import Markup, h
+from crumbs.web.survey.pages import OPENING
 
 
 def document(kind: str, title: str, subtitle: object, now: float, *body: object) -> str:

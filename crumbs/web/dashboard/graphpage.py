@@ -6,13 +6,13 @@ from collections import Counter
 
 from crumbs.base.text import count
 from crumbs.model.memory import TYPES
-from crumbs.ops.dashboard.rows import brief, listing
 from crumbs.web.dashboard import charts
 from crumbs.web.dashboard.drawing import box, drawing, stroke, words
 from crumbs.web.dashboard.frame import document
 from crumbs.web.dashboard.islands import islands
 from crumbs.web.dashboard.markup import Markup, h
 from crumbs.web.dashboard.parts import Data, card, group, link, rows, sentence
+from crumbs.web.survey.rows import brief, listing
 
 _MOST_LISTED = 500
 _LINES = {"": "stated", "weak": "inferred, proposed or a link", "hint": "shared tags"}

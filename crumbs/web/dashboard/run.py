@@ -5,11 +5,11 @@ from __future__ import annotations
 from pathlib import Path
 
 from crumbs.base.context import Context
-from crumbs.ops.dashboard.pages import save_page
-from crumbs.ops.dashboard.survey import survey
 from crumbs.web.browser import open_page
 from crumbs.web.dashboard.page import dashboard_page
 from crumbs.web.dashboard.parts import Data
+from crumbs.web.survey.pages import save_page
+from crumbs.web.survey.survey import survey
 
 
 def write_dashboard(ctx: Context, *, out: str | None = None, opens: bool = True) -> Data:

@@ -1,0 +1,1 @@
+"""Installs, uninstalls and checks crumbs, and reports its status."""

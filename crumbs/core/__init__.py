@@ -1,0 +1,1 @@
+"""What every feature starts from: the stores in view, read together, and the conversation at hand."""

@@ -1,0 +1,1 @@
+"""Decides which marks a memory gets before it is shown."""

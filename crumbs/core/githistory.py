@@ -1,0 +1,44 @@
+"""Keeps the hooks' copy of git's history current. They use it, but never walk history themselves."""
+
+from __future__ import annotations
+
+import os
+
+from crumbs.anchors.history import History
+from crumbs.base import git
+from crumbs.core.stores import project_root, stores_in_view
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from crumbs.base.context import Context
+
+_RUNNER = "git-history"
+
+
+def read_history(ctx: Context) -> None:
+    """Reads the commits that are new, if any memory in view names something that they could bear on."""
+    repository = git.find_repository(project_root(ctx))
+    if repository and any(os.path.exists(store.anchors_flag) for store in stores_in_view(ctx, peers="as last seen")):
+        History(ctx, repository).catch_up()
+
+
+def have_history_read(ctx: Context) -> None:
+    """For a hook: leaves new commits to a detached process, which runs `read_history_alone`."""
+    repository = git.find_repository(project_root(ctx))
+    if repository and not History(ctx, repository).is_current():
+        from crumbs.base.processes import Background
+
+        Background(ctx, _RUNNER).start("index", "--checkout", repository.worktree)
+
+
+def read_history_alone(ctx: Context) -> None:
+    from crumbs.base.errors import NotFound
+    from crumbs.base.processes import Background
+
+    repository = git.find_repository(os.path.realpath(ctx.cwd))
+    if not repository:
+        raise NotFound(f"{ctx.cwd} is not a git checkout, so it has no history to read.")
+    runner = Background(ctx, _RUNNER)
+    with runner.lock(ctx.settings["store.lock_wait"]):
+        runner.note_running()
+        History(ctx, repository).catch_up()

@@ -1,0 +1,1 @@
+"""Turns a file of each supported format into Markdown."""

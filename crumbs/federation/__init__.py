@@ -1,1 +1,0 @@
-"""Layer 3: other stores about the same project, seen live and never written."""

@@ -1,0 +1,1 @@
+"""Carries a conversation's work over to the next one."""

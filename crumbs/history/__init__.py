@@ -1,0 +1,1 @@
+"""The log, undo, backups, decay and erasing."""

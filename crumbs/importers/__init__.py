@@ -1,1 +1,0 @@
-"""Reads what other tools remember. Nothing here writes."""

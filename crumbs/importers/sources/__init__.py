@@ -1,1 +1,0 @@
-"""One module per source. Each has the `find` of `source.Source`."""

@@ -1,0 +1,1 @@
+"""Imports other tools' notes and rules, and exports and restores whole homes."""

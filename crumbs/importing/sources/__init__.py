@@ -1,0 +1,1 @@
+"""One module for each source. Each has the `find` of `source.Source`."""

@@ -1,0 +1,69 @@
+"""Claude Code: CLAUDE.md, rules and auto-memory."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from dataclasses import replace
+
+from crumbs.base.hosts import claude_config_folder, claude_loads_memory, claude_memory_folder, claude_project_memory
+from crumbs.importing.places import (
+    notes,
+    project_file,
+    project_files,
+    project_notes,
+    project_rules,
+    rules,
+    user_file,
+    with_includes,
+)
+from crumbs.importing.source import Cut, File, Remark, Site, is_inside
+
+_INDEX_CUT = {"claude": Cut(characters=25_000, lines=200)}
+
+
+def find(site: Site) -> Iterator[File | Remark]:
+    config = claude_config_folder(site.ctx)
+    own = [
+        *project_files(site, "CLAUDE.md", agent="claude"),
+        *project_files(site, ".claude/CLAUDE.md", agent="claude"),
+    ]
+    if not any(isinstance(found, File) and not found.paths for found in own):  # None is for the whole project.
+        own += project_file(site, "AGENTS.md", "claude")
+    own += project_file(site, "CLAUDE.local.md", "claude") + user_file(config, "CLAUDE.md", "claude")
+    yield from with_includes(site, own)
+    yield from project_rules(site, ".claude/rules", "claude")
+    yield from rules(config, "rules", "global", "claude")
+    yield from auto_memory(site)
+    yield from project_notes(site, ".claude/memory")
+
+
+def auto_memory(site: Site) -> Iterator[File | Remark]:
+    """The user's folder for this project, and the one that the project's settings choose in its place."""
+    if not site.project:
+        return
+    usual = memory_folder(site)
+    chosen, is_enabled = claude_project_memory(site.ctx, site.checkout)
+    is_loaded = is_enabled and claude_loads_memory(site.ctx, claude_config_folder(site.ctx))
+    real = os.path.realpath(chosen) if chosen else ""
+    if not chosen or real == os.path.realpath(usual):
+        yield from _memory(usual, is_loaded)
+        return
+    yield from _memory(usual, is_loaded=False)
+    if any(is_inside(os.path.dirname(real), top) for top in (site.checkout, site.project)):
+        yield from _memory(real, is_loaded)
+    else:
+        reason = "autoMemoryDirectory names it, but it is no folder inside the project; import it with --from"
+        yield Remark(chosen, reason)
+
+
+def memory_folder(site: Site) -> str:
+    return os.path.normpath(claude_memory_folder(site.ctx, claude_config_folder(site.ctx), site.project))
+
+
+def _memory(folder: str, is_loaded: bool) -> Iterator[File | Remark]:
+    for found in notes(folder, "project", "claude"):
+        if isinstance(found, File) and found.loaded_by:
+            yield replace(found, cuts=_INDEX_CUT) if is_loaded else replace(found, loaded_by=())
+        else:
+            yield found

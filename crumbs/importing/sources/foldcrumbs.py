@@ -1,0 +1,14 @@
+"""foldcrumbs, where it keeps its store in Claude Code's memory folder. Any other store is given as a path."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from crumbs.importing.foldcrumbs import is_store
+from crumbs.importing.source import File, Remark, Site
+from crumbs.importing.sources import claude
+
+
+def find(site: Site) -> Iterator[File | Remark]:
+    if site.project and is_store(claude.memory_folder(site)):
+        yield from claude.auto_memory(site)

@@ -1,0 +1,25 @@
+"""Qwen Code: QWEN.md, rules and automatic memory."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+
+from crumbs.base.hosts import host_folder
+from crumbs.importing.places import notes, project_file, project_files, rules, user_file, with_includes
+from crumbs.importing.source import File, Remark, Site
+
+
+def find(site: Site) -> Iterator[File | Remark]:
+    config = host_folder(site.ctx, "QWEN_HOME", "~/.qwen")
+    own = [*project_files(site, "QWEN.md", agent="qwen"), *user_file(config, "QWEN.md", "qwen")]
+    own += project_file(site, ".qwen/QWEN.local.md", "qwen") + project_file(site, "AGENTS.md", "qwen")
+    yield from with_includes(site, own)
+    yield from rules(site.checkout, ".qwen/rules", "project", "qwen")
+    yield from notes(os.path.join(config, "memories"), "global", "qwen")
+    if site.project:
+        for top in dict.fromkeys((site.project, site.checkout)):
+            name = re.sub("[^A-Za-z0-9]", "-", top)
+            yield from notes(os.path.join(config, "projects", name, "memory"), "project", "qwen")
+        yield from notes(os.path.join(site.checkout, ".qwen", "team-memory"), "project", "qwen", within=site.checkout)

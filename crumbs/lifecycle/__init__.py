@@ -1,0 +1,1 @@
+"""What crumbs does at each moment of a conversation, whichever host it is in."""

@@ -1,0 +1,98 @@
+"""The note that explains the error which a command has just printed, if there is one."""
+
+from __future__ import annotations
+
+from crumbs.anchors.errortext import error_lines, has_error_sign, likeness
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from crumbs.anchors.errortext import ErrorLine
+    from crumbs.base.context import Context
+    from crumbs.core.view import View
+    from crumbs.model.event import Event
+    from crumbs.model.memory import Memory
+
+_HEADING = "A saved memory quotes this error:"
+_ROOM = 2000
+_LONGEST_TEXT = 1200
+_LONGEST_PASSAGE = 900
+_CANDIDATES_FOR_A_LINE = 10
+_END_OF_OUTPUT = 4000
+# What these print is the content of some file, even where it reads as an error.
+_READERS = ("cat", "sed", "grep", "rg", "head", "tail", "ls", "find", "nl", "awk", "echo", "wc", "jq", "cd", "sort")
+_GIT_READERS = ("log", "diff", "show", "grep", "blame", "status")
+
+
+def on_failure(ctx: Context, event: Event) -> str:
+    errors = _errors(event)
+    if not errors or not ctx.settings["recall.on_action"]:
+        return ""
+    from crumbs.core.shown import give_once
+    from crumbs.core.view import View
+    from crumbs.model.claim import claim_of
+    from crumbs.model.entry import entry
+    from crumbs.search.excerpt import passage
+
+    with View(ctx, trust_cache=True) as view:
+        found = explaining(view, errors, event.command)
+        if not found:
+            return ""
+        memory, paragraph = found
+        view.overlay.doubts.given([claim_of(memory)])
+        quoted = passage(paragraph, " ".join(error.text for error in errors), _LONGEST_PASSAGE)
+        line = entry(view.overlay.marked(memory, as_given=True), _LONGEST_TEXT, standalone=True, passage=quoted)
+    return give_once(ctx, event, "explained", _HEADING, {memory.id: line}, _ROOM, 1)
+
+
+def explaining(view: View, errors: list[ErrorLine], command: str = "") -> tuple[Memory, str] | None:
+    """The memory that quotes the most of these errors, and its paragraph that does."""
+    from crumbs.model.claim import claim_of
+    from crumbs.model.mentions import commands_in
+    from crumbs.model.terms import terms
+    from crumbs.search.corpus import Corpus
+
+    corpus = Corpus(view.catalogs)
+    candidates: dict[str, Memory] = {}
+    for error in errors:
+        asked = terms(" ".join(error.words))
+        corpus.look_up(asked)
+        gains = {term: corpus.rarity(term) for term in asked}
+        for candidate in corpus.candidates(gains, view.overlay.may_come_up, _CANDIDATES_FOR_A_LINE):
+            candidates[candidate.memory.path] = candidate.memory
+    best = None
+    best_score = 0.0
+    for memory in sorted(candidates.values(), key=lambda memory: (memory.title, memory.id)):
+        text = view.overlay.marked(memory, with_doubts=False, as_given=True).body
+        telling, paragraph = likeness(errors, f"{text}\n\n{memory.description}")
+        if not telling or not memory.derive or view.overlay.doubts.is_withheld(claim_of(memory)):
+            continue
+        # Among notes that quote one error, the one about it beats the digest that lists it with a hundred others.
+        score = len(telling) + len(paragraph) / (len(text) + len(memory.description) + 1)
+        if any(named in command for named in commands_in(text)):
+            score += 0.5
+        score += sum(view.overlay.doubts.standing(memory).values()) - 2 * view.overlay.doubts.outdatedness(memory)
+        if best is None or score > best_score:
+            best = memory, paragraph
+            best_score = score
+    return best
+
+
+def _errors(event: Event) -> list[ErrorLine]:
+    if event.failed:
+        return error_lines(event.output, has_failed=True)
+    # Some hosts never say that a command failed, and `make | tail` hides it from all of them.
+    ending = event.printed[-_END_OF_OUTPUT:]
+    if not has_error_sign(ending) or _only_reads(event.command):
+        return []
+    return error_lines(ending, has_failed=False)
+
+
+def _only_reads(command: str) -> bool:
+    from crumbs.model.shell import simple_commands
+
+    for program, *arguments in simple_commands(command):
+        is_git_reading = program == "git" and any(argument in _GIT_READERS for argument in arguments[:3])
+        is_redirection = program.isdigit()  # What is left of `2>&1`.
+        if not (program in _READERS or is_git_reading or is_redirection):
+            return False
+    return True

@@ -1,0 +1,1 @@
+"""Saves, changes and retires memories."""

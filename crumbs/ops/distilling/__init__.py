@@ -1,1 +1,0 @@
-"""Turning conversations into memories, in the background or on demand."""

@@ -1,1 +1,0 @@
-"""Documents in a store: bringing them in, finding them and reading them."""

@@ -1,1 +1,0 @@
-"""What a conversation is given at each of its host's events."""

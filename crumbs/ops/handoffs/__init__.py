@@ -1,1 +1,0 @@
-"""Where each conversation's work stands, and who takes it up."""

@@ -1,1 +1,0 @@
-"""Saving, changing and finding memories."""

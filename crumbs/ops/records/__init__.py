@@ -1,1 +1,0 @@
-"""Session records, the timeline, skills and secret pointers."""

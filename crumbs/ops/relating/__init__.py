@@ -1,1 +1,0 @@
-"""Relating memories, and asking about the graph that they form."""

@@ -1,1 +1,0 @@
-"""Wiring agents, changing settings, and saying what state things are in."""

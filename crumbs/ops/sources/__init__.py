@@ -1,1 +1,0 @@
-"""Connected sources: defining them, mirroring them and searching them."""

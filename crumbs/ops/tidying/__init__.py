@@ -1,1 +1,0 @@
-"""Settling conflicts, organizing a store, and reviewing its memories."""

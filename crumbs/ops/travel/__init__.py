@@ -1,1 +1,0 @@
-"""Memory that goes between projects, people, tools and machines."""

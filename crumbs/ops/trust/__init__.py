@@ -1,1 +1,0 @@
-"""Checking memories, reporting on them, and confirming standing instructions."""

@@ -1,0 +1,1 @@
+"""Finds and shows memories, documents and tasks."""

@@ -1,0 +1,1 @@
+"""Session records and the project's timeline."""

@@ -1,0 +1,1 @@
+"""What waits for the user's decision: the inbox, conflicts, organizing and review."""

@@ -1,0 +1,1 @@
+"""Notes where secrets live, without ever holding one."""

@@ -1,0 +1,1 @@
+"""The team store, parent projects, federation roots and profiles."""

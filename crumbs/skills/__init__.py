@@ -1,0 +1,1 @@
+"""Exports skills and preferences as the hosts' skill files."""

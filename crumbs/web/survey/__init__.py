@@ -1,0 +1,1 @@
+"""Gathers the figures that the dashboard shows."""

@@ -1,0 +1,42 @@
+"""Long notes at a prompt: what it names outright counts, and words in common deep inside a note do not."""
+
+import pytest
+
+from tests.notes import names
+
+
+@pytest.fixture(autouse=True)
+def notes(shop):
+    shop.commit({"src/cart.py": "", "web/app.ts": ""})
+    shop.note("pdf-blur-5251", "#5251: the scale was not clamped.")
+    shop.note("digest", "Fixed: #5251, #5252, #5253, #5254.")
+    shop.note("rounding", "`cart.py` calls `roundHalfEven` once. Later it said `error: ledger has drifted apart`.")
+    shop.note("mixed", "The avatar is round.\n\nAn upload is slow.\n\nThe dialog is blue.\n\nWe resize nothing.")
+    shop.note("exports", "Done in two steps.", "Invoice exports are streamed as CSV")
+    shop.note("ports", "Many things.\n\nThe staging database listens on port 5433.")
+    shop.index()
+
+
+@pytest.mark.parametrize(
+    ("prompt", "expected"),
+    [
+        ("#5251 is back", ["pdf-blur-5251"]),
+        ("have another look at https://github.com/acme/shop/issues/5251 please", ["pdf-blur-5251"]),
+        ("#5253?", ["digest"]),
+        ("#9999 is back", []),
+        ("could we make a start on tidying up src/cart.py this afternoon", ["rounding"]),
+        ("I think roundHalfEven should go somewhere more sensible in the long run", ["rounding"]),
+        ("got this just now, any idea?\nerror: ledger has drifted apart", ["rounding"]),
+        ("resize the avatar in the upload dialog", []),
+        ("add a column to the invoice exports", ["exports"]),
+        ("which port is the staging database on?", ["ports"]),
+        ("ok, continue", []),
+    ],
+)
+def test_what_a_prompt_gets(shop, prompt, expected):
+    assert names(shop.prompt(prompt)) == expected
+
+
+def test_a_note_with_no_description_is_given_by_its_sentence_that_matches(box, shop):
+    box.remember("# Operations\n\n" + "Nothing to see. " * 90 + "\n\nThe billing queue drains at midnight. It is slow.")
+    assert "- Operations … The billing queue drains at midnight. It is slow. [" in shop.prompt("billing queue drains?")
