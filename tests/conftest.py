@@ -6,6 +6,7 @@ import time
 import pytest
 from hypothesis import HealthCheck, settings
 
+from crumbs.base.state import STATE
 from tests.notes import Shop
 from tests.sandbox import Sandbox
 
@@ -34,6 +35,9 @@ def box(tmp_path_factory):
         if hasattr(time, "tzset"):
             time.tzset()
         yield sandbox
+    # Whatever any test makes crumbs write under state/ must be in the registry.
+    written = {path.name for path in (sandbox.crumbs_home / "state").glob("[!.]*")}
+    assert written - STATE.keys() == set()
 
 
 @pytest.fixture

@@ -1,12 +1,15 @@
-"""Writes the reference and the table of settings from the code's own tables: python -m tests.reference"""
+"""Writes the generated docs and types from the code's own tables: python -m tests.reference"""
 
 from crumbs.base.settings import SETTINGS
+from crumbs.base.state import STATE
 from crumbs.cli.command import COMMON_OPTIONS
 from crumbs.cli.commands.config import spelled
 from crumbs.cli.help import explanation, grouped, label, usage
 from crumbs.cli.options import FIELDS
 from crumbs.cli.table import HEADINGS, family
 from crumbs.mcp.tools import TOOLS
+from crumbs.model.fields import FIELDS as MEMORY_FIELDS
+from tests import typed_tables
 from tests.sandbox import CHECKOUT
 
 DOCS = CHECKOUT / "docs"
@@ -75,8 +78,37 @@ def settings():
     return f"{opening}{SETTINGS_MARK}\n\n{table(('Setting', 'Default', 'Takes', 'Meaning'), rows)}\n"
 
 
+def file_format():
+    keys = []
+    for field in MEMORY_FIELDS.values():
+        if field.kind != "body":
+            meaning = field.meaning
+            if field.choices and field.name != "type":
+                meaning += ". One of " + ", ".join(f"`{choice}`" for choice in field.choices)
+            default = "" if field.default in ("", (), None) else f"`{str(field.default).lower()}`"
+            keys.append((f"`{field.name}`", meaning, default, ", ".join(f"`{name}`" for name in field.also)))
+    entries = [
+        (f"`{entry.name}`", entry.holds, entry.kind + (", in backups" if entry.is_backed_up else ""), entry.expires)
+        for entry in STATE.values()
+    ]
+    text = (DOCS / "format.md").read_text(encoding="utf-8")
+    text = filled(text, "fields", table(("Key", "Meaning", "Default", "Also read from"), keys))
+    return filled(text, "state", table(("Entry", "Holds", "Kind", "Expires"), entries))
+
+
+def filled(text, name, content):
+    before, mark, rest = text.partition(f"<!-- {name} -->\n")
+    return f"{before}{mark}{content}\n<!-- end -->{rest.partition('<!-- end -->')[2]}"
+
+
 def pages():
-    return {DOCS / "reference.md": commands_and_tools(), DOCS / "settings.md": settings()}
+    return {
+        DOCS / "reference.md": commands_and_tools(),
+        DOCS / "settings.md": settings(),
+        DOCS / "format.md": file_format(),
+        CHECKOUT / "crumbs" / "model" / "shapes.py": typed_tables.memory_shapes(),
+        CHECKOUT / "crumbs" / "base" / "statenames.py": typed_tables.state_names(),
+    }
 
 
 if __name__ == "__main__":

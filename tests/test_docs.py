@@ -4,7 +4,7 @@ import shlex
 import pytest
 
 from crumbs.cli.table import MODULES, family
-from crumbs.model.codec import FIELDS
+from crumbs.model.fields import FIELDS
 from tests import reference
 from tests.sandbox import CHECKOUT
 

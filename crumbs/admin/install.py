@@ -14,9 +14,9 @@ from crumbs.distill.backend import choose_backend
 from crumbs.install.agents import report, sites_for
 from crumbs.install.apply import apply_install
 from crumbs.install.launcher import Launcher
-from crumbs.install.ledger import Ledger
+from crumbs.install.ledger import InstallLedger
 from crumbs.install.plan import plan_install
-from crumbs.install.site import Site
+from crumbs.install.site import InstallSite
 from crumbs.sharing.roots import register_found
 
 
@@ -43,11 +43,11 @@ def install(
     return done | {"changed": done["changed"] or bool(roots), "backend": chosen, "roots": roots}
 
 
-def wire(ctx: Context, sites: list[Site], *, dry_run: bool = False) -> dict[str, Any]:
+def wire(ctx: Context, sites: list[InstallSite], *, dry_run: bool = False) -> dict[str, Any]:
     launcher, reports = Launcher(ctx), []
     action = "unchanged"
     with install_lock(ctx, is_needed=bool(sites) and not dry_run):
-        ledger = Ledger(ctx)
+        ledger = InstallLedger(ctx)
         if sites and not launcher.is_current():
             action = "update" if os.path.exists(launcher.path) else "create"
             if not dry_run:

@@ -11,7 +11,7 @@ from crumbs.base import files
 from crumbs.base.context import Context
 from crumbs.base.errors import CrumbsError, NotFound, Unreachable
 from crumbs.base.locks import Lock
-from crumbs.base.text import decode, encode, shorten
+from crumbs.base.text import decode, shorten, without_surrogates
 from crumbs.core.stores import store_for
 from crumbs.core.view import View
 from crumbs.handoffs import presence
@@ -72,7 +72,7 @@ def index_text(ctx: Context, scope: str) -> str:
 
 def memory_text(ctx: Context, id: str) -> str:
     with View(ctx) as view:
-        found = [memory for catalog in view.catalogs for memory in catalog.with_id(encode(id).decode())]
+        found = [memory for catalog in view.catalogs for memory in catalog.with_id(without_surrogates(id))]
     if not found:
         raise NotFound(f"No memory has the id {shorten(id, 80)!r}.")
     return decode(files.read(found[0].path) or b"")

@@ -14,9 +14,9 @@ from crumbs.install.agents import checkout_at, report, sites_for, sites_in_view
 from crumbs.install.apply import apply_uninstall
 from crumbs.install.descriptor import agent_names
 from crumbs.install.launcher import NAMES, Launcher
-from crumbs.install.ledger import Ledger
+from crumbs.install.ledger import InstallLedger
 from crumbs.install.plan import is_wired, plan_uninstall
-from crumbs.install.site import Site
+from crumbs.install.site import InstallSite
 from crumbs.store.layout import IDENTITY_FILE
 from crumbs.tasks.commits import remove_all_hooks
 
@@ -45,7 +45,7 @@ def uninstall(
     chosen, launcher = sites_for(ctx, agents, local=local, all=all), Launcher(ctx)
     reports = []
     with install_lock(ctx, is_needed=os.path.isdir(ctx.home) and not dry_run):
-        ledger = Ledger(ctx)
+        ledger = InstallLedger(ctx)
         known = _known_sites(ctx, ledger)
         for site in known if purge else chosen:
             plans = plan_uninstall(site, ledger)
@@ -73,11 +73,11 @@ def uninstall(
     }
 
 
-def _key(site: Site) -> tuple[str, str]:
+def _key(site: InstallSite) -> tuple[str, str]:
     return site.agent.name, site.project
 
 
-def _known_sites(ctx: Context, ledger: Ledger) -> list[Site]:
+def _known_sites(ctx: Context, ledger: InstallLedger) -> list[InstallSite]:
     """Those in view, and those in other projects that the ledger names."""
     sites, names = sites_in_view(ctx), agent_names()
     for agent, project in ledger.sites():

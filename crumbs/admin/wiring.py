@@ -13,9 +13,9 @@ from crumbs.base.context import Context
 from crumbs.core.roots import profiles
 from crumbs.install.agents import sites_in_view
 from crumbs.install.launcher import Launcher
-from crumbs.install.ledger import Ledger
+from crumbs.install.ledger import InstallLedger
 from crumbs.install.plan import FilePlan, is_wired, plan_install, switched_off
-from crumbs.install.site import Site
+from crumbs.install.site import InstallSite
 from crumbs.install.targets import hook_events
 from crumbs.model import times
 from crumbs.model.finding import Finding
@@ -27,8 +27,8 @@ _FIX = "`crumbs doctor --fix`"
 class Agent:
     """`site` is the user's. `wired` has the plans for it and for this project, where install has been."""
 
-    site: Site
-    wired: list[tuple[Site, list[FilePlan]]]
+    site: InstallSite
+    wired: list[tuple[InstallSite, list[FilePlan]]]
     last_runs: dict[str, str | None]
 
     def data(self) -> dict[str, Any]:
@@ -45,7 +45,7 @@ class Agent:
 def survey(ctx: Context) -> list[Agent]:
     """An agent that has lost every piece still counts as wired if the ledger has it and the agent is there."""
     agents: dict[str, Agent] = {}
-    recorded = Ledger(ctx).sites()
+    recorded = InstallLedger(ctx).sites()
     for site in sites_in_view(ctx):
         name = site.agent.name
         if name not in agents:
@@ -135,7 +135,7 @@ def _check_file(name: str, plan: FilePlan) -> Iterator[Finding]:
         yield Finding("ok" if plan.is_taken_over else "warning", name, f"left alone: {reason}", path)
 
 
-def _last_runs(site: Site) -> dict[str, str | None]:
+def _last_runs(site: InstallSite) -> dict[str, str | None]:
     ctx, name = site.ctx, site.agent.name
     runs: dict[str, str | None] = dict.fromkeys(hook_events(site))
     for agent, _, event in (file.partition(".") for file in files.names_in(ctx.state("heartbeats"))):

@@ -10,6 +10,11 @@ from crumbs.base.settings import Settings
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Mapping
+    from typing import Literal
+
+    from crumbs.base.statenames import StateName
+
+    Door = Literal["cli", "mcp", "web", "hook", "worker"]
 
 # Set for a model backend's own run, whose hooks must do nothing.
 NESTED_VARIABLE = "CRUMBS_NESTED"
@@ -34,7 +39,7 @@ class Context:
         *,
         home: str = "",
         profile: str = "",
-        door: str = "cli",
+        door: Door = "cli",
         agent: str = "",
         session: str = "",
         user_present: bool = False,
@@ -59,9 +64,13 @@ class Context:
             path = self.user_home + path[1:]
         return os.path.normpath(os.path.join(self.cwd, path))
 
-    def state(self, *parts: str) -> str:
-        """A path under state/, which belongs to this machine alone."""
-        return os.path.join(self.home, "state", *parts)
+    @property
+    def state_folder(self) -> str:
+        return os.path.join(self.home, "state")
+
+    def state(self, name: StateName, *parts: str) -> str:
+        """A path under one of the entries that `base.state` describes."""
+        return os.path.join(self.home, "state", name, *parts)
 
     def heartbeat_path(self, agent: str, event: str) -> str:
         """An empty file whose time is when that hook last ran."""

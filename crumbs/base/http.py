@@ -34,7 +34,7 @@ class HttpError(CrumbsError):
 
 
 @dataclass(frozen=True)
-class Reply:
+class HttpResponse:
     """`place` is the URL that was asked, without its query."""
 
     place: str
@@ -96,7 +96,7 @@ def proxy_in(env: Mapping[str, str], url: str) -> str:
     return f"http://{proxy}" if proxy and "://" not in proxy else proxy
 
 
-def pause_asked(reply: Reply) -> float | None:
+def pause_asked(reply: HttpResponse) -> float | None:
     """The seconds to wait before another try, or None when another would not help."""
     if reply.status not in _PASSING_STATUSES:
         return None
@@ -118,9 +118,9 @@ def request(
     patience: float = 0,
     attempts: int = 3,
     proxy: str = "",
-    pause_for: Callable[[Reply], float | None] = pause_asked,
+    pause_for: Callable[[HttpResponse], float | None] = pause_asked,
     is_enough: Callable[[bytearray], bool] | None = None,
-) -> Reply:
+) -> HttpResponse:
     """The last reply, whatever its status. A redirect is never followed.
 
     One attempt takes at most `timeout`, and all of them with their pauses `patience` more.
@@ -135,7 +135,7 @@ def request(
     exchange = _Exchange(method, target, proxy, usual | dict(headers), content, is_enough)
     deadline, attempt = time.monotonic() + timeout + patience, 0
     while True:
-        outcome: Reply | HttpError
+        outcome: HttpResponse | HttpError
         try:
             outcome = exchange.run(max(0.001, min(timeout, deadline - time.monotonic())))
         except TimeoutError:
@@ -168,11 +168,11 @@ class _Exchange:
     def place(self) -> str:
         return f"{self.target.scheme}://{self.target.netloc}{self.target.path}"
 
-    def run(self, seconds: float) -> Reply:
+    def run(self, seconds: float) -> HttpResponse:
         """In a thread, because a socket's timeout bounds neither a name look-up nor a reply that trickles."""
         connection, path, extra = _route(self.target, self.proxy, seconds)
         deadline = time.monotonic() + seconds
-        outcome: list[Reply | Exception] = []
+        outcome: list[HttpResponse | Exception] = []
         opened: list[socket.socket] = []
 
         def talk() -> None:
@@ -183,7 +183,9 @@ class _Exchange:
                         opened.append(connection.sock)
                         connection.request(self.method, path, self.content, self.headers | extra)
                         with connection.getresponse() as response:
-                            outcome.append(Reply(self.place, response.status, response.headers, self._read(response)))
+                            outcome.append(
+                                HttpResponse(self.place, response.status, response.headers, self._read(response))
+                            )
             except Exception as error:
                 outcome.append(error)
 

@@ -30,7 +30,7 @@ class Request(NamedTuple):
     flaw: str = ""  # "too large" or "wrong length"
 
 
-class Reply(NamedTuple):
+class ServerReply(NamedTuple):
     status: int
     headers: Headers
     body: bytes = b""
@@ -43,7 +43,9 @@ class Listener(socketserver.ThreadingTCPServer):
     allow_reuse_address = os.name != "nt"  # On Windows it would let two servers share a port.
     request_queue_size = 64
 
-    def __init__(self, port: int, respond: Callable[[Request], Reply], report: Callable[[Exception], object]) -> None:
+    def __init__(
+        self, port: int, respond: Callable[[Request], ServerReply], report: Callable[[Exception], object]
+    ) -> None:
         if not 0 <= port <= 65535:
             raise UsageError(f"There is no port {port}; give one up to 65535, or 0 for any that is free.")
         self.respond, self._report = respond, report
@@ -104,7 +106,7 @@ class _Handler(BaseHTTPRequestHandler):
             raise ValueError("no chunk size")
         return int(found[0], 16)
 
-    def _send(self, reply: Reply) -> None:
+    def _send(self, reply: ServerReply) -> None:
         headers = {"Content-Length": str(len(reply.body)), "Cache-Control": "no-store", **reply.headers}
         headers |= {"Connection": "close"} if self.close_connection else {}
         self.send_response_only(reply.status)

@@ -44,6 +44,16 @@ def encode(text: str) -> bytes:
     return text.encode("utf-8", "replace")
 
 
+def without_surrogates(text: str) -> str:
+    """Replaces each half of a surrogate pair, which JSON and command lines can carry and no file can hold."""
+    return text if text.isascii() else encode(text).decode()
+
+
+def cut_to_bytes(text: str, most: int) -> str:
+    """The longest start of the text that takes at most this many bytes in UTF-8. No character is cut in two."""
+    return encode(text[:most])[:most].decode("utf-8", "ignore")
+
+
 def unix_lines(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 

@@ -10,11 +10,12 @@ from crumbs.base.errors import UsageError, closest
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Collection, Sequence
-    from typing import Any
+    from typing import Any, TypeVar
 
     from crumbs.base.context import Context
 
     Data = dict[str, Any]
+    Result = TypeVar("Result")
 
 # The subcommands that people mean by words from other tools.
 _SYNONYMS = {
@@ -90,19 +91,25 @@ class Command:
         self,
         name: str,
         summary: str,
-        run: Callable[..., Data],
-        show: Callable[[Data, Context], str],
+        run: Callable[..., Result],
+        show: Callable[[Result, Context], str],
         arguments: Sequence[Option | Operand] = (),
         *,
         examples: Sequence[str],
         details: str = "",
-        failed: Callable[[Data], bool] = lambda data: False,
+        failed: Callable[[Result], bool] = lambda data: False,
     ) -> None:
-        self.name, self.summary, self.run, self.show = name, summary, run, show
+        self.name = name
+        self.summary = summary
+        # The type checker has seen that the three agree on the result's type. From here on it does not matter.
+        self.run: Callable[..., Any] = run
+        self.show: Callable[[Any, Context], str] = show
+        self.failed: Callable[[Any], bool] = failed
         self.options = [argument for argument in arguments if isinstance(argument, Option)]
         self.operands = [argument for argument in arguments if isinstance(argument, Operand)]
         self.arguments: list[Option | Operand] = [*self.operands, *self.options]
-        self.examples, self.details, self.failed = examples, details, failed
+        self.examples = examples
+        self.details = details
         self.word = name.split()[-1]
 
     def parse(self, words: Sequence[str], subcommands: Sequence[str] = ()) -> Data:

@@ -13,8 +13,6 @@ if TYPE_CHECKING:
 
     from crumbs.base.context import Context
 
-_KEPT_SECONDS = 45 * 86400
-
 
 class Conversation:
     """Each feature keeps its own named part, so that hooks which run at once do not undo each other."""
@@ -31,14 +29,3 @@ class Conversation:
 
     def save(self, part: str, value: dict[str, Any]) -> None:
         files.save_state(self.path(part), value)
-
-
-def drop_old_conversations(ctx: Context) -> None:
-    folder = ctx.state("conversations")
-    for path in (os.path.join(folder, name) for name in files.names_in(folder)):
-        try:
-            is_old = ctx.clock() - os.path.getmtime(path) > _KEPT_SECONDS
-        except OSError:
-            continue
-        if is_old:
-            files.remove_tree(path)

@@ -69,7 +69,7 @@ class Overlay:
         """False when the agent's host loads this text by itself. It loads no parent's file, nor one that is gone."""
         store = self._catalogs[self._position[memory.root]].store
         if self._is_agents_own_index(memory):
-            return bool(self._without_known_facts(memory.but(body=memory.unloaded)).body)
+            return bool(self._without_known_facts(memory.replace(body=memory.unloaded)).body)
         if not memory.is_loaded_by(self._agent) or store.scope == "parent":
             return True
         # The first release took the notes beside a host's MEMORY.md to be loaded with it.
@@ -86,7 +86,7 @@ class Overlay:
         """
         store = self._catalogs[self._position[memory.root]].store
         if as_given and self._is_agents_own_index(memory):
-            memory = memory.but(body=memory.unloaded, title="The end of MEMORY.md", description="")
+            memory = memory.replace(body=memory.unloaded, title="The end of MEMORY.md", description="")
         if store.is_flat:
             memory = self._without_known_facts(memory)
         is_active = memory.status_at(self._now) == "active"
@@ -97,7 +97,7 @@ class Overlay:
         if is_active and store.is_own and self._copies.has_fallen_behind(memory):
             marks.append("its source has changed, and is given in its place until the next import")
         marks += ["as last seen; its root is unreachable"] * store.is_unreachable
-        return memory.but(marks=tuple(marks)) if marks else memory
+        return memory.replace(marks=tuple(marks)) if marks else memory
 
     def solvers(self, memory: Memory) -> list[Memory]:
         """A problem is open until it has one."""
@@ -135,7 +135,7 @@ class Overlay:
         rest = without_known(memory.body, lambda text: self._is_known(text, self._position[memory.root]))
         if rest == memory.body:
             return memory
-        return memory.but(body=rest, title="MEMORY.md")  # Its title may be one of the facts that were cut.
+        return memory.replace(body=rest, title="MEMORY.md")  # Its title may be one of the facts that were cut.
 
     def _is_known(self, text: str, position: int) -> bool:
         """A peer's entry that was imported stays hidden whatever became of it here: edited, retired or erased."""

@@ -6,7 +6,7 @@ import os
 
 from crumbs.base import files
 from crumbs.base.errors import CrumbsError, NotFound, UsageError
-from crumbs.base.text import encode, shorten
+from crumbs.base.text import shorten, without_surrogates
 from crumbs.core.overlay import Overlay
 from crumbs.core.stores import stores_in_view
 from crumbs.model import times
@@ -80,7 +80,7 @@ class View:
 
 def find(ctx: Context, catalogs: Sequence[Catalog], ref: str, prefer: Sequence[str] = CURRENT) -> Memory:
     """By id, file name, exact title or id prefix. Among several, one with a preferred status wins alone."""
-    ref, now = encode(ref).decode().strip(), times.stamp(ctx.clock())
+    ref, now = without_surrogates(ref).strip(), times.stamp(ctx.clock())
     if not ref:
         raise UsageError("The reference is empty; give a memory's id, file name or exact title.")
     path, name = ctx.absolute(ref), ref.replace(os.sep, "/")
@@ -137,7 +137,7 @@ def _without_copies(matches: list[Memory]) -> list[Memory]:
     return [m for m in matches if m in own or not any(m.id == ours.id or m.body == ours.body for ours in own)]
 
 
-def again(catalog: Catalog, memory: Memory) -> Memory:
+def reload(catalog: Catalog, memory: Memory) -> Memory:
     """A memory that was found before the store was locked, as it is now."""
     same = catalog.with_id(memory.id)
     if found := [other for other in same if other.file == memory.file] or same:

@@ -14,7 +14,7 @@ from crumbs.distill.contradiction import NO, SAME, YES, Verdict, contradictions
 from crumbs.llm.backends import ask
 from crumbs.memories.authority import is_protected
 from crumbs.memories.remember import save
-from crumbs.memories.validation import checked
+from crumbs.memories.validation import validate_fields
 from crumbs.model import times
 from crumbs.model.edge import proposed_edge
 from crumbs.model.memory import Memory
@@ -99,7 +99,7 @@ class Capture:
             is_conflict |= not is_settled
             relation = "replaces" if is_settled else "conflicts with" if verdict.answer == YES else "may conflict with"
             notes.append(f"{relation} {older.id}" + f": {verdict.reason}" * bool(verdict.reason))
-        fields = checked(
+        fields = validate_fields(
             self._ctx,
             text=candidate.text,
             title=candidate.title or None,

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from crumbs.base.redact import redact
-from crumbs.base.text import encode, one_line, shorten
+from crumbs.base.text import one_line, shorten, without_surrogates
 from crumbs.distill.candidate import Candidate
 from crumbs.llm.question import Question, list_up_to, object_in, schema_of, text_up_to
 from crumbs.model.memory import Memory
@@ -46,7 +46,7 @@ def contradictions(pairs: Sequence[tuple[Candidate, Memory]]) -> Question[list[V
             if answer == YES and len(older.body) > _LONGEST_SHOWN:
                 answer = UNSURE  # The model has not seen all that would be retired.
             reason = next((entry["reason"] for entry in its if isinstance(entry.get("reason"), str)), "")
-            verdicts.append(Verdict(candidate, older, answer, _shown(encode(reason).decode(), 200).rstrip(".")))
+            verdicts.append(Verdict(candidate, older, answer, _shown(without_surrogates(reason), 200).rstrip(".")))
         return verdicts
 
     material = "\n\n".join(

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from crumbs.base.redact import redact
-from crumbs.transcripts.item import PROMPT, REPLY, Item
+from crumbs.transcripts.item import PROMPT, REPLY, TranscriptItem
 
 USER, AGENT = "user", "agent"
 _LONGEST_MESSAGE = 72_000  # Beyond this it is a pasted log, which would use up the day's calls.
@@ -27,12 +27,12 @@ class Passage:
     end: int | None
 
 
-def is_speech(item: Item) -> bool:
+def is_speech(item: TranscriptItem) -> bool:
     """An aside repeats what crumbs already holds."""
     return item.kind in (PROMPT, REPLY) and not item.is_aside
 
 
-def passages(items: Iterable[Item], size: int) -> Iterator[Passage]:
+def passages(items: Iterable[TranscriptItem], size: int) -> Iterator[Passage]:
     """Secrets go before any cut is made, since half of one is no longer recognised."""
     messages: list[Message] = []
     length, end = 0, None

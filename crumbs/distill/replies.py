@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from crumbs.base.text import encode
+from crumbs.base.text import without_surrogates
 from crumbs.distill.candidate import comparable
 from crumbs.distill.passages import USER, Passage
 from crumbs.distill.pasted import unquoted
@@ -34,4 +34,4 @@ def text_in(entry: dict[str, Any], key: str) -> str:
 
 
 def printable(text: str) -> str:
-    return re.sub(r"[\0-\x08\x0b-\x1f\x7f]", "", encode(text).decode())
+    return re.sub(r"[\0-\x08\x0b-\x1f\x7f]", "", without_surrogates(text))

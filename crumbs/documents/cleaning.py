@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from crumbs.base.digest import digest
 from crumbs.base.redact import redact
-from crumbs.base.text import encode, unix_lines
+from crumbs.base.text import unix_lines, without_surrogates
 
 _PIECE, _LONGEST_SECRET = 2_000_000, 25_000
 # What looks like plain text, or like nothing, and so would keep grep from finding a phrase.
@@ -58,7 +58,7 @@ def is_key_file(name: str, text: str) -> bool:
 
 
 def plain(text: str) -> str:
-    text = _ODD.sub(lambda odd: _PLAIN.get(odd[0], ""), unix_lines(encode(text).decode()))
+    text = _ODD.sub(lambda odd: _PLAIN.get(odd[0], ""), unix_lines(without_surrogates(text)))
     if unicodedata.is_normalized("NFC", text):
         return text
     # A word at a time, since a long run of accents takes quadratic time.

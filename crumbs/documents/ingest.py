@@ -10,7 +10,7 @@ from crumbs.base import log
 from crumbs.base.context import Context
 from crumbs.base.digest import digest
 from crumbs.base.errors import CrumbsError, NotFound, UsageError
-from crumbs.base.text import encode
+from crumbs.base.text import without_surrogates
 from crumbs.core.stores import store_for
 from crumbs.documents import shelf
 from crumbs.documents.cleaning import CleanText, is_key_file
@@ -86,7 +86,7 @@ class _Run:
         self._batch: list[dict[str, Any]] = []
 
     def remark(self, path: str, reason: str) -> dict[str, str]:
-        return {"path": encode(path).decode(), "source": self._keys.source(path), "reason": reason}
+        return {"path": without_surrogates(path), "source": self._keys.source(path), "reason": reason}
 
     def take(self, path: str, again: bool) -> None:
         try:

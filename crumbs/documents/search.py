@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from crumbs.base.errors import CrumbsError, UsageError
-from crumbs.base.text import count, encode, shorten
+from crumbs.base.text import count, shorten, without_surrogates
 from crumbs.documents.pages import SHELF, TRAIL, number_of
 from crumbs.documents.passage import passage
 from crumbs.model.names import SHORTEST_PREFIX
@@ -56,12 +56,12 @@ def hit_data(page: Memory, terms: set[str], now: str) -> dict[str, Any]:
     section = TRAIL.join(trail) if heading in ("", *trail[-1:]) else heading
     about = {"page": number_of(page.file) or 1, "section": section or None}
     prose = text.partition("\n")[2] if heading and text.startswith("#") else text
-    return _data(page.but(body=text), now) | about | {"excerpt": excerpt(prose or text, terms)}
+    return _data(page.replace(body=text), now) | about | {"excerpt": excerpt(prose or text, terms)}
 
 
 def find(ctx: Context, catalogs: Sequence[Catalog], ref: str, now: str) -> list[Memory]:
     """The pages of the document, or the one task, that has this id, file, title or source; or nothing."""
-    ref = encode(ref).decode().strip()
+    ref = without_surrogates(ref).strip()
     path = ctx.absolute(ref)
     ways: tuple[Callable[[Catalog], list[Memory]], ...] = (
         lambda catalog: catalog.with_id(ref),
@@ -76,7 +76,7 @@ def find(ctx: Context, catalogs: Sequence[Catalog], ref: str, now: str) -> list[
         if len(found) > 1:
             raise CrumbsError(
                 f"{shorten(ref, 80)!r} names {len(found)} documents or tasks; give the id of one.",
-                candidates=[_data(memory.but(body=""), now) for _, memory in list(found.values())[:20]],
+                candidates=[_data(memory.replace(body=""), now) for _, memory in list(found.values())[:20]],
             )
         for catalog, memory in found.values():
             return sorted(catalog.with_id(memory.id), key=lambda page: number_of(page.file))
@@ -108,5 +108,5 @@ def _from_source(catalog: Catalog, ref: str) -> list[Memory]:
 def _data(page: Memory, now: str) -> dict[str, Any]:
     """Its keywords and description only serve the index. A team store labels all that it holds alike."""
     if page.scope == "team" and page.source:
-        page = page.but(origin=f"{shorten(page.source, 200)}, in {page.origin}")
-    return page.but(keywords=(), description="").data(now)
+        page = page.replace(origin=f"{shorten(page.source, 200)}, in {page.origin}")
+    return page.replace(keywords=(), description="").data(now)

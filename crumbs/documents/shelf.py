@@ -9,7 +9,7 @@ from typing import Any
 from crumbs.base import files
 from crumbs.base.digest import digest
 from crumbs.base.redact import redact
-from crumbs.base.text import decode, encode, one_line, shorten
+from crumbs.base.text import decode, encode, one_line, shorten, without_surrogates
 from crumbs.documents import pages
 from crumbs.documents.cleaning import CleanText, cleaned
 from crumbs.documents.swap import Swap
@@ -85,7 +85,7 @@ def public(info: dict[str, Any]) -> dict[str, Any]:
 
 def stored_key(key: str) -> str:
     """The key as `kept` gives it back: the same, unless it holds a secret."""
-    plain = encode(key).decode()
+    plain = without_surrogates(key)
     safe = plain if "[redacted " in key else redact(plain)[0]
     return key if safe == key else f"{safe} {digest(key, 4).hex()}"
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 from crumbs.model.edge import AGENT_CONFIDENCE, SYMMETRIC, proposed_edge, statement
-from crumbs.model.memory import AUTHORITIES, Memory
+from crumbs.model.fields import AUTHORITIES
+from crumbs.model.memory import Memory
 
 RELATION, LINK, HINT = "relation", "link", "hint"
 _LINK_CONFIDENCE, _HINT_CONFIDENCE = 0.3, 0.1

@@ -6,7 +6,7 @@ from typing import Any
 
 from crumbs.base.context import Context
 from crumbs.base.errors import CrumbsError
-from crumbs.core.view import View, again
+from crumbs.core.view import View, reload
 from crumbs.graph.edges import Edge, edge_of
 from crumbs.graph.writing import check_ends, ends_of, write_edge
 from crumbs.memories.remember import outcome
@@ -65,7 +65,7 @@ def accept_edge(ctx: Context, proposal: Memory) -> dict[str, Any]:
     if record.get("to") and target is None and store.scope == "global":
         raise CrumbsError(f"{record['to']} is in no store here; accept {proposal.id} in its project, or reject it.")
     with Change(ctx, store, "accept") as change:
-        change.erase(proposal := again(change.catalog, proposal))
+        change.erase(proposal := reload(change.catalog, proposal))
         source = next((m for m in change.catalog.with_id(proposed["from"]) if _is_live(m, change.now)), None)
         if source is None or (record.get("to") and (target is None or target.status == "deleted")):
             return outcome("unchanged", change, proposal) | {"edge": edge_of(proposal, proposed).data(), "nodes": []}

@@ -6,8 +6,8 @@ from typing import Any
 
 from crumbs.base.context import Context
 from crumbs.base.errors import CrumbsError, NotFound, UsageError
-from crumbs.base.text import encode, one_line
-from crumbs.core.view import View, again
+from crumbs.base.text import one_line, without_surrogates
+from crumbs.core.view import View, reload
 from crumbs.graph.edges import edge_of
 from crumbs.graph.proposals import propose_edge
 from crumbs.graph.queries import network_of
@@ -44,8 +44,8 @@ def relate(
         store = view.store_of(first)
     _check_reach(ctx, first, second, confirmed)
     with Change(ctx, store, "relate") as change:
-        first = again(change.catalog, first)
-        second = again(change.catalog, second) if second and second.root == first.root else second
+        first = reload(change.catalog, first)
+        second = reload(change.catalog, second) if second and second.root == first.root else second
         check_ends(first, second, change.now)
         end = {"to": second.id} if second else {"entity": entity}
         (record,) = change.cleaned({"relations": [{"predicate": predicate, **end, **details}]})["relations"]
@@ -76,7 +76,7 @@ def unrelate(
             first, second, wanted = second, first, first.id
         store = view.store_of(first)
     with Change(ctx, store, "unrelate") as change:
-        first = again(change.catalog, first)
+        first = reload(change.catalog, first)
         if predicate == "supersedes" and wanted in first.supersedes:
             raise CrumbsError(f"{first.id} has replaced {wanted}; `crumbs restore {wanted}` takes that back.")
         if not (records := stating(first, wanted)):
@@ -153,7 +153,7 @@ def _details(evidence: str | None, confidence: float | None, authority: str) -> 
 
 
 def _line(text: str, what: str, limit: int) -> str:
-    if len(text := one_line(encode(text).decode())) > limit:
+    if len(text := one_line(without_surrogates(text))) > limit:
         raise CrumbsError(f"The {what} has {len(text):,} characters; keep it to {limit}.")
     if any(character < " " for character in text):
         raise CrumbsError(f"The {what} holds a control character; remove it.")

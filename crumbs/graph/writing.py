@@ -7,7 +7,7 @@ from typing import Any
 
 from crumbs.base.context import Context
 from crumbs.base.errors import CrumbsError
-from crumbs.core.view import CURRENT, View, again
+from crumbs.core.view import CURRENT, View, reload
 from crumbs.graph.edges import edge_of, records_of
 from crumbs.graph.network import entity_node, memory_node
 from crumbs.memories.remember import is_contested, outcome
@@ -24,7 +24,7 @@ def write_edge(change: Change, source: Memory, record: dict[str, str], target: M
         if is_contested(target, change.store):
             contesting = write_edge(change, source, record | {"predicate": "contradicts"}, target)
             return contesting | {"contested": [target.data(change.now)]}
-        if (target := again(change.catalog, target)).status != "superseded" or target.id not in source.supersedes:
+        if (target := reload(change.catalog, target)).status != "superseded" or target.id not in source.supersedes:
             source, retired = replace(change, target, source, relations=_with(source.relations, record))
             return result("related", change, source, record, retired[0], superseded=retired)
     if (held := holder(source, record, target)) is None:
@@ -40,7 +40,7 @@ def write_edge(change: Change, source: Memory, record: dict[str, str], target: M
     is_outranked = edge_of(memory, new).is_inferred and not edge_of(memory, old).is_inferred
     if is_outranked or edge_of(memory, new) == edge_of(memory, old):
         return result("unchanged", change, source, old, target)
-    source = change.update(again(change.catalog, source), relations=_with(source.relations, new))
+    source = change.update(reload(change.catalog, source), relations=_with(source.relations, new))
     return result("updated", change, source, new, target)
 
 

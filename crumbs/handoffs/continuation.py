@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 
 from crumbs.handoffs.file import ASKED, CONTINUES, FAILING, FILES, NEXT_STEPS, PLAN, Handoff
-from crumbs.transcripts.item import COMMAND, EDIT, PROMPT, Item
+from crumbs.transcripts.item import COMMAND, EDIT, PROMPT, TranscriptItem
 from crumbs.transcripts.item import PLAN as PLAN_ITEM
 
 _CARRIED = "Carried over, perhaps done since:"
@@ -19,17 +19,17 @@ _GO_ON = (
 )
 
 
-def taken_over(given: Handoff, first_prompt: str) -> list[Item]:
+def taken_over(given: Handoff, first_prompt: str) -> list[TranscriptItem]:
     """As items that come before the conversation's own, so that a command which now passes is cleared."""
     if not (given.request() and re.match(_GO_ON, first_prompt[:200])):
         return []
-    found = [Item(PROMPT, CONTINUES + given.request())]
-    found += [Item(EDIT, path) for path in reversed(_listed(given, FILES))]
+    found = [TranscriptItem(PROMPT, CONTINUES + given.request())]
+    found += [TranscriptItem(EDIT, path) for path in reversed(_listed(given, FILES))]
     for entry in reversed(_listed(given, FAILING)):
         if parts := re.fullmatch(r"(``|`) ?(.+?) ?\1(?:: (.*))?", entry):
-            found.append(Item(COMMAND, parts[2], failed=True, output=parts[3] or ""))
+            found.append(TranscriptItem(COMMAND, parts[2], failed=True, output=parts[3] or ""))
     steps = tuple((step, _marked(step, " "), True) for step in _listed(given, PLAN))
-    return [*found, Item(PLAN_ITEM, steps=steps)]
+    return [*found, TranscriptItem(PLAN_ITEM, steps=steps)]
 
 
 def next_steps_taken_over(given: Handoff, sections: dict[str, str]) -> dict[str, str]:

@@ -8,7 +8,7 @@ from crumbs.base.digest import digest
 from crumbs.core.conversation import Conversation
 from crumbs.handoffs.presence import DELEGATED_PART
 from crumbs.handoffs.summary import Progress
-from crumbs.transcripts.item import EDIT, PROMPT, REPLY, Item
+from crumbs.transcripts.item import EDIT, PROMPT, REPLY, TranscriptItem
 from crumbs.transcripts.read import is_in_lines, read_transcript
 
 TYPE_CHECKING = False
@@ -40,7 +40,7 @@ class Follower:
         self.progress = Progress(saved.get("progress"))
         delegated = saved.get("delegated", 0)
         for item in read_transcript(conversation.path(DELEGATED_PART), delegated):
-            self.progress.add(Item(EDIT, item.text))
+            self.progress.add(TranscriptItem(EDIT, item.text))
             delegated = item.end
         step = _STRIDE if ctx.seconds_left() > 1 else _STRIDE // 2
         is_behind = ctx.door == "hook" and size - offset > 2 * step and is_in_lines(transcript)
@@ -52,7 +52,7 @@ class Follower:
             self.progress.add(item)
             reached = max(reached, item.end)
         if reply:  # The host may not have written it down yet.
-            self.progress.add(Item(REPLY, reply, is_aside=self.progress.ends_aside))
+            self.progress.add(TranscriptItem(REPLY, reply, is_aside=self.progress.ends_aside))
         kept = self.progress.settle()
         if is_behind:
             self.progress = Progress(kept)

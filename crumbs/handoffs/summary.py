@@ -7,7 +7,7 @@ import re
 
 from crumbs.base.digest import digest
 from crumbs.base.redact import redact
-from crumbs.base.text import encode, one_line, shorten, without_colours
+from crumbs.base.text import encode, one_line, shorten, without_colours, without_surrogates
 from crumbs.handoffs import file as handoff
 from crumbs.transcripts import item as transcript
 
@@ -15,7 +15,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from crumbs.transcripts.item import Item
+    from crumbs.transcripts.item import TranscriptItem
 
 _LATER_REQUESTS, _FILES, _FAILURES, _STEPS = 3, 30, 5, 20
 
@@ -48,7 +48,7 @@ class Progress:
         self.is_concluded: bool = saved.get("is_concluded", False)
         self.ends_aside: bool = saved.get("ends_aside", False)
 
-    def add(self, item: Item) -> None:
+    def add(self, item: TranscriptItem) -> None:
         if item.kind == transcript.PROMPT:
             self._ask(item.text)
             self.is_concluded = self.ends_aside = False
@@ -99,7 +99,7 @@ class Progress:
         elif text != self.asked[-1] and not (len(text) < 80 and re.fullmatch(_ASSENT, text)):
             self.asked[1:] = [*self.asked[1:], text][-_LATER_REQUESTS:]
 
-    def _run(self, item: Item) -> None:
+    def _run(self, item: TranscriptItem) -> None:
         if "crumbs" in item.text and _only_tends_memory(item.text):
             return
         words = _words(item.text)
@@ -120,7 +120,7 @@ class Progress:
             if len(self.failing) > _FAILURES:
                 del self.failing[min(self.failing, key=lambda key: not _is_look(self.failing[key][0]))]
 
-    def _plan(self, item: Item) -> None:
+    def _plan(self, item: TranscriptItem) -> None:
         if item.is_whole:
             self.plan = {}
         for name, text, is_open in item.steps:
@@ -200,7 +200,7 @@ def _code(line: str) -> str:
 def _relative(path: str, worktree: str) -> str:
     inside = os.path.join(worktree, "")
     if os.path.isabs(path) and not path.startswith(inside) and "\0" not in path:
-        real = os.path.realpath(encode(path).decode())
+        real = os.path.realpath(without_surrogates(path))
         path = real if real.startswith(inside) else path
     return path.removeprefix(inside)
 

@@ -15,13 +15,14 @@ from crumbs import __version__
 from crumbs.base import files
 from crumbs.base.context import Context
 from crumbs.base.errors import CrumbsError, NotFound, cannot
+from crumbs.base.state import STATE
 from crumbs.importing import exported
 from crumbs.model import times
 
 FORMAT = 1
 MANIFEST = "crumbs-backup.json"
 SETTINGS_FILES = ("config.toml", "roots.json")
-LEDGERS = ("use", "consent")  # Under state/.
+LEDGERS = tuple(entry.name for entry in STATE.values() if entry.is_backed_up)
 MANUAL, AUTO, WAY_BACK = "manual", "auto", "before-restore"
 
 _LEDGER = re.compile(rf"state/(?:{'|'.join(LEDGERS)})/[^./\\:\0][^/\\:\0]*\.json")

@@ -26,7 +26,7 @@ _MOST_DIFF_LINES = 2000
 
 
 @dataclass
-class Item:
+class ChangedItem:
     """A memory, or another file when there is no `id`. `old` and `new` are a file's name and content."""
 
     store: Store
@@ -85,7 +85,7 @@ class Item:
 
 
 @dataclass
-class Entry:
+class LoggedChange:
     """`parts` has a record for each store that the change wrote to."""
 
     parts: list[Record]
@@ -115,7 +115,7 @@ class Entry:
         is_idle = not any(part.edits or part.about.get("scrubbed") for part in self.parts)
         return is_idle or self.action in _HOUSEKEEPING or self.about["door"] == "hook"
 
-    def items(self) -> list[Item]:
+    def items(self) -> list[ChangedItem]:
         found = [item for part in self.parts for item in _items(part)]
         return [item for item in found if item.id or item.file not in _BOOKKEEPING] or found
 
@@ -153,11 +153,13 @@ class Entry:
         }
 
 
-def entries(stores: Sequence[Store], *, memory: str = "", session: str = "", change: str = "") -> Iterator[Entry]:
+def entries(
+    stores: Sequence[Store], *, memory: str = "", session: str = "", change: str = ""
+) -> Iterator[LoggedChange]:
     """Newest first. An undo that was itself undone counts for nothing."""
     undone: dict[str, str] = {}
     for id, group in groupby(records(stores, memory=memory, session=session, change=change), lambda part: part.id):
-        entry = Entry(list(group)[::-1], undone.get(id, ""))
+        entry = LoggedChange(list(group)[::-1], undone.get(id, ""))
         if "undoes" in entry.about and not entry.undone_by:
             undone.setdefault(entry.about["undoes"], id)
         is_about = not memory or any(memory in part.about["memories"] for part in entry.parts)
@@ -165,11 +167,11 @@ def entries(stores: Sequence[Store], *, memory: str = "", session: str = "", cha
             yield entry
 
 
-def _items(record: Record) -> Iterator[Item]:
-    def item(id: str, its_files: Sequence[str]) -> Item:
+def _items(record: Record) -> Iterator[ChangedItem]:
+    def item(id: str, its_files: Sequence[str]) -> ChangedItem:
         contents = [(file, record.edits[file]) for file in its_files if file in record.edits]
         old, new = (next(((f, c) for f, edit in contents if (c := edit[n]) is not None), None) for n in (0, 1))
-        return Item(record.store, id, old, new)
+        return ChangedItem(record.store, id, old, new)
 
     memories = record.about["memories"]
     for id, its_files in memories.items():

@@ -14,7 +14,8 @@ from crumbs.history.archive import Archive, saved_backups
 from crumbs.history.holdings import every_store
 from crumbs.history.traces import HANDLED_APART, Traces, files_below
 from crumbs.model import codec, index
-from crumbs.model.memory import FOLDERS, Memory
+from crumbs.model.fields import FOLDERS
+from crumbs.model.memory import Memory
 from crumbs.skills.placing import exported_files
 from crumbs.store import journal, past
 from crumbs.store.layout import Store
@@ -37,7 +38,7 @@ def remains(
         *_in_git(ctx, store, memory),
     ]
     if is_cleared:  # Until then, state/ is full of what is about to go.
-        in_state = files_below(ctx.state(), skip=HANDLED_APART)
+        in_state = files_below(ctx.state_folder, skip=HANDLED_APART)
         found += [("file", path) for path in in_state if traces.are_in(files.read(path) or b"")]
     found += [("source", memory.source)] if memory.imported and memory.source else []
     return [{"kind": kind, "place": place} for kind, place in dict.fromkeys(found)]

@@ -10,7 +10,7 @@ from crumbs.base.context import Context
 from crumbs.base.errors import NotFound, check_positive
 from crumbs.core.stores import stores_in_view
 from crumbs.core.view import View
-from crumbs.history.entries import MOST_ITEMS, Entry, entries
+from crumbs.history.entries import MOST_ITEMS, LoggedChange, entries
 from crumbs.store.layout import Store
 
 
@@ -44,11 +44,13 @@ def log(
     return {"changes": changes, "truncated": len(page) > limit}
 
 
-def change_named(stores: Sequence[Store], ref: str) -> Entry | None:
+def change_named(stores: Sequence[Store], ref: str) -> LoggedChange | None:
     """With all its parts, even where another change came between them."""
     ref = ref.strip()
     found = list(entries(stores, change=ref)) if len(ref) == 8 and ref.isalnum() else []
-    return Entry([part for entry in reversed(found) for part in entry.parts], found[0].undone_by) if found else None
+    return (
+        LoggedChange([part for entry in reversed(found) for part in entry.parts], found[0].undone_by) if found else None
+    )
 
 
 def memory_id(ctx: Context, stores: Sequence[Store], ref: str) -> str:

@@ -11,9 +11,9 @@ from typing import Any
 from crumbs.base import fastjson, files
 from crumbs.base.context import Context
 from crumbs.base.locks import Lock
+from crumbs.base.state import STATE
 from crumbs.base.text import decode, encode
 from crumbs.distill.bookmark import forget_summaries
-from crumbs.history.archive import LEDGERS
 from crumbs.model import codec
 from crumbs.model.memory import Memory
 from crumbs.store import journal, past
@@ -23,8 +23,8 @@ from crumbs.tasks import timeline as tasklog
 
 _SHORTEST_TEXT, _SHORTEST_LINE = 5, 24
 _PHRASE, _MOST_PHRASES = 200, 60
-# Under state/: what is cleared in a way of its own, and what holds copies that are not for `forget` to change.
-HANDLED_APART = ("journal", "cache", "locks", "sync", "backups")
+# The entries of state/ that are cleared in a way of their own, or that hold copies which `forget` must not change.
+HANDLED_APART = tuple(entry.name for entry in STATE.values() if entry.erasing in ("special", "drop", "leave"))
 
 
 class Traces:
@@ -60,7 +60,8 @@ class Traces:
         if all(entry.memory != self.id or entry.text == tasklog.ERASED for entry in its.timeline):
             return content
         its.timeline = [
-            tasklog.Entry(e.time, e.kind, tasklog.ERASED, e.memory) if e.memory == self.id else e for e in its.timeline
+            tasklog.TimelineEntry(e.time, e.kind, tasklog.ERASED, e.memory) if e.memory == self.id else e
+            for e in its.timeline
         ]
         return encode(its.render())
 
@@ -83,18 +84,19 @@ def clear(ctx: Context, store: Store, traces: Traces) -> None:
         _scrub_journal(ctx, key, traces)
     _drop_caches(ctx, store)
     forget_summaries(ctx, store)
-    for path in files_below(ctx.state(), skip=HANDLED_APART):
-        place = os.path.relpath(path, ctx.state()).split(os.sep)[0]
+    for path in files_below(ctx.state_folder, skip=HANDLED_APART):
+        entry = STATE.get(os.path.relpath(path, ctx.state_folder).split(os.sep)[0])
+        erasing = entry.erasing if entry else "blank"
         content = files.read(path) or b""
-        if place in LEDGERS and path.endswith(".json") and (encode(traces.id) in content or traces.are_in(content)):
+        if erasing == "ledger" and path.endswith(".json") and (encode(traces.id) in content or traces.are_in(content)):
             _clear_ledger(ctx, path, traces)
         elif traces.are_in(content):
             if (state := files.load_state(path)) is not None:
                 # Its offsets stay, or the transcript would be read again and bring the text back.
                 files.save_state(path, _blanked_state(state, traces))
-            elif place == "drafts":
+            elif erasing == "remove":
                 files.remove(path)
-            elif place == "conversations" or place.startswith("crumbs.log"):
+            elif erasing == "lines":
                 files.write(path, traces.blanked(content))
 
 

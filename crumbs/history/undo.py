@@ -10,7 +10,7 @@ from crumbs.base import files
 from crumbs.base.context import Context
 from crumbs.base.errors import CrumbsError, NotFound
 from crumbs.core.stores import stores_in_view
-from crumbs.history.entries import MOST_ITEMS, Entry, entries
+from crumbs.history.entries import MOST_ITEMS, LoggedChange, entries
 from crumbs.history.holdings import every_store
 from crumbs.history.log import change_named, memory_id
 from crumbs.memories.authority import is_overseen
@@ -50,7 +50,7 @@ def undo(ctx: Context, ref: str = "", *, dry_run: bool = False) -> dict[str, Any
     return {"outcome": "undone", "undone": entry.data(most=MOST_ITEMS), "change": made.data(most=MOST_ITEMS)}
 
 
-def _last(ctx: Context, stores: Sequence[Store], memory: str) -> Entry:
+def _last(ctx: Context, stores: Sequence[Store], memory: str) -> LoggedChange:
     """Nobody means what a sync brought, a person not what a runner did, and an agent over MCP only its own."""
     for entry in entries(stores, memory=memory):
         is_passed = entry.is_housekeeping or entry.undone_by or "undoes" in entry.about
@@ -61,7 +61,7 @@ def _last(ctx: Context, stores: Sequence[Store], memory: str) -> Entry:
     raise NotFound("There is no change to undo here; `crumbs log` shows what has been done.")
 
 
-def _why_not_allowed(ctx: Context, entry: Entry) -> str:
+def _why_not_allowed(ctx: Context, entry: LoggedChange) -> str:
     if is_overseen(ctx):
         return ""
     remedy = f"ask the user to run `crumbs undo {entry.id}`"
@@ -74,7 +74,7 @@ def _why_not_allowed(ctx: Context, entry: Entry) -> str:
     return ""
 
 
-def _check(entry: Entry, part: Record) -> None:
+def _check(entry: LoggedChange, part: Record) -> None:
     for file, (_, after) in part.edits.items():
         if files.read(part.store.path(file)) == after:
             continue
@@ -91,7 +91,7 @@ def _check(entry: Entry, part: Record) -> None:
         raise _refusal(entry, f"{part.store.path(file)} has changed since; {remedy}")
 
 
-def _revert(entry: Entry, part: Record, change: Change) -> None:
+def _revert(entry: LoggedChange, part: Record, change: Change) -> None:
     change.notes |= {"undoes": entry.id} | reversed_notes(part.about)
     for id, its_files in part.about["memories"].items():
         was_removed = its_files and all(file in part.edits and part.edits[file][1] is None for file in its_files)
@@ -104,5 +104,5 @@ def _revert(entry: Entry, part: Record, change: Change) -> None:
             change.put(file, before)
 
 
-def _refusal(entry: Entry, reason: str) -> CrumbsError:
+def _refusal(entry: LoggedChange, reason: str) -> CrumbsError:
     return CrumbsError(f"The change {entry.id} ({entry.action}) cannot be undone: {reason}.", change_id=entry.id)

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from collections.abc import Mapping
     from typing import Any
 
-    from crumbs.model.event import Reply
+    from crumbs.model.event import HookReply
 
     Payload = dict[str, Any]
 
@@ -55,7 +55,7 @@ class Dialect:
             can_notify=name in self.notifies,
         )
 
-    def write(self, name: str, payload: Payload, reply: Reply) -> str:
+    def write(self, name: str, payload: Payload, reply: HookReply) -> str:
         notice = {"systemMessage": reply.notice} if reply.notice else {}
         if reply.continue_with:
             return fastjson.dumps({"decision": "block", "reason": reply.continue_with} | notice)

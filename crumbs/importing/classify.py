@@ -9,10 +9,11 @@ from crumbs.base.context import Context
 from crumbs.base.errors import CrumbsError
 from crumbs.base.redact import redact
 from crumbs.base.text import one_line, shorten
-from crumbs.importing.plan import Step
+from crumbs.importing.plan import ImportStep
 from crumbs.llm.backends import ask, chosen_models
 from crumbs.llm.question import Question, list_up_to, object_in, schema_of, text_up_to
-from crumbs.model.memory import TYPE_BY_WORD, TYPES, Memory
+from crumbs.model.fields import TYPES
+from crumbs.model.memory import TYPE_BY_WORD, Memory
 from crumbs.model.names import slug
 
 _IN_A_CALL, _LONGEST_SHOWN, _MOST_TAGS = 20, 600, 3
@@ -40,7 +41,7 @@ class Classifier:
         self._labels: dict[str, _Label] = {}
         self._error: str | None = None
 
-    def consider(self, steps: list[Step]) -> None:
+    def consider(self, steps: list[ImportStep]) -> None:
         """A type that the source states is never overruled."""
         for step in steps if self._is_wanted else ():
             if step.item and step.stamp and not (step.item.is_typed or step.stamp.classified):
@@ -59,7 +60,7 @@ class Classifier:
         if batches:
             on_progress(len(batches), len(batches))
 
-    def label(self, step: Step) -> None:
+    def label(self, step: ImportStep) -> None:
         if step.item and step.stamp and (label := self._labels.get(step.stamp.place)):
             step.fields |= {"type": label[0], "tags": tuple(dict.fromkeys((*step.shown.tags, *label[1])))}
             step.action, step.stamp = "update" if step.old else "add", step.stamp._replace(classified="c")

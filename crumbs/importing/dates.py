@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from crumbs.base import git
 from crumbs.base.context import Context
-from crumbs.importing.source import Item
+from crumbs.importing.source import ImportItem
 from crumbs.model import times
 
 _MODIFIED_KEYS = ("modified", "metadata.modified")
@@ -25,7 +25,7 @@ class History(NamedTuple):
     last: str
 
 
-def dated(item: Item, path: str, history: History | None, now: str) -> Item:
+def dated(item: ImportItem, path: str, history: History | None, now: str) -> ImportItem:
     """`path` is the file that the item came from."""
     stated = (times.parse_instant(item.extra[key]) for key in _MODIFIED_KEYS if key in item.extra)
     modified = item.draft.updated or next(filter(None, stated), "")
@@ -36,7 +36,7 @@ def dated(item: Item, path: str, history: History | None, now: str) -> Item:
     if not modified and history and history.last != history.first:
         modified = min(history.last, now)
     updated = item.draft.updated or (modified if modified > created else "")
-    return item.but(created=created, updated=updated)
+    return item.replace(created=created, updated=updated)
 
 
 def histories(ctx: Context, paths: Iterable[str]) -> dict[str, History]:

@@ -11,7 +11,7 @@ from crumbs.importing import guard, readers
 from crumbs.importing.foldcrumbs import any_note
 from crumbs.importing.listing import listing
 from crumbs.importing.places import walk
-from crumbs.importing.source import File, Remark, Said, Site, Source, is_inside
+from crumbs.importing.source import File, ImportSite, Remark, Said, Source, is_inside
 from crumbs.importing.sources import (
     adr,
     agents,
@@ -61,7 +61,7 @@ _INSTRUCTIONS = ("claude.", "agents.", "gemini.", "qwen.", "copilot-instructions
 _RULE_KEYS = ("globs", "applyTo", "alwaysApply")
 
 
-def find(site: Site, origin: str, scope: str | None) -> list[File | Remark]:
+def find(site: ImportSite, origin: str, scope: str | None) -> list[File | Remark]:
     """`origin` is a source's name, a path, or empty for all. `scope` is where a path's memories go."""
     known = _known(site)
     if origin.lower() in SOURCES:
@@ -78,7 +78,7 @@ def find(site: Site, origin: str, scope: str | None) -> list[File | Remark]:
     ]
 
 
-def _known(site: Site) -> list[tuple[File | Remark, list[str]]]:
+def _known(site: ImportSite) -> list[tuple[File | Remark, list[str]]]:
     """Each file once, with the sources that name it. All are asked, since any agent may load another's file."""
     known: dict[object, tuple[File | Remark, list[str]]] = {}
     for name, source in SOURCES.items():
@@ -94,7 +94,7 @@ def _known(site: Site) -> list[tuple[File | Remark, list[str]]]:
     return list(known.values())
 
 
-def _at_path(site: Site, origin: str, scope: str | None, known: list[File | Remark]) -> list[File | Remark]:
+def _at_path(site: ImportSite, origin: str, scope: str | None, known: list[File | Remark]) -> list[File | Remark]:
     """A file that some source knows is read as that source would. Any other is told by its name and content."""
     path = os.path.realpath(site.ctx.absolute(origin))
     if not os.path.exists(path):

@@ -10,12 +10,12 @@ from typing import Any
 
 from crumbs.base.text import one_line
 from crumbs.importing.readers import note
-from crumbs.importing.source import File, Item, Remark
+from crumbs.importing.source import File, ImportItem, Remark
 
 _HANDOFF = "<!-- foldcrumbs handoff -->"
 
 
-def any_note(file: File, text: str) -> Iterator[Item | Remark]:
+def any_note(file: File, text: str) -> Iterator[ImportItem | Remark]:
     """A note. One that foldcrumbs wrote keeps its id, which its relations and its successor refer to."""
     if text.lstrip().startswith(_HANDOFF):
         file, text = replace(file, type="session"), text.replace(_HANDOFF, "", 1)
@@ -25,23 +25,23 @@ def any_note(file: File, text: str) -> Iterator[Item | Remark]:
             continue
         extra = dict(found.extra)
         if extra["id"].replace("-", "").isalnum() and len(extra["id"]) <= 100:
-            found = found.but(id=extra.pop("id"))
+            found = found.replace(id=extra.pop("id"))
         try:
-            found = found.but(relations=tuple(map(_relation, json.loads(extra.get("relations_json", "[]")))))
+            found = found.replace(relations=tuple(map(_relation, json.loads(extra.get("relations_json", "[]")))))
             extra.pop("relations_json", None)
         except (ValueError, KeyError, TypeError, RecursionError):
             yield Remark(file.path, "its relations_json cannot be read, and is kept as text", is_skip=False)
         yield replace(found, extra=extra)
 
 
-def with_successions(items: list[Item]) -> list[Item]:
+def with_successions(items: list[ImportItem]) -> list[ImportItem]:
     """foldcrumbs notes `superseded_by` on the old memory, and crumbs `supersedes` on the new."""
     replaced: dict[str, list[str]] = {}
     for item in items:
         if item.draft.id and item.draft.status == "superseded" and "superseded_by" in item.extra:
             replaced.setdefault(item.extra["superseded_by"], []).append(item.draft.id)
     return [
-        item.but(supersedes=tuple(replaced[item.draft.id])) if item.draft.id in replaced else item for item in items
+        item.replace(supersedes=tuple(replaced[item.draft.id])) if item.draft.id in replaced else item for item in items
     ]
 
 

@@ -15,7 +15,7 @@ from crumbs.importing.foldcrumbs import with_successions
 from crumbs.importing.listing import listing, with_hints
 from crumbs.importing.mirrors import in_the_words_of, original_of
 from crumbs.importing.scraps import is_only_includes, without_comments
-from crumbs.importing.source import File, Hint, Item, Remark, Site, is_inside
+from crumbs.importing.source import File, Hint, ImportItem, ImportSite, Remark, is_inside
 from crumbs.model import times
 
 _SENTENCE = 30
@@ -35,7 +35,7 @@ class Harvest:
     `read` has each file that was opened by that path, and `redacted` the kind of each secret left behind.
     """
 
-    items: list[Item] = field(default_factory=list)
+    items: list[ImportItem] = field(default_factory=list)
     remarks: list[Remark] = field(default_factory=list)
     read: dict[str, Read] = field(default_factory=dict)
     redacted: list[str] = field(default_factory=list)
@@ -45,11 +45,11 @@ class _Yield(NamedTuple):
     """What one file gave."""
 
     file: File
-    items: list[Item]
+    items: list[ImportItem]
     hints: list[Hint]
 
 
-def harvest(site: Site, found: Iterable[File | Remark]) -> Harvest:
+def harvest(site: ImportSite, found: Iterable[File | Remark]) -> Harvest:
     result = Harvest()
     yields = []
     for file in found:
@@ -77,7 +77,7 @@ def harvest(site: Site, found: Iterable[File | Remark]) -> Harvest:
     return result
 
 
-def _read(site: Site, file: File, result: Harvest) -> _Yield:
+def _read(site: ImportSite, file: File, result: Harvest) -> _Yield:
     """Adds to `result` all but the items."""
     portable = site.portable(file.real, file.scope)
     try:
@@ -90,7 +90,7 @@ def _read(site: Site, file: File, result: Harvest) -> _Yield:
             result.read[portable] = Read(file.scope, "")
         return _Yield(file, [], [])
     said = list(file.read(file, text))
-    items = [item for item in said if isinstance(item, Item) and not is_only_includes(item.draft.body)]
+    items = [item for item in said if isinstance(item, ImportItem) and not is_only_includes(item.draft.body)]
     remarks = [remark for remark in said if isinstance(remark, Remark)]
     if is_misread:
         remarks.append(Remark(file.path, MISREAD, is_skip=False))
@@ -105,7 +105,7 @@ def _read(site: Site, file: File, result: Harvest) -> _Yield:
     return _Yield(file, placed, [hint for hint in said if isinstance(hint, Hint)])
 
 
-def _placed(site: Site, file: File, item: Item, heads: dict[str, str]) -> Item:
+def _placed(site: ImportSite, file: File, item: ImportItem, heads: dict[str, str]) -> ImportItem:
     """`heads` has the start of the file for each agent that does not load all of it."""
     draft = item.draft
     scope = draft.scope or file.scope
@@ -115,7 +115,7 @@ def _placed(site: Site, file: File, item: Item, heads: dict[str, str]) -> Item:
     if item.is_loaded:
         agents = tuple(agent for agent in file.loaded_by if agent not in heads or draft.body in heads[agent])
     others = frozenset((*file.loaded_by, *file.kept_by)).difference(agents)
-    return replace(item.but(scope=scope, file=path, source=source, loaded_by=agents), not_loaded_by=others)
+    return replace(item.replace(scope=scope, file=path, source=source, loaded_by=agents), not_loaded_by=others)
 
 
 def _hints_by_note(yields: list[_Yield]) -> dict[str, list[Hint]]:
@@ -136,7 +136,7 @@ def _hints_by_note(yields: list[_Yield]) -> dict[str, list[Hint]]:
     return by_note
 
 
-def _not_in_a_note(index: File, facts: list[Item], yields: list[_Yield]) -> list[Item]:
+def _not_in_a_note(index: File, facts: list[ImportItem], yields: list[_Yield]) -> list[ImportItem]:
     """An index's facts, without those that a current note beside it has word for word as a line."""
     folder = os.path.dirname(index.real)
     notes = (each for each in yields if each.file.real != index.real and is_inside(each.file.real, folder))

@@ -7,7 +7,7 @@ from collections import defaultdict
 from crumbs.base.text import one_line
 from crumbs.importing.harvest import Harvest
 from crumbs.importing.matching import Held, Match
-from crumbs.importing.source import Item
+from crumbs.importing.source import ImportItem
 from crumbs.importing.stamp import REACH, reach_mark
 
 # Import sets none of these, so a value in one shows that the user cares about the memory.
@@ -17,7 +17,7 @@ _SIGNS_OF_CARE = ("pinned", "commands", "cites", "verified", "outcomes", "eviden
 class Leftovers:
     """`items` are those for this store. `unfollowed` are the matches whose memory the user retired or reworded."""
 
-    def __init__(self, found: Harvest, items: list[Item], unfollowed: list[Match]) -> None:
+    def __init__(self, found: Harvest, items: list[ImportItem], unfollowed: list[Match]) -> None:
         self._read = found.read
         self._files = {item.draft.file for item in items}
         self._source_lines: dict[str, set[str]] = {}

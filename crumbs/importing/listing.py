@@ -13,7 +13,7 @@ from crumbs.importing import guard
 from crumbs.importing.readers import by_section, whole
 from crumbs.importing.scraps import is_scrap, is_stub, is_web_address
 from crumbs.importing.sections import Section, is_blank, sections
-from crumbs.importing.source import File, Hint, Item, Remark, Said
+from crumbs.importing.source import File, Hint, ImportItem, Remark, Said
 from crumbs.model.fences import outside_fences
 
 _LINK = re.compile(
@@ -52,7 +52,7 @@ def listing(file: File, text: str) -> Iterator[Said]:
         yield Remark(file.path, "it only lists the notes beside it")
 
 
-def with_hints(note: Item, hints: list[Hint]) -> Item:
+def with_hints(note: ImportItem, hints: list[Hint]) -> ImportItem:
     """Keeps what the index adds to a note, and describes a note that does not describe itself."""
     draft = note.draft
     said = set(words(f"{draft.title} {draft.description} {draft.body}"))
@@ -66,7 +66,7 @@ def with_hints(note: Item, hints: list[Hint]) -> Item:
         return note
     if draft.description and not set(words(summary)).issuperset(words(draft.description)):
         summary = f"{draft.description} … {summary}"
-    return note.but(description=summary)
+    return note.replace(description=summary)
 
 
 def words(text: str) -> list[str]:

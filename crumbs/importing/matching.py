@@ -10,7 +10,7 @@ from functools import cached_property
 
 from crumbs.base.text import one_line
 from crumbs.importing.listing import words
-from crumbs.importing.source import Item
+from crumbs.importing.source import ImportItem
 from crumbs.importing.stamp import fields_digest, place_of, read_stamp
 from crumbs.model.memory import Memory, text_digest
 
@@ -38,18 +38,18 @@ class Held:
 class Match:
     """An item with its `copies` in other files. Its memory is `held`, and follows it only if it `is_owner`."""
 
-    item: Item
-    copies: list[Item] = field(default_factory=list)
+    item: ImportItem
+    copies: list[ImportItem] = field(default_factory=list)
     held: Held | None = None
     is_owner: bool = False
 
-    def claim(self, held: Held, by: Item | None = None) -> None:
+    def claim(self, held: Held, by: ImportItem | None = None) -> None:
         if by and by is not self.item:
             self.item, self.copies = by, [other for other in (self.item, *self.copies) if other is not by]
         self.held, self.is_owner, held.is_claimed = held, True, True
 
 
-def match(items: Iterable[Item], store: list[Held], is_accounted_for: Callable[[str], bool]) -> list[Match]:
+def match(items: Iterable[ImportItem], store: list[Held], is_accounted_for: Callable[[str], bool]) -> list[Match]:
     """The surest signs go first. A file `is_accounted_for` when this run read it, or when it is gone."""
     matches, index = _grouped(items), _Index(store)
     linked = {id for m in matches for id in (*m.item.draft.supersedes, *(r.get("to") for r in m.item.draft.relations))}
@@ -96,7 +96,7 @@ class _Index:
                 continue  # Its own source retired it; the user did not.
             if held.file and not held.is_claimed and not draft.id and is_accounted_for(held.file):
                 return each.claim(held)
-            if _is_same(draft, held.memory.but(file=held.file)):
+            if _is_same(draft, held.memory.replace(file=held.file)):
                 each.held = each.held or held
         return None
 
@@ -128,7 +128,7 @@ class _Index:
             each.held = next((held for held in wholes if text in one_line(held.memory.body)), None)
 
 
-def _grouped(items: Iterable[Item]) -> list[Match]:
+def _grouped(items: Iterable[ImportItem]) -> list[Match]:
     matches: list[Match] = []
     by_text: dict[str, list[Match]] = defaultdict(list)
     for item in items:

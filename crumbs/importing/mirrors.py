@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from crumbs.importing.source import Item
+from crumbs.importing.source import ImportItem
 
 _NOTICE = re.compile(r"(?i)<!--[^>\n]{0,100}\b(?:generated|synced|built|copied|source)\b([^>\n]{0,300})-->")
 _FILE_NAME = re.compile(r"(?<![\w./-])[\w./-]+\.mdc?\b")
@@ -18,11 +18,11 @@ def original_of(text: str) -> str:
     return name[0].removeprefix("./") if name else ""
 
 
-def in_the_words_of(originals: list[Item], copies: list[Item]) -> list[Item]:
+def in_the_words_of(originals: list[ImportItem], copies: list[ImportItem]) -> list[ImportItem]:
     """A copy that differs only in the names of Markdown files takes its original's text, and so counts once."""
     texts = {_without_file_names(item): item.draft.body for item in originals}
-    return [copy.but(body=texts.get(_without_file_names(copy), copy.draft.body)) for copy in copies]
+    return [copy.replace(body=texts.get(_without_file_names(copy), copy.draft.body)) for copy in copies]
 
 
-def _without_file_names(item: Item) -> tuple[str, str]:
+def _without_file_names(item: ImportItem) -> tuple[str, str]:
     return item.draft.title, _FILE_NAME.sub("", item.draft.body)

@@ -11,7 +11,7 @@ from crumbs.importing import guard, readers
 from crumbs.importing.foldcrumbs import any_note
 from crumbs.importing.layout import why_not_ours
 from crumbs.importing.listing import listing
-from crumbs.importing.source import File, Remark, Site
+from crumbs.importing.source import File, ImportSite, Remark
 from crumbs.model.fences import outside_fences
 
 _INCLUDE = re.compile(r"(?<!\S)@((?:\\ |[^\s`])*[./][\w-]+)(\S?)")
@@ -29,7 +29,7 @@ def user_file(folder: str, name: str, *agents: str) -> list[File]:
     return [File(path, folder, readers.instructions, "global", "rule", loaded_by=agents)]
 
 
-def project_file(site: Site, name: str, *agents: str, folder: str = "") -> list[File]:
+def project_file(site: ImportSite, name: str, *agents: str, folder: str = "") -> list[File]:
     """Instructions for the project, or for what lies in one `folder` of it."""
     path = site.in_checkout(folder, name)
     if not (site.checkout and os.path.lexists(path)):
@@ -37,7 +37,7 @@ def project_file(site: Site, name: str, *agents: str, folder: str = "") -> list[
     return [File(path, site.checkout, readers.instructions, "project", "rule", _trigger(folder), agents)]
 
 
-def project_files(site: Site, *names: str, agent: str = "") -> Iterator[File | Remark]:
+def project_files(site: ImportSite, *names: str, agent: str = "") -> Iterator[File | Remark]:
     """At the top and in each subfolder, the first of the names that exists there."""
     agents = [agent] if agent else []
     for folder in site.layout.folders_with(*names):
@@ -49,7 +49,7 @@ def project_files(site: Site, *names: str, agent: str = "") -> Iterator[File | R
         yield Remark(files[0].path, reason) if reason else files[0]
 
 
-def project_rules(site: Site, name: str, agent: str) -> Iterator[File | Remark]:
+def project_rules(site: ImportSite, name: str, agent: str) -> Iterator[File | Remark]:
     """The rules in each folder of this name. Those of a subfolder apply to it alone."""
     for folder in site.layout.folders_with(name):
         path = site.in_checkout(folder, name)
@@ -59,7 +59,7 @@ def project_rules(site: Site, name: str, agent: str) -> Iterator[File | Remark]:
             yield from walk(File(path, site.checkout, readers.rule, "project", "rule", _trigger(folder), (agent,)))
 
 
-def project_notes(site: Site, name: str) -> Iterator[File | Remark]:
+def project_notes(site: ImportSite, name: str) -> Iterator[File | Remark]:
     """The notes in each folder of this name. They get no trigger, since their text tells what they are about."""
     for folder in site.layout.folders_with(name):
         path = site.in_checkout(folder, name)
@@ -69,7 +69,7 @@ def project_notes(site: Site, name: str) -> Iterator[File | Remark]:
             yield from notes(path, "project", within=site.checkout)
 
 
-def with_includes(site: Site, found: Sequence[File | Remark]) -> Iterator[File | Remark]:
+def with_includes(site: ImportSite, found: Sequence[File | Remark]) -> Iterator[File | Remark]:
     """The files, and the Markdown that they pull in with `@path`."""
     yield from (remark for remark in found if isinstance(remark, Remark))
     waiting = [(file, 0) for file in found if isinstance(file, File)]

@@ -10,7 +10,7 @@ from functools import cache
 from crumbs.importing.harvest import Harvest
 from crumbs.importing.leftovers import Leftovers
 from crumbs.importing.matching import Held, Match, match
-from crumbs.importing.source import Item, Site
+from crumbs.importing.source import ImportItem, ImportSite
 from crumbs.importing.stamp import FOLLOWED, REACH, Stamp, fields_digest, reach_mark, read_stamp, stamp_of
 from crumbs.model.memory import Memory, text_digest
 
@@ -21,7 +21,7 @@ Fields = dict[str, object]
 
 
 @dataclass
-class Step:
+class ImportStep:
     """`fields` are to be written: to a new memory, or to `old`. With a `stamp`, the memory follows `item` anew.
 
     `extra`, unless it is None, becomes the memory's `source_fields`.
@@ -29,7 +29,7 @@ class Step:
 
     action: str
     shown: Memory
-    item: Item | None = None
+    item: ImportItem | None = None
     old: Memory | None = None
     fields: Fields = field(default_factory=dict)
     stamp: Stamp | None = None
@@ -37,8 +37,13 @@ class Step:
 
 
 def plan(
-    site: Site, found: Harvest, items: list[Item], memories: list[Memory], ledger: dict[str, str], origin: str
-) -> list[Step]:
+    site: ImportSite,
+    found: Harvest,
+    items: list[ImportItem],
+    memories: list[Memory],
+    ledger: dict[str, str],
+    origin: str,
+) -> list[ImportStep]:
     """`ledger` has the stamp of each memory ever imported, by id, so it tells which were erased since."""
 
     @cache
@@ -60,52 +65,52 @@ def plan(
         is_asked = not origin or held.file in found.read or origin in memory.loaded_by
         if held.stamp and leftovers.includes(held):
             # As if its source had retired it, so that it comes back if the source makes it a memory again.
-            archived = memory.but(status="archived")
+            archived = memory.replace(status="archived")
             stamp = held.stamp._replace(said=fields_digest(archived))
-            steps.append(Step("dropped", archived, None, memory, {"status": "archived"}, stamp))
+            steps.append(ImportStep("dropped", archived, None, memory, {"status": "archived"}, stamp))
         elif memory.loaded_by and is_asked and is_accounted_for(held.file):
             # The memory stays. The agents that had it from its source now need it from crumbs.
-            steps.append(Step("vanished", memory, None, memory, {"loaded_by": ()}))
+            steps.append(ImportStep("vanished", memory, None, memory, {"loaded_by": ()}))
     return steps
 
 
-def _step(each: Match, erased: set[str], *, is_everything: bool) -> Step:
+def _step(each: Match, erased: set[str], *, is_everything: bool) -> ImportStep:
     item = each.item
     held = each.held
     draft = _merged([other.draft for other in (item, *each.copies)])
     stamp = stamp_of(item)._replace(reach=_reach_marks(draft))
     if held is None:
         if erased and any(erased.intersection(stamp_of(other)[:2]) for other in (item, *each.copies)):
-            return Step("retired", draft)
-        return Step("add", draft, item, None, _all_fields(draft), stamp, item.extra or None)
+            return ImportStep("retired", draft)
+        return ImportStep("add", draft, item, None, _all_fields(draft), stamp, item.extra or None)
     old = held.memory
     was = held.stamp
     if old.status not in ("active", "pending") and not held.is_untouched:
-        return Step("retired", draft, None, old)
+        return ImportStep("retired", draft, None, old)
     if not was or not (held.is_untouched or each.is_owner):
-        return Step("duplicate", draft, None, old)
+        return ImportStep("duplicate", draft, None, old)
     if not held.is_untouched and draft.status == "pending":
         return _accepted_proposal(item, draft, stamp, old, was)
     if not is_everything or not each.is_owner:
         # A run over some sources cannot tell that the others no longer have this text.
         others = set(old.loaded_by) - {*draft.loaded_by, *item.not_loaded_by}
         if was.text == stamp.text or not each.is_owner:
-            draft = draft.but(loaded_by=tuple(sorted({*draft.loaded_by, *others})))
+            draft = draft.replace(loaded_by=tuple(sorted({*draft.loaded_by, *others})))
             if others and each.is_owner:
                 stamp = stamp._replace(reach=was.reach)
     if not each.is_owner:
-        fields = _differing(old, draft.but(paths=_widest([old, draft])), "loaded_by", "paths")
-        return Step("update" if fields else "duplicate", old.but(**fields), None, old, fields, was)
+        fields = _differing(old, draft.replace(paths=_widest([old, draft])), "loaded_by", "paths")
+        return ImportStep("update" if fields else "duplicate", old.replace(**fields), None, old, fields, was)
     if not held.is_untouched:
         return _edited(item, draft, stamp, old, was)
     if (was.place, was.said) != (stamp.place, stamp.said):
         return _changed(item, draft, stamp, old, was)
     if not is_everything:
-        draft = draft.but(paths=_widest([old, draft]))
+        draft = draft.replace(paths=_widest([old, draft]))
     return _same_at_source(item, draft, stamp, old, was)
 
 
-def _changed(item: Item, draft: Memory, stamp: Stamp, old: Memory, was: Stamp) -> Step:
+def _changed(item: ImportItem, draft: Memory, stamp: Stamp, old: Memory, was: Stamp) -> ImportStep:
     """The source has changed, and the user has left the memory alone."""
     fields: Fields = {name: getattr(draft, name) for name in (*FOLLOWED, "source", "loaded_by", "confidence", "author")}
     fields |= _beside_the_text(draft, stamp, old, was)
@@ -114,10 +119,12 @@ def _changed(item: Item, draft: Memory, stamp: Stamp, old: Memory, was: Stamp) -
     if was.classified:
         fields |= {"type": draft.type if item.is_typed else old.type, "tags": draft.tags or old.tags}
     extra = item.extra if item.extra or was.hint else None
-    return Step("update", draft.but(**fields), item, old, fields, stamp._replace(classified=was.classified), extra)
+    return ImportStep(
+        "update", draft.replace(**fields), item, old, fields, stamp._replace(classified=was.classified), extra
+    )
 
 
-def _same_at_source(item: Item, draft: Memory, stamp: Stamp, old: Memory, was: Stamp) -> Step:
+def _same_at_source(item: ImportItem, draft: Memory, stamp: Stamp, old: Memory, was: Stamp) -> ImportStep:
     """Neither the text nor the memory has changed, but who loads it, its triggers or its hint may have."""
     fields = _differing(old, draft, "loaded_by", "paths", "source")
     if draft.cites:
@@ -127,10 +134,10 @@ def _same_at_source(item: Item, draft: Memory, stamp: Stamp, old: Memory, was: S
     stamp = was._replace(reach=stamp.reach, hint=stamp.hint)
     if stamp != was:
         fields["imported"] = str(stamp)
-    return Step("update" if fields else "unchanged", old.but(**fields), item, old, fields, stamp, extra)
+    return ImportStep("update" if fields else "unchanged", old.replace(**fields), item, old, fields, stamp, extra)
 
 
-def _edited(item: Item, draft: Memory, stamp: Stamp, old: Memory, was: Stamp) -> Step:
+def _edited(item: ImportItem, draft: Memory, stamp: Stamp, old: Memory, was: Stamp) -> ImportStep:
     """All that the user can have edited stays. The rest still follows the source."""
     fields = _beside_the_text(draft, stamp, old, was)
     if text_digest(old.body) == stamp.text:
@@ -139,18 +146,18 @@ def _edited(item: Item, draft: Memory, stamp: Stamp, old: Memory, was: Stamp) ->
         fields["imported"] = str(was._replace(reach=stamp.reach, hint=stamp.hint))
     extra = item.extra if stamp.hint != was.hint else None
     if was.said != stamp.said:
-        return Step("edited", draft, None, old, fields, None, extra)
-    return Step("update" if fields else "unchanged", draft, None, old, fields, None, extra)
+        return ImportStep("edited", draft, None, old, fields, None, extra)
+    return ImportStep("update" if fields else "unchanged", draft, None, old, fields, None, extra)
 
 
-def _accepted_proposal(item: Item, draft: Memory, stamp: Stamp, old: Memory, was: Stamp) -> Step:
+def _accepted_proposal(item: ImportItem, draft: Memory, stamp: Stamp, old: Memory, was: Stamp) -> ImportStep:
     """The user accepted the fact, so they decide on its successor too."""
     if was.text != stamp.text:
         fields = _all_fields(draft)
         fields["supersedes"] = (old.id,) if old.status == "active" else ()
-        return Step("add", draft, item, None, fields, stamp, item.extra or None)
-    moved = _differing(old, draft.but(cites=draft.cites or old.cites), "source", "cites")
-    return Step("update" if moved else "unchanged", draft, None, old, moved)
+        return ImportStep("add", draft, item, None, fields, stamp, item.extra or None)
+    moved = _differing(old, draft.replace(cites=draft.cites or old.cites), "source", "cites")
+    return ImportStep("update" if moved else "unchanged", draft, None, old, moved)
 
 
 def _beside_the_text(draft: Memory, stamp: Stamp, old: Memory, was: Stamp) -> Fields:
@@ -176,7 +183,7 @@ def _merged(drafts: list[Memory]) -> Memory:
     addressed = set()
     if all(draft.written_for for draft in drafts):
         addressed = {agent for draft in drafts for agent in draft.written_for}
-    return drafts[0].but(
+    return drafts[0].replace(
         loaded_by=tuple(sorted(agents)),
         paths=_widest(automatic),
         manual=automatic[0].manual,

@@ -13,11 +13,12 @@ from crumbs.importing.audience import addressed_hosts
 from crumbs.importing.rulefiles import as_it_applies
 from crumbs.importing.scraps import is_scrap, is_stub, is_web_address, tidied, without_comments
 from crumbs.importing.sections import Section, pieces, sections
-from crumbs.importing.source import File, Item, Remark
+from crumbs.importing.source import File, ImportItem, Remark
 from crumbs.importing.status import stated_in, with_status
 from crumbs.model import codec
 from crumbs.model.fences import outside_fences
-from crumbs.model.frontmatter import Document, Entry
+from crumbs.model.fields import FIELDS
+from crumbs.model.frontmatter import Document, FrontMatterEntry
 from crumbs.model.memory import MAX_TEXT_BYTES, TYPE_BY_WORD, Memory, title_from
 from crumbs.model.times import parse_instant
 
@@ -26,14 +27,14 @@ _TAKEN = (
     *("title", "description", "type", "status", "created", "updated", "expires"),
     *("tags", "keywords", "paths", "subject", "confidence", "author", "relations", "derive", "manual"),
 )
-_FIELD_BY_KEY = {key: name for name in _TAKEN for key in (name, *codec.FIELDS[name][1])}
+_FIELD_BY_KEY = {key: name for name in _TAKEN for key in (name, *FIELDS[name].also)}
 _LONG_RULE = 4000
 _RECORD_NAME = re.compile(r"(?i)adr[-_ ]?\d|\d{4}-[a-z]")
 _SLUG = re.compile(r"[a-z0-9.]+(?:[-_][a-z0-9.]+)+")
 _LINK = re.compile(r"[-*] +([A-Za-z_][\w-]*) +\[\[([^\]\n]+)\]\]\s*")
 
 
-def note(file: File, text: str) -> Iterator[Item | Remark]:
+def note(file: File, text: str) -> Iterator[ImportItem | Remark]:
     """One memory with the file's body verbatim, unless that is more than a memory holds."""
     item, remarks = whole(file, text)
     yield from remarks
@@ -41,47 +42,47 @@ def note(file: File, text: str) -> Iterator[Item | Remark]:
     yield from _split_beyond(MAX_TEXT_BYTES, with_status(item, is_record=is_record))
 
 
-def record(file: File, text: str) -> Iterator[Item | Remark]:
+def record(file: File, text: str) -> Iterator[ImportItem | Remark]:
     """A decision record: a note that often gives its status and date in its first lines."""
     item, remarks = whole(file, text)
     yield from remarks
     if not item.draft.created:
-        item = item.but(created=parse_instant(stated_in(item.draft.body, "date")[:10]) or "")
+        item = item.replace(created=parse_instant(stated_in(item.draft.body, "date")[:10]) or "")
     yield from _split_beyond(MAX_TEXT_BYTES, with_status(replace(item, is_typed=True), is_record=True))
 
 
-def rule(file: File, text: str) -> Iterator[Item | Remark]:
+def rule(file: File, text: str) -> Iterator[ImportItem | Remark]:
     """One memory, or one a section of a long rule, that applies when its host would apply it."""
     item, remarks = whole(file, text)
     yield from remarks
     item = as_it_applies(file, item, has_front_matter=bool(Document(text).entries))
     body = without_comments(item.draft.body)
-    item = item.but(body=body, title=item.draft.title if item.draft.has_own_title else title_from(body))
+    item = item.replace(body=body, title=item.draft.title if item.draft.has_own_title else title_from(body))
     if "status" in item.extra:
         item = with_status(item)
     yield from _instructing(file, _split_beyond(_LONG_RULE, item))
 
 
-def instructions(file: File, text: str) -> Iterator[Item | Remark]:
+def instructions(file: File, text: str) -> Iterator[ImportItem | Remark]:
     """One memory a section, however short the file is now, so that each keeps its identity as the file grows."""
     item, remarks = whole(file, text)
     yield from remarks
     yield from _instructing(file, by_section(item, sections(without_comments(item.draft.body))))
 
 
-def _instructing(file: File, items: Iterable[Item]) -> Iterator[Item]:
+def _instructing(file: File, items: Iterable[ImportItem]) -> Iterator[ImportItem]:
     """The items that say something, each with the hosts that it is written for."""
     for item in items:
         draft = item.draft
         body = tidied(draft.body)
         if item.part and is_web_address(body):
-            yield item.but(body=body, type="reference")
+            yield item.replace(body=body, type="reference")
         elif not (is_scrap(body) or (item.is_bare and is_stub(body))):
             title = draft.title if draft.has_own_title or body == draft.body else title_from(body)
-            yield item.but(title=title, body=body, written_for=addressed_hosts(file, title, body))
+            yield item.replace(title=title, body=body, written_for=addressed_hosts(file, title, body))
 
 
-def whole(file: File, text: str) -> tuple[Item, list[Remark]]:
+def whole(file: File, text: str) -> tuple[ImportItem, list[Remark]]:
     """The file as one item of any length."""
     parsed, problems = codec.parse(text, os.path.basename(file.path))
     entries = Document(text).entries
@@ -104,13 +105,13 @@ def whole(file: File, text: str) -> tuple[Item, list[Remark]]:
         fields.setdefault("derive", entries["metadata.derive"].keyword() not in ("false", "no", "off"))
     extra = {key: _flat(entry) for key, entry in entries.items() if not _is_taken(key, entries, fields, is_typed)}
     body = parsed.body or parsed.description or (parsed.title if is_named else "")
-    item = Item(Memory(**fields, body=body), is_typed=is_typed, extra={k: v for k, v in extra.items() if v})
+    item = ImportItem(Memory(**fields, body=body), is_typed=is_typed, extra={k: v for k, v in extra.items() if v})
     # A status such as "accepted" is that tool's own word, and is kept with the other keys.
     worth_saying = (problem for problem in problems if not problem.startswith(("`status:", "`id:")))
     return item, [Remark(file.path, problem, is_skip=False) for problem in worth_saying]
 
 
-def by_section(item: Item, found: Iterable[Section], title: str = "") -> Iterator[Item]:
+def by_section(item: ImportItem, found: Iterable[Section], title: str = "") -> Iterator[ImportItem]:
     """Each section's title is its heading trail. What describes the whole file goes with the first alone."""
     seen: Counter[str] = Counter()
     for section in found:
@@ -123,11 +124,11 @@ def by_section(item: Item, found: Iterable[Section], title: str = "") -> Iterato
                 part += f" ({seen[section.title]})"
             if number > 1:
                 name += f" (part {number})"
-            yield replace(item.but(title=name, body=piece), part=part.strip(), is_bare=section.is_bare)
-            item = replace(item.but(description="", relations=(), id="", supersedes=()), extra={})
+            yield replace(item.replace(title=name, body=piece), part=part.strip(), is_bare=section.is_bare)
+            item = replace(item.replace(description="", relations=(), id="", supersedes=()), extra={})
 
 
-def _split_beyond(limit: int, item: Item) -> Iterator[Item]:
+def _split_beyond(limit: int, item: ImportItem) -> Iterator[ImportItem]:
     if len(encode(item.draft.body)) <= limit:
         if item.draft.body:
             yield item
@@ -152,14 +153,14 @@ def _is_titled_by_name(file: File, stem: str, body: str) -> bool:
     return True
 
 
-def _is_taken(key: str, entries: dict[str, Entry], fields: dict[str, object], is_typed: bool) -> bool:
+def _is_taken(key: str, entries: dict[str, FrontMatterEntry], fields: dict[str, object], is_typed: bool) -> bool:
     name = _FIELD_BY_KEY.get(key, "")
     if name not in fields or (name == "type" and not is_typed):
         return False
-    return key == next(other for other in (name, *codec.FIELDS[name][1]) if other in entries)
+    return key == next(other for other in (name, *FIELDS[name].also) if other in entries)
 
 
-def _flat(entry: Entry) -> str:
+def _flat(entry: FrontMatterEntry) -> str:
     is_list = not entry.first and "".join(entry.more).lstrip().startswith("- ")
     return one_line(", ".join(entry.items()) if is_list and not entry.records() else entry.text())
 

@@ -4,31 +4,31 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from crumbs.importing.source import File, Item
+from crumbs.importing.source import File, ImportItem
 
 # These hosts load every rule in their folder, whatever keys of other hosts it has.
 _LOAD_ALL = {"claude", "qwen", "cline"}
 _KIND_BY_TRIGGER = {"always_on": "always", "glob": "globs", "model_decision": "requested", "manual": "manual"}
 
 
-def as_it_applies(file: File, item: Item, *, has_front_matter: bool) -> Item:
+def as_it_applies(file: File, item: ImportItem, *, has_front_matter: bool) -> ImportItem:
     """The item's `paths` are the file's own globs, or else the trigger of its folder."""
     globs = () if item.draft.paths == file.paths else item.draft.paths
     kind = _kind(file, item, bool(globs), has_front_matter)
     if kind == "globs":
-        return item.but(paths=_triggers(file, globs))
+        return item.replace(paths=_triggers(file, globs))
     if globs:
         item = replace(item, extra={**item.extra, "globs": ", ".join(globs)})
     if kind == "always":
-        return item.but(paths=file.paths)
-    item = replace(item.but(paths=()), is_loaded=False)
+        return item.replace(paths=file.paths)
+    item = replace(item.replace(paths=()), is_loaded=False)
     if kind == "manual":
-        return item.but(manual=True)
+        return item.replace(manual=True)
     # Its host shows the agent only the description, and crumbs shows only the title of a skill.
-    return item if item.is_typed else replace(item.but(type="skill"), is_typed=True)
+    return item if item.is_typed else replace(item.replace(type="skill"), is_typed=True)
 
 
-def _kind(file: File, item: Item, has_globs: bool, has_front_matter: bool) -> str:
+def _kind(file: File, item: ImportItem, has_globs: bool, has_front_matter: bool) -> str:
     always_apply = item.extra.get("alwaysapply", "").lower()
     name = file.path.lower()
     if always_apply == "true":

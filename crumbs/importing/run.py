@@ -18,8 +18,8 @@ from crumbs.importing import exported
 from crumbs.importing.classify import Classifier
 from crumbs.importing.find import SOURCES, find
 from crumbs.importing.harvest import Harvest, harvest
-from crumbs.importing.plan import ACTIONS, Step, plan
-from crumbs.importing.source import File, Item, Remark, Site
+from crumbs.importing.plan import ACTIONS, ImportStep, plan
+from crumbs.importing.source import File, ImportItem, ImportSite, Remark
 from crumbs.importing.stamp import fields_digest
 from crumbs.importing.unpack import unpack
 from crumbs.memories.citations import citation, for_store
@@ -34,7 +34,7 @@ from crumbs.store.projects import find_project
 from crumbs.store.scan import Listing, stamp_of
 
 SOURCE_NAMES = tuple(SOURCES)
-_Part = tuple[Store, list[Item]]
+_Part = tuple[Store, list[ImportItem]]
 
 
 def import_from(
@@ -105,11 +105,11 @@ def _state(found: File | Remark) -> object:
         return found.path
 
 
-def _site(ctx: Context) -> Site:
+def _site(ctx: Context) -> ImportSite:
     project = find_project(ctx)
     if project is None:
-        return Site(ctx, "", "")
-    return Site(ctx, project.top, project.folder)
+        return ImportSite(ctx, "", "")
+    return ImportSite(ctx, project.top, project.folder)
 
 
 def _by_store(ctx: Context, found: Harvest, scope: str | None, is_path: bool) -> list[_Part]:
@@ -123,14 +123,14 @@ def _by_store(ctx: Context, found: Harvest, scope: str | None, is_path: bool) ->
     return list(parts.values())
 
 
-def _citing(ctx: Context, store: Store, item: Item) -> Item:
+def _citing(ctx: Context, store: Store, item: ImportItem) -> ImportItem:
     try:
-        return item.but(cites=for_store(ctx, store, [citation(ctx, item.cited)])) if item.cited else item
+        return item.replace(cites=for_store(ctx, store, [citation(ctx, item.cited)])) if item.cited else item
     except CrumbsError:  # The file has changed since it was read; the next import cites it.
         return item
 
 
-def _planned(site: Site, found: Harvest, part: _Part, origin: str) -> list[Step]:
+def _planned(site: ImportSite, found: Harvest, part: _Part, origin: str) -> list[ImportStep]:
     store, items = part
     memories: list[Memory] = []
     if store.exists():
@@ -141,7 +141,7 @@ def _planned(site: Site, found: Harvest, part: _Part, origin: str) -> list[Step]
     return plan(site, found, items, memories, _ledger(files.read(store.path(IMPORT_LEDGER))), origin)
 
 
-def _applied(site: Site, found: Harvest, part: _Part, origin: str, classifier: Classifier) -> list[Step]:
+def _applied(site: ImportSite, found: Harvest, part: _Part, origin: str, classifier: Classifier) -> list[ImportStep]:
     """Plans again under the lock, since the user may have edited a memory meanwhile."""
     store, items = part
     if not (items or store.exists()):
@@ -161,7 +161,7 @@ def _applied(site: Site, found: Harvest, part: _Part, origin: str, classifier: C
     return steps
 
 
-def _write(change: Change, step: Step, taken: set[str]) -> Memory:
+def _write(change: Change, step: ImportStep, taken: set[str]) -> Memory:
     memory = _update(change, step, step.old) if step.old else _add(change, step, taken)
     if step.extra is not None:
         document = Document(decode(change.read(memory.file) or b""))
@@ -173,7 +173,7 @@ def _write(change: Change, step: Step, taken: set[str]) -> Memory:
     return memory
 
 
-def _add(change: Change, step: Step, taken: set[str]) -> Memory:
+def _add(change: Change, step: ImportStep, taken: set[str]) -> Memory:
     """Redaction is the costliest step, and `Change.add` does it, so the body does not go through it here as well."""
     assert step.stamp
     fields = change.cleaned({name: value for name, value in step.fields.items() if name != "body"})
@@ -184,17 +184,17 @@ def _add(change: Change, step: Step, taken: set[str]) -> Memory:
     while id in taken:
         id = derived_id(id)
     taken.add(id)
-    memory = change.add(draft.but(id=id, authority="import", imported=str(stamp)))
+    memory = change.add(draft.replace(id=id, authority="import", imported=str(stamp)))
     if memory.body != draft.body:
         memory = change.update(memory, imported=str(stamp._replace(written=fields_digest(memory))))
     return memory
 
 
-def _update(change: Change, step: Step, old: Memory) -> Memory:
+def _update(change: Change, step: ImportStep, old: Memory) -> Memory:
     is_same_body = step.fields.get("body") == old.body
     fields = change.cleaned({name: value for name, value in step.fields.items() if name != "body" or not is_same_body})
     if step.stamp:
-        fields["imported"] = str(step.stamp._replace(written=fields_digest(old.but(**fields))))
+        fields["imported"] = str(step.stamp._replace(written=fields_digest(old.replace(**fields))))
     if fields.get("body", old.body) != old.body:
         fields |= withdrawn(old) | {"authority": "import"}
         if "created" not in fields:  # Otherwise it is being given its source's dates.
@@ -208,7 +208,7 @@ def _ledger(content: bytes | None) -> dict[str, str]:
     return {words[0]: words[1] for words in lines if len(words) == 2}
 
 
-def _row(step: Step, store: Store) -> dict[str, Any]:
+def _row(step: ImportStep, store: Store) -> dict[str, Any]:
     shown = step.shown
     memory = shown if shown.root else step.old
     return {

@@ -15,7 +15,7 @@ from crumbs.model.memory import Memory
 
 
 @dataclass(frozen=True)
-class Item:
+class ImportItem:
     """A draft of a memory. `part` tells it from its file's other items, and outlasts changes to its text.
 
     A loose item, such as one bullet of a list, has nothing of the kind. `extra` is the front matter that
@@ -34,8 +34,8 @@ class Item:
     is_loaded: bool = True
     not_loaded_by: frozenset[str] = frozenset()
 
-    def but(self, **changes: object) -> Item:
-        return replace(self, draft=self.draft.but(**changes))
+    def replace(self, **changes: object) -> ImportItem:
+        return replace(self, draft=self.draft.replace(**changes))
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ class Cut(NamedTuple):
         return "\n".join(start.split("\n")[: self.lines])
 
 
-Said = Item | Remark | Hint
+Said = ImportItem | Remark | Hint
 Reader = Callable[["File", str], Iterator[Said]]
 
 
@@ -95,7 +95,7 @@ class File:
         return os.path.realpath(self.path)
 
 
-class Site:
+class ImportSite:
     """Where to look. `checkout` is this worktree's top and `project` the main one's; both empty outside one."""
 
     def __init__(self, ctx: Context, checkout: str, project: str) -> None:
@@ -120,7 +120,7 @@ class Site:
 
 
 class Source(Protocol):
-    def find(self, site: Site) -> Iterator[File | Remark]:
+    def find(self, site: ImportSite) -> Iterator[File | Remark]:
         """The files of this source that exist for this project and this user."""
 
 

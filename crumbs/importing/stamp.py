@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from crumbs.base.digest import digest
-from crumbs.importing.source import Item
+from crumbs.importing.source import ImportItem
 from crumbs.model.memory import Memory, text_digest
 
 # What follows the source. A change to any of these in crumbs is an edit; a pin is not.
@@ -42,13 +42,13 @@ class Stamp(NamedTuple):
         return next((mark for mark in self.reach if mark.startswith(REACH[name])), "")
 
 
-def stamp_of(item: Item) -> Stamp:
+def stamp_of(item: ImportItem) -> Stamp:
     hint = item.extra.get("index_hint")
     mark = "h" + digest(hint, 3).hex() if hint else ""
     return Stamp(place_of(item), text_digest(item.draft.body), fields_digest(item.draft), hint=mark)
 
 
-def place_of(item: Item) -> str:
+def place_of(item: ImportItem) -> str:
     """A loose item has no place but its text."""
     text = text_digest(item.draft.body) if item.is_loose else ""
     return digest(f"{item.draft.file}#{item.part}#{text}", 6).hex()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from crumbs.importing.source import Item
+from crumbs.importing.source import ImportItem
 from crumbs.model.fences import outside_fences
 
 _HEAD_CHARACTERS = 3000
@@ -18,7 +18,7 @@ _STATUS = re.compile(
 _REPLACED = ("superseded", "superceded", "replaced")
 
 
-def with_status(item: Item, *, is_record: bool = False) -> Item:
+def with_status(item: ImportItem, *, is_record: bool = False) -> ImportItem:
     """A note that no longer holds goes to the archive. One that does not hold yet, or in full, says so in its title."""
     if item.draft.status != "active":
         return item
@@ -38,7 +38,7 @@ def with_status(item: Item, *, is_record: bool = False) -> Item:
         return item
     if word in ("proposed", "draft"):
         return _marked(item, word) if is_record or word == "proposed" else item
-    return item.but(status="superseded" if word in _REPLACED else "archived")
+    return item.replace(status="superseded" if word in _REPLACED else "archived")
 
 
 def stated_in(body: str, label: str) -> str:
@@ -67,7 +67,7 @@ def stated_in(body: str, label: str) -> str:
     return ""
 
 
-def _marked(item: Item, words: str) -> Item:
+def _marked(item: ImportItem, words: str) -> ImportItem:
     if words in item.draft.title.lower():
         return item
-    return item.but(title=f"{item.draft.title} ({words})")
+    return item.replace(title=f"{item.draft.title} ({words})")

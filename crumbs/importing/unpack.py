@@ -14,7 +14,7 @@ from crumbs.base.text import decode
 from crumbs.importing import exported
 from crumbs.importing.source import is_inside
 from crumbs.model import codec, index
-from crumbs.model.memory import FOLDERS
+from crumbs.model.fields import FOLDERS
 from crumbs.store.change import Change
 from crumbs.store.family import parent_names
 from crumbs.store.layout import FORMAT, IDENTITY_FILE, INDEX_FILE, Store, read_identity

@@ -11,16 +11,16 @@ from crumbs.base.context import Context
 from crumbs.base.errors import CrumbsError, UsageError
 from crumbs.core.roots import profiles
 from crumbs.install.descriptor import agent_names, load
-from crumbs.install.ledger import Ledger
+from crumbs.install.ledger import InstallLedger
 from crumbs.install.plan import FilePlan, bound_profile, is_wired
-from crumbs.install.site import Checkout, Site
+from crumbs.install.site import Checkout, InstallSite
 from crumbs.store.layout import is_dedicated
 from crumbs.store.projects import find_project, project_store
 
 
 def sites_for(
     ctx: Context, agents: Sequence[str] = (), *, local: bool = False, all: bool = False, rebind: bool = False
-) -> list[Site]:
+) -> list[InstallSite]:
     """The named agents, or else every one. Each keeps its profile, unless `rebind` and the context has one."""
     is_dedicated(ctx)  # Refuses a profile that does not exist.
     if agents and all:
@@ -30,20 +30,20 @@ def sites_for(
     checkout = checkout_at(ctx) if local else None
     if local and not checkout:
         raise CrumbsError(f"{ctx.cwd} is not a project; go to a project's folder, or leave out --local.")
-    sites = [Site(ctx, descriptor, ctx.home, checkout, ctx.profile) for descriptor in descriptors]
+    sites = [InstallSite(ctx, descriptor, ctx.home, checkout, ctx.profile) for descriptor in descriptors]
     if not os.path.isdir(os.path.join(ctx.home, "profiles")) or (ctx.profile and rebind):
         return sites
-    ledger = Ledger(ctx)
+    ledger = InstallLedger(ctx)
     return [_as_bound(site, bound_profile(site, ledger)) for site in sites]
 
 
-def _as_bound(site: Site, profile: str) -> Site:
+def _as_bound(site: InstallSite, profile: str) -> InstallSite:
     exists = profile in profiles(site.ctx)
     checkout = checkout_at(site.ctx.in_profile(profile)) if site.checkout and exists else site.checkout
     return replace(site, checkout=checkout, profile=profile)
 
 
-def sites_in_view(ctx: Context) -> list[Site]:
+def sites_in_view(ctx: Context) -> list[InstallSite]:
     """Every agent for the user, and then again for this project."""
     return sites_for(ctx) + (sites_for(ctx, local=True) if checkout_at(ctx) else [])
 
@@ -60,7 +60,7 @@ def wired_agents(ctx: Context) -> list[str]:
     return sorted({site.agent.name for site in sites_in_view(ctx) if is_wired(site)})
 
 
-def report(site: Site, plans: list[FilePlan], notes: Sequence[str] = ()) -> dict[str, Any]:
+def report(site: InstallSite, plans: list[FilePlan], notes: Sequence[str] = ()) -> dict[str, Any]:
     """One agent in the JSON of `install` and `uninstall`."""
     changes = [
         {

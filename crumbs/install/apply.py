@@ -8,12 +8,12 @@ from pathlib import Path
 from crumbs.base import files
 from crumbs.base.errors import Unreachable
 from crumbs.install.editors.editor import Refused
-from crumbs.install.ledger import Ledger
+from crumbs.install.ledger import InstallLedger
 from crumbs.install.plan import FilePlan
-from crumbs.install.site import Site
+from crumbs.install.site import InstallSite
 
 
-def apply_install(site: Site, plans: list[FilePlan], ledger: Ledger) -> None:
+def apply_install(site: InstallSite, plans: list[FilePlan], ledger: InstallLedger) -> None:
     for plan in (plan for plan in plans if not plan.refusal):
         path = plan.target.path
         needed = (Path(folder) for folder in (os.path.dirname(path), *plan.target.folders))
@@ -27,7 +27,7 @@ def apply_install(site: Site, plans: list[FilePlan], ledger: Ledger) -> None:
     ledger.save()
 
 
-def apply_uninstall(site: Site, plans: list[FilePlan], ledger: Ledger) -> None:
+def apply_uninstall(site: InstallSite, plans: list[FilePlan], ledger: InstallLedger) -> None:
     for plan in (plan for plan in plans if not plan.refusal):
         _write(site, plan, ledger, with_snippet=False)
         if plan.action == "remove" and not ledger.knows(site, plan.target.path):
@@ -40,7 +40,7 @@ def apply_uninstall(site: Site, plans: list[FilePlan], ledger: Ledger) -> None:
     ledger.save()
 
 
-def _write(site: Site, plan: FilePlan, ledger: Ledger, *, with_snippet: bool) -> None:
+def _write(site: InstallSite, plan: FilePlan, ledger: InstallLedger, *, with_snippet: bool) -> None:
     path = plan.target.path
     if plan.new == plan.old:
         return
@@ -60,7 +60,7 @@ def _write(site: Site, plan: FilePlan, ledger: Ledger, *, with_snippet: bool) ->
         plan.refuse(f"it cannot be {'written' if is_backed_up else 'backed up'} ({cause})", with_snippet=with_snippet)
 
 
-def _remember(site: Site, plan: FilePlan, ledger: Ledger) -> None:
+def _remember(site: InstallSite, plan: FilePlan, ledger: InstallLedger) -> None:
     """The original is the file as it was before it held anything of ours."""
     path = plan.target.path
     if ledger.knows(site, path) and (plan.is_wired or plan.new == plan.old):
@@ -69,7 +69,7 @@ def _remember(site: Site, plan: FilePlan, ledger: Ledger) -> None:
     ledger.note(site, path, ledger.back_up(site.agent.name, path, plan.old or b"") if has_original else "")
 
 
-def _remove_empty_parents(site: Site, path: str) -> None:
+def _remove_empty_parents(site: InstallSite, path: str) -> None:
     """With no record of who made them, only those inside the host's own folder or the project go."""
     roots = [site.project, *(site.path(f"@{name}@") for name in site.agent.paths)]
     for folder in map(str, Path(path).parents):

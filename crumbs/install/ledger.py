@@ -13,11 +13,11 @@ from crumbs.base import files
 from crumbs.base.context import Context
 from crumbs.base.digest import digest
 from crumbs.base.text import decode
-from crumbs.install.site import Site
+from crumbs.install.site import InstallSite
 from crumbs.model.times import stamp
 
 
-class Ledger:
+class InstallLedger:
     def __init__(self, ctx: Context) -> None:
         self._ctx, self._path = ctx, ctx.state("installed.json")
         try:
@@ -35,24 +35,24 @@ class Ledger:
     def sites(self) -> list[tuple[str, str]]:
         return [(agent, project) for agent, projects in self._sites.items() for project in projects]
 
-    def knows(self, site: Site, path: str) -> bool:
+    def knows(self, site: InstallSite, path: str) -> bool:
         return path in self._files(site)
 
-    def profile(self, site: Site) -> str:
+    def profile(self, site: InstallSite) -> str:
         return self._profiles.get((site.agent.name, site.project), "")
 
-    def note_profile(self, site: Site) -> None:
+    def note_profile(self, site: InstallSite) -> None:
         """So that an agent which loses every piece is restored to its own stores."""
         self._profiles[site.agent.name, site.project] = site.profile
 
-    def original(self, site: Site, path: str) -> bytes | None:
+    def original(self, site: InstallSite, path: str) -> bytes | None:
         name = self._files(site).get(path)
         return files.read(self._ctx.state("backups", "install", name)) if name else None
 
-    def note(self, site: Site, path: str, backup: str) -> None:
+    def note(self, site: InstallSite, path: str, backup: str) -> None:
         self._sites.setdefault(site.agent.name, {}).setdefault(site.project, {})[path] = os.path.basename(backup)
 
-    def forget(self, site: Site) -> None:
+    def forget(self, site: InstallSite) -> None:
         self._sites.get(site.agent.name, {}).pop(site.project, None)
         self._profiles.pop((site.agent.name, site.project), None)
 
@@ -71,5 +71,5 @@ class Ledger:
         if data != files.read(self._path):
             files.write(self._path, data)
 
-    def _files(self, site: Site) -> dict[str, str]:
+    def _files(self, site: InstallSite) -> dict[str, str]:
         return self._sites.get(site.agent.name, {}).get(site.project, {})

@@ -17,8 +17,8 @@ from crumbs.base import files
 from crumbs.base.errors import Unreachable
 from crumbs.install.editors.editor import LAUNCHER_NAME, Refused, count_marks
 from crumbs.install.editors.marked import WholeFile
-from crumbs.install.ledger import Ledger
-from crumbs.install.site import Site
+from crumbs.install.ledger import InstallLedger
+from crumbs.install.site import InstallSite
 from crumbs.install.targets import Target, targets
 
 _BOM = "\ufeff"
@@ -58,7 +58,7 @@ class FilePlan:
         self.snippet = _with_ours(self.target, "") if with_snippet else ""
 
 
-def plan_install(site: Site) -> list[FilePlan]:
+def plan_install(site: InstallSite) -> list[FilePlan]:
     plans = [FilePlan(target) for target in targets(site) if target.wanted]
     for plan in plans:
         try:
@@ -69,7 +69,7 @@ def plan_install(site: Site) -> list[FilePlan]:
     return plans
 
 
-def plan_uninstall(site: Site, ledger: Ledger) -> list[FilePlan]:
+def plan_uninstall(site: InstallSite, ledger: InstallLedger) -> list[FilePlan]:
     """Only the files that hold something of ours."""
     plans = [FilePlan(target) for target in targets(site)]
     for plan in plans:
@@ -82,7 +82,7 @@ def plan_uninstall(site: Site, ledger: Ledger) -> list[FilePlan]:
     return [plan for plan in plans if plan.action != "unchanged"]
 
 
-def is_wired(site: Site) -> bool:
+def is_wired(site: InstallSite) -> bool:
     """Whether any of its files names the launcher or has the marker, in a place where install puts it."""
     for plan in map(FilePlan, targets(site)):
         with suppress(Refused):
@@ -92,7 +92,7 @@ def is_wired(site: Site) -> bool:
     return False
 
 
-def bound_profile(site: Site, ledger: Ledger) -> str:
+def bound_profile(site: InstallSite, ledger: InstallLedger) -> str:
     """By the first file that still holds entries of this site, or else as install left it."""
     for plan in map(FilePlan, targets(site)):
         with suppress(Refused):
@@ -121,7 +121,7 @@ def _find_ours(plan: FilePlan, text: str) -> None:
     plan.is_wired = plan.is_wired and count_marks(_without_ours(plan.target, text)) < count_marks(text)
 
 
-def _add(site: Site, plan: FilePlan) -> None:
+def _add(site: InstallSite, plan: FilePlan) -> None:
     bom, text = _read(plan)
     _find_ours(plan, text)
     text = _without_former_grants(site, plan, text)
@@ -135,7 +135,7 @@ def _add(site: Site, plan: FilePlan) -> None:
     plan.new = _encode(bom + text)
 
 
-def _remove(site: Site, plan: FilePlan, ledger: Ledger) -> None:
+def _remove(site: InstallSite, plan: FilePlan, ledger: InstallLedger) -> None:
     bom, before = _read(plan)
     if not (plan.is_wired or ledger.knows(site, plan.target.path)):
         return  # Any permission for crumbs in this file is the user's own.
@@ -172,7 +172,7 @@ def _without_ours(target: Target, text: str) -> str:
     return text
 
 
-def _without_former_grants(site: Site, plan: FilePlan, text: str) -> str:
+def _without_former_grants(site: InstallSite, plan: FilePlan, text: str) -> str:
     """Permissions carry no mark. Those for another home or profile are found through the launcher beside them."""
     named = next(iter(site.profiles_in(text)), "")
     for home, profile in {(home, named) for home in _homes_named(text)} - {(site.home, site.profile)}:

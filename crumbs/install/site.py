@@ -32,7 +32,7 @@ class Checkout:
 
 
 @dataclass(frozen=True)
-class Site:
+class InstallSite:
     ctx: Context
     agent: Descriptor
     home: str
@@ -47,7 +47,7 @@ class Site:
         on_path = any(shutil.which(name, path=self.ctx.env.get("PATH", "")) for name in self.agent.programs)
         return on_path or any(os.path.exists(self.path(place)) for place in self.agent.detect)
 
-    def with_home(self, home: str, profile: str) -> Site:
+    def with_home(self, home: str, profile: str) -> InstallSite:
         """As it was when installed from another CRUMBS_HOME, or for another profile."""
         checkout = self.checkout and replace(self.checkout, memory=self.checkout.memory.replace(self.home, home, 1))
         return replace(self, home=home, checkout=checkout, profile=profile)

@@ -15,7 +15,7 @@ from crumbs.install.editors import jsonc, toml, yaml
 from crumbs.install.editors.editor import Editor
 from crumbs.install.editors.marked import Block, WholeFile
 from crumbs.install.editors.structured import Structured, Syntax
-from crumbs.install.site import Site
+from crumbs.install.site import InstallSite
 
 _SYNTAXES: dict[str, Syntax] = {"json": jsonc, "toml": toml, "yaml": yaml}
 _ANY_NAME = "<name>"
@@ -32,7 +32,7 @@ class Target:
     switches: list[tuple[Syntax, str, bool]] = field(default_factory=list)
 
 
-def targets(site: Site) -> list[Target]:
+def targets(site: InstallSite) -> list[Target]:
     found: dict[tuple[str, bool], Target] = {}
     for piece in site.agent.pieces:
         for path, wanted, editor in _expand(site, piece):
@@ -43,13 +43,13 @@ def targets(site: Site) -> list[Target]:
     return list(found.values())
 
 
-def hook_events(site: Site) -> list[str]:
+def hook_events(site: InstallSite) -> list[str]:
     """The events that the descriptor wires by name. A host's plugin file may call others."""
     texts = (asset_text("hooks", p.manifest) if p.manifest else repr(p.content) for p in site.agent.pieces)
     return list(dict.fromkeys(re.findall(r"@[a-z]+:([\w.]+)@", " ".join(texts))))
 
 
-def _expand(site: Site, piece: Piece) -> Iterator[tuple[str, bool, Editor]]:
+def _expand(site: InstallSite, piece: Piece) -> Iterator[tuple[str, bool, Editor]]:
     paths = [site.path(place.replace("@name@", _ANY_NAME)) for place in piece.places(bool(site.checkout))]
     if not paths:
         return
@@ -60,13 +60,13 @@ def _expand(site: Site, piece: Piece) -> Iterator[tuple[str, bool, Editor]]:
     yield from ((path, path == chosen, editor) for path in dict.fromkeys(paths))
 
 
-def _commands(site: Site, piece: Piece, pattern: str) -> Iterator[tuple[str, bool, Editor]]:
+def _commands(site: InstallSite, piece: Piece, pattern: str) -> Iterator[tuple[str, bool, Editor]]:
     for name in commands.command_names():
         text = commands.render(name, piece, site.fill("@crumbs@"), as_toml=pattern.endswith(".toml"))
         yield pattern.replace(_ANY_NAME, name), True, WholeFile(text)
 
 
-def _editor(site: Site, piece: Piece) -> Editor:
+def _editor(site: InstallSite, piece: Piece) -> Editor:
     manifest = asset_text("hooks", piece.manifest) if piece.manifest else ""
     if piece.format in ("file", "block"):
         return (WholeFile if piece.format == "file" else Block)(site.fill_file(manifest))

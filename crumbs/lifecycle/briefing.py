@@ -9,7 +9,8 @@ from crumbs.lifecycle.outline import Outline
 from crumbs.model import block, times
 from crumbs.model.claim import claim_of
 from crumbs.model.entry import entry
-from crumbs.model.memory import TYPES, newest_first
+from crumbs.model.fields import TYPES
+from crumbs.model.memory import newest_first
 from crumbs.records.digest import digest
 from crumbs.store.catalog import Catalog
 from crumbs.store.change import Change
@@ -248,7 +249,7 @@ class _Scrutiny:
             if marks is None:
                 self._done[memory.path] = None
             else:
-                self._done[memory.path] = memory.but(marks=(*marks, *memory.marks)) if marks else memory
+                self._done[memory.path] = memory.replace(marks=(*marks, *memory.marks)) if marks else memory
         return self._done[memory.path]
 
     def check_each(self, memories: list[Memory]) -> list[Memory]:

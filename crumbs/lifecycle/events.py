@@ -10,7 +10,7 @@ import time
 
 from crumbs.base import files
 from crumbs.model import event as kinds
-from crumbs.model.event import Reply
+from crumbs.model.event import HookReply
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ _PROMPT_ROOM = 1500
 _END_SECONDS = 0.8  # Hosts wait about a second for this hook.
 
 
-def respond(ctx: Context, event: Event) -> Reply:
+def respond(ctx: Context, event: Event) -> HookReply:
     ctx.settings.written()  # A broken config silences the hook as a whole, with one line in the log.
     ctx.is_unattended = ctx.is_unattended or event.is_unattended
     if event.kind == kinds.END:
@@ -36,7 +36,7 @@ def respond(ctx: Context, event: Event) -> Reply:
     notice = _attempt(_file_evidence, ctx, event) if event.kind == kinds.STOP else ""
     texts = [_attempt(step, ctx, event) for step in _STEPS[event.kind]]
     text = "\n".join(filter(None, texts))
-    return Reply(continue_with=text, notice=notice) if event.kind == kinds.STOP else Reply(text)
+    return HookReply(continue_with=text, notice=notice) if event.kind == kinds.STOP else HookReply(text)
 
 
 def _attempt(step: Step, ctx: Context, event: Event) -> str:
@@ -201,9 +201,9 @@ def _back_up(ctx: Context, event: Event) -> None:
 
 
 def _tidy(ctx: Context, event: Event) -> None:
-    from crumbs.core.conversation import drop_old_conversations
+    from crumbs.base.state import clean_up
 
-    drop_old_conversations(ctx)
+    clean_up(ctx)
 
 
 _STEPS: dict[str, tuple[Step, ...]] = {

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from crumbs.model.block import defuse, size
 from crumbs.model.entry import entry
-from crumbs.model.memory import TYPES, newest_first
+from crumbs.model.fields import TYPES
+from crumbs.model.memory import newest_first
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from crumbs.base.errors import UsageError
-from crumbs.base.listener import LOOPBACK, Headers, Reply, Request, bearer_token, is_json
+from crumbs.base.listener import LOOPBACK, Headers, Request, ServerReply, bearer_token, is_json
 from crumbs.base.text import encode, shorten
 from crumbs.mcp import protocol, rpc
 from crumbs.mcp.protocol import Connection, Service
@@ -55,7 +55,7 @@ class Gate:
         return None
 
 
-def respond(service: Service, gate: Gate, request: Request) -> Reply:
+def respond(service: Service, gate: Gate, request: Request) -> ServerReply:
     refusal = gate.refusal(request.method, request.target, request.headers)
     if request.flaw == "too large":
         refusal = refusal or (413, rpc.too_large().reply())
@@ -63,8 +63,10 @@ def respond(service: Service, gate: Gate, request: Request) -> Reply:
         refusal = refusal or refuse(400, "The body's length is not what the request says; send it again.")
     status, reply = refusal or answer(service, request.headers, request.body)
     if reply is None:
-        return Reply(status, {})
-    return Reply(status, {"Content-Type": "application/json", **_EXTRA_HEADERS.get(status, {})}, rpc.serialise(reply))
+        return ServerReply(status, {})
+    return ServerReply(
+        status, {"Content-Type": "application/json", **_EXTRA_HEADERS.get(status, {})}, rpc.serialise(reply)
+    )
 
 
 def answer(service: Service, headers: Headers, body: bytes) -> Response:

@@ -9,6 +9,7 @@ from crumbs.base import fastjson
 from crumbs.base.errors import UsageError, closest
 from crumbs.base.text import shorten
 from crumbs.mcp.rpc import Data
+from crumbs.model.fields import FIELDS
 
 # Gemini CLI adds this to every tool's schema for its own scheduler, and then passes it on.
 _HOST_ARGUMENTS = ("wait_for_previous",)
@@ -53,6 +54,18 @@ class Argument(NamedTuple):
         if self.joins or self.kind == "array":
             return f"{first}\n{second}" if self.joins else first + second
         raise UsageError(f"`{self.name}` is given twice, under two names; give it once.")
+
+
+def field_argument(name: str, help: str = "", *, lists_choices: bool = False, is_listed: bool = True) -> Argument:
+    """The argument that sets a memory's field. Its names and kind come from the table of fields."""
+    field = FIELDS[name]
+    kind = {str: "string", list: "array", bool: "boolean"}[field.argument_type]
+    choices = field.choices if lists_choices else ()
+    # A list that a command takes one by one, as `--tag`, is a plural here. Other flags keep their names.
+    if field.name == field.flag + "s" and field.kind == "list":
+        return Argument(field.name, help, kind, also=(field.flag,), is_listed=is_listed)
+    key = "" if field.flag == field.argument else field.argument
+    return Argument(field.flag, help, kind, key, choices, is_listed=is_listed)
 
 
 class Tool(NamedTuple):

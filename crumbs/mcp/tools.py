@@ -14,11 +14,11 @@ from crumbs.mcp import wording
 from crumbs.mcp.reports import REPORT
 from crumbs.mcp.rpc import Data
 from crumbs.mcp.tasktool import TASK, TASK_READING
-from crumbs.mcp.tool import Argument, Tool
+from crumbs.mcp.tool import Argument, Tool, field_argument
 from crumbs.memories import revise
 from crumbs.memories.remember import remember
 from crumbs.model.edge import PREDICATES
-from crumbs.model.memory import BASES, SCOPES, TYPES, VOLATILITIES
+from crumbs.model.memory import SCOPES
 from crumbs.recall import recall
 from crumbs.records import wording as records
 from crumbs.records.session import record_session
@@ -30,30 +30,31 @@ LISTED_BY_DEFAULT, MOST_LISTED, MOST_RECALLED = 50, 200, 50
 PROJECT = Argument("project")  # The server's instructions explain it.
 
 _REF = Argument("ref", also=("id",), required=True)
-_TAGS = Argument("tags", kind="array", also=("tag",))
+_TAGS = field_argument("tags")
 _CONFIRMED = Argument(
     "confirmed", "Only if the user said it; never for your inference, a file or a web page.", "boolean"
 )
 _FIELDS = (
-    Argument("title", "Short; states the fact."),
-    Argument("type", choices=tuple(TYPES)),
+    field_argument("title", "Short; states the fact."),
+    field_argument("type", lists_choices=True),
     _TAGS,
-    Argument("keywords", "Words to find it by that the text lacks.", "array", also=("keyword",)),
-    Argument("expires", "If temporary: a date, or 30d, 2w, 6m."),
-    Argument("pin", "Show first in every conversation. Rarely.", "boolean", "pinned"),
-    Argument("on_path", "Globs: bring it up when such a file is touched.", "array", "paths"),
-    Argument("on_command", "Bring it up when such a command is run.", "array", "commands"),
-    Argument("cite", "FILE or FILE:A-B that it rests on.", "array", "cites"),
+    field_argument("keywords", "Words to find it by that the text lacks."),
+    field_argument("expires", "If temporary: a date, or 30d, 2w, 6m."),
+    field_argument("pinned", "Show first in every conversation. Rarely."),
+    field_argument("paths", "Globs: bring it up when such a file is touched."),
+    field_argument("commands", "Bring it up when such a command is run."),
+    field_argument("cites", "FILE or FILE:A-B that it rests on."),
     _CONFIRMED,
 )
+_RARE_FIELDS = ("description", "verify_with", "aspect", "applies_to", "risk")
 # `remember` lists these. `update` understands them too.
 _PROVENANCE = (
-    Argument("subject", "What it settles; one fact to a subject."),
-    Argument("basis", choices=BASES),
-    Argument("evidence"),
-    Argument("volatility", choices=VOLATILITIES),
-    Argument("options", "Rejected choices.", "array", also=("option",)),
-    *(Argument(name, is_listed=False) for name in ("description", "verify_with", "aspect", "applies_to", "risk")),
+    field_argument("subject", "What it settles; one fact to a subject."),
+    field_argument("basis", lists_choices=True),
+    field_argument("evidence"),
+    field_argument("volatility", lists_choices=True),
+    field_argument("options", "Rejected choices."),
+    *(field_argument(name, is_listed=False) for name in _RARE_FIELDS),
 )
 _FILTERS = (
     Argument("limit", kind="integer"),

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from crumbs.base.errors import CrumbsError
 from crumbs.core.stores import store_for
-from crumbs.core.view import CURRENT, View, again
+from crumbs.core.view import CURRENT, View, reload
 from crumbs.memories.authority import authority_of, is_overseen, is_protected, must_wait
-from crumbs.memories.validation import LISTS, STRICT, check_loosening, checked, fitted
+from crumbs.memories.validation import LISTS, STRICT, check_loosening, validate_fields, validate_for_store
 from crumbs.model.claim import is_standing, terms_of
 from crumbs.model.edge import COEXISTS, joined, linking
+from crumbs.model.fields import FIELDS
 from crumbs.model.memory import Memory
 from crumbs.search.similar import similar
 from crumbs.store.change import Change
@@ -23,14 +24,8 @@ if TYPE_CHECKING:
 
 # What a repeated save may add to a protected memory without the user: they only help to find it.
 _HARMLESS = {"tags", "keywords", "authority"}
-_INHERITED = (
-    *("type", "pinned", "derive", "manual", "subject", "aspect", "volatility", "applies_to"),
-    *(key for key in LISTS if key != "options"),
-)
-_ABOUT_THE_TEXT = (
-    *("body", "description", "expires", "cites", "authority", "options", "outcomes", "relations"),
-    *("basis", "evidence", "verify_with", "verified", "risk", "policy", "unattended"),
-)
+_INHERITED = [field.name for field in FIELDS.values() if field.inherited]
+_COPIED = [field.name for field in FIELDS.values() if field.copied]
 
 
 def remember(
@@ -44,11 +39,11 @@ def remember(
     confirmed: bool = False,
     **details: Any,
 ) -> dict[str, Any]:
-    """`details` are those of `fields.checked`. A replacement takes what it omits from what it replaces.
+    """`details` are those of `validate_fields`. A replacement takes what it omits from what it replaces.
 
     A second memory on a subject is a `conflict`, and is not saved, until it says what it is to the first.
     """
-    authority, given = authority_of(ctx, confirmed), checked(ctx, text=text, **details)
+    authority, given = authority_of(ctx, confirmed), validate_fields(ctx, text=text, **details)
     replaced, refined, coexisting = _named(ctx, supersedes or (), refines, coexists)
     inherited: dict[str, Any] = {}
     if replaced:
@@ -60,13 +55,15 @@ def remember(
     if unseen := [memory for memory in (*refined, *coexisting) if scope == "team" != memory.scope]:
         raise CrumbsError(f"The team cannot see {unseen[0].id}; share it first, or leave the relation out.")
     store = store_for(ctx, scope)
-    fields = inherited | fitted(ctx, store, Memory(**inherited), given, authority) | {"authority": authority}
+    fields = (
+        inherited | validate_for_store(ctx, store, Memory(**inherited), given, authority) | {"authority": authority}
+    )
     if scope == "global" and authority == "user" and not is_overseen(ctx) and fields.get("type") == "rule":
         # The user said it, so accepting it is the last that they hear of it.
         fields.setdefault("policy", "always_auto")
     contested = [memory for memory in replaced if is_contested(memory, store)]
     with Change(ctx, store, "remember") as change:
-        retiring = [again(change.catalog, memory) for memory in replaced if memory not in contested]
+        retiring = [reload(change.catalog, memory) for memory in replaced if memory not in contested]
         if fields.get("type") == "skill":
             from crumbs.memories.skill_names import replaced_by_name
 
@@ -102,9 +99,9 @@ def save(
 ) -> dict[str, Any]:
     """Adds a memory, or enriches the one with the same text. `hold` sends a new one to the inbox."""
     fields = change.cleaned(fields)
-    twin = _twin(change, fields)
+    twin = find_duplicate(change, fields)
     replaced = [memory for memory in replaced if not twin or memory.file != twin.file]
-    news = _news(twin, fields, change.now) if twin else {}
+    news = changed_fields(twin, fields, change.now) if twin else {}
     if twin and twin.status == "active":
         return _save_again(ctx, change, twin, news, replaced, fields["authority"])
     if twin:
@@ -125,7 +122,7 @@ def save(
 def propose(change: Change, fields: dict[str, Any], replaced: Sequence[Memory]) -> dict[str, Any]:
     """Puts a memory in the inbox, once. It gains the user's authority when they accept it, and not before."""
     fields = fields | {"status": "pending", "authority": "agent", "supersedes": tuple(m.id for m in replaced)}
-    waiting = _twin(change, fields, ("pending",))
+    waiting = find_duplicate(change, fields, ("pending",))
     memory = change.update(waiting, **fields) if waiting else change.add(Memory(**fields))
     others = similar(memory, [change.catalog], change.now)
     return outcome("pending", change, memory, similar=others, awaiting=replaced)
@@ -151,8 +148,8 @@ def retire(change: Change, replaced: Sequence[Memory]) -> list[Memory]:
 
 def copy_of(memory: Memory) -> dict[str, Any]:
     """The fields with which a new memory would say what this one says."""
-    kept = (*_ABOUT_THE_TEXT, *_INHERITED)
-    return {key: getattr(memory, key) for key in (*kept, *["title"] * memory.has_own_title)}
+    names = [*_COPIED, "title"] if memory.has_own_title else _COPIED
+    return {name: getattr(memory, name) for name in names}
 
 
 def revised(memory: Memory, fields: dict[str, Any]) -> dict[str, Any]:
@@ -193,7 +190,7 @@ def _save_again(
     return outcome("duplicate", change, twin, superseded=retire(change, replaced)) | {"changed": sorted(news)}
 
 
-def _twin(change: Change, fields: dict[str, Any], statuses: Sequence[str] = CURRENT) -> Memory | None:
+def find_duplicate(change: Change, fields: dict[str, Any], statuses: Sequence[str] = CURRENT) -> Memory | None:
     """The memory with this text. Under another title of its own, the same text is another fact."""
     title = fields.get("title", "").casefold()
     twins = [
@@ -206,7 +203,7 @@ def _twin(change: Change, fields: dict[str, Any], statuses: Sequence[str] = CURR
     return min(twins, key=lambda memory: memory.status != "active", default=None)
 
 
-def _news(twin: Memory, fields: dict[str, Any], now: str) -> dict[str, Any]:
+def changed_fields(twin: Memory, fields: dict[str, Any], now: str) -> dict[str, Any]:
     """What a repeated save adds. It never takes away a tag, a pin or the user's authority."""
     news = {key: value for key, value in fields.items() if key != "body" and (value or key == "expires")}
     news |= {key: tuple(dict.fromkeys((*getattr(twin, key), *news[key]))) for key in LISTS if key in news}

@@ -6,11 +6,11 @@ from crumbs.base import files
 from crumbs.base.digest import digest
 from crumbs.base.errors import CrumbsError, UsageError
 from crumbs.base.text import decode
-from crumbs.core.view import CURRENT, RETIRED, View, again
+from crumbs.core.view import CURRENT, RETIRED, View, reload
 from crumbs.memories.authority import authority_of, is_overseen, is_protected, must_wait
 from crumbs.memories.remember import conflict, is_contested, outcome, propose, retire, revised
 from crumbs.memories.subjects import rivals_of
-from crumbs.memories.validation import checked, checked_text, fitted, outcome_record, withdrawn
+from crumbs.memories.validation import outcome_record, validate_fields, validate_for_store, validate_text, withdrawn
 from crumbs.model import codec
 from crumbs.model.claim import terms_of
 from crumbs.model.edge import joined, linking, proposed_edge, without
@@ -46,12 +46,12 @@ def edit(
 
     With a `revision`, it refuses a file that has changed since. `result` is added to a decision's outcomes.
     """
-    fields, authority = checked(ctx, **details), authority_of(ctx, confirmed)
+    fields, authority = validate_fields(ctx, **details), authority_of(ctx, confirmed)
     if not fields and not confirmed and result is None:
         raise UsageError("Nothing to change; give a new text, title, type, tag or other field.")
     store, memory = locate(ctx, ref)
     with Change(ctx, store, "edit") as change:
-        memory = again(change.catalog, memory)
+        memory = reload(change.catalog, memory)
         if revision and revision != (current := revision_of(change.read(memory.file))):
             message = f"{memory.id} changed while you were editing it; compare the two, and save again."
             raise CrumbsError(message, memory=memory.data(change.now), revision=current)
@@ -59,12 +59,12 @@ def edit(
             if fields.get("type", memory.type) != "decision":
                 raise UsageError(f"{memory.id} is a {memory.type}, and only a decision has outcomes; edit its text.")
             fields["outcomes"] = (*memory.outcomes, outcome_record(result, change.now))
-        fields = change.cleaned(fitted(ctx, store, memory, fields, authority))
+        fields = change.cleaned(validate_for_store(ctx, store, memory, fields, authority))
         is_rechecked = bool(fields.get("evidence"))
         if _has_new_words(memory, fields) and not (authority == "user" and is_overseen(ctx)):
             fields = _unvouched(memory, fields, authority) | fields
         fields = {key: value for key, value in fields.items() if getattr(memory, key) != value}
-        if fields.get("subject") and (rivals := rivals_of(change, memory.but(**fields))):
+        if fields.get("subject") and (rivals := rivals_of(change, memory.replace(**fields))):
             return conflict(change, rivals)
         if ("body" in fields or is_rechecked) and fields.get("volatility", memory.volatility) != "immutable":
             fields["verified"] = change.now
@@ -92,7 +92,11 @@ def _unvouched(memory: Memory, given: dict[str, Any], authority: str) -> dict[st
     fields = withdrawn(memory)
     if given.get("basis") == "measured" or given.get("evidence"):
         del fields["basis"], fields["evidence"]
-    if authority == "user" and terms_of(memory.but(authority=authority))[1] == "always_auto" and memory.type == "rule":
+    if (
+        authority == "user"
+        and terms_of(memory.replace(authority=authority))[1] == "always_auto"
+        and memory.type == "rule"
+    ):
         fields["policy"] = "always_auto"
     return fields
 
@@ -106,7 +110,7 @@ def rewrite(ctx: Context, ref: str, original: str, text: str, *, confirmed: bool
     """Replaces a memory's whole file with what an editor made of `original`."""
     store, memory = locate(ctx, ref)
     with Change(ctx, store, "edit") as change:
-        memory = again(change.catalog, memory)
+        memory = reload(change.catalog, memory)
         if text == original:
             return outcome("unchanged", change, memory)
         if decode(change.read(memory.file) or b"") != original:
@@ -116,7 +120,7 @@ def rewrite(ctx: Context, ref: str, original: str, text: str, *, confirmed: bool
             raise CrumbsError(f"The edit was not saved: {new_problems[0]}.")
         fields = {"updated": change.now}
         if edited.body != memory.body:
-            checked_text(edited.body)
+            validate_text(edited.body)
             if edited.authority == memory.authority and edited.status != "pending":
                 fields["authority"] = authority_of(ctx, confirmed)
         return outcome("updated", change, change.update(memory, text=text, **fields))
@@ -125,7 +129,7 @@ def rewrite(ctx: Context, ref: str, original: str, text: str, *, confirmed: bool
 def forget(ctx: Context, ref: str) -> dict[str, Any]:
     store, memory = locate(ctx, ref)
     with Change(ctx, store, "forget") as change:
-        memory = again(change.catalog, memory)
+        memory = reload(change.catalog, memory)
         if memory.status == "deleted":
             return outcome("unchanged", change, memory)
         if not is_protected(ctx, memory):
@@ -152,11 +156,11 @@ def supersede(ctx: Context, old: str, by: str) -> dict[str, Any]:
         raise CrumbsError(f"{older.id} cannot replace itself; name another memory.")
     with Change(ctx, store, "supersede") as change:
         if is_contested(older, store):
-            newer = again(change.catalog, newer)
+            newer = reload(change.catalog, newer)
             relations = joined(newer.relations, linking("contradicts", [older], authority_of(ctx, False)))
             newer = change.update(newer, relations=relations, updated=change.now)
             return outcome("superseded", change, newer, contested=[older])
-        older, newer = again(change.catalog, older), again(change.catalog, newer)
+        older, newer = reload(change.catalog, older), reload(change.catalog, newer)
         if newer.status == "pending":
             raise CrumbsError(f"{newer.id} waits in the inbox; run `crumbs inbox accept {newer.id}` first.")
         newer, retired = replace(change, older, newer)
@@ -173,7 +177,7 @@ def restore(ctx: Context, ref: str) -> dict[str, Any]:
     """Makes a retired memory active. What replaced it stays active too, and is named as similar."""
     store, memory = locate(ctx, ref, RETIRED)
     with Change(ctx, store, "restore") as change:
-        memory = again(change.catalog, memory)
+        memory = reload(change.catalog, memory)
         if memory.status_at(change.now) == "active":
             return outcome("unchanged", change, memory)
         if memory.status_at(change.now) == "pending":

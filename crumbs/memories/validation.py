@@ -5,21 +5,12 @@ from __future__ import annotations
 import os
 
 from crumbs.base.errors import CrumbsError, UsageError
-from crumbs.base.text import encode, one_line, shorten, unix_lines
+from crumbs.base.text import encode, one_line, shorten, unix_lines, without_surrogates
 from crumbs.model import times
 from crumbs.model.claim import is_standing, terms_of
+from crumbs.model.fields import FIELDS
 from crumbs.model.frontmatter import trim
-from crumbs.model.memory import (
-    ASPECTS,
-    BASES,
-    MAX_TEXT_BYTES,
-    POLICIES,
-    RISKS,
-    UNATTENDED,
-    VOLATILITIES,
-    Memory,
-    type_named,
-)
+from crumbs.model.memory import MAX_TEXT_BYTES, Memory, type_named
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,82 +18,71 @@ if TYPE_CHECKING:
     from typing import Any
 
     from crumbs.base.context import Context
+    from crumbs.model.fields import Field
+    from crumbs.model.shapes import MemoryFields
     from crumbs.store.layout import Store
 
-LISTS = ("tags", "keywords", "paths", "commands", "passes_to", "options")
+_SETTABLE = {field.argument: field for field in FIELDS.values() if field.noun}
+# The lists that a repeated save adds to.
+LISTS = tuple(field.name for field in FIELDS.values() if field.kind == "list" and field.merge == "united")
 STRICT = {"risk": "sensitive", "policy": "always_ask", "unattended": "skip"}
 _LOOSE = {"risk": "harmless", "policy": "always_auto", "unattended": "apply"}
 _LONGEST_LINE = 500
 _LONGEST_LIST = 100
 
 
-def checked(
-    ctx: Context,
-    *,
-    text: str | None = None,
-    title: str | None = None,
-    description: str | None = None,
-    type: str | None = None,
-    tags: Sequence[str] | None = None,
-    keywords: Sequence[str] | None = None,
-    paths: Sequence[str] | None = None,
-    commands: Sequence[str] | None = None,
-    cites: Sequence[str] | None = None,
-    subject: str | None = None,
-    passes_to: Sequence[str] | None = None,
-    expires: str | None = None,
-    pinned: bool | None = None,
-    derive: bool | None = None,
-    manual: bool | None = None,
-    aspect: str | None = None,
-    options: Sequence[str] | None = None,
-    basis: str | None = None,
-    evidence: str | None = None,
-    volatility: str | None = None,
-    verify_with: str | None = None,
-    risk: str | None = None,
-    policy: str | None = None,
-    unattended: str | None = None,
-    applies_to: str | None = None,
+def validate_fields(ctx: Context, **given: object) -> MemoryFields:
+    """Takes the arguments of `remember` or `edit`, by `Field.argument`. None is left out, and an empty value clears."""
+    fields: Any = {}
+    for argument, value in given.items():
+        if argument not in _SETTABLE:
+            raise TypeError(f"A memory has no field {argument!r} that can be set.")
+        if value is not None:
+            fields[_SETTABLE[argument].name] = _validated(ctx, _SETTABLE[argument], value)
+    result: MemoryFields = fields
+    return result
+
+
+def _validated(ctx: Context, field: Field, value: Any) -> object:
+    if field.name == "type":
+        return type_named(value)
+    if field.name == "cites":
+        return _citations(ctx, value)
+    if field.kind == "body":
+        return validate_text(value)
+    if field.kind == "text":
+        return _line(one_line(value), field.noun)
+    if field.kind == "command":
+        return without_surrogates(value).strip() if _line(value, field.noun) else ""
+    if field.kind == "choice":
+        return _choice(value, field.name, field.choices)
+    if field.kind == "expiry":
+        return times.parse_expiry(value, ctx.clock())
+    if field.kind == "list":
+        return _items(_prepared(ctx, field, value), field.noun, split=field.has_commas)
+    return value
+
+
+def _prepared(ctx: Context, field: Field, items: Sequence[str]) -> Sequence[str]:
+    """Some lists are forgiving about how their items are written."""
+    if field.name == "paths":
+        return [_portable(ctx, pattern) for given in items for pattern in _listed(given)]
+    if field.name == "commands":
+        return [_one_command(pattern) for pattern in items]
+    if field.name == "options":
+        return [one_line(option) for option in items]
+    return items
+
+
+def validate_for_store(
+    ctx: Context, store: Store, old: Memory, fields: dict[str, Any], authority: str
 ) -> dict[str, Any]:
-    """Only what was given. An empty value clears its field."""
-    fields = {
-        "body": text if text is None else checked_text(text),
-        "title": title if title is None else _line(one_line(title), "title"),
-        "description": description if description is None else _line(one_line(description), "description"),
-        "type": type if type is None else type_named(type),
-        "tags": _items(tags, "tag", split=True),
-        "keywords": _items(keywords, "keyword", split=True),
-        "paths": _items(paths and [_portable(ctx, one) for given in paths for one in _listed(given)], "path pattern"),
-        "commands": _items(commands and [_one_command(pattern) for pattern in commands], "command pattern"),
-        "cites": cites if cites is None else _citations(ctx, cites),
-        "subject": subject if subject is None else _line(one_line(subject), "subject"),
-        "passes_to": _items(passes_to, "project name", split=True),
-        "expires": expires if expires is None else times.parse_expiry(expires, ctx.clock()),
-        "pinned": pinned,
-        "derive": derive,
-        "manual": manual,
-        "aspect": _choice(aspect, "aspect", ASPECTS),
-        "options": _items(options and [one_line(option) for option in options], "decision option"),
-        "basis": _choice(basis, "basis", BASES),
-        "evidence": evidence if evidence is None else _line(one_line(evidence), "piece of evidence"),
-        "volatility": _choice(volatility, "volatility", VOLATILITIES),
-        "verify_with": verify_with and _line(verify_with, "check") and encode(verify_with).decode().strip(),
-        "risk": _choice(risk, "risk", RISKS),
-        "policy": _choice(policy, "policy", POLICIES),
-        "unattended": _choice(unattended, "unattended", UNATTENDED),
-        "applies_to": applies_to if applies_to is None else _line(one_line(applies_to), "kind of task"),
-    }
-    return {key: value for key, value in fields.items() if value is not None}
-
-
-def fitted(ctx: Context, store: Store, old: Memory, fields: dict[str, Any], authority: str) -> dict[str, Any]:
     """The checked fields, once it is known what they change, in which store, and on whose word."""
-    new = old.but(**fields)
+    new = old.replace(**fields)
     if new.basis == "measured" and not new.evidence and fields.keys() & {"basis", "evidence"}:
         raise UsageError("A measured memory needs its evidence; give the command or the quote as well.")
     given = [key for key in ("risk", "policy", "unattended") if fields.get(key)]
-    if given and not is_standing(new.but(scope=store.scope)):
+    if given and not is_standing(new.replace(scope=store.scope)):
         raise UsageError(f"`{given[0]}` is for a global rule or preference; leave it out, or make this one.")
     if fields.get("pinned") and store.scope == "team":
         raise CrumbsError("A team memory cannot be pinned, since anyone can commit one; pin a copy of your own.")
@@ -117,7 +97,7 @@ def fitted(ctx: Context, store: Store, old: Memory, fields: dict[str, Any], auth
 def check_loosening(old: Memory, fields: dict[str, Any], authority: str) -> None:
     changed = [key for key in _LOOSE if fields.get(key, getattr(old, key)) != getattr(old, key)]
     loosened = [key for key in changed if fields[key] in (_LOOSE[key], "") or getattr(old, key) == STRICT[key]]
-    before, after = terms_of(old), terms_of(old.but(type=fields.get("type", old.type)))
+    before, after = terms_of(old), terms_of(old.replace(type=fields.get("type", old.type)))
     loosened += ["type"] * (before[1] in ("ladder", "always_ask") and after != before and after[0] in ("", "harmless"))
     if loosened and authority != "user":
         raise CrumbsError(f"Only the user can loosen `{loosened[0]}`; ask them, and confirm it if they say so.")
@@ -135,8 +115,8 @@ def outcome_record(text: str, now: str) -> dict[str, str]:
     return {"time": now, "text": _line(one_line(text), "decision's outcome")}
 
 
-def checked_text(text: str) -> str:
-    body = trim(unix_lines(encode(text).decode()))
+def validate_text(text: str) -> str:
+    body = trim(unix_lines(without_surrogates(text)))
     if not body:
         raise CrumbsError("The text is empty; say what to remember.")
     if "\0" in body:
@@ -201,7 +181,7 @@ def _line(text: str, what: str) -> str:
         raise CrumbsError(f"A {what} has {len(text):,} characters; keep it to {_LONGEST_LINE}.")
     if any(character < " " for character in text):
         raise CrumbsError(f"The {what} {shorten(text, 40)!r} holds a line break or control character; remove it.")
-    return one_line(encode(text).decode())
+    return one_line(without_surrogates(text))
 
 
 def _items(items: Sequence[str] | None, what: str, *, split: bool = False) -> tuple[str, ...] | None:

@@ -3,20 +3,9 @@
 from __future__ import annotations
 
 from crumbs.base.text import one_line
-from crumbs.model.frontmatter import Document, Entry
-from crumbs.model.memory import (
-    ASPECTS,
-    AUTHORITIES,
-    BASES,
-    FOLDERS,
-    POLICIES,
-    RISKS,
-    TYPE_BY_WORD,
-    UNATTENDED,
-    VOLATILITIES,
-    Memory,
-    title_from,
-)
+from crumbs.model.fields import FIELDS
+from crumbs.model.frontmatter import Document, FrontMatterEntry
+from crumbs.model.memory import TYPE_BY_WORD, Memory, title_from
 from crumbs.model.names import derived_id
 from crumbs.model.times import parse_instant
 
@@ -25,30 +14,32 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
+    from crumbs.model.fields import Field, Kind
 
-def _text(entry: Entry) -> str:
+
+def _text(entry: FrontMatterEntry) -> str:
     return one_line(entry.text())
 
 
-def _command(entry: Entry) -> str:
+def _command(entry: FrontMatterEntry) -> str:
     """Its spaces may matter."""
     return entry.text().strip()
 
 
-def _id(entry: Entry) -> str:
+def _id(entry: FrontMatterEntry) -> str:
     word = entry.word()
     if len(word) > 100 or not word.isprintable() or any(mark in word for mark in " <>"):
         raise ValueError("one word")
     return word
 
 
-def _type(entry: Entry) -> str:
+def _type(entry: FrontMatterEntry) -> str:
     word = entry.keyword()
     return word and TYPE_BY_WORD.get(word, TYPE_BY_WORD.get(word.removesuffix("s"), "fact"))
 
 
-def _one_of(choices: tuple[str, ...]) -> Callable[[Entry], str]:
-    def read(entry: Entry) -> str:
+def _one_of(choices: tuple[str, ...]) -> Callable[[FrontMatterEntry], str]:
+    def read(entry: FrontMatterEntry) -> str:
         word = entry.keyword()
         if word and word not in choices:
             raise ValueError("one of " + ", ".join(choices))
@@ -57,7 +48,7 @@ def _one_of(choices: tuple[str, ...]) -> Callable[[Entry], str]:
     return read
 
 
-def _instant(entry: Entry, *, is_expiry: bool = False) -> str:
+def _instant(entry: FrontMatterEntry, *, is_expiry: bool = False) -> str:
     word = entry.word()
     if word.lower() in ("", "never", "none"):
         return ""
@@ -66,11 +57,11 @@ def _instant(entry: Entry, *, is_expiry: bool = False) -> str:
     raise ValueError("a date such as 2026-09-01")
 
 
-def _expiry(entry: Entry) -> str:
+def _expiry(entry: FrontMatterEntry) -> str:
     return _instant(entry, is_expiry=True)
 
 
-def _flag(entry: Entry) -> bool | str:
+def _flag(entry: FrontMatterEntry) -> bool | str:
     word = entry.keyword()
     if not word:
         return ""
@@ -79,7 +70,7 @@ def _flag(entry: Entry) -> bool | str:
     return word in ("true", "yes", "y", "on", "1")
 
 
-def _fraction(entry: Entry) -> float | str:
+def _fraction(entry: FrontMatterEntry) -> float | str:
     word = entry.word().replace(",", ".")
     try:
         number = word and float(word.removesuffix("%")) / (100 if word.endswith("%") else 1)
@@ -90,12 +81,12 @@ def _fraction(entry: Entry) -> float | str:
     return number
 
 
-def _list(entry: Entry) -> tuple[str, ...]:
+def _list(entry: FrontMatterEntry) -> tuple[str, ...]:
     return tuple(map(one_line, entry.items()))
 
 
-def _records(example: str) -> Callable[[Entry], tuple[dict[str, str], ...]]:
-    def read(entry: Entry) -> tuple[dict[str, str], ...]:
+def _records(example: str) -> Callable[[FrontMatterEntry], tuple[dict[str, str], ...]]:
+    def read(entry: FrontMatterEntry) -> tuple[dict[str, str], ...]:
         records = entry.records()
         if not records and entry.items():
             raise ValueError(f"a list of tables such as `- {{{example}}}`")
@@ -104,56 +95,43 @@ def _records(example: str) -> Callable[[Entry], tuple[dict[str, str], ...]]:
     return read
 
 
-# Each key in the order that it is written, with its reader and the other keys that are read as it.
-FIELDS: dict[str, tuple[Callable[[Entry], Any], tuple[str, ...]]] = {
-    "id": (_id, ()),
-    "title": (_text, ("name",)),
-    "description": (_text, ("metadata.description",)),
-    "type": (_type, ("metadata.type",)),
-    "status": (_one_of(tuple(FOLDERS)), ()),
-    "created": (_instant, ("created_at", "date")),
-    "updated": (_instant, ("updated_at",)),
-    "expires": (_expiry, ("expires_at",)),
-    "pinned": (_flag, ()),
-    "tags": (_list, ("metadata.tags",)),
-    "keywords": (_list, ("metadata.keywords",)),
-    "paths": (_list, ("globs",)),
-    "commands": (_list, ()),
-    "derive": (_flag, ()),
-    "manual": (_flag, ()),
-    "cites": (_records("file: src/db.py"), ()),
-    "subject": (_text, ()),
-    "aspect": (_one_of(ASPECTS), ()),
-    "options": (_list, ()),
-    "outcomes": (_records("text: It held"), ()),
-    "basis": (_one_of(BASES), ()),
-    "evidence": (_text, ()),
-    "volatility": (_one_of(VOLATILITIES), ()),
-    "verify_with": (_command, ()),
-    "verified": (_instant, ()),
-    "risk": (_one_of(RISKS), ()),
-    "policy": (_one_of(POLICIES), ()),
-    "unattended": (_one_of(UNATTENDED), ()),
-    "applies_to": (_text, ()),
-    "authority": (_one_of(AUTHORITIES), ()),
-    "confidence": (_fraction, ()),
-    "source": (_text, ()),
-    "author": (_text, ()),
-    "origin": (_text, ()),
-    "imported": (_id, ()),
-    "loaded_by": (_list, ()),
-    "written_for": (_list, ()),
-    "passes_to": (_list, ()),
-    "relations": (_records("predicate: solves, to: ID"), ()),
-    "supersedes": (_list, ()),
-    "forgets": (_list, ()),
+_READERS: dict[Kind, Callable[[FrontMatterEntry], object]] = {
+    "text": _text,
+    "word": _id,
+    "command": _command,
+    "flag": _flag,
+    "list": _list,
+    "instant": _instant,
+    "expiry": _expiry,
+    "fraction": _fraction,
 }
-_ORDER = tuple(FIELDS)
-# Sorts by key, and a key's own name before the others that are read as it.
-_SPELLINGS = {
-    spelling: (rank, key, spelling)
-    for rank, (key, spelling) in enumerate((key, name) for key in FIELDS for name in (key, *FIELDS[key][1]))
-}
+
+
+def _reader(field: Field) -> Callable[[FrontMatterEntry], object]:
+    if field.name == "type":
+        return _type
+    if field.kind == "choice":
+        return _one_of(field.choices)
+    if field.kind == "records":
+        return _records(field.example)
+    return _READERS[field.kind]
+
+
+# The keys of the front matter, in the order in which they are written.
+KEYS = tuple(field.name for field in FIELDS.values() if field.kind != "body")
+_READER_OF = {key: _reader(FIELDS[key]) for key in KEYS}
+
+
+def _spellings() -> dict[str, tuple[int, str, str]]:
+    """Each key that a file may have, with a rank that puts a field's own name first, the field, and the key."""
+    spellings: dict[str, tuple[int, str, str]] = {}
+    for key in KEYS:
+        for spelling in (key, *FIELDS[key].also):
+            spellings[spelling] = len(spellings), key, spelling
+    return spellings
+
+
+_SPELLINGS = _spellings()
 _ALWAYS_WRITTEN = ("id", "type", "authority")
 
 # A file that states no status has that of the folder it was put in.
@@ -171,7 +149,7 @@ def render(memory: Memory, original: str | None = None) -> str:
     if document.body != memory.body:
         document.body = memory.body
     found = _read(document, memory.file)[0]
-    for key in FIELDS:
+    for key in KEYS:
         value = getattr(memory, key)
         is_owed = key in _ALWAYS_WRITTEN and original is None
         is_unwritten_id = key == "id" and not (key in document.entries and document.entries[key].word() == value)
@@ -181,7 +159,7 @@ def render(memory: Memory, original: str | None = None) -> str:
             document.remove(key)
             if getattr(_read(document, memory.file)[0], key) == value:
                 continue
-        document.set(key, "" if value is None else value, _ORDER, is_text=FIELDS[key][0] in (_text, _command))
+        document.set(key, "" if value is None else value, KEYS, is_text=FIELDS[key].kind in ("text", "command"))
     return document.render()
 
 
@@ -196,7 +174,7 @@ def _read(document: Document, file: str) -> tuple[Memory, list[str]]:
             continue
         entry, last = entries[spelling], key
         try:
-            if (value := FIELDS[key][0](entry)) != "":
+            if (value := _READER_OF[key](entry)) != "":
                 fields[key] = value
         except ValueError as expected:
             written = one_line(" ".join([entry.first, *entry.more]))

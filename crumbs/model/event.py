@@ -50,7 +50,7 @@ class Event:
         vars(self).update(fields)
 
 
-class Reply:
+class HookReply:
     """`context` is text for the model. `continue_with` asks it to take one more turn. `notice` is for the user."""
 
     def __init__(self, context: str = "", continue_with: str = "", notice: str = "") -> None:

@@ -1,21 +1,67 @@
-"""Tells the lines of someone's Markdown from those that it quotes as code."""
+"""Tells the lines of someone's Markdown from those that it quotes as code. Hooks use it, so it does without `re`."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
 
-_FENCE = re.compile(r"\s*(?:(?:[-*+]|\d+[.)]) +)?(`{3,}(?=[^`]*$)|~{3,})")
+_LONGEST_FENCE = 80
+
+
+def fence_after(line: str, fence: str) -> str:
+    """The marks of the code block that is open after this line, given those that were open before it."""
+    text = line.strip()
+    if fence:
+        is_closing = text.startswith(fence) and not text.strip(fence[0])
+        return "" if is_closing else fence
+    text = _without_bullet(text)
+    if not text.startswith(("```", "~~~")):
+        return ""
+    rest = text.lstrip(text[0])
+    if text[0] == "`" and "`" in rest:  # It is inline code that happens to start the line.
+        return ""
+    return text[: len(text) - len(rest)][:_LONGEST_FENCE]
 
 
 def outside_fences(text: str) -> Iterator[tuple[str, bool]]:
-    """Each line, and whether it is outside every code fence."""
+    """Each line, and whether it is outside every code block. A fence itself is inside."""
     fence = ""
     for line in text.split("\n"):
-        if fence:
-            is_closing = line.strip().startswith(fence) and not line.strip().strip(fence[0])
-            fence = "" if is_closing else fence
-            yield line, False
+        was_open = bool(fence)
+        fence = fence_after(line, fence)
+        yield line, not (was_open or fence)
+
+
+def split_at_fences(text: str) -> list[tuple[str | None, list[str]]]:
+    """The text in runs of lines. A code block has its language, which may be empty, and prose has None.
+
+    The fences themselves are left out.
+    """
+    runs: list[tuple[str | None, list[str]]] = [(None, [])]
+    fence = ""
+    for line in text.split("\n"):
+        before = fence
+        fence = fence_after(line, fence)
+        if fence == before:
+            runs[-1][1].append(line)
+        elif fence:
+            runs.append((line.rpartition(fence)[2].strip().lower(), []))
         else:
-            fence = match[1] if (match := _FENCE.match(line)) else ""
-            yield line, not fence
+            runs.append((None, []))
+    return runs
+
+
+def has_code_block(text: str) -> bool:
+    if "```" not in text and "~~~" not in text:
+        return False
+    return not all(is_prose for _, is_prose in outside_fences(text))
+
+
+def _without_bullet(text: str) -> str:
+    """A code block can open on the line of a list item."""
+    marker, space, rest = text.partition(" ")
+    is_numbered = marker[:-1].isdigit() and marker.endswith((".", ")"))
+    if space and (marker in ("-", "*", "+") or is_numbered):
+        return rest.lstrip(" ")
+    return text

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 _CONFLICT_MARKERS = ("<<<<<<< ", "=======", ">>>>>>> ", "||||||| ")
 
 
-class Entry:
+class FrontMatterEntry:
     """One key, with the rest of its line and the lines that continue its value."""
 
     def __init__(self, key: str, first: str, start: int) -> None:
@@ -55,7 +55,7 @@ class Entry:
         records = ({key: entry.text() for key, entry in _entries(lines).items()} for lines in tables)
         return tuple(filter(None, records))
 
-    def children(self) -> dict[str, Entry]:
+    def children(self) -> dict[str, FrontMatterEntry]:
         """The keys one level down, of a nested block or of `{a: b}`."""
         if self.first.startswith("{"):
             return _entries(scalars.pairs(self.first))
@@ -165,21 +165,21 @@ def _is_prose(line: str) -> bool:
     return bool(line) and not (line[0] in " \t#-]" or _key_of(line) or line.startswith(_CONFLICT_MARKERS))
 
 
-def _entries(lines: Sequence[str]) -> dict[str, Entry]:
+def _entries(lines: Sequence[str]) -> dict[str, FrontMatterEntry]:
     """A repeated key counts the first time."""
-    entries: dict[str, Entry] = {}
+    entries: dict[str, FrontMatterEntry] = {}
     for entry in _every_entry(lines):
         entries.setdefault(entry.key, entry)
     return entries
 
 
-def _every_entry(lines: Sequence[str]) -> list[Entry]:
+def _every_entry(lines: Sequence[str]) -> list[FrontMatterEntry]:
     """Comments and blank lines after a value are not part of it."""
     entries = []
     current = None
     for number, line in enumerate(lines):
         if key := _key_of(line):
-            current = Entry(key.lower(), line.partition(":")[2].strip(), number)
+            current = FrontMatterEntry(key.lower(), line.partition(":")[2].strip(), number)
             entries.append(current)
         elif line.startswith(_CONFLICT_MARKERS):
             current = None

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from crumbs.base.text import decode, encode
+from crumbs.model.fields import TYPES
 from crumbs.model.gist import beyond_title
-from crumbs.model.memory import TYPES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -20,4 +20,4 @@ def why_private(memory: Memory) -> str:
 
 def as_foreign(memory: Memory, origin: str) -> Memory:
     """Someone else's text is labelled, and claims neither the user's authority nor the first place."""
-    return memory.but(origin=origin, authority="import", pinned=False, forgets=())
+    return memory.replace(origin=origin, authority="import", pinned=False, forgets=())

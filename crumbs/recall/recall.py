@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from crumbs.base.errors import NotFound, UsageError, check_positive
-from crumbs.base.text import encode
+from crumbs.base.text import without_surrogates
 from crumbs.core.view import View
 from crumbs.documents.shelves import SHELVED, Shelves
 from crumbs.model import times
@@ -44,7 +44,7 @@ def recall(
 
     With `connected`, the project's live sources are asked as well, and their results are kept apart.
     """
-    query = encode(query).decode().strip()
+    query = without_surrogates(query).strip()
     if not (query or (path and not connected)):
         raise UsageError("The question is empty; say what to look for" + ("." if connected else ", or name a file."))
     check_positive("limit", limit)

@@ -11,7 +11,7 @@ from crumbs.base.context import Context
 from crumbs.base.errors import CrumbsError, NotFound, UsageError, closest
 from crumbs.base.text import one_line, shorten
 from crumbs.core.view import View
-from crumbs.memories.validation import checked
+from crumbs.memories.validation import validate_fields
 from crumbs.model.memory import Memory
 from crumbs.records.wording import is_open
 
@@ -101,7 +101,9 @@ def _part(ctx: Context, view: View, role: str, item: Item) -> Part:
         return closing
     if fix:
         text = f"Solved: {target.title if target else text}\n\n{fix}"
-    part = Part("lesson" if role == "solved" else role, checked(ctx, text=text, title=given.get("title") or None))
+    part = Part(
+        "lesson" if role == "solved" else role, validate_fields(ctx, text=text, title=given.get("title") or None)
+    )
     return replace(part, target=target)
 
 

@@ -13,7 +13,7 @@ from crumbs.core.stores import project_only
 from crumbs.core.view import CURRENT, View
 from crumbs.memories.authority import authority_of, is_protected, must_wait
 from crumbs.memories.remember import save
-from crumbs.memories.validation import checked
+from crumbs.memories.validation import validate_fields
 from crumbs.model import times
 from crumbs.model.edge import joined, linking, statement
 from crumbs.model.memory import Memory
@@ -42,7 +42,7 @@ def record_session(
     """The outcome is `created`, `updated`, `duplicate` or `pending`. `still_open` has the earlier next steps."""
     if not summary.strip():
         raise UsageError("The summary is empty; say in a sentence or two what the session concluded.")
-    fields = checked(ctx, text=summary, title=title, tags=tags) | {"type": "session"}
+    fields = validate_fields(ctx, text=summary, title=title, tags=tags) | {"type": "session"}
     store = project_only(ctx)
     lists = {"decisions": decisions, "solved": solved, "lessons": lessons, "done": done, "problems": problems}
     with View(ctx) as view:

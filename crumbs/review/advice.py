@@ -9,9 +9,10 @@ from typing import Any
 from crumbs.base.redact import redact
 from crumbs.base.text import encode, one_line, shorten
 from crumbs.llm.question import Question, list_up_to, object_in, schema_of, text_up_to
-from crumbs.model.memory import TITLE_LENGTH, TYPES, Memory
+from crumbs.model.fields import TYPES
+from crumbs.model.memory import TITLE_LENGTH, Memory
 from crumbs.review.merging import keeper_first, obstacle
-from crumbs.review.steps import ACTIONS, Step
+from crumbs.review.steps import ACTIONS, PlanStep
 
 _ROOM, _LONGEST_SHOWN = 60_000, 4000  # Characters.
 _MOST_ITEMS, _MOST_TAGS, _LARGEST_MERGE = 50, 10, 8
@@ -58,10 +59,10 @@ def within_room(memories: Sequence[Memory]) -> list[Memory]:
     return list(memories)
 
 
-def advice(memories: Sequence[Memory], instruction: str) -> Question[tuple[list[Step], list[str]]]:
+def advice(memories: Sequence[Memory], instruction: str) -> Question[tuple[list[PlanStep], list[str]]]:
     """The answer is the usable steps, and a sentence for each item that was not."""
 
-    def read(reply: str) -> tuple[list[Step], list[str]]:
+    def read(reply: str) -> tuple[list[PlanStep], list[str]]:
         steps, dropped = [], []
         for item in object_in(reply, "items", list)["items"][:_MOST_ITEMS]:
             try:
@@ -83,7 +84,7 @@ def _note(number: int, memory: Memory) -> str:
     return "\n".join([head + f" {memory.title}" * memory.has_own_title, *numbered])
 
 
-def _step(item: dict[str, Any], shown: Sequence[Memory]) -> Step:
+def _step(item: dict[str, Any], shown: Sequence[Memory]) -> PlanStep:
     action, numbers = item.get("action"), _list(item.get("notes"))
     if not isinstance(action, str) or action not in ACTIONS:
         raise _Unusable("An item is no merge, split, retype or retag.")
@@ -96,7 +97,7 @@ def _step(item: dict[str, Any], shown: Sequence[Memory]) -> Step:
     except _Unusable as why:
         raise _Unusable(f"No {action} of {shorten(', '.join(m.id for m in memories), 80)}: {why}.") from None
     reason = _line(item.get("reason"), 200) or "The model gave no reason."
-    return Step(action, tuple(memory.file for memory in chosen), reason, **details)
+    return PlanStep(action, tuple(memory.file for memory in chosen), reason, **details)
 
 
 def _merge(item: dict[str, Any], memories: list[Memory]) -> tuple[list[Memory], dict[str, Any]]:

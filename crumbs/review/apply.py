@@ -18,7 +18,7 @@ from crumbs.review.merging import takes_in_anothers_words
 from crumbs.review.organize import Stock, dismissed_path
 from crumbs.review.picking import picked
 from crumbs.review.plan import Plan, save_plan, saved_plan, version_of
-from crumbs.review.steps import Step
+from crumbs.review.steps import PlanStep
 from crumbs.store.change import Change
 
 _CHANGED = "The store has changed since this plan was made, so nothing was done; run `crumbs organize` again."
@@ -75,7 +75,7 @@ def plan_to_approve(ctx: Context, *, scope: str | None = None, plan: str | None 
 
 def _approved(
     ctx: Context, items: Sequence[str], all: bool, scope: str | None, id: str | None
-) -> tuple[Stock, Plan, dict[str, Step]]:
+) -> tuple[Stock, Plan, dict[str, PlanStep]]:
     require_oversight(ctx, "organize")
     with View(ctx, scope or "project") as view:
         stock = Stock(ctx, view, scope)
@@ -96,7 +96,7 @@ def _shown(stock: Stock, id: str | None) -> Plan:
     return plan
 
 
-def _carry_out(change: Change, step: Step, memories: dict[str, Memory], authority: str) -> list[Memory]:
+def _carry_out(change: Change, step: PlanStep, memories: dict[str, Memory], authority: str) -> list[Memory]:
     """`memories` follows the edits, under the files that the plan knows them by."""
     before = [memories[file] for file in step.files]
     changes, added = step.effect(before)
@@ -118,7 +118,9 @@ def _redirect(change: Change, memories: dict[str, Memory], successors: dict[str,
             memories[file] = change.update(memory, relations=repointed(memory.relations, successors))
 
 
-def _what_remains(ctx: Context, stock: Stock, plan: Plan, done: Sequence[Step], memories: dict[str, Memory]) -> Plan:
+def _what_remains(
+    ctx: Context, stock: Stock, plan: Plan, done: Sequence[PlanStep], memories: dict[str, Memory]
+) -> Plan:
     """The other items stay approvable, unless the store has changed in some other way meanwhile."""
     left = (step for step in plan.steps if step not in done)
     rest = replace(plan, steps=tuple(replace(s, files=tuple(memories[file].file for file in s.files)) for s in left))

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from crumbs.base.errors import CrumbsError, UsageError
-from crumbs.core.view import View, again
+from crumbs.core.view import View, reload
 from crumbs.graph.proposals import accept_edge, described, listed
 from crumbs.graph.writing import repoint
 from crumbs.memories.remember import as_edit_of, outcome, retire
-from crumbs.memories.validation import checked
+from crumbs.memories.validation import validate_fields
 from crumbs.model.edge import joined, proposed_edge
 from crumbs.store.change import Change, as_one_change
 from crumbs.sync.proposals import without_reason
@@ -40,7 +40,7 @@ def accept(
     ctx: Context, refs: Sequence[str] = (), *, all: bool = False, keep_both: bool = False, **details: Any
 ) -> dict[str, Any]:
     """`details`, those of `fields.checked`, correct the proposal. With `keep_both` it replaces nothing."""
-    ctx, fields = as_one_change(ctx), checked(ctx, **details)
+    ctx, fields = as_one_change(ctx), validate_fields(ctx, **details)
     if fields and (all or len(refs) != 1):
         raise UsageError("A correction applies to one proposal; name just that one.")
     successors: dict[str, str] = {}
@@ -111,7 +111,7 @@ def _decide_each(
     for store in (catalog.store for catalog in view.catalogs):
         if proposals := [memory for memory in chosen if memory.root == store.root]:
             with Change(ctx, store, action) as change:
-                results += [decide(change, again(change.catalog, proposal)) for proposal in proposals]
+                results += [decide(change, reload(change.catalog, proposal)) for proposal in proposals]
     return results
 
 

@@ -9,13 +9,14 @@ from typing import Any
 from crumbs.base.text import encode
 from crumbs.model.claim import DAYS_TO_RECHECK
 from crumbs.model.edge import COEXISTS
-from crumbs.model.memory import AUTHORITIES, MAX_TEXT_BYTES, Memory
+from crumbs.model.fields import AUTHORITIES, names_merged
+from crumbs.model.memory import MAX_TEXT_BYTES, Memory
 from crumbs.review.comparing import goes_on_from, may_disagree, sentences
 from crumbs.review.disputes import CONTRADICTS, related
 
-_SAME = ("expires", "applies_to", "origin", "risk", "policy", "unattended", "derive", "manual", "written_for")
-_SAME_OR_UNSET = ("subject", "aspect", "verify_with")
-_UNITED = ("tags", "keywords", "paths", "commands", "passes_to", "options", "outcomes", "cites")
+_SAME = names_merged("same")
+_SAME_OR_UNSET = names_merged("same or unset")
+_UNITED = names_merged("united")
 
 
 def keeper_first(memories: Sequence[Memory]) -> list[Memory]:

@@ -11,7 +11,7 @@ from crumbs.base import files
 from crumbs.base.context import Context
 from crumbs.base.errors import CrumbsError, UsageError
 from crumbs.base.redact import redact
-from crumbs.base.text import decode, encode, one_line
+from crumbs.base.text import decode, one_line, without_surrogates
 from crumbs.core.stores import store_for
 from crumbs.core.view import View
 from crumbs.model.memory import Memory, newest_first, title_from
@@ -20,7 +20,7 @@ from crumbs.review.advice import advice, within_room
 from crumbs.review.merging import takes_in_anothers_words
 from crumbs.review.plan import Plan, compatible, save_plan, saved_plan, version_of
 from crumbs.review.rules import local_steps
-from crumbs.review.steps import Step
+from crumbs.review.steps import PlanStep
 from crumbs.review.wording import cards
 from crumbs.search.corpus import Corpus
 from crumbs.store.layout import Store
@@ -32,7 +32,7 @@ _LONGEST_INSTRUCTION = 2000
 
 def organize(ctx: Context, instruction: str = "", *, scope: str | None = None, model: bool = False) -> dict[str, Any]:
     """Makes a plan and saves it. An `instruction` implies the `model`, and leaves the local rules out."""
-    instruction = redact(one_line(encode(instruction).decode()))[0]
+    instruction = redact(one_line(without_surrogates(instruction)))[0]
     if len(instruction) > _LONGEST_INSTRUCTION:
         raise UsageError(f"The instruction has {len(instruction):,} characters; keep it to {_LONGEST_INSTRUCTION:,}.")
     with View(ctx, scope or "project") as view:
@@ -63,18 +63,18 @@ class Stock:
     def local_plan(self) -> Plan:
         return self.plan_of(self.local_steps())
 
-    def local_steps(self) -> list[Step]:
+    def local_steps(self) -> list[PlanStep]:
         dismissed = set(decode(files.read(dismissed_path(self._ctx, self.store)) or b"").split())
         return [step for step in local_steps(self.active) if step.id(self.of(step)) not in dismissed]
 
-    def plan_of(self, steps: Iterable[Step]) -> Plan:
+    def plan_of(self, steps: Iterable[PlanStep]) -> Plan:
         kept, waiting = compatible(step for step in steps if not self.objection(step))
         return Plan(self.version, tuple(kept[:_MOST_ITEMS]), waiting + len(kept[_MOST_ITEMS:]))
 
-    def of(self, step: Step) -> list[Memory]:
+    def of(self, step: PlanStep) -> list[Memory]:
         return [self.memories[file] for file in step.files]
 
-    def objection(self, step: Step) -> str:
+    def objection(self, step: PlanStep) -> str:
         """Why this store cannot take a step; empty when it can."""
         if step.type == "preference" and self.store.scope == "team":
             return "a preference is personal"
@@ -99,11 +99,11 @@ class Stock:
             "dropped": list(plan.dropped),
         }
 
-    def _item(self, id: str, step: Step) -> dict[str, Any]:
+    def _item(self, id: str, step: PlanStep) -> dict[str, Any]:
         memories, now = self.of(step), self.view.now
         changes, added = step.effect(memories)
-        changed = [memory.but(**fields) for memory, fields in zip(memories, changes, strict=True)]
-        staying = [m.but(title=m.title or title_from(m.body)) for m in (*changed, *added) if m.status == "active"]
+        changed = [memory.replace(**fields) for memory, fields in zip(memories, changes, strict=True)]
+        staying = [m.replace(title=m.title or title_from(m.body)) for m in (*changed, *added) if m.status == "active"]
         before = [memory.data(now) for memory in memories]
         is_mixed = step.action == "merge" and takes_in_anothers_words(memories)
         return {

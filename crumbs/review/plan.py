@@ -11,7 +11,7 @@ from crumbs.base import files
 from crumbs.base.digest import digest
 from crumbs.model.memory import Memory
 from crumbs.model.names import derived_id
-from crumbs.review.steps import Step
+from crumbs.review.steps import PlanStep
 from crumbs.store.layout import Store
 
 _LAYOUT = 1
@@ -22,7 +22,7 @@ class Plan:
     """`version` is the store's. `more` counts the steps that wait for the next plan."""
 
     version: str
-    steps: tuple[Step, ...]
+    steps: tuple[PlanStep, ...]
     more: int = 0
     instruction: str = ""
     backend: str = ""
@@ -33,7 +33,7 @@ class Plan:
     def id(self) -> str:
         return derived_id(repr((self.version, self.steps)))
 
-    def items(self, memories: Mapping[str, Memory]) -> dict[str, Step]:
+    def items(self, memories: Mapping[str, Memory]) -> dict[str, PlanStep]:
         return {step.id([memories[file] for file in step.files]): step for step in self.steps}
 
 
@@ -43,9 +43,9 @@ def version_of(memories: Iterable[Memory], now: str) -> str:
     return digest(b"".join(digest(repr((vars(memory), memory.is_expired(now)))) for memory in ordered)).hex()
 
 
-def compatible(steps: Iterable[Step]) -> tuple[list[Step], int]:
+def compatible(steps: Iterable[PlanStep]) -> tuple[list[PlanStep], int]:
     """Those that can be approved in any order, and how many cannot. A merge or a split has its memories to itself."""
-    kept: list[Step] = []
+    kept: list[PlanStep] = []
     rewritten: set[str] = set()
     retyped: set[str] = set()
     ordered = sorted(dict.fromkeys(steps), key=lambda step: not step.rewrites)
@@ -64,7 +64,7 @@ def save_plan(store: Store, plan: Plan) -> bool:
 def saved_plan(store: Store) -> Plan | None:
     try:
         layout, saved = files.load_state(_path(store))
-        fields: dict[str, Any] = saved | {"steps": tuple(Step(**step) for step in saved["steps"])}
+        fields: dict[str, Any] = saved | {"steps": tuple(PlanStep(**step) for step in saved["steps"])}
         return Plan(**fields) if layout == _LAYOUT else None
     except (TypeError, ValueError, KeyError):
         return None

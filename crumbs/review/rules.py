@@ -11,7 +11,7 @@ from crumbs.model.memory import TITLE_LENGTH, Memory
 from crumbs.model.terms import plain
 from crumbs.review.comparing import sentences
 from crumbs.review.merging import are_repeats, keeper_first, obstacle
-from crumbs.review.steps import Step
+from crumbs.review.steps import PlanStep
 
 _OPENINGS = re.compile(
     r"(?P<rule>(?:always|never|do not|don['’]t|you must)(?= )(?! (?:know|think|mind|seen|been|sure)\b)|rule:)"
@@ -30,14 +30,14 @@ _FEWEST_STEPS = _ESTABLISHED = 3
 _LARGEST_MERGE = _LONGEST_START = 20
 
 
-def local_steps(memories: Sequence[Memory]) -> Iterator[Step]:
+def local_steps(memories: Sequence[Memory]) -> Iterator[PlanStep]:
     yield from _merges(memories)
     yield from filter(None, map(_how_to, memories))
     yield from filter(None, map(_retype, memories))
     yield from _retags(memories)
 
 
-def _merges(memories: Sequence[Memory]) -> Iterator[Step]:
+def _merges(memories: Sequence[Memory]) -> Iterator[PlanStep]:
     by_text: dict[tuple[str, ...], list[Memory]] = {}
     for memory in keeper_first(memories):
         by_text.setdefault(sentences(memory.body), []).append(memory)
@@ -49,18 +49,18 @@ def _merges(memories: Sequence[Memory]) -> Iterator[Step]:
                 group += [twin] * _may_merge([*group, twin])
             twins = [twin for twin in tried if twin not in group] + twins[_LARGEST_MERGE:]
             if len(group) > 1:
-                yield Step("merge", tuple(memory.file for memory in group), "They say the same.")
+                yield PlanStep("merge", tuple(memory.file for memory in group), "They say the same.")
     for text, (longer, *_) in by_text.items():
         for shorter in (by_text.get(text[:end]) for end in range(1, min(len(text), _LONGEST_START))):
             if shorter and _may_merge(pair := keeper_first([shorter[0], longer])):
-                yield Step("merge", tuple(memory.file for memory in pair), "One repeats the other, and adds to it.")
+                yield PlanStep("merge", tuple(memory.file for memory in pair), "One repeats the other, and adds to it.")
 
 
 def _may_merge(memories: Sequence[Memory]) -> bool:
     return are_repeats(memories) and not obstacle(memories)
 
 
-def _how_to(memory: Memory) -> Step | None:
+def _how_to(memory: Memory) -> PlanStep | None:
     """A skill's body is not injected, so what the user wants always in view is left whole."""
     if memory.type in ("skill", "rule", "preference") or memory.pinned or "\n1" not in memory.body:
         return None
@@ -68,9 +68,9 @@ def _how_to(memory: Memory) -> Step | None:
     for start, line in enumerate(lines):
         if (lead_in := _LEAD_IN.fullmatch(line.strip())) and (end := _end_of_steps(lines, start + 1)):
             if start == 0 and end == len(lines):
-                return Step("retype", (memory.file,), "It is a list of steps.", type="skill")
+                return PlanStep("retype", (memory.file,), "It is a list of steps.", type="skill")
             title = shorten(re.sub(r"(?i)^(?:steps )?to ", "How to ", lead_in[1]), TITLE_LENGTH)
-            return Step("split", (memory.file,), "It holds a list of steps.", title=title, lines=(start + 1, end))
+            return PlanStep("split", (memory.file,), "It holds a list of steps.", title=title, lines=(start + 1, end))
     return None
 
 
@@ -90,15 +90,15 @@ def _end_of_steps(lines: Sequence[str], start: int) -> int:
     return end if steps >= _FEWEST_STEPS else 0
 
 
-def _retype(memory: Memory) -> Step | None:
+def _retype(memory: Memory) -> PlanStep | None:
     """Only a fact, since that is the type of a memory for which nobody chose one."""
     match = _OPENINGS.match(memory.body) if memory.type == "fact" else None
     if not match or not match.lastgroup:
         return None
-    return Step("retype", (memory.file,), f'It starts with "{shorten(match[0], 40)}".', type=match.lastgroup)
+    return PlanStep("retype", (memory.file,), f'It starts with "{shorten(match[0], 40)}".', type=match.lastgroup)
 
 
-def _retags(memories: Sequence[Memory]) -> Iterator[Step]:
+def _retags(memories: Sequence[Memory]) -> Iterator[PlanStep]:
     uses = Counter(tag for memory in memories for tag in memory.tags)
     usual: dict[str, str] = {}
     for tag in sorted(uses, key=lambda tag: (-uses[tag], tag != tag.lower(), tag)):
@@ -113,9 +113,9 @@ def _retags(memories: Sequence[Memory]) -> Iterator[Step]:
             untagged.setdefault(established[word], []).append(memory.file)
     for tag, files in sorted(misspelt.items()):
         better = usual[_tag_key(tag)]
-        yield Step("retag", tuple(files), f'"{tag}" is spelled "{better}" elsewhere.', add=(better,), remove=(tag,))
+        yield PlanStep("retag", tuple(files), f'"{tag}" is spelled "{better}" elsewhere.', add=(better,), remove=(tag,))
     for tag, files in sorted(untagged.items()):
-        yield Step("retag", tuple(files), "The title names a tag that is in use.", add=(tag,))
+        yield PlanStep("retag", tuple(files), "The title names a tag that is in use.", add=(tag,))
 
 
 def _tag_key(tag: str) -> str:

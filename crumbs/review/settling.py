@@ -9,7 +9,7 @@ from typing import Any
 from crumbs.base.context import Context
 from crumbs.core.overlay import overruling
 from crumbs.core.stores import store_for
-from crumbs.core.view import again
+from crumbs.core.view import reload
 from crumbs.memories import revise
 from crumbs.memories.remember import copy_of
 from crumbs.model.edge import COEXISTS, statement, without
@@ -124,5 +124,5 @@ def _update(ctx: Context, edits: Edits) -> None:
     for store in {memory.root: revise.locate(ctx, memory.path)[0] for memory in edits}.values():
         with Change(ctx, store, "resolve") as change:
             for listed in (memory for memory in edits if memory.root == store.root):
-                memory = again(change.catalog, listed)
+                memory = reload(change.catalog, listed)
                 change.update(memory, **edits[listed](memory), updated=change.now)

@@ -16,7 +16,7 @@ _PASSED_TO_SKILL = ("tags", "authority", "confidence", "expires", "volatility", 
 
 
 @dataclass(frozen=True)
-class Step:
+class PlanStep:
     """`files` name its memories; a merge keeps the first. `lines` are the first and last that become a skill."""
 
     action: str

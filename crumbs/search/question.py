@@ -16,7 +16,7 @@ _MOST_GUESSES = 4
 _SYNONYM, _MISSPELT, _JOINED = 0.6, 0.7, 0.8
 
 
-class Want:
+class QueryTerm:
     """One term of a question. `accepted` has it and its stand-ins, each with how well it serves."""
 
     def __init__(self, word: str, term: str, worth: float) -> None:
@@ -37,10 +37,10 @@ class Question:
             text = f"{text[: _LONGEST // 2]} {text[-_LONGEST // 2 :]}"
         self.period = period_in(text, now)
         dated = dict.fromkeys(self.period.words if self.period else (), 0.3)
-        asked, wants = words(text), dict[str, Want]()
+        asked, wants = words(text), dict[str, QueryTerm]()
         for word, found in asked:
             for term in found:
-                want = wants.setdefault(term, Want(word, term, 0.0))
+                want = wants.setdefault(term, QueryTerm(word, term, 0.0))
                 want.worth = max(want.worth, dated.get(word.lower()) or WORTH.get(word.lower(), 1.0))
         corpus.look_up(wants)
         self.size = sum(want.worth for want in wants.values())
@@ -85,7 +85,7 @@ def _joined(text: str) -> dict[str, list[str]]:
     return found
 
 
-def _guesses(want: Want) -> list[str]:
+def _guesses(want: QueryTerm) -> list[str]:
     """A slip in a word's ending keeps it from being stemmed, so swaps in the whole word are tried too."""
     word = want.word.lower()
     if not word.isalpha() or not 6 <= len(word) <= 24:

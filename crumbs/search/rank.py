@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
     from crumbs.model.memory import Memory
     from crumbs.search.corpus import Candidate
-    from crumbs.search.question import Want
+    from crumbs.search.question import QueryTerm
     from crumbs.store.catalog import Catalog
 
 # What each signal adds to a score. Each signal is about 1 at its best.
@@ -43,7 +43,7 @@ class Hit:
         memory = self.memory = candidate.memory
         self.terms = set(candidate.strengths)
         self.text = plain(f"{memory.title * memory.has_own_title} {' '.join(memory.keywords)} {memory.body[:3000]}")
-        self.fits: dict[Want, float] = {}
+        self.fits: dict[QueryTerm, float] = {}
         self.signals: dict[str, float] = {}
         # A long text holds many words by chance.
         self.density = min(1.0, 2 / candidate.length) ** 0.3
@@ -56,7 +56,7 @@ class Hit:
         return sum(WEIGHTS[name] * value for name, value in self.signals.items())
 
     @property
-    def content(self) -> list[Want]:
+    def content(self) -> list[QueryTerm]:
         return [want for want in self.fits if want.is_content]
 
     def explanation(self) -> dict[str, object]:
@@ -145,7 +145,7 @@ def _weigh(candidate: Candidate, question: Question, gains: dict[str, float], no
     return hit
 
 
-def _part_found(want: Want, text: str) -> float:
+def _part_found(want: QueryTerm, text: str) -> float:
     """How much of a word is in a text that lacks the word itself, as "auth" is in "authorise"."""
     if len(want.word) < 4 or want.term[:3] not in text:
         return 0.0

@@ -10,7 +10,7 @@ from crumbs.base import files
 from crumbs.base.context import Context
 from crumbs.base.errors import CrumbsError, NotFound, UsageError
 from crumbs.base.redact import redact
-from crumbs.base.text import decode, encode, one_line
+from crumbs.base.text import decode, one_line, without_surrogates
 from crumbs.core.stores import store_for, stores_in_view
 from crumbs.secret_pointers import file as secret
 from crumbs.secret_pointers.values import holds_value, location
@@ -69,7 +69,7 @@ def remove_secret(ctx: Context, name: str, *, scope: str | None = None) -> dict[
 
 
 def _checked(ctx: Context, key: str, given: str) -> str:
-    text = one_line(encode(given).decode())
+    text = one_line(without_surrogates(given))
     if holds_value(given, ctx.env) or holds_value(text, ctx.env):
         raise _refusal(key)
     if len(text) > _LONGEST[key] or any(character < " " for character in text):

@@ -10,12 +10,13 @@ from crumbs.base.context import Context
 from crumbs.base.errors import CrumbsError, NotFound, UsageError
 from crumbs.core.project import show_project, store_named
 from crumbs.core.stores import project_only
-from crumbs.core.view import View, again
+from crumbs.core.view import View, reload
 from crumbs.memories.remember import copy_of, save
 from crumbs.memories.validation import LISTS
 from crumbs.model import times
+from crumbs.model.fields import TYPES
 from crumbs.model.finding import Finding
-from crumbs.model.memory import TYPES, Memory
+from crumbs.model.memory import Memory
 from crumbs.model.names import derived_id
 from crumbs.model.terms import plain
 from crumbs.store.catalog import Catalog
@@ -122,4 +123,4 @@ def _promote(ctx: Context, group: list[Memory], target: Store) -> None:
         save(ctx, change, fields)
     for memory in group:
         with Change(ctx, Store(ctx, memory.root, "project"), "promote") as change:
-            change.update(again(change.catalog, memory), status="archived", updated=change.now)
+            change.update(reload(change.catalog, memory), status="archived", updated=change.now)

@@ -7,7 +7,7 @@ from typing import Any
 from crumbs.base.context import Context
 from crumbs.base.errors import CrumbsError
 from crumbs.core.stores import store_for
-from crumbs.core.view import again
+from crumbs.core.view import reload
 from crumbs.memories.remember import copy_of, outcome, save
 from crumbs.memories.revise import locate
 from crumbs.store.change import Change, as_one_change
@@ -22,7 +22,7 @@ def share(ctx: Context, ref: str) -> dict[str, Any]:
         raise CrumbsError(f"{memory.id} belongs to {memory.origin}; share it from there, or save your own.")
     ctx = as_one_change(ctx)
     with Change(ctx, personal, "share") as ours, Change(ctx, store_for(ctx, "team"), "share") as team:
-        memory = again(ours.catalog, memory)
+        memory = reload(ours.catalog, memory)
         if (status := memory.status_at(ours.now)) != "active":
             raise CrumbsError(f"{memory.id} is {status}; only an active memory can be shared.")
         relations = tuple(_within_team(record, ours, team) for record in memory.relations)

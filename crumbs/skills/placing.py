@@ -14,7 +14,7 @@ from crumbs.base.text import decode, encode, unix_lines
 from crumbs.install.agents import checkout_at, sites_for
 from crumbs.install.commands import command_names
 from crumbs.install.editors.marked import MARKER
-from crumbs.install.site import Site
+from crumbs.install.site import InstallSite
 from crumbs.skills import file as skillfile
 
 _SHARED = os.path.join(".agents", "skills")
@@ -114,7 +114,7 @@ def _folders(ctx: Context, out: str | None, agents: Sequence[str], local: bool) 
     return list(dict.fromkeys(map(_folder_of, sites)))
 
 
-def _folder_of(site: Site) -> str:
+def _folder_of(site: InstallSite) -> str:
     name = site.agent.name
     if not site.checkout:
         return "" if name == "claude-desktop" else site.path("@config@/skills")

@@ -8,7 +8,8 @@ from typing import Any
 from crumbs.base.context import Context
 from crumbs.base.text import one_line
 from crumbs.core.view import View
-from crumbs.model.memory import ASPECTS, Memory
+from crumbs.model.fields import ASPECTS
+from crumbs.model.memory import Memory
 from crumbs.skills.placing import write_skill
 
 _DESCRIPTION = "The user's taste, personality and way of judging. Use it whenever a choice is a matter of preference."

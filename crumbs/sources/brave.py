@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from typing import ClassVar
 
 from crumbs.base import http
-from crumbs.sources.protocol import Data, Item, SourceError, part, required, rows, text_of
+from crumbs.sources.protocol import Data, SourceError, SourceItem, part, required, rows, text_of
 from crumbs.sources.service import Service
 
 _PAGE, _PAGES = 20, 10
@@ -25,7 +25,7 @@ class Brave(Service):
     def headers(self) -> dict[str, str]:
         return {"X-Subscription-Token": self.token()}
 
-    def pause_for(self, reply: http.Reply) -> float | None:
+    def pause_for(self, reply: http.HttpResponse) -> float | None:
         """Each header has a number for each window, such as a second and a month. A limit of 0 is no limit."""
         if reply.status == 429:
             names = ("Limit", "Remaining", "Reset")
@@ -34,9 +34,9 @@ class Brave(Service):
                 return float(max(reset for limit, left, reset in zip(*numbers, strict=True) if limit and not left))
         return super().pause_for(reply)
 
-    def search(self, query: str, limit: int) -> list[Item]:
+    def search(self, query: str, limit: int) -> list[SourceItem]:
         """`offset` counts pages, which may overlap. A reply with no results has no `web`."""
-        found: dict[str, Item] = {}
+        found: dict[str, SourceItem] = {}
         asked = {"q": " ".join(query.split()[:50])[:400], "count": str(min(limit, _PAGE)), "text_decorations": "false"}
         for offset in range(_PAGES):
             reply = self.call("/res/v1/web/search", None, **asked, offset=offset)
@@ -50,10 +50,10 @@ class Brave(Service):
         return list(found.values())[:limit]
 
 
-def _item(result: Data) -> Item:
+def _item(result: Data) -> SourceItem:
     url = required(result, "url")
     snippets = [text_of(result, "description"), *map(str, result.get("extra_snippets") or ())]
-    return Item(url, _plain(text_of(result, "title")) or url, url, text="\n\n".join(map(_plain, snippets)))
+    return SourceItem(url, _plain(text_of(result, "title")) or url, url, text="\n\n".join(map(_plain, snippets)))
 
 
 def _plain(text: str) -> str:

@@ -11,11 +11,11 @@ from crumbs.base.text import encode, one_line, shorten
 from crumbs.sources import programs
 from crumbs.sources.protocol import (
     Data,
-    Item,
     Listing,
     Source,
     SourceDown,
     SourceError,
+    SourceItem,
     pages,
     required,
     rows,
@@ -32,12 +32,12 @@ class Command(Source):
         self._ask("check")
         return "its program answers"
 
-    def search(self, query: str, limit: int) -> list[Item]:
+    def search(self, query: str, limit: int) -> list[SourceItem]:
         return [_item(row) for row in rows(self._ask("search", query=query, limit=limit), "items")][:limit]
 
     def listing(self, cursor: str) -> Listing:
         """Given a cursor, the program lists only what has changed since it gave that out."""
-        items: list[Item] = []
+        items: list[SourceItem] = []
         removed: list[str] = []
         for page in pages(
             lambda page: self._ask("list", cursor=cursor or None, page=page), lambda page: text_of(page, "next") or None
@@ -48,7 +48,7 @@ class Command(Source):
             removed += map(str, gone)
         return Listing(items, not cursor, text_of(page, "cursor"), removed)
 
-    def fetch(self, item: Item) -> Item:
+    def fetch(self, item: SourceItem) -> SourceItem:
         reply = self._ask("fetch", id=item.id)
         return replace(item, text=required(reply, "text"), is_html=reply.get("format") == "html")
 
@@ -76,8 +76,8 @@ class Command(Source):
         return reply
 
 
-def _item(row: Data) -> Item:
+def _item(row: Data) -> SourceItem:
     text = row["text"] if isinstance(row.get("text"), str) else None
     id = text_of(row, "id", "url") or (digest(text).hex() if text else required(row, "id"))
     title, is_html = text_of(row, "title") or id, row.get("format") == "html"
-    return Item(id, title, text_of(row, "url"), text_of(row, "version"), text, is_html)
+    return SourceItem(id, title, text_of(row, "url"), text_of(row, "version"), text, is_html)

@@ -14,7 +14,18 @@ from urllib.parse import quote, unquote
 from crumbs.base import http
 from crumbs.sources.markdown import plain
 from crumbs.sources.matching import best
-from crumbs.sources.protocol import NOT_TEXT, Data, Item, Listing, SourceError, pages, part, required, rows, text_of
+from crumbs.sources.protocol import (
+    NOT_TEXT,
+    Data,
+    Listing,
+    SourceError,
+    SourceItem,
+    pages,
+    part,
+    required,
+    rows,
+    text_of,
+)
 from crumbs.sources.service import Service
 
 _WIKI = "/open-apis/wiki/v2"
@@ -44,7 +55,7 @@ class Feishu(Service):
             self.secrets.append(self._access)
         return {"Authorization": f"Bearer {self._access}"}
 
-    def pause_for(self, reply: http.Reply) -> float | None:
+    def pause_for(self, reply: http.HttpResponse) -> float | None:
         """The wait has a header of its own, and older routes say 400 for 429."""
         if reply.status == 429 or (reply.status == 400 and b"%d" % _TOO_FREQUENT in reply.content):
             with contextlib.suppress(ValueError):
@@ -52,7 +63,7 @@ class Feishu(Service):
             return super().pause_for(reply) or 1
         return super().pause_for(reply)
 
-    def answer(self, reply: http.Reply) -> Data:
+    def answer(self, reply: http.HttpResponse) -> Data:
         """A failure may come with the status 200."""
         if reply.status == 400 and self.pause_for(reply):
             reply = replace(reply, status=429)
@@ -67,11 +78,11 @@ class Feishu(Service):
             raise SourceError("The token works, but sees no wiki page; make the app or user a member of a space.")
         return "it shares wiki pages with this token"
 
-    def search(self, query: str, limit: int) -> list[Item]:
+    def search(self, query: str, limit: int) -> list[SourceItem]:
         """The wiki's search is closed to apps, so for one the titles are matched here."""
         if "app_id" in self.definition:
             return best(query, (item for item in self._walk() if not item.skip), limit)
-        found: list[Item] = []
+        found: list[SourceItem] = []
         for space in self.definition.get("spaces") or [""]:
             body = {"query": query[:50]} | ({"space_id": space} if space else {})
             items = map(self._item, self._rows(f"{_WIKI}/nodes/search", body))
@@ -81,11 +92,11 @@ class Feishu(Service):
     def listing(self, cursor: str) -> Listing:
         return Listing(list(self._walk()))
 
-    def fetch(self, item: Item) -> Item:
+    def fetch(self, item: SourceItem) -> SourceItem:
         reply = self.call("/open-apis/docs/v1/content", doc_token=item.id, doc_type="docx", content_type="markdown")
         return replace(item, text=plain(required(part(reply, "data"), "content"), _prose))
 
-    def _walk(self) -> Iterator[Item]:
+    def _walk(self) -> Iterator[SourceItem]:
         spaces = self.definition.get("spaces") or (required(row, "space_id") for row in self._rows(f"{_WIKI}/spaces"))
         seen = set()
         for space in spaces:
@@ -107,11 +118,11 @@ class Feishu(Service):
             is_empty = page.get("items") is None and "has_more" in page
             yield from () if is_empty else rows(page, "items")
 
-    def _item(self, node: Data) -> Item:
+    def _item(self, node: Data) -> SourceItem:
         url = text_of(node, "url") or f"{self.site}/wiki/{text_of(node, 'node_token', 'node_id')}"
         title, version = text_of(node, "title") or "Untitled", text_of(node, "obj_edit_time")
         skip = "" if text_of(node, "obj_type") in _DOCX else NOT_TEXT
-        return Item(required(node, "obj_token"), title, url, version, skip=skip)
+        return SourceItem(required(node, "obj_token"), title, url, version, skip=skip)
 
 
 class Lark(Feishu):

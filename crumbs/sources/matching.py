@@ -7,16 +7,16 @@ from collections.abc import Iterable
 
 from crumbs.base.text import one_line, shorten
 from crumbs.model.terms import terms
-from crumbs.sources.protocol import Item
+from crumbs.sources.protocol import SourceItem
 
 _PASSAGE = 800
 
 
-def best(query: str, items: Iterable[Item], limit: int) -> list[Item]:
+def best(query: str, items: Iterable[SourceItem], limit: int) -> list[SourceItem]:
     """Those with the most words of the query, a word in the title counting double."""
     wanted = set(terms(query))
 
-    def score(item: Item) -> int:
+    def score(item: SourceItem) -> int:
         in_title = wanted.intersection(terms(item.title))
         return len(in_title) + len(in_title | wanted.intersection(terms(item.text or "")))
 

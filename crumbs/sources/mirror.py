@@ -19,7 +19,7 @@ from crumbs.documents.swap import Swap
 from crumbs.model.times import stamp
 from crumbs.sources import outside
 from crumbs.sources.kinds import opened
-from crumbs.sources.protocol import Item, Listing, Source, SourceDown, joined
+from crumbs.sources.protocol import Listing, Source, SourceDown, SourceItem, joined
 from crumbs.sources.registry import Binding, Registry, project_key, store_of
 from crumbs.sources.state import State
 
@@ -59,7 +59,7 @@ class _Sync:
         self._counts = Counter(dict.fromkeys(("created", "updated", "unchanged", "removed", "unlisted"), 0))
         self._skipped: list[dict[str, str]] = []
         self._failed: list[dict[str, str]] = []
-        self._waiting: list[Item] = []
+        self._waiting: list[SourceItem] = []
         self._kept: dict[str, dict[str, Any]] = {}
 
     def run(self) -> dict[str, Any]:
@@ -105,7 +105,7 @@ class _Sync:
         is_intact = all(self._kept.get(key, {}).get("complete") for key in last.get("held", ()))
         return source.listing(last.get("cursor", "") if is_intact and not self._is_full else "")
 
-    def _read(self, source: Source, items: dict[str, Item]) -> None:
+    def _read(self, source: Source, items: dict[str, SourceItem]) -> None:
         silences = 0
         for done, (key, item) in enumerate(items.items(), 1):
             if item.version and not self._is_full and self._kept.get(key, {}).get("version") == item.version:

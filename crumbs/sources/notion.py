@@ -12,7 +12,7 @@ from urllib.parse import quote
 
 from crumbs.model import times
 from crumbs.sources.markdown import plain
-from crumbs.sources.protocol import Data, Item, Listing, SourceError, pages, part, required, rows, text_of
+from crumbs.sources.protocol import Data, Listing, SourceError, SourceItem, pages, part, required, rows, text_of
 from crumbs.sources.service import Service
 
 _VERSION = "2025-09-03"
@@ -35,7 +35,7 @@ class Notion(Service):
             raise SourceError("The token works, but sees no page; share some with the connection in Notion.")
         return "it shares pages with this token"
 
-    def search(self, query: str, limit: int) -> list[Item]:
+    def search(self, query: str, limit: int) -> list[SourceItem]:
         """Notion compares the query with titles only."""
         found = (page for reply in self._replies(query, min(limit, 100)) for page in rows(reply, "results"))
         return [self._item(page) for page in islice((page for page in found if not _is_trashed(page)), limit)]
@@ -47,7 +47,7 @@ class Notion(Service):
             is_whole = is_whole and part(reply, "request_status").get("type") != "incomplete"
         return Listing(items, is_whole)
 
-    def fetch(self, item: Item) -> Item:
+    def fetch(self, item: SourceItem) -> SourceItem:
         """A very long page is cut, and names the blocks to ask for next. One of those may not be shared."""
         waiting, texts = [item.id], [self._properties.get(item.id, "")]
         for number, id in enumerate(waiting):
@@ -82,7 +82,7 @@ class Notion(Service):
             lambda reply: (reply.get("next_cursor") or "") if reply.get("has_more") else None,
         )
 
-    def _item(self, page: Data) -> Item:
+    def _item(self, page: Data) -> SourceItem:
         id, title, lines = required(page, "id"), "", []
         for name, cell in part(page, "properties").items():
             if isinstance(cell, dict) and cell.get("type") == "title":
@@ -93,7 +93,7 @@ class Notion(Service):
         # Edit times are rounded down to the minute, so a recent one may yet cover another edit.
         edited = times.parse_instant(text_of(page, "last_edited_time")) or ""
         is_settled = edited < times.stamp(time.time() - 120)
-        return Item(id, title or "Untitled", text_of(page, "url"), edited if is_settled else "")
+        return SourceItem(id, title or "Untitled", text_of(page, "url"), edited if is_settled else "")
 
 
 def _is_trashed(page: Data) -> bool:

@@ -16,7 +16,7 @@ from crumbs.documents.cleaning import CleanText, cleaned, is_key_file
 from crumbs.documents.convert.html import to_markdown
 from crumbs.documents.swap import Swap
 from crumbs.model.times import stamp
-from crumbs.sources.protocol import Item, Source
+from crumbs.sources.protocol import Source, SourceItem
 from crumbs.sources.registry import Binding
 from crumbs.sources.state import State
 
@@ -32,7 +32,7 @@ def saved_prefix(name: str) -> str:
     return f"saved/{name}/"
 
 
-def screened(source: Source, item: Item) -> Item:
+def screened(source: Source, item: SourceItem) -> SourceItem:
     """The item as Markdown, or with nothing but its title and `skip` if it looks like credentials.
 
     One known credential is enough: where there is one, there are often others that no pattern finds.
@@ -42,16 +42,16 @@ def screened(source: Source, item: Item) -> Item:
     whole = f"{item.title}\n{item.text or ''}"
     has_keys = any(is_key_file(name, item.text or "") for name in (item.title, item.id))
     if has_keys or cleaned(whole)[1] or any(len(secret) >= 8 and secret in whole for secret in source.secrets):
-        return Item(item.id, label(source, item), version=item.version, text="", skip=CREDENTIALS)
+        return SourceItem(item.id, label(source, item), version=item.version, text="", skip=CREDENTIALS)
     return replace(item, url=redact(item.url)[0])
 
 
-def label(source: Source, item: Item) -> str:
+def label(source: Source, item: SourceItem) -> str:
     """Its title, fit for a report."""
     return shorten(without_keys(one_line(item.title), *(key for key in source.secrets if len(key) >= 8)), 200)
 
 
-def shelve(swap: Swap, binding: Binding, key: str, item: Item) -> dict[str, Any]:
+def shelve(swap: Swap, binding: Binding, key: str, item: SourceItem) -> dict[str, Any]:
     source = item.url or f"{binding.name}: {item.id}"
     return shelf.keep(
         swap,

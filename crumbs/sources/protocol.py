@@ -27,7 +27,7 @@ class SourceDown(SourceError):
 
 
 @dataclass(frozen=True)
-class Item:
+class SourceItem:
     """A document or a passage. `text` is None until it is fetched, and `skip` says why it never can be.
 
     `version` changes when the text does. An item without one is fetched at every sync.
@@ -46,7 +46,7 @@ class Item:
 class Listing:
     """Only a whole listing shows, by leaving an item out, that it is gone. `cursor` is given back at the next sync."""
 
-    items: list[Item]
+    items: list[SourceItem]
     is_whole: bool = True
     cursor: str = ""
     removed: list[str] = field(default_factory=list)
@@ -79,17 +79,17 @@ class Source:
         self.search("test", 1)
         return "it answers searches"
 
-    def search(self, query: str, limit: int) -> list[Item]:
+    def search(self, query: str, limit: int) -> list[SourceItem]:
         raise NotImplementedError
 
     def listing(self, cursor: str) -> Listing:
         raise SourceError("This kind of source cannot list what it holds; give it a --query to mirror.")
 
-    def fetch(self, item: Item) -> Item:
+    def fetch(self, item: SourceItem) -> SourceItem:
         """The item with all the text that can be had."""
         return item
 
-    def wants_fetch(self, item: Item) -> bool:
+    def wants_fetch(self, item: SourceItem) -> bool:
         return item.text is None
 
     def is_gone(self, id: str) -> bool:
@@ -119,9 +119,9 @@ class Source:
         return token
 
 
-def joined(items: Iterable[Item]) -> list[Item]:
+def joined(items: Iterable[SourceItem]) -> list[SourceItem]:
     """Each id once, with all the passages that were found of it."""
-    found: dict[str, Item] = {}
+    found: dict[str, SourceItem] = {}
     for item in items:
         first = found.setdefault(item.id, item)
         if item.text and item.text not in (first.text or ""):

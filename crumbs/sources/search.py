@@ -19,7 +19,7 @@ from crumbs.model.times import stamp
 from crumbs.sources import outside
 from crumbs.sources.kinds import KINDS, opened
 from crumbs.sources.matching import best, passage
-from crumbs.sources.protocol import TIMEOUT, Item, Source, joined
+from crumbs.sources.protocol import TIMEOUT, Source, SourceItem, joined
 from crumbs.sources.registry import Binding, Registry, project_key
 from crumbs.sources.state import FRESH_FOR, WebCache
 from crumbs.sources.wording import POLICIES
@@ -33,7 +33,7 @@ _GRACE = 2
 @dataclass
 class _Answer:
     binding: Binding
-    items: list[Item] = field(default_factory=list)
+    items: list[SourceItem] = field(default_factory=list)
     cached: float | None = None
     error: str | None = None
     note: str | None = None
@@ -178,7 +178,7 @@ def _described(query: str, policy: str, answers: list[_Answer]) -> dict[str, Any
     return {"query": redact(query)[0], "policy": policy, "sources": sources, "error": None}
 
 
-def _result(query: str, item: Item, answer: _Answer) -> dict[str, Any]:
+def _result(query: str, item: SourceItem, answer: _Answer) -> dict[str, Any]:
     return {
         "id": shorten(redact(item.id)[0], 2000),
         "title": shorten(one_line(item.title), 200),

@@ -34,7 +34,7 @@ class Service(Source):
     def headers(self) -> dict[str, str]:
         return {"Authorization": f"Bearer {token}"} if (token := self.token()) else {}
 
-    def pause_for(self, reply: http.Reply) -> float | None:
+    def pause_for(self, reply: http.HttpResponse) -> float | None:
         return http.pause_asked(reply)
 
     def call(self, route: str, body: Data | None = None, **query: str | int | None) -> Data:
@@ -57,7 +57,7 @@ class Service(Source):
         body: Data | None,
         headers: Mapping[str, str],
         is_enough: Callable[[bytearray], bool] | None = None,
-    ) -> http.Reply:
+    ) -> http.HttpResponse:
         """Follows a redirect only within the same scheme, host and port."""
         for _ in range(_MOST_REDIRECTS + 1):
             check_url(url)
@@ -78,12 +78,12 @@ class Service(Source):
                 break
         return reply
 
-    def answer(self, reply: http.Reply) -> Data:
+    def answer(self, reply: http.HttpResponse) -> Data:
         if reply.status != 200:
             raise self.refusal(reply)
         return reply.json()
 
-    def refusal(self, reply: http.Reply) -> SourceError:
+    def refusal(self, reply: http.HttpResponse) -> SourceError:
         remedy = _REMEDIES.get(
             reply.status, "try again later" if reply.status >= 500 else "check the source's settings"
         )
@@ -93,7 +93,7 @@ class Service(Source):
         return kind(reply.refusal(remedy, *self.secrets), status=reply.status)
 
 
-def _moved_within(url: str, method: str, reply: http.Reply) -> str:
+def _moved_within(url: str, method: str, reply: http.HttpResponse) -> str:
     if reply.status in (307, 308) or (method == "GET" and reply.status in (301, 302)):
         with contextlib.suppress(ValueError, http.HttpError):
             target = urljoin(url, reply.headers.get("Location", ""))

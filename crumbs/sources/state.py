@@ -13,7 +13,7 @@ from crumbs.base.context import Context
 from crumbs.base.digest import digest
 from crumbs.base.text import one_line
 from crumbs.model.times import DAY
-from crumbs.sources.protocol import Data, Item
+from crumbs.sources.protocol import Data, SourceItem
 from crumbs.sources.registry import Binding
 
 FRESH_FOR = DAY
@@ -50,21 +50,21 @@ class WebCache:
     def __init__(self, ctx: Context, name: str) -> None:
         self._folder, self._now = os.path.join(_folder(ctx, name), "web"), ctx.clock()
 
-    def get(self, query: str) -> tuple[float, int, list[Item]] | None:
+    def get(self, query: str) -> tuple[float, int, list[SourceItem]] | None:
         """When it was asked, for how many results, and those that came."""
         return self._read(self._path(query))
 
-    def put(self, query: str, limit: int, items: list[Item]) -> None:
+    def put(self, query: str, limit: int, items: list[SourceItem]) -> None:
         if files.save_state(self._path(query), (self._now, limit, [astuple(item) for item in items])):
             ages = {path: entry[0] if (entry := self._read(path)) else 0 for path in self._paths()}
             for number, path in enumerate(sorted(ages, key=lambda path: -ages[path])):
                 if number >= _MOST_SEARCHES or not ages[path]:
                     files.discard(path)
 
-    def everything(self) -> list[tuple[float, Item]]:
+    def everything(self) -> list[tuple[float, SourceItem]]:
         """Each page once, as it was last seen, newest first."""
         entries = sorted(filter(None, map(self._read, self._paths())), key=lambda entry: -entry[0])
-        newest: dict[str, tuple[float, Item]] = {}
+        newest: dict[str, tuple[float, SourceItem]] = {}
         for asked, _, items in entries:
             for item in items:
                 newest.setdefault(item.id, (asked, item))
@@ -76,10 +76,10 @@ class WebCache:
     def _paths(self) -> list[str]:
         return [os.path.join(self._folder, name) for name in files.names_in(self._folder) if name.isalnum()]
 
-    def _read(self, path: str) -> tuple[float, int, list[Item]] | None:
+    def _read(self, path: str) -> tuple[float, int, list[SourceItem]] | None:
         try:
             asked, limit, items = files.load_state(path)
-            return (asked, limit, [Item(*item) for item in items]) if self._now - asked < _KEPT_FOR else None
+            return (asked, limit, [SourceItem(*item) for item in items]) if self._now - asked < _KEPT_FOR else None
         except (TypeError, ValueError):
             return None
 

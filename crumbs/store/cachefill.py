@@ -11,7 +11,7 @@ from crumbs.base import files
 from crumbs.base.digest import digest
 from crumbs.base.text import MISREAD, decode, is_misread, unix_lines
 from crumbs.model import codec, index, times
-from crumbs.model.memory import FOLDERS
+from crumbs.model.fields import FOLDERS
 from crumbs.model.mentions import mentions_of, names_of_kind, note_name
 from crumbs.model.native import beyond_the_cut, without_index_lines
 from crumbs.model.terms import weighted_terms
@@ -154,7 +154,7 @@ class _Batch:
         mentions = self._mentions(memory)
         self._anchors += anchor_rows(doc, mentions)
         if named_files := names_of_kind(mentions, "file"):
-            memory = memory.but(named_files=tuple(named_files))
+            memory = memory.replace(named_files=tuple(named_files))
         weights = weighted_terms(memory)
         length = sum(weights.values())
         added = self._added
@@ -219,9 +219,9 @@ def _read_native(text: str, store: Store, file: str) -> tuple[Memory | None, lis
         return None, []
     memory, problems = codec.parse(facts, file)
     if file == "MEMORY.md":
-        memory = memory.but(unloaded=beyond_the_cut(text))
+        memory = memory.replace(unloaded=beyond_the_cut(text))
     if not memory.created:
-        memory = memory.but(created=memory.updated or _last_changed(os.path.join(store.root, file)))
+        memory = memory.replace(created=memory.updated or _last_changed(os.path.join(store.root, file)))
     return memory, problems
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import marshal
 import os
 
-from crumbs.model.memory import FOLDERS, TYPES
+from crumbs.model.fields import FOLDERS, TYPES
 from crumbs.store.database import Damaged, Database
 from crumbs.store.rows import NEVER, name_key, read_summary, text_key, unpack
 from crumbs.store.scan import Listing

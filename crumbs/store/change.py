@@ -10,7 +10,8 @@ from crumbs.base.errors import CrumbsError, NotFound
 from crumbs.base.locks import Lock
 from crumbs.base.text import decode, encode, one_line
 from crumbs.model import codec, index, names, times
-from crumbs.model.memory import FOLDERS, title_from
+from crumbs.model.fields import FIELDS, FOLDERS
+from crumbs.model.memory import title_from
 from crumbs.model.sharing import why_private
 from crumbs.store import journal
 from crumbs.store.catalog import Catalog
@@ -20,18 +21,12 @@ from crumbs.store.triggers import publish_triggers
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import Any, Unpack
 
     from crumbs.base.context import Context
     from crumbs.model.memory import Memory
+    from crumbs.model.shapes import MemoryFields
     from crumbs.store.layout import Store
-
-_FREE_TEXT = (
-    *("body", "title", "description", "subject", "source", "author", "origin"),
-    *("evidence", "verify_with", "applies_to"),
-)
-_FREE_LISTS = ("tags", "keywords", "paths", "commands", "passes_to", "options")
-_FREE_RECORDS = ("relations", "outcomes")
 
 
 def as_one_change(ctx: Context) -> Context:
@@ -131,33 +126,38 @@ class Change:
         self.redacted += found
         return text
 
-    def cleaned(self, fields: dict[str, Any]) -> dict[str, Any]:
+    def cleaned(self, fields: MemoryFields) -> MemoryFields:
         """A memory's fields without secrets."""
-        texts = {key: self.clean(fields[key]) for key in _FREE_TEXT if key in fields}
-        lists = {key: tuple(dict.fromkeys(map(self.clean, fields[key]))) for key in _FREE_LISTS if key in fields}
-        records = {
-            key: tuple({name: self.clean(text) for name, text in row.items()} for row in fields[key])
-            for key in _FREE_RECORDS
-            if key in fields
-        }
-        return fields | texts | lists | records
+        cleaned: Any = dict(fields)
+        for name, value in cleaned.items():
+            field = FIELDS.get(name)
+            if not (field and field.redact):
+                continue
+            if field.kind == "list":
+                cleaned[name] = tuple(dict.fromkeys(map(self.clean, value)))
+            elif field.kind == "records":
+                cleaned[name] = tuple({key: self.clean(text) for key, text in row.items()} for row in value)
+            else:
+                cleaned[name] = self.clean(value)
+        result: MemoryFields = cleaned
+        return result
 
     def add(self, draft: Memory) -> Memory:
         """The title and the file name are derived after redaction, so neither can hold part of a secret."""
-        memory = draft.but(**self.cleaned(vars(draft)))
+        memory = draft.replace(**self.cleaned(draft.fields()))
         if self.store.scope == "team":
             from crumbs.base import git
 
             name = git.run(self._ctx.env, os.path.dirname(self.store.root), "config", "user.name", timeout=5)
-            memory = memory.but(author=memory.author or one_line(name or ""), authority="import", pinned=False)
-        memory = memory.but(
+            memory = memory.replace(author=memory.author or one_line(name or ""), authority="import", pinned=False)
+        memory = memory.replace(
             id=memory.id or names.new_id(),
             created=memory.created or self.now,
             title=memory.title or title_from(memory.body),
         )
         return self._place(memory, names.file_name(memory), None)
 
-    def update(self, memory: Memory, *, text: str | None = None, **fields: Any) -> Memory:
+    def update(self, memory: Memory, *, text: str | None = None, **fields: Unpack[MemoryFields]) -> Memory:
         """Changes fields in the file as it is now, or in `text`, the whole file as someone rewrote it."""
         if memory.root != self.store.root:
             raise CrumbsError(f"{memory.path} is not in the store {self.store.root}, so it cannot be changed here.")
@@ -166,12 +166,12 @@ class Change:
             raise NotFound(f"{memory.path} has just been moved or deleted; try again.")
         old = codec.parse(decode(content), memory.file)[0]
         text = decode(content) if text is None else self.clean(text)
-        new = codec.parse(text, memory.file)[0].but(**self.cleaned(fields), id=old.id)
+        new = codec.parse(text, memory.file)[0].replace(**self.cleaned(fields), id=old.id)
         if new.body != old.body and "imported" not in fields:
-            new = new.but(loaded_by=())  # No host loads these new words by itself.
+            new = new.replace(loaded_by=())  # No host loads these new words by itself.
         if new.body != old.body and "title" not in fields and new.title == old.title and not old.has_own_title:
-            new = new.but(title="")
-        new = new.but(title=new.title or title_from(new.body) or old.title)
+            new = new.replace(title="")
+        new = new.replace(title=new.title or title_from(new.body) or old.title)
         # A name that crumbs chose follows the title, since grep shows names. Any other name is kept.
         inside = memory.file.partition("/")[2]
         if old.name == names.file_name(old):
@@ -206,7 +206,7 @@ class Change:
         file, attempt = wanted, 1
         while file == INDEX_FILE or self.read(file) is not None:
             file = f"{stem}-{(attempt := attempt + 1)}.{suffix}"
-        memory = memory.but(file=file)
+        memory = memory.replace(file=file)
         self._set(file, encode(codec.render(memory, original)), memory.id)
         return self.store.placed(memory)
 

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
     from crumbs.base.context import Context
     from crumbs.model.memory import Memory
+    from crumbs.model.types import Scope
     from crumbs.store.projects import Project
     from crumbs.store.scan import Listing
 
@@ -45,7 +46,7 @@ class Store:
     is_unreachable = False
     loaded_by = ""
 
-    def __init__(self, ctx: Context, root: str, scope: str, project: Project | None = None, origin: str = "") -> None:
+    def __init__(self, ctx: Context, root: str, scope: Scope, project: Project | None = None, origin: str = "") -> None:
         self.root, self.scope, self.project, self.origin = root, scope, project, origin
         self.is_own = scope in ("project", "global")
         self.is_foreign = scope in ("team", "peer")
@@ -80,12 +81,12 @@ class Store:
 
     def placed(self, memory: Memory) -> Memory:
         """A memory as it reads in this store, whatever its file claims."""
-        memory = memory.but(root=self.root, scope=self.scope)
+        memory = memory.replace(root=self.root, scope=self.scope)
         if self.is_foreign:
             from crumbs.model.sharing import as_foreign
 
             return as_foreign(memory, self.origin)
-        return memory.but(origin=self.origin) if self.origin and not memory.origin else memory
+        return memory.replace(origin=self.origin) if self.origin and not memory.origin else memory
 
     def leads_outside(self, path: str) -> bool:
         """A cloned repository must not get crumbs to read or write anything else."""

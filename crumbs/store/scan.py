@@ -9,7 +9,7 @@ import time
 from crumbs.base.digest import digest
 from crumbs.base.errors import cannot
 from crumbs.base.files import STAGED_SUFFIX
-from crumbs.base.text import encode
+from crumbs.base.text import without_surrogates
 from crumbs.store.layout import INDEX_FILE
 
 TYPE_CHECKING = False
@@ -134,5 +134,5 @@ def _leaves(store: Store, path: str) -> bool:
 
 
 def _is_markdown(name: str) -> bool:
-    is_text = name.isascii() or encode(name).decode() == name
+    is_text = name.isascii() or without_surrogates(name) == name
     return is_text and name.lower().endswith(_SUFFIXES)

@@ -57,7 +57,7 @@ def _collect(catalog: Catalog) -> list[Trigger]:
             memory.expires,
             entry(memory, _LONGEST_TEXT, standalone=True),
             () if memory.scope == "parent" else tuple(filter(memory.is_loaded_by, memory.loaded_by)),
-            vars(claim_of(memory.but(root=""))),
+            vars(claim_of(memory.replace(root=""))),
         )
         for memory in catalog.triggered()
         # Whether these pass down from a parent depends on the child, so they come only with the start context.

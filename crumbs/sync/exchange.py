@@ -15,7 +15,7 @@ from crumbs.store.layout import INDEX_FILE, read_identity
 from crumbs.sync.connections import PERSONAL
 from crumbs.sync.folder import RemoteFolder, read_local, tombstone
 from crumbs.sync.layout import IMPORTED_FILE, PROJECT_FILE
-from crumbs.sync.ledger import Ledger, read_ledger, write_ledger
+from crumbs.sync.ledger import SyncLedger, read_ledger, write_ledger
 from crumbs.sync.merge import Merge, Plan
 from crumbs.sync.pairing import Pair, joined
 from crumbs.sync.repository import Repository
@@ -52,7 +52,7 @@ class Exchange:
         self._pair, self.store = pair, pair.store
         self._remote = RemoteFolder(repository, tip, pair.folder)
         self._local: dict[str, Version] = {}
-        self._ledger = Ledger()
+        self._ledger = SyncLedger()
         self._imported: dict[str, bytes | None] = {}
 
     def pull(self, tally: Tally) -> None:
@@ -117,9 +117,9 @@ class Exchange:
         tally.refused |= {self._there(file): reason for file, reason in plan.refused.items()}
         is_in_step = bool(since) and base == remote.blobs and plan.apart == apart
         if plan.changes or plan.proposals or (not is_in_step and (theirs or base or since)):
-            self._apply(plan, Ledger(self._pair.folder, self._tip, apart=plan.apart), tally)
+            self._apply(plan, SyncLedger(self._pair.folder, self._tip, apart=plan.apart), tally)
         else:
-            self._ledger = Ledger(self._pair.folder, since, apart=plan.apart)
+            self._ledger = SyncLedger(self._pair.folder, since, apart=plan.apart)
 
     def _join_imported(self) -> None:
         """What one machine imported and erased, another must not import again. The lines are only digests."""
@@ -155,7 +155,7 @@ class Exchange:
             still_there |= remote.blobs_at(commit).items() & remote.blobs.items()
         return "", still_there
 
-    def _apply(self, plan: Plan, ledger: Ledger, tally: Tally) -> None:
+    def _apply(self, plan: Plan, ledger: SyncLedger, tally: Tally) -> None:
         has_news = bool(plan.changes or plan.proposals)
         with Change(self._ctx, self.store, "sync", keep_record=has_news) as change:
             gone = {old.file: old for old, _ in plan.changes if old}
@@ -187,7 +187,7 @@ class Exchange:
         if is_detour or os.path.isdir(self.store.path(version.file)):
             # Written through a linked folder, it would leave the store and then look deleted.
             taken.add(version.file.casefold())
-            version = version.rewritten(version.memory.but(file=f"{folder}/{inside[-1]}"))
+            version = version.rewritten(version.memory.replace(file=f"{folder}/{inside[-1]}"))
         version = version.apart_from(taken)
         if change.read(version.file) is not None:
             raise _Overtaken

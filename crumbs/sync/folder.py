@@ -12,7 +12,7 @@ from crumbs.store.layout import Store
 from crumbs.store.scan import Listing
 from crumbs.sync.layout import ERASED, HANDOFFS, IMPORTED_FILE, PROJECT_FILE, SYNCED_FOLDERS, is_allowed
 from crumbs.sync.merge import Past, trace
-from crumbs.sync.repository import Entry, Repository
+from crumbs.sync.repository import Repository, TreeEntry
 from crumbs.sync.rules import Rules
 from crumbs.sync.version import Version, Versions
 
@@ -74,7 +74,7 @@ class RemoteFolder:
                 past[key].add(meaning)
         return dict(past)
 
-    def _entries_at(self, commit: str) -> dict[str, Entry]:
+    def _entries_at(self, commit: str) -> dict[str, TreeEntry]:
         tree, prefix = self._repository.tree(commit), self._prefix
         return {path.removeprefix(prefix): entry for path, entry in tree.items() if path.startswith(prefix)}
 
@@ -84,5 +84,5 @@ def tombstone(rules: Rules, version: Version) -> str:
     return f"{ERASED}/{trace(version.key)}-{rules.meaning(version)}"
 
 
-def _allowed(entries: Mapping[str, Entry]) -> dict[str, str]:
+def _allowed(entries: Mapping[str, TreeEntry]) -> dict[str, str]:
     return {file: entry.blob for file, entry in entries.items() if entry.is_plain and is_allowed(file)}

@@ -17,7 +17,7 @@ LEDGER_FILE = "synced.json"
 
 
 @dataclass(frozen=True)
-class Ledger:
+class SyncLedger:
     """The store holds all that the remote's `folder` did at `commit`, except for what is `apart`.
 
     `sent` is written before a push, and becomes the base if the remote turns out to have it.
@@ -29,15 +29,15 @@ class Ledger:
     apart: dict[str, str] = field(default_factory=dict)
 
 
-def read_ledger(store: Store, kind: str) -> Ledger:
+def read_ledger(store: Store, kind: str) -> SyncLedger:
     """A damaged one is empty, and the remote's history stands in for it."""
     try:
-        ledger = Ledger(**fastjson.from_file(files.read(store.path(LEDGER_FILE))).get(kind, {}))
+        ledger = SyncLedger(**fastjson.from_file(files.read(store.path(LEDGER_FILE))).get(kind, {}))
         is_sound = all(re.fullmatch("(?:[0-9a-f]{40})?", commit) for commit in (ledger.commit, ledger.sent))
     except TypeError:
-        return Ledger()
-    return ledger if is_sound and isinstance(ledger.folder, str) and isinstance(ledger.apart, dict) else Ledger()
+        return SyncLedger()
+    return ledger if is_sound and isinstance(ledger.folder, str) and isinstance(ledger.apart, dict) else SyncLedger()
 
 
-def write_ledger(change: Change, kind: str, ledger: Ledger) -> None:
+def write_ledger(change: Change, kind: str, ledger: SyncLedger) -> None:
     change.put(LEDGER_FILE, fastjson.to_file(fastjson.from_file(change.read(LEDGER_FILE)) | {kind: asdict(ledger)}))

@@ -25,13 +25,13 @@ def without_reason(description: str) -> str:
 def set_aside(loser: Version, meaning: str, why: str) -> Version:
     """A proposal to replace the memory with this copy of it. A retired copy goes to the archive instead."""
     old = loser.memory
-    memory = old.but(
+    memory = old.replace(
         id=proposal_id(old.id, meaning),
         description=f"{why} {old.description}".strip(),
         authority="import" if old.authority == "import" else "agent",
     )
     if not loser.is_retired:
-        memory = memory.but(status="pending", supersedes=tuple(dict.fromkeys((old.id, *old.supersedes))))
+        memory = memory.replace(status="pending", supersedes=tuple(dict.fromkeys((old.id, *old.supersedes))))
     return loser.rewritten(in_its_place(memory))
 
 

@@ -30,7 +30,7 @@ class Damaged(Unreachable):
     """Git failed in a way that a new scratch repository may cure."""
 
 
-class Entry(NamedTuple):
+class TreeEntry(NamedTuple):
     """`is_plain` is false for a link, a submodule or a file that is too large."""
 
     blob: str
@@ -45,7 +45,7 @@ class Repository:
     def __init__(self, ctx: Context, connection: Connection) -> None:
         self._ctx, self._url, self.name = ctx, connection.url, address.shown(connection.url)
         self._folder = connection.scratch(ctx, "repository")
-        self._trees: dict[str, dict[str, Entry]] = {"": {}}
+        self._trees: dict[str, dict[str, TreeEntry]] = {"": {}}
         # The URL goes in a private file, since every user of the machine can read a command line.
         quoted = self._url.replace("\\", "\\\\").replace('"', '\\"')
         config = f'[core]\nrepositoryformatversion = 0\nbare = true\n[remote "{_REMOTE}"]\nurl = "{quoted}"\n'
@@ -91,13 +91,13 @@ class Repository:
     def leads_to(self, commit: str, tip: str) -> bool:
         return bool(commit and tip) and (commit == tip or not self._call("merge-base", "--is-ancestor", commit, tip)[0])
 
-    def tree(self, commit: str) -> dict[str, Entry]:
+    def tree(self, commit: str) -> dict[str, TreeEntry]:
         if commit not in self._trees:
             tree = {}
             for row in filter(None, self._git("ls-tree", "-r", "-l", "-z", commit).split(b"\0")):
                 about, _, path = row.decode("utf-8", "surrogateescape").partition("\t")
                 mode, _, blob, size = about.split()
-                tree[path] = Entry(blob, mode.startswith("100") and size.isdigit() and int(size) <= MAX_FILE_BYTES)
+                tree[path] = TreeEntry(blob, mode.startswith("100") and size.isdigit() and int(size) <= MAX_FILE_BYTES)
             self._trees[commit] = tree
         return self._trees[commit]
 

@@ -11,7 +11,7 @@ from crumbs.base.context import Context
 from crumbs.base.errors import CrumbsError, NotFound, UsageError
 from crumbs.base.locks import Lock
 from crumbs.base.redact import redact
-from crumbs.base.text import encode, one_line
+from crumbs.base.text import one_line, without_surrogates
 from crumbs.core.stores import project_only
 from crumbs.model import times
 from crumbs.model.finding import Finding
@@ -143,7 +143,7 @@ def _described(connection: Connection) -> dict[str, Any]:
 
 
 def _printable(path: str) -> str:
-    return redact(encode(path).decode())[0]
+    return redact(without_surrogates(path))[0]
 
 
 def _lock(ctx: Context) -> Lock:

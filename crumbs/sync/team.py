@@ -13,7 +13,8 @@ from crumbs.base.digest import digest
 from crumbs.base.redact import redact
 from crumbs.base.text import encode, shorten
 from crumbs.model import codec, names
-from crumbs.model.memory import FOLDERS, Memory
+from crumbs.model.fields import FOLDERS
+from crumbs.model.memory import Memory
 from crumbs.model.sharing import as_foreign, why_private
 from crumbs.sync.proposals import proposal_id
 from crumbs.sync.rules import Rules
@@ -21,7 +22,7 @@ from crumbs.sync.version import Version, Versions, in_its_place
 
 # `source` may quote a conversation, or name a file on this machine.
 _LOCAL = {"authority", "confidence", "pinned", "origin", "source", "imported", "loaded_by", "passes_to", "forgets"}
-_SHARED = (*(key for key in codec.FIELDS if key not in _LOCAL), "body")
+_SHARED = (*(key for key in codec.KEYS if key not in _LOCAL), "body")
 
 
 class TeamRules(Rules):
@@ -60,18 +61,18 @@ class TeamRules(Rules):
         if theirs:
             is_reworded = (theirs.memory.title, theirs.memory.body) != (memory.title, memory.body)
             author = "" if is_reworded else theirs.memory.author
-        return Version.of(memory.but(author=author or self._author))
+        return Version.of(memory.replace(author=author or self._author))
 
     def arriving(self, theirs: Version, mine: Version | None) -> Version:
         fields = _shared_fields(theirs.memory)
         origin = f"shared by {shorten(fields['author'], 60) or 'a colleague'}"
         memory = as_foreign(Memory(**fields), origin)
-        inside = names.file_name(memory.but(title=redact(memory.title)[0]))
+        inside = names.file_name(memory.replace(title=redact(memory.title)[0]))
         if mine and mine.memory.name != names.file_name(mine.memory):
             inside = mine.file.partition("/")[2]
-        memory = memory.but(file=f"{FOLDERS[memory.status]}/{inside}")
+        memory = memory.replace(file=f"{FOLDERS[memory.status]}/{inside}")
         if mine and (mine.memory.title, mine.memory.body) == (memory.title, memory.body):
-            memory = memory.but(source=mine.memory.source)
+            memory = memory.replace(source=mine.memory.source)
         return Version(memory.file, encode(redact(codec.render(memory, mine.text if mine else None))[0]))
 
     def is_guarded(self, mine: Version) -> bool:
@@ -87,8 +88,8 @@ class TeamRules(Rules):
             old, new = mine.get(id), mine.get(proposal_id(id, self.meaning(theirs)))
             if old and new and (old.memory.status, new.memory.status) == ("superseded", "active"):
                 kept = {key: getattr(theirs.memory, key) for key in ("description", "supersedes")}
-                accepted = new.memory.but(**kept, id=id, pinned=old.memory.pinned)
-                replaced = old.memory.but(id=new.key)
+                accepted = new.memory.replace(**kept, id=id, pinned=old.memory.pinned)
+                replaced = old.memory.replace(id=new.key)
                 swaps += [(new, new.rewritten(in_its_place(accepted))), (old, old.rewritten(in_its_place(replaced)))]
         return swaps
 

@@ -8,8 +8,9 @@ from functools import cached_property
 from crumbs.base.digest import digest
 from crumbs.base.text import decode, encode, unix_lines
 from crumbs.model import codec, names
+from crumbs.model.fields import FOLDERS
 from crumbs.model.frontmatter import Document
-from crumbs.model.memory import FOLDERS, Memory
+from crumbs.model.memory import Memory
 from crumbs.sync.layout import HANDOFFS
 from crumbs.sync.repository import blob_of
 
@@ -19,7 +20,7 @@ Versions = Mapping[str, "Version"]
 
 def in_its_place(memory: Memory) -> Memory:
     """With the folder and the file name that crumbs would give it."""
-    return memory.but(file=f"{FOLDERS[memory.status]}/{names.file_name(memory)}")
+    return memory.replace(file=f"{FOLDERS[memory.status]}/{names.file_name(memory)}")
 
 
 class Version:
@@ -74,4 +75,4 @@ class Version:
             file = f"{stem}-{(attempt := attempt + 1)}.{suffix}"
         if file == self.file:
             return self
-        return Version(file, self.content) if self.is_handoff else self.rewritten(self.memory.but(file=file))
+        return Version(file, self.content) if self.is_handoff else self.rewritten(self.memory.replace(file=file))

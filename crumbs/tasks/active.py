@@ -12,20 +12,20 @@ if TYPE_CHECKING:
 
     from crumbs.base.context import Context
     from crumbs.model.event import Event
-    from crumbs.tasks.local_state import Desk, Seat
+    from crumbs.tasks.local_state import ActiveTask, LocalTaskState
 
 _MOST_PATHS, _LONGEST = 200, 300
 _MARGIN = 8000  # Redaction sees this much, so that it knows a secret that the cut divides.
 
 
-def seated(ctx: Context) -> tuple[Desk, Seat] | None:
+def seated(ctx: Context) -> tuple[LocalTaskState, ActiveTask] | None:
     if not files.names_in(ctx.state("tasks", "active")):
         return None
     from crumbs.store.projects import project_store
-    from crumbs.tasks.local_state import Desk
+    from crumbs.tasks.local_state import LocalTaskState
 
     store = project_store(ctx)
-    desk = Desk(ctx, store) if store else None
+    desk = LocalTaskState(ctx, store) if store else None
     return (desk, seat) if desk and (seat := desk.seat()) else None
 
 
@@ -79,7 +79,7 @@ def end_turn(ctx: Context, event: Event) -> str:
     return file_evidence(ctx, event)
 
 
-def _is_current(desk: Desk, seat: Seat) -> bool:
+def _is_current(desk: LocalTaskState, seat: ActiveTask) -> bool:
     from crumbs.base.digest import digest
 
     path = desk.store.path(seat["file"])

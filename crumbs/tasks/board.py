@@ -11,7 +11,7 @@ from crumbs.base.text import decode, shorten
 from crumbs.model import names
 from crumbs.store.layout import MAX_FILE_BYTES
 from crumbs.tasks.leases import Leases
-from crumbs.tasks.local_state import Desk
+from crumbs.tasks.local_state import LocalTaskState
 from crumbs.tasks.states import PRIORITIES, STATES, TRANSITIONS, moves_from
 from crumbs.tasks.task import FOLDER, Task
 
@@ -24,7 +24,7 @@ class Board:
     With `only`, it has just the tasks in those files, which is enough to file evidence and no more.
     """
 
-    def __init__(self, desk: Desk, now: str, only: Iterable[str] | None = None) -> None:
+    def __init__(self, desk: LocalTaskState, now: str, only: Iterable[str] | None = None) -> None:
         self.desk, self.now, self.leases = desk, now, Leases(desk)
         self.tasks: dict[str, Task] = {}
         self.changed: dict[str, Task] = {}

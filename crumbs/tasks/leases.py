@@ -9,7 +9,7 @@ from crumbs.base import fastjson, files
 from crumbs.base.text import encode
 from crumbs.model import times
 from crumbs.store.layout import read_json
-from crumbs.tasks.local_state import Desk
+from crumbs.tasks.local_state import LocalTaskState
 
 MOST_ATTEMPTS = 3
 
@@ -17,7 +17,7 @@ MOST_ATTEMPTS = 3
 class Leases:
     """A task's record has its `attempts`, and either the `lease` that is held or `retry_at`."""
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, desk: LocalTaskState) -> None:
         self._path = os.path.join(desk.folder, "leases.json")
         self._records = {id: record for id, record in read_json(self._path).items() if isinstance(record, dict)}
         self._saved = fastjson.dumps(self._records, 1)

@@ -22,10 +22,10 @@ if TYPE_CHECKING:
     # A worktree's active task: its `id` and `file`, the files of its open `subtasks`, the `worktree`, what the user
     # was last `told` of, and what holds while the file has this `digest`: its `lines` for the start context, and
     # `is_untold`.
-    Seat = dict[str, Any]
+    ActiveTask = dict[str, Any]
 
 
-class Desk:
+class LocalTaskState:
     """`worktree` is the top of the checkout that the context stands in."""
 
     def __init__(self, ctx: Context, store: Store) -> None:
@@ -37,16 +37,16 @@ class Desk:
         self.folder = ctx.state("tasks", self._key)
         self._tray = os.path.join(self.folder, "evidence")
 
-    def seat(self) -> Seat | None:
-        found: Seat | None = files.load_state(self._seat_path(self.worktree))
+    def seat(self) -> ActiveTask | None:
+        found: ActiveTask | None = files.load_state(self._seat_path(self.worktree))
         return found
 
-    def seats(self) -> dict[str, Seat]:
+    def seats(self) -> dict[str, ActiveTask]:
         names = (name for name in files.names_in(self._seats) if name.rpartition(".")[0] == self._key)
         found = (files.load_state(os.path.join(self._seats, name)) for name in names)
         return {seat["worktree"]: seat for seat in found if seat}
 
-    def put_seat(self, worktree: str, seat: Seat | None) -> None:
+    def put_seat(self, worktree: str, seat: ActiveTask | None) -> None:
         if seat is None:
             files.remove(self._seat_path(worktree))
         elif not files.save_state(self._seat_path(worktree), seat):

@@ -85,7 +85,7 @@ class Task:
             if self.timeline[position].text == text:
                 del self.timeline[position]
             position -= 1
-        self.timeline.append(tasklog.Entry(time, kind, text, memory))
+        self.timeline.append(tasklog.TimelineEntry(time, kind, text, memory))
         self.updated = max(self.updated, time)
 
     def render(self) -> str:

@@ -15,7 +15,7 @@ ERASED = "erased"  # The text of an entry whose memory was.
 _LINK = " (memory "
 
 
-class Entry:
+class TimelineEntry:
     """`source` is its text in the file, which is written back as it was found."""
 
     def __init__(self, time: str, kind: str, text: str = "", memory: str = "", source: str | None = None) -> None:
@@ -30,7 +30,7 @@ class Entry:
         return {"time": self.time or None, "kind": self.kind, "text": self.text, "memory_id": self.memory or None}
 
 
-def split_body(body: str) -> tuple[str, list[Entry], str]:
+def split_body(body: str) -> tuple[str, list[TimelineEntry], str]:
     """The description, the entries, and any sections that someone has put below them."""
     lines = body.split("\n")
     headings = [number for number, line in enumerate(lines) if line.rstrip().lower() == HEADING.lower()]
@@ -47,22 +47,22 @@ def split_body(body: str) -> tuple[str, list[Entry], str]:
     return trim("\n".join(lines[: start - 1])), [_read(item) for item in items], "\n".join(lines[end:])
 
 
-def join_body(description: str, entries: list[Entry], appendix: str) -> str:
+def join_body(description: str, entries: list[TimelineEntry], appendix: str) -> str:
     return "\n\n".join(filter(None, [description, HEADING, "\n".join(entry.source for entry in entries), appendix]))
 
 
-def _read(lines: list[str]) -> Entry:
+def _read(lines: list[str]) -> TimelineEntry:
     """A line that is not in our form is somebody's note."""
     source = "\n".join(lines).rstrip()
     text = source.removeprefix("- ").removeprefix("* ").replace("\n  ", "\n")
     first, _, rest = text.partition(" ")
     time = parse_instant(first.rstrip(":")) if first[:4].isdigit() else None
     if not time:
-        return Entry("", "note", text, source=source)
+        return TimelineEntry("", "note", text, source=source)
     kind, _, said = rest.partition(":")
     if not (kind.replace("-", "").isalpha() and kind.islower()):
-        return Entry(time, "note", rest, source=source)
+        return TimelineEntry(time, "note", rest, source=source)
     said, memory = said.removeprefix(" "), ""
     if kind in SPAWNED and _LINK in said and said.endswith(")"):
         said, _, memory = said[:-1].rpartition(_LINK)
-    return Entry(time, kind, said, memory, source)
+    return TimelineEntry(time, kind, said, memory, source)

@@ -18,14 +18,14 @@ from crumbs.store.change import Change
 from crumbs.store.layout import MAX_FILE_BYTES, Store
 from crumbs.tasks import attempts, report, undoing
 from crumbs.tasks.board import Board
-from crumbs.tasks.local_state import Desk
+from crumbs.tasks.local_state import LocalTaskState
 from crumbs.tasks.ripeness import is_news
 from crumbs.tasks.task import Task
 
 
 def read_board(ctx: Context, *, seated_only: bool = False) -> Board:
     """`seated_only` spares a hook the files of the tasks that nobody is working on."""
-    desk = Desk(ctx, project_only(ctx))
+    desk = LocalTaskState(ctx, project_only(ctx))
     if desk.store.exists():
         desk.store.check_format()
     return _load(ctx, desk, desk.unfiled(), seated_only)
@@ -34,7 +34,7 @@ def read_board(ctx: Context, *, seated_only: bool = False) -> Board:
 @contextmanager
 def changing(ctx: Context, action: str) -> Iterator[tuple[Board, Change]]:
     """Saves what the block did to the board. Waiting evidence is filed apart, so that `undo` never takes it along."""
-    desk = Desk(ctx, project_only(ctx))
+    desk = LocalTaskState(ctx, project_only(ctx))
     with _locked(ctx, desk, None):
         if desk.unfiled():
             with _filing(ctx, desk, None):
@@ -51,14 +51,14 @@ def changing(ctx: Context, action: str) -> Iterator[tuple[Board, Change]]:
 @contextmanager
 def filing(ctx: Context, wait: float) -> Iterator[Board]:
     """Files what hooks handed in. The board may have only the active tasks."""
-    desk = Desk(ctx, project_only(ctx))
+    desk = LocalTaskState(ctx, project_only(ctx))
     with _locked(ctx, desk, wait), _filing(ctx, desk, wait) as board:
         yield board
 
 
 def follow_undo(ctx: Context, store: Store, notes: dict[str, Any]) -> None:
     """Puts back the seats and leases that went with a change to the files, given the notes of its undoing."""
-    desk = Desk(ctx, store)
+    desk = LocalTaskState(ctx, store)
     with _locked(ctx, desk, None):
         board = Board(desk, times.stamp(ctx.clock()))
         undoing.follow(board, notes)
@@ -77,14 +77,14 @@ def result(board: Board, task: Task, outcome: str, change: Change, **more: Any) 
     }
 
 
-def _locked(ctx: Context, desk: Desk, wait: float | None) -> Lock:
+def _locked(ctx: Context, desk: LocalTaskState, wait: float | None) -> Lock:
     """It is taken before the store's lock, and also covers this machine's part, which is saved after the files."""
     patience = min(ctx.settings["store.lock_wait"] if wait is None else wait, ctx.seconds_left())
     return Lock(os.path.join(desk.folder, "lock"), patience)
 
 
 @contextmanager
-def _filing(ctx: Context, desk: Desk, wait: float | None) -> Iterator[Board]:
+def _filing(ctx: Context, desk: LocalTaskState, wait: float | None) -> Iterator[Board]:
     with Change(ctx, desk.store, "task evidence", wait=wait, keep_record=False) as change:
         unfiled = desk.unfiled()
         board = _load(ctx, desk, unfiled, True)
@@ -104,7 +104,7 @@ def _write(board: Board, change: Change) -> None:
         change.write(task.file, text)
 
 
-def _load(ctx: Context, desk: Desk, unfiled: list[str], seated_only: bool) -> Board:
+def _load(ctx: Context, desk: LocalTaskState, unfiled: list[str], seated_only: bool) -> Board:
     now = times.stamp(ctx.clock())
     records = [record for path in unfiled for record in files.load_state(path) or ()]
     board = (seated_only and _seated(desk, now, {record["task"] for record in records})) or Board(desk, now)
@@ -116,7 +116,7 @@ def _load(ctx: Context, desk: Desk, unfiled: list[str], seated_only: bool) -> Bo
     return board
 
 
-def _seated(desk: Desk, now: str, also: set[str]) -> Board | None:
+def _seated(desk: LocalTaskState, now: str, also: set[str]) -> Board | None:
     """The active tasks and their subtasks, unless a file has moved or one of the tasks in `also` is not among them."""
     seats = desk.seats().values()
     board = Board(desk, now, [file for seat in seats for file in (seat["file"], *seat.get("subtasks", ()))])

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from crumbs.base.errors import CrumbsError
-from crumbs.base.text import encode, one_line, unix_lines
+from crumbs.base.text import one_line, unix_lines, without_surrogates
 from crumbs.model.frontmatter import trim
 from crumbs.store.change import Change
 
@@ -25,4 +25,4 @@ def _checked(change: Change, given: str, what: str, longest: int, required: bool
         raise CrumbsError(f"The {what} holds a NUL character, so it looks binary; give plain text.")
     if len(given) > longest:
         raise CrumbsError(f"The {what} has {len(given):,} characters; shorten it to {longest:,}.")
-    return change.clean(encode(given).decode())
+    return change.clean(without_surrogates(given))

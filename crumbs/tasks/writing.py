@@ -93,7 +93,7 @@ def _spawn(
     text = checked.text(change, text, type, required=True)
     link = {"predicate": "supports", "entity": f"task:{task.id}"}
     about = {"authority": authority_of(ctx, confirmed), "relations": (link,)}
-    saved = save(ctx, change, fields.checked(ctx, text=text, type=type) | about)
+    saved = save(ctx, change, fields.validate_fields(ctx, text=text, type=type) | about)
     board.note(task, type, text, memory=saved["memory"]["id"])
     return saved
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from crumbs.base.fields import table, tables, text
 from crumbs.transcripts import items
-from crumbs.transcripts.item import COMPACTION, PLAN, Item
+from crumbs.transcripts.item import COMPACTION, PLAN, TranscriptItem
 from crumbs.transcripts.items import content
 
 TYPE_CHECKING = False
@@ -23,7 +23,7 @@ class Claude:
         self._voices = items.Voices()
         self._calls: dict[str, tuple[str, Record]] = {}
 
-    def read(self, record: Record) -> list[Item]:
+    def read(self, record: Record) -> list[TranscriptItem]:
         kind, message = record.get("type"), table(record, "message")
         if record.get("isSidechain"):
             return []
@@ -32,14 +32,14 @@ class Claude:
         if kind == "user":
             return self._user(record, message)
         if record.get("subtype") == "compact_boundary":
-            return [Item(COMPACTION)]
+            return [TranscriptItem(COMPACTION)]
         # What the user types while the agent is working is recorded as an attachment.
         queued = table(record, "attachment")
         if queued.get("type") == "queued_command" and queued.get("commandMode", "prompt") == "prompt":
             return self._voices.prompt(content(queued, "prompt")) if _is_typed(queued) else []
         return []
 
-    def _assistant(self, record: Record, message: Record) -> list[Item]:
+    def _assistant(self, record: Record, message: Record) -> list[TranscriptItem]:
         if record.get("isApiErrorMessage") or message.get("model") == "<synthetic>":
             return []
         found = self._voices.reply(content(message))
@@ -54,7 +54,7 @@ class Claude:
                     del self._calls[next(iter(self._calls))]
         return found
 
-    def _user(self, record: Record, message: Record) -> list[Item]:
+    def _user(self, record: Record, message: Record) -> list[TranscriptItem]:
         results = [block for block in tables(message, "content") if block.get("type") == "tool_result"]
         if results:
             return [item for result in results for item in self._outcome(record, result)]
@@ -67,7 +67,7 @@ class Claude:
             words = f"{_inside('command-name', words)} {_inside('command-args', words)}"
         return self._voices.prompt(words)
 
-    def _outcome(self, record: Record, result: Record) -> list[Item]:
+    def _outcome(self, record: Record, result: Record) -> list[TranscriptItem]:
         name, arguments = self._calls.pop(text(result, "tool_use_id"), ("", {}))
         failed = bool(result.get("is_error"))
         if name in _SHELLS:
@@ -92,7 +92,7 @@ class Claude:
             key = str(arguments.get("taskId"))
         else:
             return []
-        return [Item(PLAN, steps=((key, text(arguments, "subject"), items.is_open(arguments)),))]
+        return [TranscriptItem(PLAN, steps=((key, text(arguments, "subject"), items.is_open(arguments)),))]
 
 
 def is_bookkeeping(line: str) -> bool:

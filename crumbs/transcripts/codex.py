@@ -5,7 +5,7 @@ from __future__ import annotations
 from crumbs.base import fastjson
 from crumbs.base.fields import table, tables, text
 from crumbs.transcripts import items
-from crumbs.transcripts.item import COMPACTION, Item
+from crumbs.transcripts.item import COMPACTION, TranscriptItem
 from crumbs.transcripts.items import content
 
 TYPE_CHECKING = False
@@ -21,11 +21,11 @@ class Codex:
     def __init__(self) -> None:
         self._voices = items.Voices()
 
-    def read(self, record: Record) -> list[Item]:
+    def read(self, record: Record) -> list[TranscriptItem]:
         payload = table(record, "payload")
         kind = payload.get("type")
         if record.get("type") == "compacted":
-            return [Item(COMPACTION)]
+            return [TranscriptItem(COMPACTION)]
         if kind == "item_completed":
             return self._completed(table(payload, "item"))
         if kind == "function_call" and payload.get("name") == "update_plan":
@@ -41,7 +41,7 @@ class Codex:
             return _command(payload)
         return _edits(payload) if kind == "patch_apply_end" else []
 
-    def _completed(self, item: Record) -> list[Item]:
+    def _completed(self, item: Record) -> list[TranscriptItem]:
         kind = item.get("type")
         if kind == "UserMessage":
             return self._prompt(content(item))
@@ -53,12 +53,12 @@ class Codex:
             self._voices.is_aside = True
         return _edits(item) if kind == "FileChange" else []
 
-    def _prompt(self, words: str) -> list[Item]:
+    def _prompt(self, words: str) -> list[TranscriptItem]:
         is_from_editor = words.lstrip().startswith("# Context from my IDE")
         return self._voices.prompt(words.rpartition(_EDITOR_REQUEST)[2] if is_from_editor else words)
 
 
-def _command(item: Record) -> list[Item]:
+def _command(item: Record) -> list[TranscriptItem]:
     if item.get("status") == "declined":
         return []
     given = item.get("command")
@@ -68,14 +68,14 @@ def _command(item: Record) -> list[Item]:
     return items.command(line, failed, text(item, "aggregated_output", "stderr", "stdout"))
 
 
-def _edits(item: Record) -> list[Item]:
+def _edits(item: Record) -> list[TranscriptItem]:
     if item.get("status", "completed") != "completed" or item.get("success") is False:
         return []
     changes = table(item, "changes")
     return [edit for path in changes for edit in items.edit(text(table(changes, path), "move_path") or path)]
 
 
-def _plan_in_json(arguments: str) -> list[Item]:
+def _plan_in_json(arguments: str) -> list[TranscriptItem]:
     try:
         parsed = fastjson.loads(arguments)
     except ValueError:
@@ -83,7 +83,7 @@ def _plan_in_json(arguments: str) -> list[Item]:
     return items.whole_plan(tables(parsed, "plan")) if isinstance(parsed, dict) else []
 
 
-def _plan_in_script(script: str) -> list[Item]:
+def _plan_in_script(script: str) -> list[TranscriptItem]:
     """In code mode the plan is recorded only as the JavaScript that set it. Literal steps can be read."""
     _, found, call = script.rpartition("tools.update_plan(")
     if not found:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from crumbs.base.fields import table, tables, text
 from crumbs.transcripts import items
-from crumbs.transcripts.item import COMPACTION, Item
+from crumbs.transcripts.item import COMPACTION, TranscriptItem
 from crumbs.transcripts.items import content
 
 TYPE_CHECKING = False
@@ -20,16 +20,16 @@ class Gemini:
     def __init__(self) -> None:
         self._voices = items.Voices()
         self._seen: dict[str, None] = {}
-        self._held: list[Item] | None = None
+        self._held: list[TranscriptItem] | None = None
 
-    def read(self, record: Record) -> list[Item]:
+    def read(self, record: Record) -> list[TranscriptItem]:
         """Compression reopens the file, writes its summary and copies as messages, and removes the originals.
 
         Resuming also reopens it, so messages wait until the next mark shows which of the two happened.
         """
         if "removeIds" in table(record, "$patch"):
             held, self._held = self._held, None
-            return [] if held is None else [Item(COMPACTION)]
+            return [] if held is None else [TranscriptItem(COMPACTION)]
         if "$set" in record:
             held, self._held = self._held, [] if "sessionId" in table(record, "$set") else None
             return held or []
@@ -39,7 +39,7 @@ class Gemini:
         self._held += found
         return []
 
-    def _message(self, record: Record) -> list[Item]:
+    def _message(self, record: Record) -> list[TranscriptItem]:
         key, found = text(record, "id"), []
         if record.get("type") == "user" and self._is_new(key):
             # For a custom command or an @file, `content` is the expansion.
@@ -63,7 +63,7 @@ class Gemini:
         return True
 
 
-def _outcome(call: Record) -> list[Item]:
+def _outcome(call: Record) -> list[TranscriptItem]:
     name, arguments, failed = call.get("name"), table(call, "args"), call.get("status") == "error"
     if name == "run_shell_command":
         responses = (table(part, "functionResponse", "response") for part in tables(call, "result"))

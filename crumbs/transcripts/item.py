@@ -12,7 +12,7 @@ USAGE = "usage"
 COMPACTION = "compaction"
 
 
-class Item:
+class TranscriptItem:
     text = ""
     end = 0  # The offset from which reading goes on after this item. It only grows, and means nothing else.
     is_aside = False  # Whether a reply answers a hook or a crumbs command, and not the user's request.

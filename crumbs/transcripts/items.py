@@ -5,7 +5,7 @@ from __future__ import annotations
 from crumbs.base.fields import tables, text
 from crumbs.base.text import unix_lines
 from crumbs.model.block import without_blocks
-from crumbs.transcripts.item import COMMAND, EDIT, PLAN, PROMPT, REPLY, Item
+from crumbs.transcripts.item import COMMAND, EDIT, PLAN, PROMPT, REPLY, TranscriptItem
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,17 +37,17 @@ class Voices:
     def __init__(self) -> None:
         self.is_aside = False
 
-    def prompt(self, raw: str) -> list[Item]:
+    def prompt(self, raw: str) -> list[TranscriptItem]:
         words = without_host_text(raw)
         if not words or words.startswith(_HOST_OPENINGS):
             return []
         # A crumbs command has been acted on, and is no part of the task.
         self.is_aside = words[0] in "/$" and words.split(None, 1)[0][1:].partition(":")[0] in _OWN_COMMANDS
-        return [] if self.is_aside else [Item(PROMPT, words)]
+        return [] if self.is_aside else [TranscriptItem(PROMPT, words)]
 
-    def reply(self, raw: str) -> list[Item]:
+    def reply(self, raw: str) -> list[TranscriptItem]:
         words = unix_lines(without_blocks(raw)).strip()
-        return [Item(REPLY, words, is_aside=self.is_aside)] if words else []
+        return [TranscriptItem(REPLY, words, is_aside=self.is_aside)] if words else []
 
 
 def content(record: Record, key: str = "content") -> str:
@@ -69,13 +69,13 @@ def without_host_text(raw: str) -> str:
     return without_blocks(words).strip()
 
 
-def edit(path: str) -> list[Item]:
-    return [Item(EDIT, path)] if path else []
+def edit(path: str) -> list[TranscriptItem]:
+    return [TranscriptItem(EDIT, path)] if path else []
 
 
-def command(line: str, failed: bool | None, output: str) -> list[Item]:
+def command(line: str, failed: bool | None, output: str) -> list[TranscriptItem]:
     printed = _output_end(without_host_text(output)) if failed else ""
-    return [Item(COMMAND, line.strip(), failed=failed, output=printed)] if line.strip() else []
+    return [TranscriptItem(COMMAND, line.strip(), failed=failed, output=printed)] if line.strip() else []
 
 
 def has_failed(exit_code: object) -> bool | None:
@@ -93,9 +93,9 @@ def _output_end(output: str) -> str:
     return end.partition("\n")[2] or end.partition(" ")[2]
 
 
-def whole_plan(steps: list[Record]) -> list[Item]:
+def whole_plan(steps: list[Record]) -> list[TranscriptItem]:
     named = [(text(step, "content", "step", "description"), is_open(step)) for step in steps]
-    return [Item(PLAN, steps=tuple((name, name, state) for name, state in named if name), is_whole=True)]
+    return [TranscriptItem(PLAN, steps=tuple((name, name, state) for name, state in named if name), is_whole=True)]
 
 
 def is_open(step: Record) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from crumbs.base.fields import number, table, tables, text
 from crumbs.transcripts import items
-from crumbs.transcripts.item import COMPACTION, USAGE, Item
+from crumbs.transcripts.item import COMPACTION, USAGE, TranscriptItem
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,14 +15,14 @@ class OpenCode:
     def __init__(self) -> None:
         self._voices = items.Voices()
 
-    def read(self, message: Record) -> list[Item]:
+    def read(self, message: Record) -> list[TranscriptItem]:
         info = table(message, "info")
         parts = [part for part in tables(message, "parts") if not (part.get("synthetic") or part.get("ignored"))]
         if info.get("role") == "user":
             return self._voices.prompt("\n".join(text(part, "text") for part in parts if part.get("type") == "text"))
         if info.get("summary") is True:
-            return [Item(COMPACTION)]
-        found: list[Item] = []
+            return [TranscriptItem(COMPACTION)]
+        found: list[TranscriptItem] = []
         for part in parts:
             if part.get("type") == "text":
                 found += self._voices.reply(text(part, "text"))
@@ -30,10 +30,10 @@ class OpenCode:
                 found += _outcome(text(part, "tool"), table(part, "state"))
         tokens = table(info, "tokens")
         used = number(tokens, "input", "output", "reasoning") + number(table(tokens, "cache"), "read", "write")
-        return [*found, Item(USAGE, tokens=used)] if used else found
+        return [*found, TranscriptItem(USAGE, tokens=used)] if used else found
 
 
-def _outcome(tool: str, state: Record) -> list[Item]:
+def _outcome(tool: str, state: Record) -> list[TranscriptItem]:
     """A tool that was refused or aborted has the status "error". A command that fails still completes."""
     arguments, metadata = table(state, "input"), table(state, "metadata")
     if state.get("status") != "completed":

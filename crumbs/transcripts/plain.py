@@ -6,7 +6,7 @@ import re
 
 from crumbs.base.text import without_colours
 from crumbs.model import block
-from crumbs.transcripts.item import PROMPT, REPLY, Item
+from crumbs.transcripts.item import PROMPT, REPLY, TranscriptItem
 from crumbs.transcripts.items import Voices
 
 TYPE_CHECKING = False
@@ -30,14 +30,14 @@ _LABEL = re.compile(
 _LONG_TURN = 8_000  # Characters after which a turn is cut at a blank line. At eight times this, at any line.
 
 
-def read_plain(source: TextFile, offset: int) -> Iterator[Item]:
+def read_plain(source: TextFile, offset: int) -> Iterator[TranscriptItem]:
     """Who speaks depends on all that came before, so the lines before `offset` are looked at again."""
     speakers = {_label(line)[0] for line in source.head.splitlines()}
     speaker = _NOBODY if {PROMPT, REPLY} <= speakers else PROMPT  # What stands above a dialogue is its title.
     voices, lines, length, last = Voices(), list[str](), 0, 0
     is_injected = False
 
-    def turn() -> list[Item]:
+    def turn() -> list[TranscriptItem]:
         words = "\n".join(lines)
         found = voices.prompt(words) if speaker == PROMPT else voices.reply(words) if speaker == REPLY else []
         for item in found:

@@ -10,7 +10,7 @@ from crumbs.base.fields import table, text
 from crumbs.transcripts.claude import Claude, is_bookkeeping
 from crumbs.transcripts.codex import Codex
 from crumbs.transcripts.gemini import Gemini
-from crumbs.transcripts.item import USAGE, Item
+from crumbs.transcripts.item import USAGE, TranscriptItem
 from crumbs.transcripts.opencode import OpenCode
 from crumbs.transcripts.recorded import Recorded
 from crumbs.transcripts.textfile import TextFile
@@ -35,7 +35,7 @@ class Origin:
     is_subagent = False
 
 
-def read_transcript(path: str, offset: int = 0, *, most_bytes: float = float("inf")) -> Iterator[Item]:
+def read_transcript(path: str, offset: int = 0, *, most_bytes: float = float("inf")) -> Iterator[TranscriptItem]:
     """The items after `offset`, which is 0 or an earlier item's `end`. A file that is not there has none.
 
     `most_bytes` ends the read early, where the transcript `is_in_lines`.
@@ -91,7 +91,7 @@ class _Hosts:
         self._claude, self._codex, self._gemini = Claude(), Codex(), Gemini()
         self._opencode, self._recorded = OpenCode(), Recorded()
 
-    def read(self, record: Record) -> list[Item]:
+    def read(self, record: Record) -> list[TranscriptItem]:
         if "payload" in record:
             found = self._codex.read(record)
         elif "message" in record or "attachment" in record or "subtype" in record:
@@ -103,7 +103,7 @@ class _Hosts:
         else:
             found = self._gemini.read(record)
         tokens, window = usage_in(record)
-        return [Item(USAGE, tokens=tokens, window=window), *found] if tokens else found
+        return [TranscriptItem(USAGE, tokens=tokens, window=window), *found] if tokens else found
 
 
 def _layout(head: str) -> str:
@@ -121,7 +121,7 @@ def _layout(head: str) -> str:
     return "" if "\0" in head and sum(map(head.count, "\0\1\2\3\4")) > 4 else "plain"
 
 
-def _read_lines(source: TextFile, offset: int, stop: float) -> Iterator[Item]:
+def _read_lines(source: TextFile, offset: int, stop: float) -> Iterator[TranscriptItem]:
     """The last item of a line ends with the line. The nth before it ends n bytes into the line."""
     _note_origin(origin := Origin(), _parse(next(source.lines(), (0, 0, ""))[2]))
     if origin.is_subagent:
@@ -142,7 +142,7 @@ def _read_lines(source: TextFile, offset: int, stop: float) -> Iterator[Item]:
                 yield item
 
 
-def _read_document(source: TextFile, offset: int) -> Iterator[Item]:
+def _read_document(source: TextFile, offset: int) -> Iterator[TranscriptItem]:
     """Each export rewrites the whole file, so an offset counts items and not bytes."""
     from crumbs.transcripts.document import messages_in
 

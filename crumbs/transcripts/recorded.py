@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from crumbs.base.fields import text
 from crumbs.transcripts import items
-from crumbs.transcripts.item import COMMAND, COMPACTION, EDIT, PROMPT, REPLY, Item
+from crumbs.transcripts.item import COMMAND, COMPACTION, EDIT, PROMPT, REPLY, TranscriptItem
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,7 +15,7 @@ class Recorded:
     def __init__(self) -> None:
         self._voices = items.Voices()
 
-    def read(self, record: Record) -> list[Item]:
+    def read(self, record: Record) -> list[TranscriptItem]:
         kind, words, failed = record.get("crumbs"), text(record, "text"), record.get("failed")
         if kind == PROMPT:
             return self._voices.prompt(words)
@@ -26,4 +26,4 @@ class Recorded:
             return items.command(words, failed if isinstance(failed, bool) else None, text(record, "output"))
         if kind == EDIT:
             return items.edit(words)
-        return [Item(COMPACTION)] if kind == COMPACTION else []
+        return [TranscriptItem(COMPACTION)] if kind == COMPACTION else []

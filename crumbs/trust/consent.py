@@ -6,9 +6,9 @@ from crumbs.base.errors import CrumbsError, NotFound, UsageError
 from crumbs.core.doubts import ladder
 from crumbs.core.doubts.giving import MOST_ASKED
 from crumbs.core.doubts.ledger import Update
-from crumbs.core.view import View, again
+from crumbs.core.view import View, reload
 from crumbs.memories.authority import require_user
-from crumbs.memories.validation import checked
+from crumbs.memories.validation import validate_fields
 from crumbs.model.claim import claim_of, is_standing, terms_of
 from crumbs.store.change import Change
 from crumbs.store.layout import global_store
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from crumbs.base.context import Context
-    from crumbs.core.doubts.ledger import Entry
+    from crumbs.core.doubts.ledger import LedgerEntry
     from crumbs.model.memory import Memory
 
 REASONS = ("exception", "too-broad", "outdated", "badly-worded")
@@ -97,7 +97,7 @@ def override(
         raise UsageError("Give the better wording with --text.")
     if because in ("exception", "outdated") and (text or applies_to):
         raise UsageError("--text and --applies-to go with too-broad or badly-worded; leave them out.")
-    fields = checked(ctx, text=text or None, applies_to=applies_to or None)
+    fields = validate_fields(ctx, text=text or None, applies_to=applies_to or None)
     with View(ctx, "global") as view:
         chosen = _named(view, [ref])
     fields |= {"status": "archived"} if because == "outdated" else {"authority": "user"} if text else {}
@@ -110,8 +110,8 @@ def override(
 
 def accepting(proposal: Memory, fields: dict[str, Any]) -> dict[str, Any]:
     """What accepting adds to a proposal. The user's authority alone would end the asking for good."""
-    memory = proposal.but(**fields)
-    is_asked_about = terms_of(memory.but(authority=proposal.authority))[1] == "ladder"
+    memory = proposal.replace(**fields)
+    is_asked_about = terms_of(memory.replace(authority=proposal.authority))[1] == "ladder"
     return {"policy": "ladder"} if is_asked_about and not memory.policy else {}
 
 
@@ -132,8 +132,8 @@ def _named(view: View, refs: Sequence[str]) -> list[Memory]:
     return chosen
 
 
-def _recording(ctx: Context, memories: Sequence[Memory], answer: Callable[[Entry], Entry]) -> Update:
-    def changing(memory: Memory) -> Callable[[Entry], Entry]:
+def _recording(ctx: Context, memories: Sequence[Memory], answer: Callable[[LedgerEntry], LedgerEntry]) -> Update:
+    def changing(memory: Memory) -> Callable[[LedgerEntry], LedgerEntry]:
         return lambda entry: answer(ladder.current(entry, claim_of(memory)))
 
     return Update(ladder.consent_of(ctx), {m.id: changing(m) for m in memories}, ctx.settings["store.lock_wait"])
@@ -143,12 +143,12 @@ def _revise(ctx: Context, memories: Sequence[Memory], action: str, **fields: Any
     if memories and fields:
         with Change(ctx, global_store(ctx), action) as change:
             for memory in memories:
-                change.update(again(change.catalog, memory), **fields, updated=change.now)
+                change.update(reload(change.catalog, memory), **fields, updated=change.now)
 
 
 def _as_they_are(ctx: Context, memories: Sequence[Memory]) -> list[dict[str, Any]]:
     with View(ctx, "global") as view:
-        return [_described(view, again(view.own[0], memory)) for memory in memories]
+        return [_described(view, reload(view.own[0], memory)) for memory in memories]
 
 
 def _described(view: View, memory: Memory) -> dict[str, Any]:

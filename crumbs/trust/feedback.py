@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from crumbs.base.errors import CrumbsError, UsageError
 from crumbs.base.redact import redact
-from crumbs.base.text import encode, one_line, shorten
+from crumbs.base.text import one_line, shorten, without_surrogates
 from crumbs.core.doubts import use
 from crumbs.core.view import View
 from crumbs.model.claim import claim_of
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from crumbs.base.context import Context
-    from crumbs.core.doubts.ledger import Entry
+    from crumbs.core.doubts.ledger import LedgerEntry
     from crumbs.model.memory import Memory
     from crumbs.store.layout import Store
 
@@ -46,10 +46,10 @@ def reported_use(ctx: Context) -> dict[str, Any]:
         return {"memories": [view.data(m) | {"use": described(e)} for m, e in rows if e["used"] or e["doubt"]]}
 
 
-def report(ctx: Context, store: Store, memory: Memory, change: Callable[[Entry], Entry]) -> Entry:
+def report(ctx: Context, store: Store, memory: Memory, change: Callable[[LedgerEntry], LedgerEntry]) -> LedgerEntry:
     claim, ledger = claim_of(memory), use.use_of(store)
 
-    def changed(entry: Entry) -> Entry:
+    def changed(entry: LedgerEntry) -> LedgerEntry:
         entry = use.current(entry, claim)
         return entry | change(entry)
 
@@ -57,9 +57,9 @@ def report(ctx: Context, store: Store, memory: Memory, change: Callable[[Entry],
     return ledger[memory.id]
 
 
-def doubting(doubt: str, note: str, now: str) -> Entry:
-    return {"doubt": doubt, "note": shorten(one_line(redact(encode(note).decode())[0]), 300), "doubted": now}
+def doubting(doubt: str, note: str, now: str) -> LedgerEntry:
+    return {"doubt": doubt, "note": shorten(one_line(redact(without_surrogates(note))[0]), 300), "doubted": now}
 
 
-def described(entry: Entry) -> dict[str, Any]:
+def described(entry: LedgerEntry) -> dict[str, Any]:
     return {"used": entry["used"]} | {key: entry[key] or None for key in ("last_used", "doubt", "note", "doubted")}

@@ -8,7 +8,7 @@ from crumbs.core.doubts.checker import STALE
 from crumbs.core.doubts.ledger import Update
 from crumbs.core.doubts.marks import Doubts
 from crumbs.core.doubts.use import use_of
-from crumbs.core.view import View, again
+from crumbs.core.view import View, reload
 from crumbs.memories.authority import require_oversight
 from crumbs.memories.remember import outcome
 from crumbs.model.claim import claim_of, place
@@ -88,7 +88,7 @@ def accept(ctx: Context, ref: str, *, drop_gone: bool = False) -> Data:
         store, is_doubted = view.store_of(memory), view.overlay.doubts.reports(claim_of(memory))["doubt"]
     cleared = {memory.id: lambda entry: doubting("", "", "")} if is_doubted else {}
     with Update(use_of(store), cleared, ctx.settings["store.lock_wait"]), Change(ctx, store, "verify") as change:
-        memory, doubts = again(change.catalog, memory), Doubts(ctx, [store], change.now, thorough=True)
+        memory, doubts = reload(change.catalog, memory), Doubts(ctx, [store], change.now, thorough=True)
         verdicts, checker, cites = doubts.citations(claim_of(memory)), doubts.checker(store.root), []
         for cite in memory.cites:
             verdict = next((verdict for judged, verdict in verdicts if judged == cite), None)

@@ -10,7 +10,8 @@ from urllib.parse import unquote
 
 from crumbs.base import fastjson
 from crumbs.base.errors import NotFound, UsageError, closest
-from crumbs.base.text import encode, shorten
+from crumbs.base.text import shorten, without_surrogates
+from crumbs.model.fields import FIELDS
 from crumbs.web.gate import Refusal
 
 Data = dict[str, Any]
@@ -59,8 +60,8 @@ class Route:
         if type(value) is not kind or (isinstance(value, list) and not all(isinstance(one, str) for one in value)):
             raise UsageError(f"`{name}` takes {_IN_WORDS[kind]}, not {shorten(fastjson.dumps(value), 60)}.")
         if isinstance(value, list):
-            return [encode(item).decode() for item in value]
-        return encode(value).decode() if isinstance(value, str) else value
+            return [without_surrogates(item) for item in value]
+        return without_surrogates(value) if isinstance(value, str) else value
 
 
 def find_route(routes: Sequence[Route], method: str, path: str) -> tuple[Route, Data]:
@@ -82,3 +83,8 @@ def _meant(kind: type | None, texts: list[str]) -> Any:
     if kind is bool and texts[-1] in ("true", "false"):
         return texts[-1] == "true"
     return texts if kind is list else texts[-1]
+
+
+def field_arguments(*names: str) -> dict[str, type]:
+    """The arguments that set these fields of a memory. Their names and kinds come from the table of fields."""
+    return {FIELDS[name].argument: FIELDS[name].argument_type for name in names}

@@ -21,10 +21,10 @@ from crumbs.sharing.share import share
 from crumbs.tasks import reading, transitions, writing
 from crumbs.trust import consent
 from crumbs.web.browsing import memories, setup, sources, waiting, workspace
-from crumbs.web.route import Data, Route
+from crumbs.web.route import Data, Route, field_arguments
 
-_TEXTS = {"text": str, "title": str, "description": str, "type": str, "subject": str, "expires": str}
-_FIELDS_OF_MEMORY = _TEXTS | {"tags": list, "keywords": list, "paths": list, "commands": list, "pinned": bool}
+_TEXTS = field_arguments("body", "title", "description", "type", "subject", "expires")
+_FIELDS_OF_MEMORY = _TEXTS | field_arguments("tags", "keywords", "paths", "commands", "pinned")
 _FIELDS_OF_TASK = {
     "title": str,
     "description": str,

@@ -10,12 +10,12 @@ from crumbs.base import log
 from crumbs.base.context import Context
 from crumbs.base.listener import Listener
 from crumbs.web.browser import open_page
-from crumbs.web.site import Site
+from crumbs.web.site import WebSite
 
 
 def serve(ctx: Context, announce: Callable[[dict[str, Any]], None], *, port: int, opens: bool) -> None:
     """`announce` is told the address once connections are accepted."""
-    site = Site(Context(ctx.env, ctx.cwd, home=ctx.home, profile=ctx.profile, door="web", user_present=True))
+    site = WebSite(Context(ctx.env, ctx.cwd, home=ctx.home, profile=ctx.profile, door="web", user_present=True))
     with Listener(port, site.respond, lambda error: log.log(ctx, "crumbs ui", error)) as listener:
         origin, token = listener.origin, site.gate.token
         announce({"url": f"{origin}/?token={token}", "api": f"{origin}/api", "token": token})

@@ -10,7 +10,7 @@ from urllib.parse import parse_qs
 from crumbs.base import fastjson, files, log
 from crumbs.base.context import Context
 from crumbs.base.errors import Bug, CrumbsError, NotFound, UsageError
-from crumbs.base.listener import Headers, Reply, Request, bearer_token, is_json
+from crumbs.base.listener import Headers, Request, ServerReply, bearer_token, is_json
 from crumbs.base.redact import redact
 from crumbs.base.text import encode
 from crumbs.history import autobackup
@@ -36,7 +36,7 @@ _ON_EVERY_REPLY = {
 }
 
 
-class Site:
+class WebSite:
     """The files are read once, so that no request names a path, and an upgrade cannot mix two versions."""
 
     def __init__(self, ctx: Context) -> None:
@@ -45,7 +45,7 @@ class Site:
         page = files.read(os.path.join(STATIC, "index.html")) or b""
         self._page = page.replace(b"@static@", encode(f"/static/{self.gate.token}"))
 
-    def respond(self, request: Request) -> Reply:
+    def respond(self, request: Request) -> ServerReply:
         try:
             reply = self._answer(request)
         except CrumbsError as error:
@@ -56,13 +56,13 @@ class Site:
             reply = _failure(Refusal(500, "bug", message), request)
         return reply._replace(headers={**reply.headers, **_ON_EVERY_REPLY})
 
-    def _answer(self, request: Request) -> Reply:
+    def _answer(self, request: Request) -> ServerReply:
         path, _, rest = request.target.partition("?")
         query = parse_qs(rest, keep_blank_values=True)
         token = bearer_token(request.headers) or query.pop("token", [""])[-1]
         self.gate.check_sender(request.headers)
         if path == "/" and self.gate.redeems(query.get("ticket", [""])[-1]):
-            return Reply(303, {"Location": f"/?token={self.gate.token}"})
+            return ServerReply(303, {"Location": f"/?token={self.gate.token}"})
         if is_file := path.startswith("/static/"):  # A module's imports can carry the token nowhere but in the path.
             token, _, path = path.removeprefix("/static/").partition("/")
         self.gate.check_token(token)
@@ -74,7 +74,7 @@ class Site:
             raise Refusal(405, "usage", "That path can only be read; use GET.", {"Allow": "GET"})
         return self._files[path] if is_file else _reply(200, "text/html", self._page)
 
-    def _call(self, request: Request, path: str, query: dict[str, list[str]]) -> Reply:
+    def _call(self, request: Request, path: str, query: dict[str, list[str]]) -> ServerReply:
         route, named = find_route(ROUTES, "GET" if request.method == "HEAD" else request.method, path)
         query.pop("token", None)
         project = query.pop("project", [""])[-1]
@@ -106,7 +106,7 @@ def _body(request: Request) -> dict[str, Any]:
     return given
 
 
-def _failure(error: CrumbsError, request: Request) -> Reply:
+def _failure(error: CrumbsError, request: Request) -> ServerReply:
     status, headers = (error.status, error.headers) if isinstance(error, Refusal) else (_STATUSES[error.kind], {})
     message = redact(str(error))[0]
     if request.target.partition("?")[0] == "/":  # A person reads this one.
@@ -114,15 +114,15 @@ def _failure(error: CrumbsError, request: Request) -> Reply:
     return _json(status, {"error": message, "kind": error.kind, **error.details}, headers)
 
 
-def _json(status: int, data: dict[str, Any], headers: Headers | None = None) -> Reply:
+def _json(status: int, data: dict[str, Any], headers: Headers | None = None) -> ServerReply:
     return _reply(status, "application/json", encode(json.dumps(data, ensure_ascii=False)), headers)
 
 
-def _reply(status: int, media_type: str, body: bytes, headers: Headers | None = None) -> Reply:
-    return Reply(status, {"Content-Type": f"{media_type}; charset=utf-8", **(headers or {})}, body)
+def _reply(status: int, media_type: str, body: bytes, headers: Headers | None = None) -> ServerReply:
+    return ServerReply(status, {"Content-Type": f"{media_type}; charset=utf-8", **(headers or {})}, body)
 
 
-def _static_files() -> dict[str, Reply]:
+def _static_files() -> dict[str, ServerReply]:
     paths = (os.path.join(folder, name) for folder, _, names in os.walk(STATIC) for name in names)
     return {
         os.path.relpath(path, STATIC).replace(os.sep, "/"): _reply(200, media_type, files.read(path) or b"")

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 from crumbs.core.stores import store_for
-from crumbs.tasks.local_state import Desk
+from crumbs.tasks.local_state import LocalTaskState
 from tests.compat.script import FILES, ORIGIN
 from tests.sandbox import CRUMBS
 
@@ -43,7 +43,7 @@ class Stage:
                 if path.suffix in (".md", ".json"):
                     path.write_bytes(path.read_bytes().replace(ROOT.encode(), self.box.root.as_posix().encode()))
         ctx = self.box.ctx(self.project)
-        desk = Desk(ctx, store_for(ctx, "project"))
+        desk = LocalTaskState(ctx, store_for(ctx, "project"))
         ((worktree, seat),) = desk.seats().items()
         desk.put_seat(worktree, None)
         desk.put_seat(desk.worktree, seat | {"worktree": desk.worktree})

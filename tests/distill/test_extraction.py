@@ -9,7 +9,7 @@ from crumbs.distill.candidate import Candidate
 from crumbs.distill.extraction import extraction
 from crumbs.distill.passages import AGENT, USER, Message, Passage, passages
 from crumbs.model.memory import Memory
-from crumbs.transcripts.item import COMMAND, PROMPT, REPLY, Item
+from crumbs.transcripts.item import COMMAND, PROMPT, REPLY, TranscriptItem
 from tests.distill.talks import finds, memory
 
 TOKEN = "ghp_" + "a1" * 18
@@ -80,7 +80,7 @@ def test_a_message_cannot_pass_for_another_speakers():
 @given(st.lists(st.text("ab .\n", min_size=1, max_size=90), max_size=8), st.integers(5, 60))
 def test_passages_fit_lose_nothing_and_end_only_after_whole_messages(texts, size):
     so_far = ""
-    for passage in passages([Item(PROMPT, text, end=n) for n, text in enumerate(texts, 1)], size):
+    for passage in passages([TranscriptItem(PROMPT, text, end=n) for n, text in enumerate(texts, 1)], size):
         words = "".join(message.text for message in passage.messages)
         so_far += words
         assert len(words) <= size
@@ -90,7 +90,11 @@ def test_passages_fit_lose_nothing_and_end_only_after_whole_messages(texts, size
 
 
 def test_passages_hold_speech_alone_and_no_part_of_a_secret():
-    items = [Item(COMMAND, "ls", output="x"), Item(REPLY, "recalled", is_aside=True), Item(PROMPT, f"use {TOKEN} ok")]
+    items = [
+        TranscriptItem(COMMAND, "ls", output="x"),
+        TranscriptItem(REPLY, "recalled", is_aside=True),
+        TranscriptItem(PROMPT, f"use {TOKEN} ok"),
+    ]
     assert "".join(m.text for p in passages(items, 20) for m in p.messages) == "use [redacted access token] ok"
 
 

@@ -47,7 +47,7 @@ def test_comments_stay_front_matter_when_its_last_key_is_removed():
 
 def test_a_comment_from_a_removed_list_does_not_join_the_block_above_it():
     text = "---\ndescription: >\n  Jobs\ntags:\n  # Not celery.\n  - queue\n---\nBody\n"
-    edited = codec.render(codec.parse(text, "memory/a.md")[0].but(tags=()), text)
+    edited = codec.render(codec.parse(text, "memory/a.md")[0].replace(tags=()), text)
     assert "\n# Not celery.\n" in edited
     assert codec.parse(edited, "memory/a.md")[0].description == "Jobs"
 
@@ -103,7 +103,7 @@ def test_a_hook_names_a_folder_that_is_no_path(box, cwd):
 
 def test_a_key_that_is_repeated_without_end_is_replaced():
     text = "---\nid: a\n" + "tags: a\n" * 50_000 + "---\nBody\n"
-    edited = codec.parse(text, "memory/a.md")[0].but(tags=("b",))
+    edited = codec.parse(text, "memory/a.md")[0].replace(tags=("b",))
     assert codec.render(edited, text) == "---\nid: a\ntags: [b]\n---\nBody\n"
 
 

@@ -101,7 +101,7 @@ def test_what_pyyaml_writes_is_read(given, length, flow, indent, unicode):
 
 @given(files, pairs)
 def test_an_edit_of_any_file_changes_one_value(text, pair):
-    edited = read(text).but(**dict([pair]))
+    edited = read(text).replace(**dict([pair]))
     assert read(codec.render(edited, text)).data("") == edited.data("")
 
 
@@ -111,7 +111,7 @@ def comments(document):
 
 @given(files, pairs)
 def test_an_edit_keeps_other_keys_and_comment_lines(text, pair):
-    before, after = Document(text), Document(codec.render(read(text).but(**dict([pair])), text))
+    before, after = Document(text), Document(codec.render(read(text).replace(**dict([pair])), text))
     for key in before.entries.keys() - {"id", "title", pair[0]}:
         assert after.entries[key].text() == before.entries[key].text()
     assert comments(after) == comments(before)

@@ -13,7 +13,7 @@ from crumbs.importing import exported, lines, readers
 from crumbs.importing.foldcrumbs import any_note
 from crumbs.importing.listing import listing
 from crumbs.importing.sections import sections
-from crumbs.importing.source import File, Item
+from crumbs.importing.source import File, ImportItem
 from crumbs.importing.stamp import fields_digest
 from crumbs.model import codec
 from tests.fuzz.inputs import altered, damaged, made_of
@@ -31,8 +31,8 @@ notes = (damaged(st.sampled_from([*NOTES, BY_HAND])) | markdown).map(unix_lines)
 @given(notes, st.sampled_from([any_note, listing, readers.record, readers.rule, readers.instructions]))
 def test_what_is_read_from_any_note_can_be_saved(box, text, read):
     file = File(str(box.root / "note.md"), str(box.root), read)
-    for draft in (said.draft for said in read(file, text) if isinstance(said, Item)):
-        saved = draft.but(id="k3f9a2x7mq", file="memory/a.md")
+    for draft in (said.draft for said in read(file, text) if isinstance(said, ImportItem)):
+        saved = draft.replace(id="k3f9a2x7mq", file="memory/a.md")
         assert draft.body.strip() and fields_digest(codec.parse(codec.render(saved), saved.file)[0]) == fields_digest(
             saved
         )

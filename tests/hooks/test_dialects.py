@@ -158,7 +158,7 @@ def test_an_opencode_subagent_has_no_prompt_or_end_of_the_users():
 
 
 def test_each_host_gets_its_own_kind_of_reply():
-    reply, envelope = event.Reply("é"), {"hookEventName": "SessionStart", "additionalContext": "é"}
+    reply, envelope = event.HookReply("é"), {"hookEventName": "SessionStart", "additionalContext": "é"}
     assert json.loads(dialect("codex").write("SessionStart", {}, reply)) == {"hookSpecificOutput": envelope}
     assert json.loads(dialect("kimi").write("UserPromptSubmit", {}, reply)) == {"message": "é"}
     assert dialect("opencode").write("chat.message", {}, reply) == "é"

@@ -28,7 +28,7 @@ def test_cursor_takes_the_project_from_the_workspace_not_from_where_hooks_run(bo
     assert list(reply) == ["additional_context"] and FACT in reply["additional_context"]
     assert dialect("cursor").read("stop", {"workspace_roots": ["/c:/work"]}, {}).cwd == "c:/work"
     assert dialect("cursor").read("stop", {"workspace_roots": []}, {}).cwd == "~"
-    written = dialect("cursor").write("beforeSubmitPrompt", common, event.Reply("text"))
+    written = dialect("cursor").write("beforeSubmitPrompt", common, event.HookReply("text"))
     assert json.loads(written) == {"continue": True, "additional_context": "text"}
 
 

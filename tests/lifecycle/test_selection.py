@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 from crumbs.lifecycle import selection as briefing
 from crumbs.model import block
 from crumbs.model.entry import entry
-from crumbs.model.memory import TYPES, Memory, title_from
+from crumbs.model.fields import TYPES
+from crumbs.model.memory import Memory, title_from
 
 
 def memory(number, body, **fields):
@@ -74,7 +75,10 @@ def test_a_rule_for_some_files_says_which():
 def test_a_slug_is_left_out_only_when_the_file_name_repeats_it():
     note = memory(1, "Long. " * 200, title="pdf-zoom", description="Clamp the scale")
     assert entry(note, 400).startswith("- pdf-zoom: Clamp the scale [")
-    assert entry(note.but(file="memory/pdf_zoom.md"), 400) == "- Clamp the scale [m0001, read pdf_zoom.md for the rest]"
+    assert (
+        entry(note.replace(file="memory/pdf_zoom.md"), 400)
+        == "- Clamp the scale [m0001, read pdf_zoom.md for the rest]"
+    )
 
 
 def test_a_long_text_is_left_out_rather_than_cut():

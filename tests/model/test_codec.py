@@ -5,8 +5,9 @@ from hypothesis import strategies as st
 
 from crumbs.base.text import decode, one_line
 from crumbs.model import codec, times
+from crumbs.model.fields import AUTHORITIES, FOLDERS, TYPES
 from crumbs.model.frontmatter import trim
-from crumbs.model.memory import AUTHORITIES, FOLDERS, TYPES, Memory
+from crumbs.model.memory import Memory
 
 FILE = "memory/note.md"
 
@@ -61,7 +62,7 @@ def test_what_is_written_is_valid_yaml_with_the_same_values(memory):
     assert written.get("description", "") == memory.description
     assert tuple(written.get("tags", ())) == memory.tags
     assert tuple(written.get("relations", ())) == memory.relations
-    assert list(written) == [key for key in codec.FIELDS if key in written]
+    assert list(written) == [key for key in codec.KEYS if key in written]
 
 
 @given(memories, memories)
@@ -69,7 +70,7 @@ def test_any_memory_can_be_edited_into_any_other(before, after):
     assert read(codec.render(after, codec.render(before)), after.file).data("") == after.data("")
 
 
-keys = st.sampled_from([*codec.FIELDS, "metadata", "name", "  type", "- x", "<<<<<<< a"])
+keys = st.sampled_from([*codec.KEYS, "metadata", "name", "  type", "- x", "<<<<<<< a"])
 near_yaml = st.lists(st.tuples(keys, pieces.map("".join)).map(": ".join) | awkward, max_size=8).map("\n".join)
 
 
@@ -79,7 +80,7 @@ def test_any_bytes_parse_and_survive_a_change_of_status(data):
     text = decode(data)
     memory = read(text)
     assert memory.id and memory.title and memory.type in TYPES
-    forgotten = memory.but(status="deleted", file="archive/note.md")
+    forgotten = memory.replace(status="deleted", file="archive/note.md")
     again = read(codec.render(forgotten, text), forgotten.file)
     assert (again.id, again.status, again.body, again.title) == (memory.id, "deleted", memory.body, memory.title)
 
@@ -191,7 +192,7 @@ def test_an_edit_keeps_unknown_keys_comments_the_body_and_line_ends():
         "\n", "\r\n"
     )
     memory = read(original)
-    edited = codec.render(memory.but(type="decision", tags=("jobs",)), original)
+    edited = codec.render(memory.replace(type="decision", tags=("jobs",)), original)
     expected = (
         f"---\nid: {memory.id}\n# Mine\nname: Queue\ntype: decision  # for now\ntags: [jobs]\nowner:\n  team: core\n"
     )
@@ -200,7 +201,7 @@ def test_an_edit_keeps_unknown_keys_comments_the_body_and_line_ends():
 
 def test_clearing_a_field_wins_over_its_other_spelling():
     original = front("globs: '*.py'")
-    assert read(codec.render(read(original).but(paths=()), original)).paths == ()
+    assert read(codec.render(read(original).replace(paths=()), original)).paths == ()
 
 
 def test_a_file_with_no_status_takes_that_of_its_folder():

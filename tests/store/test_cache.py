@@ -11,7 +11,7 @@ from crumbs.admin.overview import reindex
 from crumbs.lifecycle.start_context import start_context
 from crumbs.memories.remember import remember
 from crumbs.model import codec
-from crumbs.model.memory import TYPES
+from crumbs.model.fields import TYPES
 from crumbs.recall.recall import list_memories, recall
 from crumbs.store import cachefill
 

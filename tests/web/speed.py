@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 from statistics import median
 
-from crumbs.model.memory import TYPES
+from crumbs.model.fields import TYPES
 from tests.bench.speed import Notes
 from tests.sandbox import Sandbox
 from tests.web.running import button, chromium, new_page, serving, visit

@@ -16,7 +16,7 @@ from crumbs.core.stores import store_for
 from crumbs.recall.recall import recall
 from crumbs.store.change import Change
 from crumbs.web.routes import ROUTES
-from crumbs.web.site import Site
+from crumbs.web.site import WebSite
 from tests.web.running import serving
 
 
@@ -83,7 +83,7 @@ def test_a_request_has_the_users_authority(server):
 
 
 def test_a_write_asks_for_the_daily_backup_and_a_read_does_not(box, monkeypatch):
-    site, started = Site(box.ctx(env={"CRUMBS_BACKUP_AUTO": "true"}, door="web", user_present=True)), []
+    site, started = WebSite(box.ctx(env={"CRUMBS_BACKUP_AUTO": "true"}, door="web", user_present=True)), []
     monkeypatch.setattr(processes, "start_detached", lambda command, env: started.append(command[-2:]))
 
     def send(method, body=b""):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from crumbs.base.listener import Reply
+from crumbs.base.listener import ServerReply
 from tests.web.running import button, expect_refusal, listening, visit
 
 
@@ -184,7 +184,7 @@ def test_markdown(box, page, server):
 
 def test_the_browser_keeps_the_interface_and_another_local_page_apart(page, server):
     post = """(url) => fetch(url, { method: "POST", mode: "no-cors", body: '{"text": "Planted"}' }).catch(() => {})"""
-    with listening(Reply(200, {"Content-Type": "text/html"})) as (origin, requests):
+    with listening(ServerReply(200, {"Content-Type": "text/html"})) as (origin, requests):
         visit(page, server, "memories")
         page.evaluate(post, origin)
         assert requests == []
@@ -197,7 +197,7 @@ def test_the_browser_keeps_the_interface_and_another_local_page_apart(page, serv
 
 
 def test_stored_text_stays_text(box, page, server):
-    with listening(Reply(200, {})) as (origin, requests):
+    with listening(ServerReply(200, {})) as (origin, requests):
         markup = f'<img src="{origin}/tag" onerror="window.ran=1"><script>window.ran=1</script>'
         links = "[a](javascript:window.ran=1) [b](JaVaScRiPt:alert(1)) [c](data:text/html,x) [d](//x) [e](/api/routes)"
         text = f"{markup}\n\n![pixel]({origin}/pixel.png) {links} [[Other]]\n\n" + ">" * 5000 + "[" * 20000

@@ -6,7 +6,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from crumbs.base.listener import Reply
+from crumbs.base.listener import ServerReply
 from crumbs.memories.remember import remember
 from tests.web.running import button, expect_refusal, leaving, listening, serving, visit
 
@@ -208,7 +208,7 @@ def test_a_page_whose_server_has_stopped_says_so(box, page):
 
 
 def test_a_source_is_checked_and_its_failure_shown(box, page):
-    with listening(Reply(401, {}, b"{}")) as (origin, requests):
+    with listening(ServerReply(401, {}, b"{}")) as (origin, requests):
         env = {"NOTION_API_KEY": "made-up"}
         box.run("source", "add", "wiki", "--kind", "notion", "--url", origin, env=env)
         with serving(box, env=env) as server, leaving(page):

@@ -17,7 +17,7 @@ from crumbs.graph import diagram, entities, relate
 from crumbs.graph import queries as graph
 from crumbs.graph import wording as relations
 from crumbs.model.edge import PREDICATES
-from crumbs.model.memory import TYPES
+from crumbs.model.fields import TYPES
 
 Data = dict[str, Any]
 

@@ -6,7 +6,7 @@ from crumbs.cli.command import Command, Operand, Option
 from crumbs.cli.options import REF, SCOPE
 from crumbs.cli.terminal import text_or_input
 from crumbs.memories import wording as display
-from crumbs.model.memory import TYPES
+from crumbs.model.fields import TYPES
 from crumbs.recall import wording as document
 from crumbs.recall.recall import list_memories, recall, show
 

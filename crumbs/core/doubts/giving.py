@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from crumbs.base.context import Context
-    from crumbs.core.doubts.ledger import Entry
+    from crumbs.core.doubts.ledger import LedgerEntry
     from crumbs.core.doubts.marks import Doubts
     from crumbs.model.claim import Claim
 
@@ -26,7 +26,7 @@ def note_given(ctx: Context, doubts: Doubts, claims: Sequence[Claim]) -> None:
     for claim in claims:
         backlog = ("skipped" if doubts.is_withheld(claim) else "applied") * (ctx.is_unattended and doubts.is_due(claim))
 
-        def changed(entry: Entry, claim: Claim = claim, backlog: str = backlog) -> Entry:
+        def changed(entry: LedgerEntry, claim: Claim = claim, backlog: str = backlog) -> LedgerEntry:
             entry = ladder.current(entry, claim)
             is_new_use = ladder.counts_uses(entry) and key not in entry["uses"]
             return entry | {"uses": entry["uses"] + [key] * is_new_use, "backlog": backlog or entry["backlog"]}

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from crumbs.core.doubts.ledger import Ledger
+from crumbs.core.doubts.ledger import MemoryLedger
 from crumbs.model import times
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from crumbs.base.context import Context
-    from crumbs.core.doubts.ledger import Entry
+    from crumbs.core.doubts.ledger import LedgerEntry
     from crumbs.model.claim import Claim
 
 # For each level, the uses or the days after which it is due.
@@ -19,18 +19,18 @@ _TRUSTED_LEVEL = 2
 _BLANK = {"wording": "", "level": 0, "confirmed": "", "uses": [], "backlog": "", "answer": ""}
 
 
-def consent_of(ctx: Context) -> Ledger:
-    return Ledger(ctx.state("consent", f"profile-{ctx.profile}.json" if ctx.profile else "global.json"), _BLANK)
+def consent_of(ctx: Context) -> MemoryLedger:
+    return MemoryLedger(ctx.state("consent", f"profile-{ctx.profile}.json" if ctx.profile else "global.json"), _BLANK)
 
 
-def current(entry: Entry, claim: Claim) -> Entry:
+def current(entry: LedgerEntry, claim: Claim) -> LedgerEntry:
     """Other words have earned nothing."""
     if entry["wording"] != claim.wording:
         return _BLANK | {"wording": claim.wording}
     return entry | {"level": min(max(entry["level"], 0), len(STEPS) - 1)}
 
 
-def is_due(claim: Claim, entry: Entry, now: str, conversation: str = "") -> bool:
+def is_due(claim: Claim, entry: LedgerEntry, now: str, conversation: str = "") -> bool:
     """The conversation at hand is not yet a use, however often it is given the instruction."""
     if claim.policy != "ladder":
         return bool(claim.policy)
@@ -40,28 +40,28 @@ def is_due(claim: Claim, entry: Entry, now: str, conversation: str = "") -> bool
     return sum(key != conversation for key in entry["uses"]) >= uses
 
 
-def counts_uses(entry: Entry) -> bool:
+def counts_uses(entry: LedgerEntry) -> bool:
     return bool(entry["confirmed"]) and entry["level"] in (1, 2) and len(entry["uses"]) < STEPS[entry["level"]][0]
 
 
-def holds_unattended(claim: Claim, entry: Entry, default: str) -> bool:
+def holds_unattended(claim: Claim, entry: LedgerEntry, default: str) -> bool:
     """Whether a run with nobody to ask is given a due instruction."""
     choice = claim.unattended or ("skip" if claim.risk == "sensitive" else default)
     is_trusted = claim.risk == "harmless" or (claim.risk == "normal" and entry["level"] >= _TRUSTED_LEVEL)
     return choice == "apply" or (choice == "by_trust" and is_trusted)
 
 
-def climbed(entry: Entry, now: str) -> Entry:
+def climbed(entry: LedgerEntry, now: str) -> LedgerEntry:
     level = min(entry["level"] + 1, len(STEPS) - 1)
     return entry | {"level": level, "confirmed": now, "uses": [], "backlog": "", "answer": "confirmed"}
 
 
-def halved(entry: Entry, answer: str) -> Entry:
+def halved(entry: LedgerEntry, answer: str) -> LedgerEntry:
     """It stays due until it is confirmed, since the user's last word was against it."""
     return entry | {"level": entry["level"] // 2, "confirmed": "", "uses": [], "backlog": "", "answer": answer}
 
 
-def next_asked(claim: Claim, entry: Entry) -> str:
+def next_asked(claim: Claim, entry: LedgerEntry) -> str:
     if claim.policy != "ladder":
         return "every time" if claim.policy else "never"
     uses, days = STEPS[entry["level"]]

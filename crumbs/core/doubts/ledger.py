@@ -11,11 +11,11 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Mapping
     from typing import Any
 
-    Entry = dict[str, Any]
-    Changes = Mapping[str, Callable[[Entry], Entry]]
+    LedgerEntry = dict[str, Any]
+    Changes = Mapping[str, Callable[[LedgerEntry], LedgerEntry]]
 
 
-class Ledger:
+class MemoryLedger:
     """`blank` has an entry's keys, each with its default. A value of another type is ignored."""
 
     def __init__(self, path: str, blank: Mapping[str, Any]) -> None:
@@ -33,7 +33,7 @@ class Ledger:
             self._entries = found if isinstance(found, dict) else {}
         return self._entries
 
-    def __getitem__(self, id: str) -> Entry:
+    def __getitem__(self, id: str) -> LedgerEntry:
         written = self.entries.get(id)
         written = written if isinstance(written, dict) else {}
         return {
@@ -57,7 +57,7 @@ class Ledger:
 class Update:
     """Stages a ledger's change, and makes it only if its block, such as a `Change` to the store, ends well."""
 
-    def __init__(self, ledger: Ledger, changes: Changes, wait: float) -> None:
+    def __init__(self, ledger: MemoryLedger, changes: Changes, wait: float) -> None:
         from crumbs.base.locks import Lock
 
         self._ledger, self._changes, self._lock = ledger, changes, Lock(ledger.path + ".lock", wait)

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from crumbs.anchors.outdated import Departure
     from crumbs.base.context import Context
     from crumbs.core.doubts.checker import Checker, Verdict
-    from crumbs.core.doubts.ledger import Entry, Ledger
+    from crumbs.core.doubts.ledger import LedgerEntry, MemoryLedger
     from crumbs.model.claim import Claim
     from crumbs.model.memory import Memory
     from crumbs.store.layout import Store
@@ -32,7 +32,7 @@ class Doubts:
         self._use = {root: use.use_of(store) for root, store in self._stores.items()}
         self._checkers: dict[str, Checker | None] = {}
         self._checkouts: dict[str, Checkout | None] = {}
-        self._consent: Ledger | None = None
+        self._consent: MemoryLedger | None = None
 
     def about(self, memory: Memory) -> list[str]:
         is_plain = (
@@ -100,7 +100,7 @@ class Doubts:
             self._checkouts[key] = checkout_at(self._ctx, top)
         return self._checkouts[key]
 
-    def reports(self, claim: Claim) -> Entry:
+    def reports(self, claim: Claim) -> LedgerEntry:
         return use.current(self._use[claim.root][claim.id], claim)
 
     def standing(self, memory: Memory) -> dict[str, float]:
@@ -122,7 +122,7 @@ class Doubts:
             return ""
         return f"recheck: as of {checked[:10]}" if checked else "recheck"
 
-    def consent(self, claim: Claim) -> Entry:
+    def consent(self, claim: Claim) -> LedgerEntry:
         from crumbs.core.doubts import ladder
 
         self._consent = self._consent or ladder.consent_of(self._ctx)

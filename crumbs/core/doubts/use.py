@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from crumbs.core.doubts.ledger import Ledger
+from crumbs.core.doubts.ledger import MemoryLedger
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from crumbs.core.doubts.ledger import Entry
+    from crumbs.core.doubts.ledger import LedgerEntry
     from crumbs.model.claim import Claim
     from crumbs.store.layout import Store
 
@@ -16,8 +16,8 @@ _BLANK = {"used": 0, "last_used": "", "doubt": "", "note": "", "doubted": "", "w
 _PENALTIES = {"wrong": -2.0, "stale": -1.0, "failed": -1.0}
 
 
-def use_of(store: Store) -> Ledger:
-    return Ledger(store.use_path, _BLANK)
+def use_of(store: Store) -> MemoryLedger:
+    return MemoryLedger(store.use_path, _BLANK)
 
 
 def last_used(store: Store) -> dict[str, str]:
@@ -26,14 +26,14 @@ def last_used(store: Store) -> dict[str, str]:
     return {id: time for id in ledger.entries if (time := max(ledger[id]["last_used"], ledger[id]["passed"]))}
 
 
-def current(entry: Entry, claim: Claim) -> Entry:
+def current(entry: LedgerEntry, claim: Claim) -> LedgerEntry:
     """Without what was said of an earlier text."""
     if entry["wording"] == claim.wording:
         return entry
     return entry | {"doubt": "", "note": "", "doubted": "", "passed": "", "wording": claim.wording}
 
 
-def worth(entry: Entry) -> float:
+def worth(entry: LedgerEntry) -> float:
     """For ranking. Use approaches 1, so that repeating it never outweighs a better match or a doubt."""
     used: int = max(0, entry["used"])
     return _PENALTIES.get(entry["doubt"], used / (used + 1))

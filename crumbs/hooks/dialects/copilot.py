@@ -48,7 +48,7 @@ class Copilot(Dialect):
             found.can_inject &= found.kind != event.PROMPT or bool(text(payload, "transformedPrompt"))
         return found
 
-    def write(self, name: str, payload: Payload, reply: event.Reply) -> str:
+    def write(self, name: str, payload: Payload, reply: event.HookReply) -> str:
         if name == "userPromptTransformed":
             return fastjson.dumps({"modifiedTransformedPrompt": f"{payload['transformedPrompt']}\n\n{reply.context}"})
         return fastjson.dumps({"additionalContext": reply.context})

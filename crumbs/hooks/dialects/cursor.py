@@ -47,7 +47,7 @@ class Cursor(Dialect):
                 found.output = text(result, "stderr", "output", "stdout") if found.failed else ""
         return found
 
-    def write(self, name: str, payload: Payload, reply: event.Reply) -> str:
+    def write(self, name: str, payload: Payload, reply: event.HookReply) -> str:
         verdict = {"continue": True} if name == "beforeSubmitPrompt" else {}
         return fastjson.dumps({**verdict, "additional_context": reply.context})
 

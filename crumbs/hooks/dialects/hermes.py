@@ -41,7 +41,7 @@ class Hermes(Dialect):
             found.output = text(result, "output", "error") or text(extra, "error_message") if found.failed else ""
         return found
 
-    def write(self, name: str, payload: Payload, reply: event.Reply) -> str:
+    def write(self, name: str, payload: Payload, reply: event.HookReply) -> str:
         return fastjson.dumps({"context": reply.context})
 
 

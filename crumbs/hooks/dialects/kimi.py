@@ -37,7 +37,7 @@ class Kimi(Dialect):
             found.printed = text(payload, "tool_output")
         return found
 
-    def write(self, name: str, payload: Payload, reply: event.Reply) -> str:
+    def write(self, name: str, payload: Payload, reply: event.HookReply) -> str:
         return fastjson.dumps({"message": reply.context})
 
 

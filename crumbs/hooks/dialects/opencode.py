@@ -48,7 +48,7 @@ class OpenCode(Dialect):
         found.tokens, found.window = number(payload, "tokens"), number(payload, "window")
         return found
 
-    def write(self, name: str, payload: Payload, reply: event.Reply) -> str:
+    def write(self, name: str, payload: Payload, reply: event.HookReply) -> str:
         return reply.context or reply.notice
 
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from crumbs.importing import guard, readers
 from crumbs.importing.layout import why_not_ours
 from crumbs.importing.places import walk
-from crumbs.importing.source import File, Remark, Site
+from crumbs.importing.source import File, ImportSite, Remark
 
 NO_RECORD = "it is a template or an index, not a decision record"
 
@@ -21,7 +21,7 @@ _NO_RECORD = re.compile(r"(adr|[\dx]+|[-_ .])*(readme|index|toc|template|agents|
 _OTHER_OWNERS = {".serena", ".claude", ".cursor", "memory-bank", "skills"}
 
 
-def find(site: Site) -> Iterator[File | Remark]:
+def find(site: ImportSite) -> Iterator[File | Remark]:
     if not site.checkout:
         return
     places = {folder for folder in _USUAL if os.path.isdir(site.in_checkout(folder))}

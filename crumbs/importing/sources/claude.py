@@ -17,12 +17,12 @@ from crumbs.importing.places import (
     user_file,
     with_includes,
 )
-from crumbs.importing.source import Cut, File, Remark, Site, is_inside
+from crumbs.importing.source import Cut, File, ImportSite, Remark, is_inside
 
 _INDEX_CUT = {"claude": Cut(characters=25_000, lines=200)}
 
 
-def find(site: Site) -> Iterator[File | Remark]:
+def find(site: ImportSite) -> Iterator[File | Remark]:
     config = claude_config_folder(site.ctx)
     own = [
         *project_files(site, "CLAUDE.md", agent="claude"),
@@ -38,7 +38,7 @@ def find(site: Site) -> Iterator[File | Remark]:
     yield from project_notes(site, ".claude/memory")
 
 
-def auto_memory(site: Site) -> Iterator[File | Remark]:
+def auto_memory(site: ImportSite) -> Iterator[File | Remark]:
     """The user's folder for this project, and the one that the project's settings choose in its place."""
     if not site.project:
         return
@@ -57,7 +57,7 @@ def auto_memory(site: Site) -> Iterator[File | Remark]:
         yield Remark(chosen, reason)
 
 
-def memory_folder(site: Site) -> str:
+def memory_folder(site: ImportSite) -> str:
     return os.path.normpath(claude_memory_folder(site.ctx, claude_config_folder(site.ctx), site.project))
 
 

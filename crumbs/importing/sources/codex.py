@@ -11,14 +11,14 @@ from crumbs.base.hosts import codex_config_folder
 from crumbs.importing import readers
 from crumbs.importing.places import project_files, user_file, walk
 from crumbs.importing.sections import sections
-from crumbs.importing.source import Cut, File, Item, Remark, Site, is_inside
+from crumbs.importing.source import Cut, File, ImportItem, ImportSite, Remark, is_inside
 
 _NAMES = ("AGENTS.override.md", "AGENTS.md")
 _CUT = {"codex": Cut(size=32 * 1024)}
 _FOLDER = re.compile(r"(?m)^applies_to:.*?\bcwd=[`\"']?((?:[/~]|[A-Za-z]:\\)[^;,`\"'\n]*)")
 
 
-def find(site: Site) -> Iterator[File | Remark]:
+def find(site: ImportSite) -> Iterator[File | Remark]:
     config = codex_config_folder(site.ctx)
     # A subfolder's file is loaded only when Codex is started there.
     for found in project_files(site, *_NAMES):
@@ -28,7 +28,7 @@ def find(site: Site) -> Iterator[File | Remark]:
             yield found
     yield from user_file(config, _NAMES[0], "codex") or user_file(config, _NAMES[1], "codex")
 
-    def handbook(file: File, text: str) -> Iterator[Item | Remark]:
+    def handbook(file: File, text: str) -> Iterator[ImportItem | Remark]:
         return _task_groups(site, file, text)
 
     folder = os.path.join(config, "memories")
@@ -44,7 +44,7 @@ def find(site: Site) -> Iterator[File | Remark]:
             yield replace(found, type="skill" if name == "SKILL.md" else "fact")
 
 
-def _task_groups(site: Site, file: File, text: str) -> Iterator[Item | Remark]:
+def _task_groups(site: ImportSite, file: File, text: str) -> Iterator[ImportItem | Remark]:
     """A group that names the folder it applies to belongs to that project, and to no other."""
     item, remarks = readers.whole(file, text)
     yield from remarks
@@ -60,7 +60,7 @@ def _task_groups(site: Site, file: File, text: str) -> Iterator[Item | Remark]:
         if folder == site.home:
             yield found
         elif any(is_inside(folder, top) for top in tops):
-            yield found.but(scope="project")
+            yield found.replace(scope="project")
         else:
             elsewhere.add(folder)
     for folder in sorted(elsewhere):

@@ -11,10 +11,10 @@ from crumbs.base.errors import Unreachable
 from crumbs.base.hosts import gemini_config_folder
 from crumbs.base.text import decode
 from crumbs.importing.places import notes, project_files, user_file, with_includes
-from crumbs.importing.source import File, Remark, Site, is_inside
+from crumbs.importing.source import File, ImportSite, Remark, is_inside
 
 
-def find(site: Site) -> Iterator[File | Remark]:
+def find(site: ImportSite) -> Iterator[File | Remark]:
     config = gemini_config_folder(site.ctx)
     own = [*project_files(site, "GEMINI.md", agent="gemini"), *user_file(config, "GEMINI.md", "gemini")]
     yield from with_includes(site, own)

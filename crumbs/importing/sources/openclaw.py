@@ -9,11 +9,11 @@ from dataclasses import replace
 from crumbs.importing import readers
 from crumbs.importing.listing import listing
 from crumbs.importing.places import notes, user_file
-from crumbs.importing.source import File, Item, Remark, Site
+from crumbs.importing.source import File, ImportItem, ImportSite, Remark
 from crumbs.model.times import parse_instant
 
 
-def find(site: Site) -> Iterator[File | Remark]:
+def find(site: ImportSite) -> Iterator[File | Remark]:
     config = site.ctx.absolute("~/.openclaw")
     workspace = os.path.join(config, "workspace")
     yield from (replace(file, read=listing, type="fact") for file in user_file(workspace, "MEMORY.md"))
@@ -27,6 +27,6 @@ def _day(file: File) -> str | None:
     return parse_instant(os.path.basename(file.path)[:10])
 
 
-def _daily(file: File, text: str) -> Iterator[Item | Remark]:
+def _daily(file: File, text: str) -> Iterator[ImportItem | Remark]:
     for found in readers.note(file, text):
-        yield found.but(created=found.draft.created or _day(file)) if isinstance(found, Item) else found
+        yield found.replace(created=found.draft.created or _day(file)) if isinstance(found, ImportItem) else found

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 
 from crumbs.base.hosts import host_folder
 from crumbs.importing.places import project_file, user_file
-from crumbs.importing.source import File, Remark, Site
+from crumbs.importing.source import File, ImportSite, Remark
 
 
-def find(site: Site) -> Iterator[File | Remark]:
+def find(site: ImportSite) -> Iterator[File | Remark]:
     config, claude = (
         os.path.join(host_folder(site.ctx, "XDG_CONFIG_HOME", "~/.config"), "opencode"),
         site.ctx.absolute("~/.claude"),

@@ -12,7 +12,7 @@ from typing import Any
 from crumbs.base.redact import redact
 from crumbs.base.text import one_line
 from crumbs.importing.lines import json_lines, toml_lines
-from crumbs.importing.source import File, Item, Remark, Site
+from crumbs.importing.source import File, ImportItem, ImportSite, Remark
 from crumbs.model.memory import Memory
 
 _MOST_NAMED = 40
@@ -56,13 +56,13 @@ _FACTS: dict[str, tuple[tuple[str, str, str], ...]] = {
 _Lines = Callable[[str, list[str]], tuple[int, int]]
 
 
-def find(site: Site) -> Iterator[File | Remark]:
+def find(site: ImportSite) -> Iterator[File | Remark]:
     for name in (*_FACTS, "go.mod"):
         if site.checkout and os.path.lexists(path := os.path.join(site.checkout, name)):
             yield File(path, site.checkout, _go if name == "go.mod" else _manifest)
 
 
-def _manifest(file: File, text: str) -> Iterator[Item | Remark]:
+def _manifest(file: File, text: str) -> Iterator[ImportItem | Remark]:
     is_json = file.path.endswith(".json")
     lines_of: _Lines = json_lines if is_json else toml_lines
     try:
@@ -81,7 +81,7 @@ def _manifest(file: File, text: str) -> Iterator[Item | Remark]:
             yield _fact(file, subject, wording.format(_spelled(value)), (first, last if "{}" in wording else first))
 
 
-def _go(file: File, text: str) -> Iterator[Item | Remark]:
+def _go(file: File, text: str) -> Iterator[ImportItem | Remark]:
     needed: dict[int, str] = {}
     is_requiring = False
     for number, line in enumerate(text.split("\n"), 1):
@@ -100,10 +100,10 @@ def _go(file: File, text: str) -> Iterator[Item | Remark]:
         yield _fact(file, "Go dependencies", words_of_fact, (min(needed), max(needed)))
 
 
-def _fact(file: File, subject: str, text: str, lines: tuple[int, int]) -> Item:
+def _fact(file: File, subject: str, text: str, lines: tuple[int, int]) -> ImportItem:
     source = f"{os.path.basename(file.path)}:{lines[0]}-{lines[1]}"
     draft = Memory(title=subject, subject=subject, body=redact(one_line(text))[0], status="pending", source=source)
-    return Item(draft, subject, is_typed=True, cited=f"{file.path}:{lines[0]}-{lines[1]}")
+    return ImportItem(draft, subject, is_typed=True, cited=f"{file.path}:{lines[0]}-{lines[1]}")
 
 
 def _spelled(value: Any) -> str:

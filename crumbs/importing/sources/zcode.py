@@ -8,10 +8,10 @@ import os
 from collections.abc import Iterator
 
 from crumbs.importing.places import notes, project_file, user_file
-from crumbs.importing.source import File, Remark, Site
+from crumbs.importing.source import File, ImportSite, Remark
 
 
-def find(site: Site) -> Iterator[File | Remark]:
+def find(site: ImportSite) -> Iterator[File | Remark]:
     config = site.ctx.absolute("~/.zcode")
     yield from project_file(site, "AGENTS.md", "zcode") + user_file(config, "AGENTS.md", "zcode")
     for top in filter(None, dict.fromkeys((site.project, site.checkout))):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 from crumbs.install.editors.editor import Edited, Misfit, Refused
-from crumbs.install.editors.merge import Path, Step, Table, additions, removals, spell
+from crumbs.install.editors.merge import Path, PathStep, Table, additions, removals, spell
 
 
 class Syntax(Protocol):
@@ -32,11 +32,11 @@ class Structured:
     def remove(self, text: str) -> Edited:
         data = self.syntax.parse(text)
         steps = removals(data, self.content)
-        if steps == [Step("delete", ())]:
-            steps = [Step("delete", (key,)) for key in reversed(data)]
+        if steps == [PathStep("delete", ())]:
+            steps = [PathStep("delete", (key,)) for key in reversed(data)]
         return self._take(text, data, steps)
 
-    def _take(self, text: str, data: Table, steps: list[Step]) -> Edited:
+    def _take(self, text: str, data: Table, steps: list[PathStep]) -> Edited:
         kept = [f"its {spell(step.path)} was set by someone else" for step in steps if step.action == "keep"]
         steps = [step for step in steps if step.action != "keep"]
         try:
@@ -54,7 +54,7 @@ class Structured:
         return Edited(text, [line for step in steps for line in _diff(step)], kept)
 
 
-def _take_in_data(data: Any, step: Step) -> None:
+def _take_in_data(data: Any, step: PathStep) -> None:
     for part in step.path[:-1]:
         data = data[part]
     last = step.path[-1]
@@ -71,10 +71,10 @@ def _canonical(data: Table) -> str:
     return json.dumps(data, sort_keys=True, default=repr)
 
 
-def _diff(step: Step) -> list[str]:
+def _diff(step: PathStep) -> list[str]:
     if step.action == "delete":
         return [f"- {spell(step.path)}"]
     value = step.value
     if isinstance(value, dict) and all(isinstance(inner, dict | list) for inner in value.values()):
-        return [line for key in value for line in _diff(Step("set", (*step.path, key), value[key]))]
+        return [line for key in value for line in _diff(PathStep("set", (*step.path, key), value[key]))]
     return [f"+ {spell(step.path)} = {json.dumps(value, ensure_ascii=False)}"]

@@ -9,7 +9,7 @@ from dataclasses import replace
 from crumbs.base import fastjson
 from crumbs.base.digest import digest
 from crumbs.base.text import decode, encode, shorten
-from crumbs.sources.protocol import NOT_TEXT, Data, Item, part, required, rows, text_of
+from crumbs.sources.protocol import NOT_TEXT, Data, SourceItem, part, required, rows, text_of
 
 # An id that the server did not give, so there is nothing to fetch by it.
 MADE_UP = "passage-"
@@ -19,13 +19,13 @@ _IDS, _TITLES = ("id", "uri", "url", "path"), ("title", "name")
 _BINARY = ("image/", "audio/", "video/", "font/", "application/pdf", "application/zip")
 
 
-def resource(row: Data) -> Item:
+def resource(row: Data) -> SourceItem:
     uri = required(row, "uri")
     title, version = text_of(row, "title", "name") or uri, text_of(part(row, "annotations"), "lastModified")
-    return Item(uri, title, uri, version, skip=NOT_TEXT if text_of(row, "mimeType").startswith(_BINARY) else "")
+    return SourceItem(uri, title, uri, version, skip=NOT_TEXT if text_of(row, "mimeType").startswith(_BINARY) else "")
 
 
-def with_contents(item: Item, contents: list[Data]) -> Item:
+def with_contents(item: SourceItem, contents: list[Data]) -> SourceItem:
     texts, is_html = [], False
     for content in contents:
         kind = text_of(content, "mimeType")
@@ -43,7 +43,7 @@ def said(result: Data) -> str:
     return "\n\n".join(filter(None, (text_of(block, "text") for block in _blocks(result))))
 
 
-def tool_items(result: Data, id_key: str = "id") -> list[Item]:
+def tool_items(result: Data, id_key: str = "id") -> list[SourceItem]:
     """From the structured result, else from each block: JSON, a resource, a link to one, or plain text."""
     blocks, structured = _blocks(result), result.get("structuredContent")
     linked = [resource(block) for block in blocks if block.get("type") == "resource_link"]
@@ -59,7 +59,7 @@ def _blocks(result: Data) -> list[Data]:
     return rows(result, "content") if result.get("content") else []
 
 
-def _items(value: object, id_key: str) -> list[Item] | None:
+def _items(value: object, id_key: str) -> list[SourceItem] | None:
     """None for a shape that is not known."""
     if isinstance(value, str):
         with contextlib.suppress(ValueError):
@@ -67,7 +67,7 @@ def _items(value: object, id_key: str) -> list[Item] | None:
             if isinstance(parsed, dict | list) and (known := _items(parsed, id_key)) is not None:
                 return known
         title = shorten(value.strip().partition("\n")[0].lstrip("# "), 80)
-        return [Item(MADE_UP + digest(value).hex(), title, text=value)] if value.strip() else []
+        return [SourceItem(MADE_UP + digest(value).hex(), title, text=value)] if value.strip() else []
     if isinstance(value, list):
         found = [_items(member, id_key) for member in value]
         return None if None in found else [item for items in found for item in items or ()]
@@ -80,7 +80,7 @@ def _items(value: object, id_key: str) -> list[Item] | None:
     if not (id or text):
         return None
     title = text_of(value, *_TITLES) or id or shorten(text.partition("\n")[0], 80)
-    return [Item(id or MADE_UP + digest(text).hex(), title, text_of(value, "url", "uri"), text=text or None)]
+    return [SourceItem(id or MADE_UP + digest(text).hex(), title, text_of(value, "url", "uri"), text=text or None)]
 
 
 def _description(value: Data, id_key: str) -> str:

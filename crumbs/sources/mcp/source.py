@@ -11,7 +11,7 @@ from crumbs.base.text import count
 from crumbs.sources.matching import best
 from crumbs.sources.mcp import results
 from crumbs.sources.mcp.client import Client
-from crumbs.sources.protocol import Data, Item, Listing, SourceDown, SourceError, part, rows, text_of
+from crumbs.sources.protocol import Data, Listing, SourceDown, SourceError, SourceItem, part, rows, text_of
 from crumbs.sources.service import Service
 
 _MOST_READ = 100
@@ -40,7 +40,7 @@ class Mcp(Service):
                 raise SourceError(f"No named tool takes the argument {key}; correct that --argument.")
         return f"it offers {offered}"
 
-    def search(self, query: str, limit: int) -> list[Item]:
+    def search(self, query: str, limit: int) -> list[SourceItem]:
         """Without a search tool, resources are read and matched here, those with a matching name first."""
         if "search_tool" in self.definition:
             return self._tool_search(query, limit)
@@ -63,7 +63,7 @@ class Mcp(Service):
         self._is_listing = True
         return Listing(self._resources)
 
-    def fetch(self, item: Item) -> Item:
+    def fetch(self, item: SourceItem) -> SourceItem:
         if "fetch_tool" in self.definition and not self._is_listing and not item.id.startswith(results.MADE_UP):
             found = results.tool_items(result := self._call("fetch_tool", item.id))
             text = "\n\n".join(piece.text for piece in found if piece.text) or results.said(result) or item.text
@@ -73,7 +73,7 @@ class Mcp(Service):
             return results.with_contents(item, rows(self._client.ask("resources/read", {"uri": item.id}), "contents"))
         return item
 
-    def wants_fetch(self, item: Item) -> bool:
+    def wants_fetch(self, item: SourceItem) -> bool:
         """A search tool's text may be only a snippet."""
         return item.text is None or "fetch_tool" in self.definition
 
@@ -89,7 +89,7 @@ class Mcp(Service):
         return self._opened
 
     @cached_property
-    def _resources(self) -> list[Item]:
+    def _resources(self) -> list[SourceItem]:
         if "resources" not in self._client.capabilities:
             raise SourceError("Its server has no resources; name its --search-tool, and a --query to mirror.")
         return [results.resource(row) for row in self._client.every("resources")]
@@ -99,7 +99,7 @@ class Mcp(Service):
         tools = self._client.every("tools") if "tools" in self._client.capabilities else ()
         return {text_of(tool, "name"): tool for tool in tools}
 
-    def _tool_search(self, query: str, limit: int) -> list[Item]:
+    def _tool_search(self, query: str, limit: int) -> list[SourceItem]:
         """A result's id is first of all the member that is named like the fetch tool's argument."""
         id_key, can_fetch = "id", "fetch_tool" in self.definition
         with contextlib.suppress(SourceError):  # The fetch will say what is wrong with its tool.

@@ -11,7 +11,8 @@ from crumbs.base.context import Context
 from crumbs.base.errors import UsageError
 from crumbs.core.view import RETIRED, View
 from crumbs.memories.revise import locate, revision_of
-from crumbs.model.memory import FOLDERS, SCOPES_IN_VIEW, TYPES, Memory
+from crumbs.model.fields import FOLDERS, TYPES
+from crumbs.model.memory import SCOPES_IN_VIEW, Memory
 from crumbs.recall.recall import memory_filter, show
 from crumbs.search.excerpt import excerpt
 from crumbs.search.rank import rank

@@ -12,7 +12,7 @@ from crumbs.base.text import shorten
 from crumbs.core.project import list_projects
 from crumbs.importing.run import SOURCE_NAMES
 from crumbs.install.descriptor import agent_names, load
-from crumbs.model.memory import TYPES
+from crumbs.model.fields import TYPES
 from crumbs.store.projects import project_store
 
 

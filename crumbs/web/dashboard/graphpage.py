@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 
 from crumbs.base.text import count
-from crumbs.model.memory import TYPES
+from crumbs.model.fields import TYPES
 from crumbs.web.dashboard import charts
 from crumbs.web.dashboard.drawing import box, drawing, stroke, words
 from crumbs.web.dashboard.frame import document

@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from crumbs.base.context import Context
 from crumbs.graph.queries import graph
 from crumbs.model import times
-from crumbs.model.memory import AUTHORITIES, TYPES
+from crumbs.model.fields import AUTHORITIES, TYPES
 from crumbs.recall.recall import list_memories
 from crumbs.trust.feedback import reported_use
 from crumbs.web.survey.rows import Data, listing, newest_first, row

@@ -1,0 +1,114 @@
+"""The one registry of what lies under state/, the part of a home that belongs to this machine alone.
+
+Backups, erasing, the clean-up and the docs all read it, and `Context.state` accepts no other name.
+"""
+
+from __future__ import annotations
+
+import os
+
+from crumbs.base import files
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Literal
+
+    from crumbs.base.context import Context
+
+    # Deleting a `cache` changes no result. Deleting what is `disposable` repeats some work, or some text that an agent
+    # was given. Deleting what is `lasting` loses something that the user did or decided.
+    Kind = Literal["cache", "disposable", "lasting"]
+    # What `forget --hard` does there: `blank` out the text in saved values or in plain `lines`, `remove` the files that
+    # hold it, drop the memory's entry from a `ledger`, `drop` everything, use a `special` way, or `leave` it alone.
+    Erasing = Literal["blank", "lines", "remove", "ledger", "drop", "special", "leave"]
+
+_DAY = 86400
+
+
+class StateEntry:
+    """A file or folder directly under state/. The clean-up removes what has been idle in it for `kept_days`."""
+
+    def __init__(
+        self,
+        name: str,
+        kind: Kind,
+        holds: str,
+        expires: str,
+        *,
+        erasing: Erasing = "blank",
+        is_backed_up: bool = False,
+        kept_days: int = 0,
+    ) -> None:
+        self.name = name
+        self.kind = kind
+        self.holds = holds
+        self.expires = expires or f"After {kept_days} idle days"
+        self.erasing = erasing
+        self.is_backed_up = is_backed_up
+        self.kept_days = kept_days
+
+
+# fmt: off
+_TABLE = (
+    StateEntry("approved", "lasting", "The checks that the user let `verify --run` run", "Never"),
+    StateEntry("autobackup", "disposable", "When the daily backup last ran", "Overwritten"),
+    StateEntry("autosync", "disposable", "A mark while an automatic sync starts", "When it has started"),
+    StateEntry("backend", "disposable", "Today's model calls, and the folders that backends run in", "Overwritten"),
+    StateEntry("backups", "lasting", "Backups, and agents' settings as they were before an install",
+               "Automatic ones by `backup.keep`", erasing="leave"),
+    StateEntry("cache", "cache", "All that is derived from stores, checkouts and settings",
+               "When what it was built from changes", erasing="drop"),
+    StateEntry("consent", "lasting", "The level and last answer of each standing instruction", "Never",
+               erasing="ledger", is_backed_up=True),
+    StateEntry("conversations", "disposable", "What each conversation was given, and how far its transcript was read",
+               "", erasing="lines", kept_days=45),
+    StateEntry("crumbs.log", "disposable", "Failures of hooks and background work", "Rotated at 512 KB",
+               erasing="lines"),
+    StateEntry("crumbs.log.1", "disposable", "The log before that", "At the next rotation", erasing="lines"),
+    StateEntry("distilled", "disposable", "How far each transcript has been distilled", "Never"),
+    StateEntry("drafts", "lasting", "A memory while it is in your editor, or after an edit that was refused",
+               "When the edit is saved", erasing="remove"),
+    StateEntry("git-history", "disposable", "A mark while the reader of git's history starts", "When it has started"),
+    StateEntry("heartbeats", "disposable", "When each hook last ran, for `doctor`", "At uninstall"),
+    StateEntry("installed.json", "lasting", "What `install` wrote, so that `uninstall` takes back just that",
+               "At uninstall"),
+    StateEntry("journal", "lasting", "Each change with what it replaced, for `log` and `undo`",
+               "See [history](history.md)", erasing="special"),
+    StateEntry("last-change", "disposable", "The latest change's place in the order of changes", "Overwritten"),
+    StateEntry("locks", "disposable", "Empty files that processes lock", "Never", erasing="leave"),
+    StateEntry("organize", "disposable", "The current plan of `organize` for each store", "Overwritten"),
+    StateEntry("review", "disposable", "What `review` has set aside", "At `review restart`"),
+    StateEntry("sources", "disposable", "Each connected source's cursor and last result", "When the source is removed"),
+    StateEntry("sync", "disposable", "A copy of each remote, and how the last sync went",
+               "When the remote is disconnected", erasing="leave"),
+    StateEntry("tasks", "lasting", "Each worktree's active task, leases, and evidence that is not filed yet",
+               "When the task is paused or closed"),
+    StateEntry("tokens", "lasting", "The token that a server over HTTP asks for", "Never"),
+    StateEntry("unsaved", "disposable", "A mark for each conversation with work that its handoff lacks",
+               "When the handoff is written"),
+    StateEntry("use", "lasting", "What was reported of each memory with `feedback`", "Never",
+               erasing="ledger", is_backed_up=True),
+    StateEntry("worker", "disposable", "Conversations that wait to be distilled", "When they have been"),
+)
+# fmt: on
+STATE = {entry.name: entry for entry in _TABLE}
+
+
+def clean_up(ctx: Context) -> None:
+    """Removes what has been idle for longer than its entry allows."""
+    for entry in _TABLE:
+        if entry.kept_days:
+            _remove_idle(os.path.join(ctx.state_folder, entry.name), ctx.clock() - entry.kept_days * _DAY)
+
+
+def _remove_idle(folder: str, earliest: float) -> None:
+    for name in files.names_in(folder):
+        path = os.path.join(folder, name)
+        try:
+            is_idle = os.path.getmtime(path) < earliest
+        except OSError:
+            continue
+        if is_idle and os.path.isdir(path):
+            files.remove_tree(path)
+        elif is_idle:
+            files.discard(path)

@@ -1,0 +1,36 @@
+"""The entries under state/ as a type.
+
+Generated from `state.py` by `python -m tests.reference`. Hooks import this only for the type checker.
+"""
+
+from typing import Literal
+
+StateName = Literal[
+    "approved",
+    "autobackup",
+    "autosync",
+    "backend",
+    "backups",
+    "cache",
+    "consent",
+    "conversations",
+    "crumbs.log",
+    "crumbs.log.1",
+    "distilled",
+    "drafts",
+    "git-history",
+    "heartbeats",
+    "installed.json",
+    "journal",
+    "last-change",
+    "locks",
+    "organize",
+    "review",
+    "sources",
+    "sync",
+    "tasks",
+    "tokens",
+    "unsaved",
+    "use",
+    "worker",
+]
