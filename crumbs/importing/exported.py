@@ -83,7 +83,7 @@ def _spell(data: bytes) -> str | dict[str, str]:
     try:
         return data.decode()
     except UnicodeDecodeError:
-        return {"base64": base64.b64without_surrogates(data)}
+        return {"base64": base64.b64encode(data).decode()}
 
 
 def _unspell(spelled: Any) -> bytes:
