@@ -17,10 +17,10 @@ from crumbs.store.scan import listing_of
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
-    from typing import Any
 
     from crumbs.base.context import Context
     from crumbs.model.memory import Memory
+    from crumbs.model.shapes import MemoryData
     from crumbs.store.layout import Store
 
 CURRENT = ("active", "pending")
@@ -53,7 +53,7 @@ class View:
         for catalog in self._open:
             catalog.close()
 
-    def data(self, memory: Memory) -> dict[str, Any]:
+    def data(self, memory: Memory) -> MemoryData:
         return self.overlay.marked(memory).data(self.now)
 
     def is_current(self, memory: Memory) -> bool:

@@ -24,6 +24,7 @@ from crumbs.review.walk import review
 from crumbs.secret_pointers import file as secret
 from crumbs.secret_pointers.pointers import list_secrets
 from crumbs.skills.taste import taste
+from crumbs.trust import verify_wording
 from crumbs.trust import wording as trust
 from crumbs.trust.consent import due
 from crumbs.trust.verify import verify
@@ -43,7 +44,7 @@ class _Report(NamedTuple):
 
 
 _REPORTS = {
-    "verify": _Report(lambda ctx, ref="": verify(ctx, [ref] * bool(ref)), trust.verification, "ref"),
+    "verify": _Report(lambda ctx, ref="": verify(ctx, [ref] * bool(ref)), verify_wording.verification, "ref"),
     "conflicts": _Report(conflicts, tidying.conflict_list),
     "review": _Report(review, tidying.review_list),
     "organize": _Report(current_plan, tidying.plan),

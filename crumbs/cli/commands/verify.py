@@ -12,7 +12,7 @@ from crumbs.cli.command import Command, Operand, Option
 from crumbs.cli.options import SCOPE
 from crumbs.memories.wording import named, receipt
 from crumbs.model.claim import place
-from crumbs.trust import wording as trust
+from crumbs.trust import verify_wording
 from crumbs.trust.checks import run_checks
 from crumbs.trust.verify import accept, verify
 
@@ -43,7 +43,7 @@ def _approve(check: dict[str, Any]) -> bool:
 
 def _show(data: dict[str, Any], ctx: Context) -> str:
     if "outcome" not in data:
-        return trust.verification(data, ctx.clock())
+        return verify_wording.verification(data, ctx.clock())
     cited = (f"It rests on {place(cite)}{': ' * bool(cite['opens'])}{cite['opens']}" for cite in data["citations"])
     return "\n".join([receipt(data), *cited])
 
