@@ -18,10 +18,9 @@ from crumbs.store.projects import project_store
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
     from crumbs.base.context import Context
     from crumbs.handoffs.presence import Presence
+    from crumbs.handoffs.results import HandoffList, HandoffResult
     from crumbs.model.event import Event
     from crumbs.store.layout import Store
 
@@ -42,7 +41,7 @@ def refresh(ctx: Context, event: Event, *, force: bool = False) -> bool:
     return catch_up(ctx, store, here, reply=reply, force=force)
 
 
-def checkpoint(ctx: Context, transcript: str = "") -> dict[str, Any]:
+def checkpoint(ctx: Context, transcript: str = "") -> HandoffResult:
     """Writes the handoff of a transcript, or of the conversation that is going on here, whatever it has done."""
     from crumbs.handoffs.caller import caller
     from crumbs.transcripts.find import past_transcripts
@@ -67,7 +66,7 @@ def checkpoint(ctx: Context, transcript: str = "") -> dict[str, Any]:
     return _shown(ctx, store, Handoffs(ctx, store).of(here["key"]))
 
 
-def add_next_steps(ctx: Context, text: str) -> dict[str, Any]:
+def add_next_steps(ctx: Context, text: str) -> HandoffResult:
     """They replace the conversation's earlier ones, which stay in the file until the next time."""
     from crumbs.handoffs.caller import caller
 
@@ -83,7 +82,7 @@ def add_next_steps(ctx: Context, text: str) -> dict[str, Any]:
     return _shown(ctx, store, Handoffs(ctx, store).of(here["key"]))
 
 
-def add_summary(ctx: Context, text: str) -> dict[str, Any]:
+def add_summary(ctx: Context, text: str) -> HandoffResult:
     """Adds a model's summary. It comes late, so it neither makes a handoff nor makes one newer."""
     from crumbs.store.change import Change
 
@@ -98,7 +97,7 @@ def add_summary(ctx: Context, text: str) -> dict[str, Any]:
     return _shown(ctx, store, handoff)
 
 
-def show_handoff(ctx: Context, id: str = "") -> dict[str, Any]:
+def show_handoff(ctx: Context, id: str = "") -> HandoffResult:
     """The one with that id, or else the calling conversation's, or else the newest for this branch."""
     store = project_only(ctx)
     store.check_format()
@@ -114,7 +113,7 @@ def show_handoff(ctx: Context, id: str = "") -> dict[str, Any]:
     return _shown(ctx, store, own or handoffs.newest(here["branch"], here["worktree"]))
 
 
-def list_handoffs(ctx: Context) -> dict[str, Any]:
+def list_handoffs(ctx: Context) -> HandoffList:
     """Those of every branch and worktree, newest first."""
     store = project_only(ctx)
     store.check_format()
@@ -137,7 +136,7 @@ def _author(ctx: Context, store: Store, path: str) -> Context:
     return presence.acting_as(ctx, origin.agent, origin.session or real, ctx.cwd)
 
 
-def _shown(ctx: Context, store: Store, handoff: Handoff | None) -> dict[str, Any]:
+def _shown(ctx: Context, store: Store, handoff: Handoff | None) -> HandoffResult:
     if handoff is None:
         return {"handoff": None}
     fields = {key: getattr(handoff, key) for key in FIELDS}

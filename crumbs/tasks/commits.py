@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from crumbs.base.context import Context
+    from crumbs.tasks.results import GitHookRemoval
 
 
 def log_commit(ctx: Context) -> None:
@@ -60,7 +61,7 @@ def remove_hook(ctx: Context) -> dict[str, Any]:
     return {"path": path, "installed": False, "changed": githook.remove(path)}
 
 
-def remove_all_hooks(ctx: Context, *, dry_run: bool) -> list[dict[str, str]]:
+def remove_all_hooks(ctx: Context, *, dry_run: bool) -> list[GitHookRemoval]:
     """Those that this home installed, for when its launcher goes. One that cannot be changed is `kept`."""
     from crumbs.tasks import githook
 

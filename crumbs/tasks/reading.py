@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from crumbs.base.context import Context
 from crumbs.base.errors import check_positive
 from crumbs.model import times
 from crumbs.tasks.report import summary, task_data
+from crumbs.tasks.results import RipeResult, ShownTask, TaskList, TaskStats
 from crumbs.tasks.ripeness import ripeness
 from crumbs.tasks.states import OPEN, STATES, priority_named, state_named
 from crumbs.tasks.task import Task
 from crumbs.tasks.transactions import read_board
 
 
-def show_task(ctx: Context, ref: str = "") -> dict[str, Any]:
+def show_task(ctx: Context, ref: str = "") -> ShownTask:
     board = read_board(ctx)
     return {"task": task_data(board, board.find(ref), timeline=True)}
 
@@ -27,7 +26,7 @@ def list_tasks(
     all: bool = False,
     limit: int | None = None,
     timeline: bool = False,
-) -> dict[str, Any]:
+) -> TaskList:
     """The open ones, unless a `state` or `all` is asked for. `total` counts them before the `limit`."""
     check_positive("limit", limit)
     unnamed = STATES if all or state == "all" else OPEN
@@ -41,13 +40,13 @@ def list_tasks(
     }
 
 
-def ripe(ctx: Context, ref: str = "") -> dict[str, Any]:
+def ripe(ctx: Context, ref: str = "") -> RipeResult:
     board = read_board(ctx)
     task = task_data(board, board.find(ref))
     return {"ripe": task["ripe"], "reason": task["ripe_reason"], "task": task}
 
 
-def stats(ctx: Context) -> dict[str, Any]:
+def stats(ctx: Context) -> TaskStats:
     """The completion rate leaves cancelled tasks out. Durations are in seconds, of the tasks that are done."""
     board = read_board(ctx)
     tasks = board.tasks.values()

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
 
 from crumbs.base.context import Context
 from crumbs.base.errors import CrumbsError
@@ -12,12 +11,13 @@ from crumbs.tasks import validation as checked
 from crumbs.tasks.board import Board
 from crumbs.tasks.proof import proof
 from crumbs.tasks.report import has_something_to_show
+from crumbs.tasks.results import TaskChange
 from crumbs.tasks.ripeness import doubt_under_lease
 from crumbs.tasks.task import Task
 from crumbs.tasks.transactions import changing, result
 
 
-def activate(ctx: Context, ref: str) -> dict[str, Any]:
+def activate(ctx: Context, ref: str) -> TaskChange:
     with changing(ctx, "activate") as (board, change):
         task = board.find(ref)
         if task is board.active:
@@ -26,13 +26,13 @@ def activate(ctx: Context, ref: str) -> dict[str, Any]:
         return result(board, task, "activated", change)
 
 
-def pause(ctx: Context, ref: str = "") -> dict[str, Any]:
+def pause(ctx: Context, ref: str = "") -> TaskChange:
     with changing(ctx, "pause") as (board, change):
         board.move(task := board.find(ref), "pause")
         return result(board, task, "paused", change)
 
 
-def block(ctx: Context, ref: str = "", *, why: str = "", blocked_by: Sequence[str] = ()) -> dict[str, Any]:
+def block(ctx: Context, ref: str = "", *, why: str = "", blocked_by: Sequence[str] = ()) -> TaskChange:
     """One that only other tasks block returns to the backlog when they are closed."""
     with changing(ctx, "block") as (board, change):
         task, why, others = board.find(ref), checked.line(change, why, "reason"), list(map(board.find, blocked_by))
@@ -46,7 +46,7 @@ def block(ctx: Context, ref: str = "", *, why: str = "", blocked_by: Sequence[st
         return result(board, task, "blocked", change)
 
 
-def unblock(ctx: Context, ref: str) -> dict[str, Any]:
+def unblock(ctx: Context, ref: str) -> TaskChange:
     """It drops the task's blockers too."""
     with changing(ctx, "unblock") as (board, change):
         board.move(task := board.find(ref), "unblock")
@@ -54,7 +54,7 @@ def unblock(ctx: Context, ref: str) -> dict[str, Any]:
         return result(board, task, "unblocked", change)
 
 
-def done(ctx: Context, ref: str = "", *, commit: str = "", pr: str = "") -> dict[str, Any]:
+def done(ctx: Context, ref: str = "", *, commit: str = "", pr: str = "") -> TaskChange:
     """While a lease is held, only a person closes it without passing evidence."""
     with changing(ctx, "done") as (board, change):
         task = board.find(ref)
@@ -63,7 +63,7 @@ def done(ctx: Context, ref: str = "", *, commit: str = "", pr: str = "") -> dict
         return close(ctx, board, change, task, commit, pr)
 
 
-def cancel(ctx: Context, ref: str = "", *, why: str = "") -> dict[str, Any]:
+def cancel(ctx: Context, ref: str = "", *, why: str = "") -> TaskChange:
     with changing(ctx, "cancel") as (board, change):
         task, why = board.find(ref), checked.line(change, why, "reason")
         board.move(task, "cancel", why)
@@ -71,7 +71,7 @@ def cancel(ctx: Context, ref: str = "", *, why: str = "") -> dict[str, Any]:
         return result(board, task, "cancelled", change)
 
 
-def reopen(ctx: Context, ref: str, *, why: str = "") -> dict[str, Any]:
+def reopen(ctx: Context, ref: str, *, why: str = "") -> TaskChange:
     """Its times stay. What it had to show stays in the timeline."""
     with changing(ctx, "reopen") as (board, change):
         board.move(task := board.find(ref), "reopen", checked.line(change, why, "reason"))
@@ -104,7 +104,7 @@ def check_evidence(task: Task) -> None:
         )
 
 
-def close(ctx: Context, board: Board, change: Change, task: Task, commit: str, pr: str) -> dict[str, Any]:
+def close(ctx: Context, board: Board, change: Change, task: Task, commit: str, pr: str) -> TaskChange:
     board.check_move(task, "done")
     if subtasks := [other.id for other in board.subtasks(task) if other.is_open]:
         raise CrumbsError(f"Task {task.label} has open subtasks ({', '.join(subtasks)}); finish or cancel them first.")

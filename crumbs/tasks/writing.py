@@ -11,6 +11,7 @@ from crumbs.model import names
 from crumbs.store.change import Change
 from crumbs.tasks import validation as checked
 from crumbs.tasks.board import Board
+from crumbs.tasks.results import TaskChange
 from crumbs.tasks.states import priority_named
 from crumbs.tasks.task import Task, file_for
 from crumbs.tasks.timeline import SPAWNED
@@ -21,7 +22,7 @@ _MOST_CRITERIA = 100
 _SHORTEST_ID = 6  # A shorter start of an id could be the first word of a note.
 
 
-def new_task(ctx: Context, title: str, *, activate: bool = False, **details: Any) -> dict[str, Any]:
+def new_task(ctx: Context, title: str, *, activate: bool = False, **details: Any) -> TaskChange:
     """`details` are those of `_fields`."""
     with changing(ctx, "new") as (board, change):
         fields, id = _fields(board, change, title=title, **details), names.new_id()
@@ -35,7 +36,7 @@ def new_task(ctx: Context, title: str, *, activate: bool = False, **details: Any
         return result(board, task, "created", change)
 
 
-def edit_task(ctx: Context, ref: str = "", **details: Any) -> dict[str, Any]:
+def edit_task(ctx: Context, ref: str = "", **details: Any) -> TaskChange:
     """A list that is given replaces the old one, and an empty value clears its field."""
     if not details:
         raise UsageError("Nothing to change; give a title, description, priority, criterion, parent or blocker.")
@@ -59,7 +60,7 @@ def log_work(
     problems: Sequence[str] = (),
     lessons: Sequence[str] = (),
     confirmed: bool = False,
-) -> dict[str, Any]:
+) -> TaskChange:
     """It never changes the state. Each decision, problem and lesson also becomes a memory, in `memories`."""
     spawned = [
         (type, one) for type, given in zip(SPAWNED, (decisions, problems, lessons), strict=True) for one in given
