@@ -8,7 +8,7 @@ import socketserver
 import sys
 from collections.abc import Callable, Mapping
 from http.server import BaseHTTPRequestHandler
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from crumbs.base.errors import CrumbsError, UsageError
 from crumbs.base.fastjson import MAX_MESSAGE_BYTES
@@ -18,6 +18,7 @@ LOOPBACK = (ADDRESS, "localhost", "[::1]")
 _MOST_DRAINED = 4 * MAX_MESSAGE_BYTES
 
 Headers = Mapping[str, str]
+Flaw = Literal["", "too large", "wrong length"]
 
 
 class Request(NamedTuple):
@@ -27,7 +28,7 @@ class Request(NamedTuple):
     target: str
     headers: Headers
     body: bytes = b""
-    flaw: str = ""  # "too large" or "wrong length"
+    flaw: Flaw = ""
 
 
 class ServerReply(NamedTuple):
@@ -72,7 +73,7 @@ class _Handler(BaseHTTPRequestHandler):
         headers = {name.lower(): ", ".join(self.headers.get_all(name, [])).strip() for name in self.headers}
         try:
             body = self._read_body(headers)
-            flaw = "too large" if body is None else ""
+            flaw: Flaw = "too large" if body is None else ""
         except ValueError:
             body, flaw = None, "wrong length"
         self.close_connection |= bool(flaw)

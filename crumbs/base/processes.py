@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from subprocess import Popen
 
     from crumbs.base.context import Context
+    from crumbs.base.statenames import StateName
 
 MOST_OUTPUT = 4 * 1024 * 1024
 _STARTING_SECONDS = 30
@@ -32,7 +33,7 @@ class Background:
     Then either a runner is started, or the one that is running sees the request.
     """
 
-    def __init__(self, ctx: Context, name: str) -> None:
+    def __init__(self, ctx: Context, name: StateName) -> None:
         self._ctx, self._name = ctx, name
         self._mark = ctx.state(name, "starting")  # Stands for a runner that has yet to take the lock.
 

@@ -11,69 +11,140 @@ from crumbs.base.text import decode
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
-    from typing import Any
+    from typing import Literal, overload
 
-_WORDS = {
-    "true": True,
-    "on": True,
-    "yes": True,
-    "1": True,
-    "false": False,
-    "off": False,
-    "no": False,
-    "0": False,
-}
+    from crumbs.base.fields import Record
+
+    SettingValue = bool | int | str | tuple[str, ...]
+    # A value as config.toml has it, before it is checked.
+    WrittenValue = str | int | float | list[str | int | float]
+
+    # The table's keys by the type of their values. A test holds these lists to the table.
+    FlagKey = Literal[
+        "recall.on_prompt",
+        "recall.on_action",
+        "capture.contradictions",
+        "capture.task_review",
+        "capture.relations",
+        "backup.auto",
+        "sync.auto",
+    ]
+    NumberKey = Literal[
+        "context.budget",
+        "context.subagent_budget",
+        "recall.limit",
+        "handoff.keep_days",
+        "monitor.threshold",
+        "monitor.window",
+        "capture.chunk_size",
+        "tasks.cooldown_minutes",
+        "backup.keep",
+        "backend.daily_calls",
+        "backend.timeout",
+        "store.lock_wait",
+    ]
+    TextKey = Literal[
+        "capture.mode",
+        "consent.unattended",
+        "backend.claude_model",
+        "backend.codex_model",
+        "backend.gemini_model",
+        "openai.url",
+        "openai.model",
+        "openai.key_variable",
+        "embeddings.url",
+        "embeddings.model",
+        "embeddings.key_variable",
+    ]
+    ListKey = Literal[
+        "tasks.test_commands",
+        "backend.order",
+        "import.skip",
+    ]
+
+_TRUE_WORDS = ("true", "on", "yes", "1")
+_FALSE_WORDS = ("false", "off", "no", "0")
 
 
 class Setting:
-    """The default's type is the setting's type. A tuple is a list of words, or with `has_spaces` of phrases."""
+    """One row of the table. The default's type is the setting's type.
+
+    A tuple is a list of words, or with `has_spaces` of phrases. A number must be from `low` to `high`.
+    """
 
     def __init__(
         self,
         key: str,
-        default: Any,
+        default: SettingValue,
         help: str,
         *,
         choices: tuple[str, ...] = (),
-        low: float = 0,
-        high: float = 0,
+        low: int = 0,
+        high: int = 0,
         has_spaces: bool = False,
     ) -> None:
-        self.key, self.default, self.help = key, default, help
-        self.choices, self.low, self.high, self.has_spaces = choices, low, high, has_spaces
+        self.key = key
+        self.default = default
+        self.help = help
+        self.choices = choices
+        self.low = low
+        self.high = high
+        self.has_spaces = has_spaces
         self.variable = "CRUMBS_" + key.replace(".", "_").upper()
 
     def expected(self) -> str:
+        """Describes the values that it takes, for messages and the docs."""
         if isinstance(self.default, bool):
             return "true or false"
-        if isinstance(self.default, int | float):
-            return f"a {'whole ' * isinstance(self.default, int)}number from {self.low} to {self.high}"
-        if isinstance(self.default, tuple):
-            return "a list of " + (
-                ", ".join(self.choices) or ("texts, with commas between" if self.has_spaces else "words")
-            )
-        return "one of " + ", ".join(self.choices) if self.choices else "text"
+        if isinstance(self.default, int):
+            return f"a whole number from {self.low} to {self.high}"
+        choices = ", ".join(self.choices)
+        if isinstance(self.default, str):
+            return f"one of {choices}" if choices else "text"
+        if choices:
+            return f"a list of {choices}"
+        return "a list of texts, with commas between" if self.has_spaces else "a list of words"
 
-    def parse(self, raw: Any) -> Any:
-        """Takes a TOML value or what a user typed. Raises ValueError for a wrong one."""
+    def parse(self, raw: object) -> SettingValue:
+        """Reads a TOML value or what a user typed. Raises ValueError for a wrong one."""
         if isinstance(self.default, bool):
-            if str(raw).strip().lower() in _WORDS:
-                return _WORDS[str(raw).strip().lower()]
-        elif isinstance(self.default, int | float):
-            number = type(self.default)(str(raw))
-            if self.low <= number <= self.high:
-                return number
-        elif isinstance(self.default, tuple):
-            typed = str(raw).split(",") if self.has_spaces else str(raw).replace(",", " ").split()
-            return tuple(map(self._word, raw if isinstance(raw, list | tuple) else filter(str.strip, typed)))
-        else:
-            return self._word(raw)
-        raise ValueError(raw)
+            return self._parse_flag(raw)
+        if isinstance(self.default, int):
+            return self._parse_number(raw)
+        if isinstance(self.default, tuple):
+            return self._parse_list(raw)
+        return self._parse_text(raw)
 
-    def _word(self, raw: Any) -> str:
-        if not isinstance(raw, str) or (self.choices and raw.strip().lower() not in self.choices):
+    def _parse_flag(self, raw: object) -> bool:
+        word = str(raw).strip().lower()
+        if word not in _TRUE_WORDS + _FALSE_WORDS:
             raise ValueError(raw)
-        return raw.strip().lower() if self.choices else raw.strip()
+        return word in _TRUE_WORDS
+
+    def _parse_number(self, raw: object) -> int:
+        number = int(str(raw))
+        if not self.low <= number <= self.high:
+            raise ValueError(raw)
+        return number
+
+    def _parse_list(self, raw: object) -> tuple[str, ...]:
+        if isinstance(raw, list | tuple):
+            items = list(raw)
+        elif self.has_spaces:
+            items = [item for item in str(raw).split(",") if item.strip()]
+        else:
+            items = str(raw).replace(",", " ").split()
+        return tuple(map(self._parse_text, items))
+
+    def _parse_text(self, raw: object) -> str:
+        if not isinstance(raw, str):
+            raise ValueError(raw)
+        if not self.choices:
+            return raw.strip()
+        word = raw.strip().lower()
+        if word not in self.choices:
+            raise ValueError(raw)
+        return word
 
 
 BACKEND_NAMES = ("claude", "codex", "gemini", "openai", "none")
@@ -86,7 +157,7 @@ _TABLE = (
     Setting(
         "recall.on_action", True, "Add a memory when the agent touches its file, runs its command or meets its error."
     ),
-    Setting("handoff.keep_days", 14, "Days after which a handoff ages out.", low=1, high=3650),
+    Setting("handoff.keep_days", 14, "Days after which a handoff is too old to be given.", low=1, high=3650),
     Setting("monitor.threshold", 45, "Percent of the context window at which to checkpoint; 0 is never.", high=100),
     Setting("monitor.window", 200_000, "The window's tokens, when the host does not say.", low=1000, high=10**8),
     Setting(
@@ -103,7 +174,7 @@ _TABLE = (
     Setting(
         "consent.unattended",
         "apply",
-        "What a run with nobody present gets of the standing instructions that are due.",
+        "Whether a run with nobody present is given the standing instructions that are due for confirmation.",
         choices=("apply", "skip", "by_trust"),
     ),
     Setting("tasks.test_commands", (), "More command patterns that count as running the tests.", has_spaces=True),
@@ -138,22 +209,41 @@ def setting_named(key: str) -> Setting:
 
 
 class Settings:
+    """The values in effect. A variable in the environment overrides config.toml, which overrides the default."""
+
     def __init__(self, home: str, env: Mapping[str, str]) -> None:
         self.path = os.path.join(home, "config.toml")
-        self._cache = os.path.join(home, "state", "cache", "config")
+        self._cache_path = os.path.join(home, "state", "cache", "config")
         self._env = env
-        self._written: dict[str, Any] | None = None
+        self._written: dict[str, WrittenValue] | None = None
 
-    def __getitem__(self, key: str) -> Any:
-        return self.with_source(key)[0]
+    if TYPE_CHECKING:
 
-    def with_source(self, key: str) -> tuple[Any, str]:
-        """The value, and where it comes from: a variable's name, the file's path or "default"."""
+        @overload
+        def __getitem__(self, key: FlagKey) -> bool: ...
+        @overload
+        def __getitem__(self, key: NumberKey) -> int: ...
+        @overload
+        def __getitem__(self, key: TextKey) -> str: ...
+        @overload
+        def __getitem__(self, key: ListKey) -> tuple[str, ...]: ...
+        @overload
+        def __getitem__(self, key: str) -> SettingValue: ...
+
+    def __getitem__(self, key: str) -> SettingValue:
+        value, _ = self.with_source(key)
+        return value
+
+    def with_source(self, key: str) -> tuple[SettingValue, str]:
+        """Returns the value and where it comes from, which is a variable's name, the file's path or "default"."""
         setting = SETTINGS[key]
+        raw: WrittenValue
         if self._env.get(setting.variable):
-            raw, source = self._env[setting.variable], setting.variable
+            raw = self._env[setting.variable]
+            source = setting.variable
         elif key in self.written():
-            raw, source = self.written()[key], self.path
+            raw = self.written()[key]
+            source = self.path
         else:
             return setting.default, "default"
         try:
@@ -161,18 +251,27 @@ class Settings:
         except ValueError:
             raise CrumbsError(f"{source} sets {key} to {raw!r}; make it {setting.expected()}.") from None
 
-    def written(self) -> dict[str, Any]:
-        """What config.toml holds, by dotted key. The parse is cached, since tomllib is slow to import."""
+    def written(self) -> dict[str, WrittenValue]:
+        """Returns what config.toml holds, by dotted key."""
         if self._written is None:
-            source = files.read(self.path)
-            cached: Any = files.load_state(self._cache) if source else (source, {})
-            if not cached or cached[0] != source:
-                cached = (source, self._parse(decode(source or b"")))
-                files.save_state(self._cache, cached)
-            self._written = cached[1]
+            self._written = self._read()
         return self._written
 
-    def _parse(self, text: str) -> dict[str, Any]:
+    def _read(self) -> dict[str, WrittenValue]:
+        """The parsed file is cached, since tomllib is slow to import."""
+        content = files.read(self.path)
+        if not content:
+            return {}
+        cached: tuple[bytes, dict[str, WrittenValue]] | None = files.load_state(self._cache_path)
+        if cached:
+            cached_content, values = cached
+            if cached_content == content:
+                return values
+        values = self._parse(decode(content))
+        files.save_state(self._cache_path, (content, values))
+        return values
+
+    def _parse(self, text: str) -> dict[str, WrittenValue]:
         import tomllib
 
         try:
@@ -181,16 +280,20 @@ class Settings:
             raise CrumbsError(f"{self.path} is not valid TOML: {error}; correct it in an editor.") from None
 
 
-def flatten(table: dict[str, Any], prefix: str = "") -> dict[str, Any]:
-    flat: dict[str, Any] = {}
+def flatten(table: Record, prefix: str = "") -> dict[str, WrittenValue]:
+    """Returns the values of nested TOML tables by dotted, lower-case key."""
+    flat: dict[str, WrittenValue] = {}
     for name, value in table.items():
         key = prefix + name.lower()
         if isinstance(value, dict):
             flat |= flatten(value, key + ".")
+        elif isinstance(value, list):
+            flat[key] = [_cacheable(item) for item in value]
         else:
-            flat[key] = [_plain(item) for item in value] if isinstance(value, list) else _plain(value)
+            flat[key] = _cacheable(value)
     return flat
 
 
-def _plain(value: object) -> object:
+def _cacheable(value: object) -> str | int | float:
+    """Turns a value that the cache cannot hold, such as a date, into text."""
     return value if isinstance(value, str | int | float) else str(value)

@@ -1,74 +1,124 @@
-"""The part of a memory that decides whether to doubt it. Caches keep it beside text that is already worded."""
+"""The part of a memory that decides whether to doubt it.
+
+A cache that holds a memory's finished text keeps its claim too, so a hook can judge it without loading the memory.
+"""
 
 from __future__ import annotations
 
 from crumbs.base.digest import digest
+from crumbs.base.text import one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping
-    from typing import Any
+    from typing import Literal, TypedDict
 
     from crumbs.model.memory import Memory
+    from crumbs.model.types import Policy, Risk, Unattended, Volatility
 
-DAYS_TO_RECHECK = {"immutable": 0, "slow": 30, "volatile": 1}
+    # One record of a memory's `cites`, with `file`, `fingerprint`, and perhaps `lines`, `copies` and `project`.
+    # It is a plain dict because people write these by hand, with any keys, and all of them are kept.
+    Citation = dict[str, str]
+
+    class CitedPlace(TypedDict):
+        """The part of a citation's JSON that says where it points."""
+
+        file: str
+        lines: str | None
+
+    class ClaimFields(TypedDict, total=False):
+        """A claim as a cache stores it. `Claim` explains each key."""
+
+        id: str
+        root: str
+        wording: str
+        cites: tuple[Citation, ...]
+        named_files: tuple[str, ...]
+        verified: str
+        days: int
+        checked: str
+        policy: Policy | Literal[""]
+        risk: Risk | Literal[""]
+        unattended: Unattended | Literal[""]
+
+
+DAYS_TO_RECHECK: dict[Volatility, int] = {"immutable": 0, "slow": 30, "volatile": 1}
 
 
 class Claim:
-    """As with a memory, the class holds the defaults, and `vars` of an instance is all that a cache needs."""
+    """The class holds the defaults, so an instance holds only what differs from them."""
 
     id = ""
-    root = ""
-    wording = ""  # A digest of the text. What was reported or confirmed holds for those words alone.
-    cites: tuple[dict[str, str], ...] = ()
-    named_files: tuple[str, ...] = ()  # The files that its text names, any of which git may show as gone.
-    verified = ""  # When it was last found to hold, which answers for the files that had gone by then.
-    days = 0  # After how many it is to be rechecked.
-    checked = ""
-    # For a standing instruction that the user is asked about; see `terms_of`.
-    policy = ""
-    risk = ""
-    unattended = ""
+    root = ""  # The folder of the memory's store.
+    wording = ""  # A digest of the text. A report or a confirmation holds only for the words that it was about.
+    cites: tuple[Citation, ...] = ()
+    named_files: tuple[str, ...] = ()  # The files that the text names. Git may show that one of them is gone.
+    verified = ""  # When it was last found to hold. Files that were already gone by then raise no doubt.
+    days = 0  # After how many days it is to be rechecked, or 0 for never.
+    checked = ""  # When those days began.
+    # These are set only for a standing instruction that the user is asked about. See `terms_of`.
+    policy: Policy | Literal[""] = ""
+    risk: Risk | Literal[""] = ""
+    unattended: Unattended | Literal[""] = ""
 
-    def __init__(self, fields: dict[str, Any]) -> None:
+    def __init__(self, fields: ClaimFields) -> None:
         vars(self).update(fields)
+
+    def fields(self) -> ClaimFields:
+        """Returns what a cache must keep to make this claim again."""
+        return vars(self).copy()  # type: ignore[return-value]
 
     @property
     def can_lapse(self) -> bool:
-        """Whether time or the code can put it in doubt, with no report against it."""
+        """True if time or a change to the code can put it in doubt, even when nobody has reported it."""
         return bool(self.cites or self.named_files or self.days or self.policy)
 
 
 def claim_of(memory: Memory) -> Claim:
+    fields: ClaimFields = {"id": memory.id, "root": memory.root, "wording": digest(one_line(memory.body)).hex()}
+    if memory.cites:
+        fields["cites"] = memory.cites
+    # A session tells how things were, so a file that has gone since does not make it wrong.
+    if memory.named_files and memory.type != "session":
+        fields["named_files"] = memory.named_files
+        fields["verified"] = memory.verified
+    days = DAYS_TO_RECHECK[memory.volatility]
+    if days:
+        fields["days"] = days
+        fields["checked"] = max(memory.created, memory.verified)
     risk, policy = terms_of(memory)
-    fields = {"id": memory.id, "root": memory.root, "wording": digest(" ".join(memory.body.split())).hex()}
-    more: dict[str, Any] = {"cites": memory.cites} if memory.cites else {}
-    if memory.named_files and memory.type != "session":  # A session tells how things were.
-        more |= {"named_files": memory.named_files, "verified": memory.verified}
-    if days := DAYS_TO_RECHECK[memory.volatility]:
-        more |= {"days": days, "checked": max(memory.created, memory.verified)}
     if policy in ("ladder", "always_ask"):
-        more |= {"policy": policy, "risk": risk, "unattended": memory.unattended}
-    return Claim(fields | more)
+        fields["policy"] = policy
+        fields["risk"] = risk
+        fields["unattended"] = memory.unattended
+    return Claim(fields)
 
 
-def place(cite: Mapping[str, Any]) -> str:
-    """A citation as people write it."""
-    first, _, last = (lines := cite.get("lines") or "").partition("-")
-    return f"{cite.get('file', '')}:{first if first == last else lines}".removesuffix(":")
+def place(cite: Citation | CitedPlace) -> str:
+    """Returns a citation as people write it, such as `src/db.py:10-24`."""
+    lines = cite.get("lines") or ""
+    first, _, last = lines.partition("-")
+    if first == last:
+        lines = first
+    return f"{cite.get('file', '')}:{lines}".removesuffix(":")
 
 
 def is_standing(memory: Memory) -> bool:
+    """True for a standing instruction, which is a rule or a preference that applies in every project."""
     return memory.scope == "global" and memory.type in ("rule", "preference")
 
 
-def terms_of(memory: Memory) -> tuple[str, str]:
-    """A standing instruction's risk and policy as they take effect. Any other memory has neither."""
+def terms_of(memory: Memory) -> tuple[Risk | Literal[""], Policy | Literal[""]]:
+    """Returns the risk and the policy that apply to a standing instruction. Any other memory has neither."""
     if not is_standing(memory):
         return "", ""
-    risk = memory.risk or ("harmless" if memory.type == "preference" else "normal")
+    default_risk: Risk = "harmless" if memory.type == "preference" else "normal"
+    risk = memory.risk or default_risk
     if risk == "sensitive" or memory.policy == "always_ask":
         return risk, "always_ask"
-    if risk == "harmless" and (memory.risk or memory.policy != "ladder"):
+    if memory.risk == "harmless":
         return risk, "always_auto"
-    return risk, "always_auto" if memory.authority == "user" and memory.policy != "ladder" else "ladder"
+    if memory.policy == "ladder":
+        return risk, "ladder"
+    if risk == "harmless" or memory.authority == "user":
+        return risk, "always_auto"
+    return risk, "ladder"

@@ -1,51 +1,105 @@
-"""A host's lifecycle event and the answer to it, in terms that belong to no host."""
+"""A host's lifecycle event and the answer to it, in a form that is the same for every host."""
 
 from __future__ import annotations
 
-# The kinds of event.
-START = "start"
-SUBAGENT_START = "subagent start"
-PROMPT = "prompt"
-BEFORE_TOOL = "before tool"
-AFTER_TOOL = "after tool"
-BEFORE_COMPACT = "before compact"
-AFTER_COMPACT = "after compact"
-STOP = "stop"
-END = "end"
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Final, Literal, TypedDict, Unpack
+
+    EventKind = Literal[
+        "start",
+        "subagent start",
+        "prompt",
+        "before tool",
+        "after tool",
+        "before compact",
+        "after compact",
+        "stop",
+        "end",
+    ]
+
+    class EventFields(TypedDict, total=False):
+        """The keyword arguments of `Event`, which explains each."""
+
+        session: str
+        cwd: str
+        transcript: str
+        subagent: str
+        source: str
+        prompt: str
+        paths: tuple[str, ...]
+        edits: bool
+        command: str
+        failed: bool | None
+        output: str
+        printed: str
+        is_inconclusive: bool
+        call: str
+        reply: str
+        tokens: int
+        window: int
+        is_attended: bool
+        is_unattended: bool
+        is_continued: bool
+        can_inject: bool
+        can_continue: bool
+        can_notify: bool
+        is_briefed_at_start: bool
+        is_told_before_tool: bool
+        compacts_unannounced: bool
+        forgets: bool
+
+
+START: Final = "start"
+SUBAGENT_START: Final = "subagent start"
+PROMPT: Final = "prompt"
+BEFORE_TOOL: Final = "before tool"
+AFTER_TOOL: Final = "after tool"
+BEFORE_COMPACT: Final = "before compact"
+AFTER_COMPACT: Final = "after compact"
+STOP: Final = "stop"
+END: Final = "end"
 
 
 class Event:
-    """A dialect fills in what its host tells; the rest keep these defaults."""
+    """One call of a hook. A dialect fills in what its host reports, and the other attributes keep these defaults."""
 
+    # The conversation.
     session = ""
     cwd = ""
-    transcript = ""  # The host's own record of the conversation, if it is in a format that crumbs reads.
-    subagent = ""  # Its id, when the event comes from one.
-    source = ""  # Of a start: startup, resume, clear, compact or fork. Of an end: clear, or anything else.
+    transcript = ""  # The path of the host's own record of the conversation, if crumbs can read its format.
+    subagent = ""  # The subagent's id, when the event comes from one.
+    source = ""  # Why it started (startup, resume, clear, compact or fork) or ended (clear, or anything else).
     prompt = ""  # What the user typed.
-    paths: tuple[str, ...] = ()  # The files that a tool reads or edits.
-    edits = False  # Whether it edits them.
-    command = ""  # The shell command that it runs.
-    failed: bool | None = None  # Whether the tool failed, where the host says.
-    output = ""  # What a failed command printed.
-    printed = ""  # What any other printed, where the host says.
-    is_inconclusive = False  # Whether a command that did not fail may not have succeeded, as one in the background.
-    call = ""  # The tool call's id, where only the transcript has its exit code.
-    reply = ""  # The agent's last words in this turn.
-    tokens = 0  # How many tokens the context holds, where the payload says.
-    window = 0  # How many it can hold.
-    is_attended = False  # Whether a person is known to be watching.
-    is_unattended = False  # Whether the host says that nobody is. Where it says nothing, neither is set.
-    is_continued = False  # Whether a hook has already forced this turn.
-    can_inject = False  # Whether text given in reply reaches the model.
-    can_continue = False  # Whether the reply can ask for one more turn.
-    can_notify = False  # Whether it can show the user a notice.
-    is_briefed_at_start = True  # Whether the host has a start event that can inject.
-    is_told_before_tool = False  # Whether it has an event before each tool that can.
-    compacts_unannounced = False  # Whether only the transcript shows that the host has compacted.
-    forgets = False  # Whether the host drops injected text after each turn.
+    reply = ""  # The agent's last message in this turn.
+    tokens = 0  # How many tokens the context holds, if the host says.
+    window = 0  # How many tokens the context can hold, if the host says.
+    is_attended = False  # True if a person is known to be watching.
+    is_unattended = False  # True if the host says that nobody is. If it says nothing, neither is set.
+    is_continued = False  # True if a hook has already forced this turn.
 
-    def __init__(self, kind: str, **fields: object) -> None:
+    # The tool call.
+    paths: tuple[str, ...] = ()  # The files that the tool reads or edits.
+    edits = False  # True if it edits them.
+    command = ""  # The shell command that it runs.
+    failed: bool | None = None  # Whether the tool failed, or None if the host does not say.
+    output = ""  # What a failed command printed.
+    printed = ""  # What any other command printed, if the host says.
+    is_inconclusive = False  # True if the command did not fail but may not have succeeded, as in the background.
+    call = ""  # The tool call's id, for a host that has the exit code only in its transcript.
+
+    # What the reply to this event can do.
+    can_inject = False  # Its text reaches the model.
+    can_continue = False  # It can ask for one more turn.
+    can_notify = False  # It can show the user a notice.
+
+    # How the host behaves.
+    is_briefed_at_start = True  # It has a start event whose reply reaches the model.
+    is_told_before_tool = False  # It has an event before each tool whose reply reaches the model.
+    compacts_unannounced = False  # Only its transcript shows that it has compacted.
+    forgets = False  # It drops injected text after each turn.
+
+    def __init__(self, kind: EventKind, **fields: Unpack[EventFields]) -> None:
         self.kind = kind
         vars(self).update(fields)
 
@@ -54,4 +108,6 @@ class HookReply:
     """`context` is text for the model. `continue_with` asks it to take one more turn. `notice` is for the user."""
 
     def __init__(self, context: str = "", continue_with: str = "", notice: str = "") -> None:
-        self.context, self.continue_with, self.notice = context, continue_with, notice
+        self.context = context
+        self.continue_with = continue_with
+        self.notice = notice

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 MARKER = "<!-- crumbs:index"
 _HEAD = f"{MARKER} Generated from the files in this folder. Edit those; changes here are overwritten. -->\n# Memory"
 _HEADINGS = [f"\n## {name.capitalize()}s\n" for name in TYPES]
-TYPE_RANKS = {name: rank for rank, name in enumerate(TYPES)}
+TYPE_RANKS: dict[str, int] = {name: rank for rank, name in enumerate(TYPES)}
 _LINE_BYTES = 300
 
 

@@ -10,11 +10,17 @@ from crumbs.search.question import Question
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
+    from typing import TypedDict
 
     from crumbs.model.memory import Memory
     from crumbs.search.corpus import Candidate
     from crumbs.search.question import QueryTerm
     from crumbs.store.catalog import Catalog
+
+    class Explanation(TypedDict):
+        matched: list[str]  # The words of the question that the memory has.
+        signals: dict[str, float]  # What each signal added to the score.
+
 
 # What each signal adds to a score. Each signal is about 1 at its best.
 WEIGHTS = {
@@ -59,7 +65,7 @@ class Hit:
     def content(self) -> list[QueryTerm]:
         return [want for want in self.fits if want.is_content]
 
-    def explanation(self) -> dict[str, object]:
+    def explanation(self) -> Explanation:
         """The question's words that matched, and what each signal added to the score."""
         added = {name: round(weight * self.signals.get(name, 0.0), 3) for name, weight in WEIGHTS.items()}
         words = list(dict.fromkeys(want.word for want in self.fits))

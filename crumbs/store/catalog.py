@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
     from crumbs.base.context import Context
     from crumbs.model.memory import Memory
+    from crumbs.model.types import MemoryType, Status
     from crumbs.store.layout import Store
     from crumbs.store.rows import AnchorRow
 
@@ -56,10 +57,10 @@ class Catalog:
     def everything(self) -> list[Memory]:
         return self._memories(f"1 {_IN_ORDER}")
 
-    def with_status(self, status: str, now: str) -> list[Memory]:
+    def with_status(self, status: Status, now: str) -> list[Memory]:
         return self._memories(f"{_CURRENT} {_IN_ORDER}", {"status": status, "now": now})
 
-    def newest(self, type: str, now: str, limit: int, skip: int = 0) -> list[Memory]:
+    def newest(self, type: MemoryType, now: str, limit: int, skip: int = 0) -> list[Memory]:
         values = {"status": "active", "now": now, "rank": list(TYPES).index(type), "limit": limit, "skip": skip}
         return self._memories(f"{_CURRENT} AND type_rank = :rank {_IN_ORDER} LIMIT :limit OFFSET :skip", values)
 
@@ -131,7 +132,7 @@ class Catalog:
         watched = self._rows(f"SELECT until FROM memories WHERE is_astray OR until != '{NEVER}'")
         return str(min((until for (until,) in watched if until >= now), default=NEVER))
 
-    def counts(self, now: str) -> dict[str, int]:
+    def counts(self, now: str) -> dict[Status, int]:
         """How many memories have each status."""
         counts = dict.fromkeys(FOLDERS, 0)
         for status, is_expired, number in self._rows(

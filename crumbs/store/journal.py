@@ -1,6 +1,6 @@
-"""Makes a change to several files all or nothing, and keeps what it replaced.
+"""Makes a change to several files all or nothing, and keeps a record of what it replaced.
 
-The record is written first, as pending. Whoever next holds the lock and finds it finishes the change.
+The record is written first, as pending. If the process dies, the next holder of the store's lock finishes the change.
 """
 
 from __future__ import annotations
@@ -15,31 +15,70 @@ from crumbs.base.text import encode, one_line
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from typing import Any
+    from typing import NotRequired, TypedDict
 
-    from crumbs.base.context import Context
+    from crumbs.base.context import Context, Door
     from crumbs.store.layout import Store
 
-    # Each file's content before and after, by its path inside the store. None is no file.
+    # Each file's content before and after, by its path inside the store. None means that there is no such file.
     Edits = dict[str, tuple[bytes | None, bytes | None]]
+    # A file's content in JSON: its text, or {"hex": ...} if it is not UTF-8, or None if there is no such file.
+    StoredContent = str | dict[str, str] | None
 
-KEYS_FILE = "keys.tsv"  # In each month's folder. A record that it lacks is still found, only more slowly.
-_UNRECORDED = "secrets/"  # A restore may write pointers, and `log` shows whatever a record holds.
+    class StoredEdit(TypedDict):
+        file: str
+        before: StoredContent
+        after: StoredContent
+
+    class Notes(TypedDict, total=False):
+        """What an operation may add to the record of its change."""
+
+        undoes: str  # The id of the change that this one undoes.
+        way_back: str  # The backup that reverts this change, which the journal alone cannot.
+        tasks_before: str  # This machine's active tasks and leases, as JSON.
+        tasks_after: str
+
+    class JournalRecord(Notes):
+        """The JSON that the journal keeps for one change to one store."""
+
+        id: str  # Its place in the order of all changes, a hyphen, and the change's id.
+        time: str
+        action: str
+        door: Door
+        agent: str
+        session: str
+        user_present: NotRequired[bool]
+        memories: dict[str, list[str]]  # The files of each memory that it touched, by id.
+        files: list[StoredEdit]
+        month: NotRequired[str]  # The folder that it is filed in, if that is not the month of its `time`.
+        tidied: NotRequired[list[str]]  # The files that changed only as housekeeping.
+        is_transient: NotRequired[bool]  # The record is dropped once the change is complete.
+        scrubbed: NotRequired[bool]  # `forget --hard` has taken text out of it.
 
 
-def next_place(ctx: Context, change: str, now: str) -> dict[str, str]:
-    """A record's `id` and `month`, which sort after all earlier ones in any store, even if the clock went back."""
-    order, month = time.time_ns(), now[:7]
-    last = files.load_state(path := ctx.state("last-change"))
-    if last and last[0] >= order:
-        order, month = last[0] + 1, max(last[1], month)
+# Each month's folder has this index. A record that is missing from it is still found, only more slowly.
+KEYS_FILE = "keys.tsv"
+# A restore may write secret pointers. They are left out of its record, since `log` shows whatever a record holds.
+_UNRECORDED_FOLDER = "secrets/"
+
+
+def next_id_and_month(ctx: Context, change_id: str, now: str) -> tuple[str, str]:
+    """Returns a new record's id and month. Both sort after those of all stores so far, even if the clock went back."""
+    order = time.time_ns()
+    month = now[:7]
+    path = ctx.state("last-change")
+    last = files.load_state(path)
+    if last:
+        last_order, last_month = last
+        if last_order >= order:
+            order = last_order + 1
+            month = max(last_month, month)
     files.save_state(path, (order, month))
-    return {"id": f"{order:016x}-{change}"} | ({"month": month} if month != now[:7] else {})
+    return f"{order:016x}-{change_id}", month
 
 
-def commit(store: Store, edits: Edits, about: dict[str, Any], afterwards: Callable[[], None]) -> None:
+def commit(store: Store, edits: Edits, record: JournalRecord, afterwards: Callable[[], None]) -> None:
     """Applies the edits, then runs `afterwards`. If either fails, the files are put back as they were."""
-    record = about | {"files": spelled(edits)}
     write_record(store.pending_path, record)
     is_applied = False
     try:
@@ -47,63 +86,90 @@ def commit(store: Store, edits: Edits, about: dict[str, Any], afterwards: Callab
         is_applied = True
         afterwards()
     except Unreachable:
+        reverse = {file: (new, old) for file, (old, new) in edits.items()}
         try:
-            _apply(store, {file: (new, old) for file, (old, new) in edits.items()})
+            _apply(store, reverse)
         except Unreachable:
             if is_applied:
-                return  # With no room for the old files the change stands, and the next command does the rest.
+                return  # There is no room for the old files, so the change stands. The next command does the rest.
             raise
         files.remove(store.pending_path)
         if is_applied:
             afterwards()  # The cache may have seen the new files.
         raise
-    _file_away(store, record)
+    _file_record(store, record)
 
 
 def finish_interrupted(store: Store, afterwards: Callable[[], None]) -> None:
-    """Needs the store's lock. A file that someone has edited since is left as they made it."""
-    _discard_staged(store.journal_folder, store.root)
+    """Completes the change that a killed process left pending, if there is one. The caller holds the store's lock.
+
+    A file that someone has edited since then is left as they made it.
+    """
+    _discard_staged(store.journal_folder)
+    _discard_staged(store.root)
     pending = files.read(store.pending_path)
     if pending is None:
         return
     try:
-        record = fastjson.loads(pending)
+        record: JournalRecord = fastjson.loads(pending)
         edits = edits_in(record)
     except (ValueError, KeyError, TypeError):
         files.rename(store.pending_path, store.pending_path + ".damaged")
         return
     if store.exists():
-        _discard_staged(*{os.path.dirname(store.path(file)) for file in edits})
+        for folder in {os.path.dirname(store.path(file)) for file in edits}:
+            _discard_staged(folder)
         _apply(store, edits)
         afterwards()
-    _file_away(store, record)
+    _file_record(store, record)
 
 
-def spelled(edits: Edits) -> list[dict[str, Any]]:
-    return [{"file": file, "before": _spell(old), "after": _spell(new)} for file, (old, new) in edits.items()]
+def spelled(edits: Edits) -> list[StoredEdit]:
+    """Returns the edits in the form that a record stores. `edits_in` reads them back."""
+    return [{"file": file, "before": _to_json(old), "after": _to_json(new)} for file, (old, new) in edits.items()]
 
 
-def edits_in(record: dict[str, Any]) -> Edits:
-    return {edit["file"]: (_read(edit["before"]), _read(edit["after"])) for edit in record["files"]}
+def edits_in(record: JournalRecord) -> Edits:
+    return {edit["file"]: (_from_json(edit["before"]), _from_json(edit["after"])) for edit in record["files"]}
 
 
-def write_record(path: str, record: dict[str, Any]) -> None:
+def write_record(path: str, record: JournalRecord) -> None:
     files.write(path, encode(fastjson.dumps(record, 1) + "\n"))
 
 
-def key_line(record: dict[str, Any]) -> bytes:
-    """What a record is looked up by. It holds no memory's text."""
-    words = [record["id"], f"s:{record['session']}", *(f"m:{id}" for id in record["memories"])]
-    return encode("\t".join(map(one_line, words + ["undo"] * ("undoes" in record))) + "\t\n")
+def key_line(record: JournalRecord) -> bytes:
+    """Returns the record's line in `KEYS_FILE`. It holds ids alone, and no memory's text."""
+    keys = [record["id"], f"s:{record['session']}"]
+    keys += [f"m:{id}" for id in record["memories"]]
+    if "undoes" in record:
+        keys.append("undo")
+    return encode("\t".join(map(one_line, keys)) + "\t\n")
 
 
 def _apply(store: Store, edits: Edits) -> None:
-    """All new content is on disk before any file is replaced, and removals come last."""
-    due = {file: new for file, (old, new) in edits.items() if files.read(store.path(file)) == old != new}
+    """Changes each file that still has its old content.
+
+    All new content is on disk before any file is replaced, and removals come last.
+    """
+    to_write: dict[str, bytes] = {}
+    to_remove: list[str] = []
+    for file, (old, new) in edits.items():
+        path = store.path(file)
+        if files.read(path) != old or old == new:
+            continue
+        if new is None:
+            to_remove.append(path)
+        else:
+            to_write[path] = new
+    _write_together(to_write, store.file_mode)
+    files.remove(*to_remove)
+
+
+def _write_together(contents: dict[str, bytes], mode: int) -> None:
     staged: list[files.Staged] = []
     try:
-        written = ((store.path(file), new) for file, new in due.items() if new is not None)
-        staged.extend(files.Staged(path, new, mode=store.file_mode, sync=False) for path, new in written)
+        for path, content in contents.items():
+            staged.append(files.Staged(path, content, mode=mode, sync=False))
         files.sync_together(staged)
         for file in staged:
             file.publish(alone=False)
@@ -113,39 +179,43 @@ def _apply(store: Store, edits: Edits) -> None:
         for file in staged:
             file.discard()
         raise
-    files.remove(*(store.path(file) for file, new in due.items() if new is None))
 
 
-def _discard_staged(*folders: str) -> None:
-    for folder in folders:
-        for name in files.names_in(folder):
-            if name.endswith(files.STAGED_SUFFIX):
-                files.discard(os.path.join(folder, name))
+def _discard_staged(folder: str) -> None:
+    for name in files.names_in(folder):
+        if name.endswith(files.STAGED_SUFFIX):
+            files.discard(os.path.join(folder, name))
 
 
-def _file_away(store: Store, record: dict[str, Any]) -> None:
-    month = os.path.join(store.journal_folder, record.get("month") or record["time"][:7])
+def _file_record(store: Store, record: JournalRecord) -> None:
+    """Moves the pending record of a complete change into its month's folder."""
+    month_folder = os.path.join(store.journal_folder, record.get("month") or record["time"][:7])
     try:
         if record.get("is_transient"):
-            return files.remove(store.pending_path)
-        kept = [edit for edit in record["files"] if not edit["file"].startswith(_UNRECORDED)]
+            files.remove(store.pending_path)
+            return
+        kept = [edit for edit in record["files"] if not edit["file"].startswith(_UNRECORDED_FOLDER)]
         if len(kept) < len(record["files"]):
-            write_record(store.pending_path, record | {"files": kept})
-        files.make_folder(month)
-        files.rename(store.pending_path, os.path.join(month, record["id"] + ".json"), sync=False)
-        files.append(os.path.join(month, KEYS_FILE), key_line(record))
+            write_record(store.pending_path, {**record, "files": kept})
+        files.make_folder(month_folder)
+        files.rename(store.pending_path, os.path.join(month_folder, record["id"] + ".json"), sync=False)
+        files.append(os.path.join(month_folder, KEYS_FILE), key_line(record))
     except Unreachable:
         pass  # The change is complete. The next writer finds nothing left to apply, and files the record.
 
 
-def _spell(content: bytes | None) -> str | dict[str, str] | None:
+def _to_json(content: bytes | None) -> StoredContent:
+    if content is None:
+        return None
     try:
-        return None if content is None else content.decode()
+        return content.decode()
     except UnicodeDecodeError:
-        return {"hex": (content or b"").hex()}
+        return {"hex": content.hex()}
 
 
-def _read(spelled: str | dict[str, str] | None) -> bytes | None:
-    if isinstance(spelled, dict):
-        return bytes.fromhex(spelled["hex"])
-    return None if spelled is None else spelled.encode()
+def _from_json(stored: StoredContent) -> bytes | None:
+    if stored is None:
+        return None
+    if isinstance(stored, dict):
+        return bytes.fromhex(stored["hex"])
+    return stored.encode()

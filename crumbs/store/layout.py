@@ -13,13 +13,26 @@ from crumbs.base.errors import NotFound, Unreachable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import TypedDict
 
     from crumbs.base.context import Context
+    from crumbs.base.fields import Record
     from crumbs.model.memory import Memory
     from crumbs.model.types import Scope
     from crumbs.store.projects import Project
     from crumbs.store.scan import Listing
+
+    class StoreIdentity(TypedDict, total=False):
+        """What store.json holds. People can edit that file, so check a value's type before relying on it."""
+
+        format: int
+        name: str
+        paths: list[str]  # The project's checkouts on this machine.
+        remotes: list[str]
+        root_commit: str
+        chosen_for: list[str]  # The checkouts for which the user chose this store.
+        parents: list[str]  # The folder names of the parent projects' stores.
+
 
 FORMAT = 1
 _CACHE_LAYOUT = 11  # Raise it when parsing, search terms or the cache's tables change.
@@ -30,6 +43,9 @@ INDEX_FILE = "memory/MEMORY.md"
 # The folders that `recall` searches besides the memories, each with the module whose `searchable` reads its files.
 SHELVES = {"tasks": "crumbs.tasks.task", "documents": "crumbs.recall.wording"}
 
+_LONGEST_KEY_NAME = 60
+_LONGEST_PROFILE_NAME = 64
+
 
 class Store:
     """A folder of memories, which need not exist yet. `project` is set when it belongs to one.
@@ -37,60 +53,73 @@ class Store:
     `origin` labels the memories of a store that is neither this project's own nor the global one.
     """
 
-    shelf = ""  # Set by `on_shelf`.
-    hops = 0  # For a parent: how far above this project it is.
-    # For a peer: whether its memories lie directly in `root`, its files as they were listed in time,
-    # whether that failed, and the agent that loads its MEMORY.md without crumbs.
-    is_flat = False
-    listing: Listing | None = None
-    is_unreachable = False
-    loaded_by = ""
+    shelf = ""  # The one folder that is read instead of the memories. See `on_shelf`.
+    hops = 0  # How many generations a parent is above this project.
+
+    # These are set only for a peer.
+    is_flat = False  # Its memories lie directly in `root`.
+    listing: Listing | None = None  # Its files, if they could be listed in time.
+    is_unreachable = False  # They could not.
+    loaded_by = ""  # The agent that loads its MEMORY.md without crumbs.
 
     def __init__(self, ctx: Context, root: str, scope: Scope, project: Project | None = None, origin: str = "") -> None:
-        self.root, self.scope, self.project, self.origin = root, scope, project, origin
+        self.root = root
+        self.scope = scope
+        self.project = project
+        self.origin = origin
         self.is_own = scope in ("project", "global")
         self.is_foreign = scope in ("team", "peer")
+        self.serves_every_project = root == os.path.join(ctx.data, "global")
         self.file_mode = 0o666 if scope == "team" else files.PRIVATE_FILE
         self.memory_folder = os.path.join(root, "memory")
+
+        name = os.path.basename(root)[:_LONGEST_KEY_NAME].lstrip(".")
         # A peer's path is not resolved, since touching it could hang.
-        place = f"peer {root}" if scope == "peer" else os.path.realpath(root)
-        name = os.path.basename(root)[:60].lstrip(".")
-        self.cache_folder = ctx.state("cache", f"{name}-{digest(place, 4).hex()}")
-        # An empty file that exists once a memory has named something. Until then, tool hooks skip the database.
+        location = f"peer {root}" if scope == "peer" else os.path.realpath(root)
+        self.cache_folder = ctx.state("cache", f"{name}-{digest(location, 4).hex()}")
+        # This empty file exists once a memory has an anchor. Until then, tool hooks skip the database.
         self.anchors_flag = os.path.join(self.cache_folder, "has-anchors")
-        # Names its state. From the home down, so that a home which moves, or is mounted twice, keeps that.
-        within = place.removeprefix(os.path.realpath(ctx.home) + os.sep).replace(os.sep, "/")
-        self.key = key = f"{name}-{digest(within, 4).hex()}"
-        self.journal_folder = ctx.state("journal", key)
-        self.use_path = ctx.state("use", key + ".json")
-        self.serves_every_project = root == os.path.join(ctx.data, "global")
-        self.lock_path = ctx.state("locks", key)
+
+        # The key names this store's state files. It is relative to the home, so it stays the same when the home
+        # moves or is mounted twice.
+        inside_home = location.removeprefix(os.path.realpath(ctx.home) + os.sep).replace(os.sep, "/")
+        self.key = f"{name}-{digest(inside_home, 4).hex()}"
+        self.journal_folder = ctx.state("journal", self.key)
         self.pending_path = os.path.join(self.journal_folder, "pending.json")
+        self.use_path = ctx.state("use", self.key + ".json")
+        self.lock_path = ctx.state("locks", self.key)
 
     def path(self, file: str) -> str:
+        """Returns the full path of a file that is named from the store's root, with forward slashes."""
         path = os.path.join(self.root, *file.split("/"))
         if self.leads_outside(path):
             raise Unreachable(f"{path} is a link that leads out of the team store; remove it.")
         return path
 
     def on_shelf(self, shelf: str) -> Store:
-        """The store as if one of `SHELVES` held its only files, with a cache of its own. It is for reading."""
+        """Returns a copy for reading that has only the files of one folder in `SHELVES`, and a cache of its own."""
         narrowed = object.__new__(Store)
-        vars(narrowed).update(vars(self), shelf=shelf, cache_folder=f"{self.cache_folder}.{shelf}")
+        vars(narrowed).update(vars(self))
+        narrowed.shelf = shelf
+        narrowed.cache_folder = f"{self.cache_folder}.{shelf}"
         return narrowed
 
     def placed(self, memory: Memory) -> Memory:
-        """A memory as it reads in this store, whatever its file claims."""
+        """Returns the memory with this store's root, scope and origin, whatever its file claims."""
         memory = memory.replace(root=self.root, scope=self.scope)
         if self.is_foreign:
             from crumbs.model.sharing import as_foreign
 
             return as_foreign(memory, self.origin)
-        return memory.replace(origin=self.origin) if self.origin and not memory.origin else memory
+        if self.origin and not memory.origin:
+            return memory.replace(origin=self.origin)
+        return memory
 
     def leads_outside(self, path: str) -> bool:
-        """A cloned repository must not get crumbs to read or write anything else."""
-        return self.scope == "team" and not (os.path.realpath(path) + os.sep).startswith(self.root + os.sep)
+        """True if a link takes this path out of a team store. A cloned repository must not reach other files."""
+        if self.scope != "team":
+            return False
+        return not (os.path.realpath(path) + os.sep).startswith(self.root + os.sep)
 
     def exists(self) -> bool:
         try:
@@ -102,7 +131,8 @@ class Store:
         return True
 
     def check_format(self) -> None:
-        version = read_identity(os.path.dirname(self.path(IDENTITY_FILE))).get("format", FORMAT)
+        """Refuses a store that a newer crumbs wrote."""
+        version = read_json(self.path(IDENTITY_FILE)).get("format", FORMAT)
         if not isinstance(version, int) or version > FORMAT:
             raise Unreachable(
                 f"The store {self.root} has format {version}, newer than this crumbs reads ({FORMAT}); "
@@ -111,32 +141,37 @@ class Store:
 
 
 def global_store(ctx: Context) -> Store:
-    """A dedicated profile has this store alone, and it serves as every project's."""
-    return Store(ctx, os.path.join(ctx.data, "global"), "project" if is_dedicated(ctx) else "global")
+    """A dedicated profile has only this store, which then serves as every project's own."""
+    scope: Scope = "project" if is_dedicated(ctx) else "global"
+    return Store(ctx, os.path.join(ctx.data, "global"), scope)
 
 
 def is_dedicated(ctx: Context) -> bool:
+    """True if the profile in use has one store for all projects. Raises NotFound if there is no such profile."""
     if not ctx.profile:
         return False
-    described = read_json(os.path.join(ctx.data, PROFILE_FILE)) if is_profile_name(ctx.profile) else {}
-    if not described:
+    profile = read_json(os.path.join(ctx.data, PROFILE_FILE)) if is_profile_name(ctx.profile) else {}
+    if not profile:
         raise NotFound(f"There is no profile {ctx.profile!r}; `crumbs profile add` makes one.")
-    return described.get("kind") == "dedicated"
+    return profile.get("kind") == "dedicated"
 
 
 def is_profile_name(name: str) -> bool:
-    return name[:1].isalnum() and len(name) <= 64 and all(c.isalnum() or c in "-_." for c in name)
+    if not name[:1].isalnum() or len(name) > _LONGEST_PROFILE_NAME:
+        return False
+    return all(character.isalnum() or character in "-_." for character in name)
 
 
 def edition() -> str:
-    """All that decides a cache's content besides the files. A date-only expiry depends on the time zone."""
+    """Returns all that a cache depends on besides the files. An expiry that is only a date depends on the time zone."""
     return f"{_CACHE_LAYOUT} {__version__} {sys.byteorder} {time.timezone} {time.altzone}"
 
 
-def read_identity(root: str) -> dict[str, Any]:
-    return read_json(os.path.join(root, IDENTITY_FILE))
+def read_identity(root: str) -> StoreIdentity:
+    # This is a cast, but hooks cannot afford to import `typing` for one.
+    return read_json(os.path.join(root, IDENTITY_FILE))  # type: ignore[return-value]
 
 
-def read_json(path: str) -> dict[str, Any]:
-    """A missing or damaged file is empty: it must not hide the memories."""
+def read_json(path: str) -> Record:
+    """Returns the object in a JSON file. A missing or damaged file is empty, so that it cannot hide the memories."""
     return fastjson.from_file(files.read(path))

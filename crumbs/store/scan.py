@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 NO_FILE = 1  # The stamp of a name with no file behind it.
 
 _FOLDERS = ("memory", "inbox", "archive")
-_SUFFIXES = (".md", ".markdown", ".mdc")
+MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdc")
 
 
 class Listing:
@@ -135,4 +135,4 @@ def _leaves(store: Store, path: str) -> bool:
 
 def _is_markdown(name: str) -> bool:
     is_text = name.isascii() or without_surrogates(name) == name
-    return is_text and name.lower().endswith(_SUFFIXES)
+    return is_text and name.lower().endswith(MARKDOWN_SUFFIXES)

@@ -9,60 +9,103 @@ from crumbs.store.layout import edition
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
     from crumbs.base.context import Context
+    from crumbs.model.claim import ClaimFields
+    from crumbs.model.memory import Memory
     from crumbs.store.catalog import Catalog
     from crumbs.store.layout import Store
 
-    # Each pattern comes with its `globs.literal`.
+    # Each pattern, with the plain text that any match must contain. See `globs.literal`.
     Patterns = list[tuple[str, str]]
-    # A memory's id, its path patterns, its command patterns, its expiry, its line for the model,
-    # the agents that load it by themselves, and the fields of its `Claim`.
-    Trigger = tuple[str, Patterns, Patterns, str, str, tuple[str, ...], dict[str, Any]]
+    _Row = tuple[str, Patterns, Patterns, str, str, tuple[str, ...], ClaimFields]
+else:
+    _Row = tuple
 
 _LONGEST_TEXT = 2000
 
 
+class Trigger(_Row):
+    """One such memory. It is a named tuple, written out because hooks cannot afford to import `collections`."""
+
+    @property
+    def id(self) -> str:
+        return self[0]
+
+    @property
+    def paths(self) -> Patterns:
+        return self[1]
+
+    @property
+    def commands(self) -> Patterns:
+        return self[2]
+
+    @property
+    def expires(self) -> str:
+        return self[3]
+
+    @property
+    def line(self) -> str:
+        """The memory as it is given to the model."""
+        return self[4]
+
+    @property
+    def loaded_by(self) -> tuple[str, ...]:
+        """The agents that load this text by themselves."""
+        return self[5]
+
+    @property
+    def claim(self) -> ClaimFields:
+        """The memory's claim, with an empty `root`."""
+        return self[6]
+
+
 def read_triggers(ctx: Context, store: Store) -> list[Trigger]:
-    """As of the last start or write."""
-    cached = files.load_state(_path(store))
-    if cached and cached[0] == edition():
-        triggers: list[Trigger] = cached[2]
-        return triggers
+    """Returns the store's triggers as they were at the last start of a conversation, or the last write."""
+    saved_edition, _, rows = _load(store)
+    if saved_edition == edition():
+        return list(map(Trigger, rows))
     from crumbs.store.catalog import Catalog
 
     return publish_triggers(Catalog(ctx, store, None))
 
 
 def publish_triggers(catalog: Catalog) -> list[Trigger]:
-    version, cached = catalog.triggers_version(), files.load_state(_path(catalog.store))
-    if cached and cached[:2] == (edition(), version):
-        return list(cached[2])
-    triggers = _collect(catalog) if version else []
-    files.save_state(_path(catalog.store), (edition(), version, triggers))
-    return triggers
+    """Brings the file up to date with the catalog, and returns its triggers."""
+    version = catalog.triggers_version()
+    saved_edition, saved_version, rows = _load(catalog.store)
+    if saved_edition != edition() or saved_version != version:
+        rows = []
+        if version:
+            rows = [_row(memory) for memory in catalog.triggered() if not _depends_on_the_child(memory)]
+        files.save_state(_path(catalog.store), (edition(), version, rows))
+    return list(map(Trigger, rows))
 
 
-def _collect(catalog: Catalog) -> list[Trigger]:
+def _depends_on_the_child(memory: Memory) -> bool:
+    """True for a parent's memory that only some child projects get. Only the start context can give those."""
+    return memory.scope == "parent" and (bool(memory.subject) or memory.type == "preference")
+
+
+def _row(memory: Memory) -> _Row:
     from crumbs.model.claim import claim_of
     from crumbs.model.entry import entry
     from crumbs.model.globs import alternatives, literal, path_patterns
 
-    return [
-        (
-            memory.id,
-            [(one, literal(one)) for one in path_patterns(memory.attached_paths)],
-            [(one, literal(one)) for pattern in memory.commands for one in alternatives(pattern)],
-            memory.expires,
-            entry(memory, _LONGEST_TEXT, standalone=True),
-            () if memory.scope == "parent" else tuple(filter(memory.is_loaded_by, memory.loaded_by)),
-            vars(claim_of(memory.replace(root=""))),
-        )
-        for memory in catalog.triggered()
-        # Whether these pass down from a parent depends on the child, so they come only with the start context.
-        if memory.scope != "parent" or not (memory.subject or memory.type == "preference")
-    ]
+    paths = [(pattern, literal(pattern)) for pattern in path_patterns(memory.attached_paths)]
+    commands: Patterns = []
+    for command in memory.commands:
+        commands += [(pattern, literal(pattern)) for pattern in alternatives(command)]
+    line = entry(memory, _LONGEST_TEXT, standalone=True)
+    loaded_by: tuple[str, ...] = ()
+    if memory.scope != "parent":
+        loaded_by = tuple(filter(memory.is_loaded_by, memory.loaded_by))
+    claim = claim_of(memory.replace(root=""))
+    return memory.id, paths, commands, memory.expires, line, loaded_by, claim.fields()
+
+
+def _load(store: Store) -> tuple[str, bytes, list[_Row]]:
+    """Returns the file's edition, the catalog's `triggers_version` when it was written, and its rows."""
+    return files.load_state(_path(store)) or ("", b"", [])
 
 
 def _path(store: Store) -> str:
