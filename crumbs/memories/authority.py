@@ -1,4 +1,4 @@
-"""Who may do what to a memory at once. It guards against mistakes; it is not a security boundary."""
+"""Decides who may change a memory without asking the user. It guards against mistakes, and is no security boundary."""
 
 from __future__ import annotations
 
@@ -6,27 +6,31 @@ from crumbs.base.errors import CrumbsError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Literal
+
     from crumbs.base.context import Context
     from crumbs.model.memory import Memory
+    from crumbs.model.types import Authority, Scope
 
 
-def authority_of(ctx: Context, confirmed: bool) -> str:
+def authority_of(ctx: Context, confirmed: bool) -> Authority:
+    """Returns whose word a write is. `confirmed` is an agent's statement that the user said so."""
     return "user" if ctx.user_present or confirmed else "agent"
 
 
 def is_overseen(ctx: Context) -> bool:
-    """A person typed the command, or a host let its agent run it. MCP calls and workers ask nobody."""
+    """True if a person typed the command, or a host let its agent run it. Nobody approves MCP calls or workers."""
     return ctx.user_present or ctx.door == "cli"
 
 
 def require_oversight(ctx: Context, command: str) -> None:
-    """For what approves, removes or runs something, which neither MCP nor a worker may."""
+    """Refuses MCP calls and workers. Call it before approving, removing or running something."""
     if not is_overseen(ctx):
         raise CrumbsError(f"That is the user's to decide; ask them to run `crumbs {command}`.")
 
 
 def require_user(ctx: Context, confirmed: bool, what: str) -> None:
-    """For what no model's word can stand in for, and no run without a person can do."""
+    """Refuses unless the user is present, or confirmed it to an agent that runs the command while they watch."""
     if ctx.user_present:
         return
     if ctx.is_unattended or not is_overseen(ctx):
@@ -36,13 +40,15 @@ def require_user(ctx: Context, confirmed: bool, what: str) -> None:
 
 
 def is_protected(ctx: Context, memory: Memory) -> bool:
-    """Whether retiring or rewriting this memory must wait for the user."""
-    is_the_users = memory.authority == "user" or memory.scope == "global"
-    return memory.status == "active" and is_the_users and not is_overseen(ctx)
+    """True if retiring or rewriting this memory must wait for the user."""
+    belongs_to_user = memory.authority == "user" or memory.scope == "global"
+    return memory.status == "active" and belongs_to_user and not is_overseen(ctx)
 
 
-def must_wait(ctx: Context, scope: str, authority: str) -> bool:
-    """Whether a new memory goes to the inbox."""
+def must_wait(ctx: Context, scope: Scope | Literal[""], authority: Authority) -> bool:
+    """True if a new memory goes to the inbox, as a proposal."""
     if scope == "global":
-        return not (authority == "user" and is_overseen(ctx))
-    return scope != "team" and authority != "user" and ctx.settings["capture.mode"] == "review"
+        return authority != "user" or not is_overseen(ctx)
+    if scope == "team" or authority == "user":
+        return False
+    return bool(ctx.settings["capture.mode"] == "review")

@@ -1,4 +1,9 @@
-"""Saving a memory."""
+"""Saves a memory.
+
+`remember` validates the arguments, chooses the store, locks it with a `Change`, and looks for a conflict of subjects.
+`save` then adds the memory, adds to the one that has the same text, or puts a proposal in the inbox. The `Change`
+removes secrets, and writes the files and the index when its block ends.
+"""
 
 from __future__ import annotations
 
@@ -6,166 +11,158 @@ from crumbs.base.errors import CrumbsError
 from crumbs.core.stores import store_for
 from crumbs.core.view import CURRENT, View, reload
 from crumbs.memories.authority import authority_of, is_overseen, is_protected, must_wait
-from crumbs.memories.validation import LISTS, STRICT, check_loosening, validate_fields, validate_for_store
+from crumbs.memories.validation import (
+    LISTS,
+    STRICT,
+    as_fields,
+    check_loosening,
+    differences,
+    validate_fields,
+    validate_for_store,
+)
 from crumbs.model.claim import is_standing, terms_of
 from crumbs.model.edge import COEXISTS, joined, linking
 from crumbs.model.fields import FIELDS
-from crumbs.model.memory import Memory
+from crumbs.model.memory import Memory, title_from
 from crumbs.search.similar import similar
 from crumbs.store.change import Change
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
-    from typing import Any
 
     from crumbs.base.context import Context
+    from crumbs.memories.results import Outcome, WriteResult
+    from crumbs.model.shapes import MemoryFields
+    from crumbs.model.types import Authority, Scope, Status
     from crumbs.store.layout import Store
 
-# What a repeated save may add to a protected memory without the user: they only help to find it.
-_HARMLESS = {"tags", "keywords", "authority"}
-_INHERITED = [field.name for field in FIELDS.values() if field.inherited]
-_COPIED = [field.name for field in FIELDS.values() if field.copied]
+# A repeated save may add these to a protected memory without the user, since they do not change what it says.
+_HARMLESS_FIELDS = {"tags", "keywords", "authority"}
+_INHERITED_FIELDS = [field.name for field in FIELDS.values() if field.inherited]
+_COPIED_FIELDS = [field.name for field in FIELDS.values() if field.copied]
 
 
 def remember(
     ctx: Context,
     text: str,
     *,
-    scope: str | None = None,
+    scope: Scope | None = None,
     supersedes: Sequence[str] | None = None,
     refines: Sequence[str] = (),
     coexists: Sequence[str] = (),
     confirmed: bool = False,
-    **details: Any,
-) -> dict[str, Any]:
-    """`details` are those of `validate_fields`. A replacement takes what it omits from what it replaces.
+    **details: object,
+) -> WriteResult:
+    """Saves `text` as a memory. `details` are its other fields, as `validate_fields` takes them.
 
-    A second memory on a subject is a `conflict`, and is not saved, until it says what it is to the first.
+    A memory that supersedes another inherits the fields that are not given. If another memory already has the
+    subject, the outcome is `conflict` and nothing is saved, unless this one supersedes, refines or coexists with it.
     """
-    authority, given = authority_of(ctx, confirmed), validate_fields(ctx, text=text, **details)
-    replaced, refined, coexisting = _named(ctx, supersedes or (), refines, coexists)
-    inherited: dict[str, Any] = {}
-    if replaced:
-        inherited = {key: value for key in _INHERITED if (value := getattr(replaced[0], key)) != getattr(Memory, key)}
-        inherited |= {key: value for key, value in STRICT.items() if getattr(replaced[0], key) == value}
-        scope = scope or ("global" if replaced[0].scope == "global" else None)
-    if scope == "team" and not (confirmed or is_overseen(ctx)):
-        raise CrumbsError("A team memory is a file in the repository, made only when the user asks; ask them first.")
-    if unseen := [memory for memory in (*refined, *coexisting) if scope == "team" != memory.scope]:
-        raise CrumbsError(f"The team cannot see {unseen[0].id}; share it first, or leave the relation out.")
-    store = store_for(ctx, scope)
-    fields = (
-        inherited | validate_for_store(ctx, store, Memory(**inherited), given, authority) | {"authority": authority}
-    )
-    if scope == "global" and authority == "user" and not is_overseen(ctx) and fields.get("type") == "rule":
-        # The user said it, so accepting it is the last that they hear of it.
-        fields.setdefault("policy", "always_auto")
-    contested = [memory for memory in replaced if is_contested(memory, store)]
+    authority = authority_of(ctx, confirmed)
+    given = validate_fields(ctx, text=text, **details)
+    related = _Related(ctx, supersedes or (), refines, coexists)
+
+    store = _choose_store(ctx, scope, related, confirmed)
+    fields = _complete_fields(ctx, store, given, related, authority)
+    contested = [memory for memory in related.superseded if is_contested(memory, store)]
+
     with Change(ctx, store, "remember") as change:
-        retiring = [reload(change.catalog, memory) for memory in replaced if memory not in contested]
+        # They were found before the store was locked, and may have changed since.
+        replaced = [reload(change.catalog, memory) for memory in related.superseded if memory not in contested]
         if fields.get("type") == "skill":
-            from crumbs.memories.skill_names import replaced_by_name
+            replaced = _without_repeats(replaced + _skills_with_same_name(change, fields))
 
-            named = replaced_by_name(change.catalog, change.cleaned(fields), change.now)
-            retiring = list({memory.file: memory for memory in (*retiring, *named)}.values())
-        relations = linking("contradicts", contested, authority) + linking("refines", refined, authority)
-        relations += linking(COEXISTS, coexisting, authority)
+        relations = linking("contradicts", contested, authority)
+        relations += linking("refines", related.refined, authority)
+        relations += linking(COEXISTS, related.coexisting, authority)
         if fields.get("subject"):
-            from crumbs.memories.subjects import on_subject
+            from crumbs.memories.subjects import SameSubject
 
-            rivals, companions = on_subject(change, fields, [*retiring, *refined, *coexisting])
-            if rivals:
-                return conflict(change, rivals)
-            relations += linking(COEXISTS, companions, authority)
-        result = save(ctx, change, fields | ({"relations": tuple(relations)} if relations else {}), retiring)
-        return result | {"contested": [memory.data(change.now) for memory in contested]}
+            same_subject = SameSubject(change, fields, replaced + related.refined + related.coexisting)
+            if same_subject.rivals:
+                return conflict(change, same_subject.rivals)
+            relations += linking(COEXISTS, same_subject.compatible, authority)
+        if relations:
+            fields["relations"] = tuple(relations)
 
-
-def _named(ctx: Context, *groups: Sequence[str]) -> list[list[Memory]]:
-    if not any(groups):
-        return [[] for _ in groups]
-    with View(ctx) as view:
-        return [list({memory.path: memory for memory in map(view.find, refs)}.values()) for refs in groups]
+        result = save(ctx, change, fields, replaced)
+        result["contested"] = [memory.data(change.now) for memory in contested]
+        return result
 
 
-def save(
-    ctx: Context,
-    change: Change,
-    fields: dict[str, Any],
-    replaced: Sequence[Memory] = (),
-    *,
-    hold: bool = False,
-) -> dict[str, Any]:
-    """Adds a memory, or enriches the one with the same text. `hold` sends a new one to the inbox."""
+class _Related:
+    """Finds the existing memories that the arguments of `remember` name."""
+
+    def __init__(
+        self, ctx: Context, supersedes: Sequence[str], refines: Sequence[str], coexists: Sequence[str]
+    ) -> None:
+        self.superseded: list[Memory] = []
+        self.refined: list[Memory] = []
+        self.coexisting: list[Memory] = []
+        # Most saves name none, and need not open the other stores.
+        if supersedes or refines or coexists:
+            with View(ctx) as view:
+                self.superseded = _without_repeats([view.find(ref) for ref in supersedes])
+                self.refined = _without_repeats([view.find(ref) for ref in refines])
+                self.coexisting = _without_repeats([view.find(ref) for ref in coexists])
+
+
+def _choose_store(ctx: Context, scope: Scope | None, related: _Related, confirmed: bool) -> Store:
+    """Returns the store of the scope. With no scope, it is the project's, unless a global memory is being replaced."""
+    if related.superseded and not scope:
+        scope = "global" if related.superseded[0].scope == "global" else None
+    if scope == "team":
+        if not confirmed and not is_overseen(ctx):
+            raise CrumbsError(
+                "A team memory is a file in the repository, made only when the user asks; ask them first."
+            )
+        for memory in related.refined + related.coexisting:
+            if memory.scope != "team":
+                raise CrumbsError(f"The team cannot see {memory.id}; share it first, or leave the relation out.")
+    return store_for(ctx, scope)
+
+
+def _complete_fields(
+    ctx: Context, store: Store, given: MemoryFields, related: _Related, authority: Authority
+) -> MemoryFields:
+    """Returns the given fields, together with the inherited ones and the authority."""
+    inherited: MemoryFields = {}
+    if related.superseded:
+        inherited = _inherited_from(related.superseded[0])
+    fields = inherited | validate_for_store(ctx, store, Memory(**inherited), given, authority)
+    fields["authority"] = authority
+
+    is_global_rule = store.scope == "global" and fields.get("type") == "rule"
+    if is_global_rule and authority == "user" and not is_overseen(ctx):
+        # It goes to the inbox. The user stated this rule, so do not ask again once they accept it.
+        fields.setdefault("policy", "always_auto")
+    return fields
+
+
+def _inherited_from(old: Memory) -> MemoryFields:
+    """Returns the fields that a replacement takes over. Of the consent settings it takes only the strict ones."""
+    values = {name: getattr(old, name) for name in _INHERITED_FIELDS}
+    for name, strict_value in STRICT.items():
+        if getattr(old, name) == strict_value:
+            values[name] = strict_value
+    return differences(Memory(), as_fields(values))
+
+
+def _skills_with_same_name(change: Change, fields: MemoryFields) -> list[Memory]:
+    """Returns the active skills that a new skill replaces. A skill's name is its title, and is unique in a store."""
     fields = change.cleaned(fields)
-    twin = find_duplicate(change, fields)
-    replaced = [memory for memory in replaced if not twin or memory.file != twin.file]
-    news = changed_fields(twin, fields, change.now) if twin else {}
-    if twin and twin.status == "active":
-        return _save_again(ctx, change, twin, news, replaced, fields["authority"])
-    if twin:
-        # Saying a proposal again approves nothing, unless it is the user who says it.
-        named = (m for id in twin.supersedes for m in change.catalog.with_id(id) if m.status == "active")
-        replaced = list({memory.file: memory for memory in (*named, *replaced)}.values())
-        hold = hold or fields["authority"] != "user"
-        fields = copy_of(twin) | news
-    is_guarded = any(is_protected(ctx, memory) for memory in replaced)
-    if hold or is_guarded or must_wait(ctx, change.store.scope, fields["authority"]):
-        return propose(change, fields, replaced)
-    fields |= {"status": "active", "supersedes": tuple(memory.id for memory in replaced)}
-    memory = change.update(twin, **fields) if twin else change.add(Memory(**fields))
-    others = similar(memory, [change.catalog], change.now)
-    return outcome("created", change, memory, similar=others, superseded=retire(change, replaced))
-
-
-def propose(change: Change, fields: dict[str, Any], replaced: Sequence[Memory]) -> dict[str, Any]:
-    """Puts a memory in the inbox, once. It gains the user's authority when they accept it, and not before."""
-    fields = fields | {"status": "pending", "authority": "agent", "supersedes": tuple(m.id for m in replaced)}
-    waiting = find_duplicate(change, fields, ("pending",))
-    memory = change.update(waiting, **fields) if waiting else change.add(Memory(**fields))
-    others = similar(memory, [change.catalog], change.now)
-    return outcome("pending", change, memory, similar=others, awaiting=replaced)
-
-
-def outcome(name: str, change: Change, memory: Memory, **lists: Sequence[Memory]) -> dict[str, Any]:
-    """A write's result: what was `superseded`, what is `awaiting` the user's word, `contested` or `similar`."""
-    others = {
-        key: [other.data(change.now) for other in lists.get(key, ())]
-        for key in ("similar", "superseded", "awaiting", "contested")
-    }
-    return {"outcome": name, "memory": memory.data(change.now), **others, "redacted": change.redacted}
-
-
-def conflict(change: Change, rivals: Sequence[Memory]) -> dict[str, Any]:
-    """Nothing was written. `memory` is the first of those in `similar`, which already have the subject."""
-    return outcome("conflict", change, rivals[0], similar=rivals)
-
-
-def retire(change: Change, replaced: Sequence[Memory]) -> list[Memory]:
-    return [change.update(memory, status="superseded", updated=change.now) for memory in replaced]
-
-
-def copy_of(memory: Memory) -> dict[str, Any]:
-    """The fields with which a new memory would say what this one says."""
-    names = [*_COPIED, "title"] if memory.has_own_title else _COPIED
-    return {name: getattr(memory, name) for name in names}
-
-
-def revised(memory: Memory, fields: dict[str, Any]) -> dict[str, Any]:
-    """The fields of a proposal to change it. While its words stay, so does the user's word on them."""
-    is_settled = "body" not in fields and memory.authority == "user" and terms_of(memory)[1] == "always_auto"
-    terms = {"policy": "always_auto"} if is_settled and memory.type == "rule" else {}
-    return copy_of(memory) | terms | {"source": as_edit_of(memory)} | fields
-
-
-def as_edit_of(memory: Memory) -> str:
-    """The `source` of a proposal that is the same memory corrected, and not another that replaces it."""
-    return f"an edit of {memory.id}"
+    name = fields.get("title")
+    if not name:
+        name = title_from(fields["body"])
+        if name.endswith("…"):  # A first line that was cut short is not a name.
+            return []
+    skills = [memory for memory in change.catalog.with_title(name) if memory.type == "skill"]
+    return [skill for skill in skills if skill.status_at(change.now) == "active"]
 
 
 def is_contested(old: Memory, store: Store) -> bool:
-    """Another's memory cannot be retired from this store, so one that would replace it contests it."""
+    """True if `old` is in someone else's store, where it cannot be retired. Its replacement then contradicts it."""
     if old.root == store.root:
         return False
     if store.is_own and old.scope in ("team", "parent", "peer"):
@@ -176,45 +173,192 @@ def is_contested(old: Memory, store: Store) -> bool:
     )
 
 
-def _save_again(
-    ctx: Context, change: Change, twin: Memory, news: dict[str, Any], replaced: Sequence[Memory], authority: str
-) -> dict[str, Any]:
-    is_rewritten = is_protected(ctx, twin) and bool(news.keys() - _HARMLESS)
-    if is_rewritten or any(is_protected(ctx, memory) for memory in replaced):
-        return propose(change, revised(twin, news), [twin, *replaced])
-    if is_standing(twin):
-        check_loosening(twin, news, authority)
-    if news or replaced:
-        links = tuple(dict.fromkeys((*twin.supersedes, *(memory.id for memory in replaced))))
-        twin = change.update(twin, **news, supersedes=links, updated=change.now)
-    return outcome("duplicate", change, twin, superseded=retire(change, replaced)) | {"changed": sorted(news)}
+def save(
+    ctx: Context, change: Change, fields: MemoryFields, replaced: Sequence[Memory] = (), *, hold: bool = False
+) -> WriteResult:
+    """Adds a memory and retires those in `replaced`. If a memory has the same text, it adds to that one instead.
+
+    A new memory goes to the inbox if it needs the user's approval, or with `hold`.
+    """
+    fields = change.cleaned(fields)
+    duplicate = find_duplicate(change, fields)
+    if duplicate:
+        replaced = [memory for memory in replaced if memory.file != duplicate.file]
+        additions = changed_fields(duplicate, fields, change.now)
+        if duplicate.status == "active":
+            return _add_to_duplicate(ctx, change, duplicate, additions, replaced, fields["authority"])
+        # The duplicate is a proposal. Repeating it approves it only if it is the user who repeats it.
+        if fields["authority"] != "user":
+            hold = True
+        replaced = _without_repeats(_would_replace(change, duplicate) + replaced)
+        fields = copy_of(duplicate) | additions
+
+    replaces_protected = any(is_protected(ctx, memory) for memory in replaced)
+    if hold or replaces_protected or must_wait(ctx, change.store.scope, fields["authority"]):
+        return propose(change, fields, replaced)
+
+    fields["status"] = "active"
+    fields["supersedes"] = _ids(replaced)
+    memory = _write(change, fields, duplicate)
+    similar_memories = similar(memory, [change.catalog], change.now)
+    superseded = retire(change, replaced)
+    return outcome("created", change, memory, similar=similar_memories, superseded=superseded)
 
 
-def find_duplicate(change: Change, fields: dict[str, Any], statuses: Sequence[str] = CURRENT) -> Memory | None:
-    """The memory with this text. Under another title of its own, the same text is another fact."""
+def propose(change: Change, fields: MemoryFields, replaced: Sequence[Memory]) -> WriteResult:
+    """Puts a memory in the inbox, or updates it if it is there. It has the user's authority only once they accept."""
+    fields = fields | {"status": "pending", "authority": "agent", "supersedes": _ids(replaced)}
+    waiting = find_duplicate(change, fields, ("pending",))
+    memory = _write(change, fields, waiting)
+    similar_memories = similar(memory, [change.catalog], change.now)
+    return outcome("pending", change, memory, similar=similar_memories, awaiting=replaced)
+
+
+def retire(change: Change, replaced: Sequence[Memory]) -> list[Memory]:
+    """Marks memories as superseded, which moves them to the archive."""
+    return [change.update(memory, status="superseded", updated=change.now) for memory in replaced]
+
+
+def _write(change: Change, fields: MemoryFields, existing: Memory | None) -> Memory:
+    if existing:
+        return change.update(existing, **fields)
+    return change.add(Memory(**fields))
+
+
+def _would_replace(change: Change, proposal: Memory) -> list[Memory]:
+    """Returns the active memories that accepting a proposal would retire."""
+    memories = []
+    for id in proposal.supersedes:
+        memories += [memory for memory in change.catalog.with_id(id) if memory.status == "active"]
+    return memories
+
+
+def find_duplicate(change: Change, fields: MemoryFields, statuses: Sequence[Status] = CURRENT) -> Memory | None:
+    """Returns the memory with the same text, preferring an active one. Under another title, a text is another fact."""
     title = fields.get("title", "").casefold()
-    twins = [
-        memory
-        for memory in change.catalog.with_text(fields["body"])
-        if memory.status_at(change.now) in statuses
-        and not memory.forgets
-        and not (title and memory.has_own_title and title != memory.title.casefold())
-    ]
-    return min(twins, key=lambda memory: memory.status != "active", default=None)
+    duplicates = []
+    for memory in change.catalog.with_text(fields["body"]):
+        has_other_title = title and memory.has_own_title and title != memory.title.casefold()
+        if memory.status_at(change.now) in statuses and not memory.forgets and not has_other_title:
+            duplicates.append(memory)
+    for memory in duplicates:
+        if memory.status == "active":
+            return memory
+    return duplicates[0] if duplicates else None
 
 
-def changed_fields(twin: Memory, fields: dict[str, Any], now: str) -> dict[str, Any]:
-    """What a repeated save adds. It never takes away a tag, a pin or the user's authority."""
-    news = {key: value for key, value in fields.items() if key != "body" and (value or key == "expires")}
-    news |= {key: tuple(dict.fromkeys((*getattr(twin, key), *news[key]))) for key in LISTS if key in news}
-    if "relations" in news:
-        news["relations"] = joined(twin.relations, [new for new in news["relations"] if new.get("to") != twin.id])
-    if "evidence" in news and "verified" not in fields and twin.volatility != "immutable":
-        news["verified"] = now  # It has been rechecked.
-    if "cites" in news:
-        places = {(cite.get("file"), cite.get("lines")): cite for cite in (*twin.cites, *news["cites"])}
-        news["cites"] = tuple(places.values())
-    news.pop("created", None)
-    if news["authority"] != "user":
-        del news["authority"]
-    return {key: value for key, value in news.items() if getattr(twin, key) != value}
+def changed_fields(duplicate: Memory, fields: MemoryFields, now: str) -> MemoryFields:
+    """Returns what a repeated save adds to a memory. It never takes away a tag, a pin or the user's authority."""
+    # An empty value adds nothing, except that an empty expiry means "never".
+    new = as_fields({name: value for name, value in fields.items() if value or name == "expires"})
+    new.pop("body", None)
+    new.pop("created", None)
+    if new["authority"] != "user":
+        del new["authority"]
+
+    given = Memory(**new)
+    for name in LISTS:
+        if name in new:
+            items = getattr(duplicate, name) + getattr(given, name)
+            new |= as_fields({name: tuple(dict.fromkeys(items))})
+    if "relations" in new:
+        to_others = [record for record in new["relations"] if record.get("to") != duplicate.id]
+        new["relations"] = joined(duplicate.relations, to_others)
+    if "cites" in new:
+        # A new citation of the same lines replaces the old one.
+        by_place = {(cite.get("file"), cite.get("lines")): cite for cite in duplicate.cites + new["cites"]}
+        new["cites"] = tuple(by_place.values())
+    if "evidence" in new and "verified" not in fields and duplicate.volatility != "immutable":
+        new["verified"] = now  # Giving evidence counts as checking it again.
+    return differences(duplicate, new)
+
+
+def _add_to_duplicate(
+    ctx: Context,
+    change: Change,
+    duplicate: Memory,
+    additions: MemoryFields,
+    replaced: Sequence[Memory],
+    authority: Authority,
+) -> WriteResult:
+    """Updates the active memory that has the same text, or proposes the update if it needs the user's approval."""
+    changes_meaning = any(name not in _HARMLESS_FIELDS for name in additions)
+    changes_protected = changes_meaning and is_protected(ctx, duplicate)
+    replaces_protected = any(is_protected(ctx, memory) for memory in replaced)
+    if changes_protected or replaces_protected:
+        return propose(change, fields_of_edit(duplicate, additions), [duplicate, *replaced])
+
+    if is_standing(duplicate):
+        check_loosening(duplicate, additions, authority)
+    if additions or replaced:
+        supersedes = tuple(dict.fromkeys(duplicate.supersedes + _ids(replaced)))
+        updates = additions | {"supersedes": supersedes, "updated": change.now}
+        duplicate = change.update(duplicate, **updates)
+    result = outcome("duplicate", change, duplicate, superseded=retire(change, replaced))
+    result["changed"] = sorted(additions)
+    return result
+
+
+def copy_of(memory: Memory) -> MemoryFields:
+    """Returns the fields with which a new memory would say what this one says."""
+    fields = as_fields({name: getattr(memory, name) for name in _COPIED_FIELDS})
+    if memory.has_own_title:
+        fields["title"] = memory.title
+    return fields
+
+
+def fields_of_edit(memory: Memory, changes: MemoryFields) -> MemoryFields:
+    """Returns the fields of a proposal to make these changes to a memory."""
+    fields = copy_of(memory)
+    # If the body is unchanged, keep the user's standing approval.
+    if "body" not in changes and is_approved_for_good(memory):
+        fields["policy"] = "always_auto"
+    fields["source"] = as_edit_of(memory)
+    return fields | changes
+
+
+def is_approved_for_good(memory: Memory) -> bool:
+    """True if it is a global rule of the user's that they are never asked about again."""
+    _, policy = terms_of(memory)
+    return memory.type == "rule" and memory.authority == "user" and policy == "always_auto"
+
+
+def as_edit_of(memory: Memory) -> str:
+    """Returns the `source` of a proposal that corrects this memory, as opposed to one that replaces it."""
+    return f"an edit of {memory.id}"
+
+
+def outcome(
+    name: Outcome,
+    change: Change,
+    memory: Memory,
+    *,
+    similar: Sequence[Memory] = (),
+    superseded: Sequence[Memory] = (),
+    awaiting: Sequence[Memory] = (),
+    contested: Sequence[Memory] = (),
+) -> WriteResult:
+    """Returns the JSON result of a write."""
+    now = change.now
+    return {
+        "outcome": name,
+        "memory": memory.data(now),
+        "similar": [other.data(now) for other in similar],
+        "superseded": [other.data(now) for other in superseded],
+        "awaiting": [other.data(now) for other in awaiting],
+        "contested": [other.data(now) for other in contested],
+        "redacted": change.redacted,
+    }
+
+
+def conflict(change: Change, rivals: Sequence[Memory]) -> WriteResult:
+    """Returns the result of a write that was refused because `rivals` have its subject. `memory` is the first."""
+    return outcome("conflict", change, rivals[0], similar=rivals)
+
+
+def _ids(memories: Sequence[Memory]) -> tuple[str, ...]:
+    return tuple(memory.id for memory in memories)
+
+
+def _without_repeats(memories: list[Memory]) -> list[Memory]:
+    return list({memory.path: memory for memory in memories}.values())

@@ -1,4 +1,4 @@
-"""The JSON that every write of a memory returns. Hooks and quick commands import this only for the type checker."""
+"""The JSON of operations on memories. Hooks and quick commands import this only for the type checker."""
 
 from typing import Literal, NotRequired, TypedDict
 
@@ -18,15 +18,34 @@ Outcome = Literal[
     "accepted",
     "rejected",
     "verified",
+    "related",  # This and the next are outcomes of `relate`.
+    "removed",
 ]
 
 
 class WriteResult(TypedDict):
     outcome: Outcome
-    memory: MemoryData  # The one that stands.
+    memory: MemoryData  # The one that was written, or else the one that was already there.
     similar: list[MemoryData]
     superseded: list[MemoryData]
     awaiting: list[MemoryData]  # What a proposal would replace or forget, once the user accepts it.
     contested: list[MemoryData]
     redacted: list[str]  # The kind of each secret that was removed.
     changed: NotRequired[list[str]]  # The fields that a repeated save added to.
+
+
+class Named(TypedDict):
+    """Anything that a message can name: a memory, a task or a document."""
+
+    id: str
+    title: str
+
+
+class MemoryList(TypedDict):
+    memories: list[MemoryData]
+    total: int  # It also counts those beyond the limit.
+
+
+class FileToEdit(TypedDict):
+    path: str
+    text: str

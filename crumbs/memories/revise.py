@@ -1,4 +1,4 @@
-"""Changing, retiring and restoring a memory."""
+"""Changes, retires and restores a memory."""
 
 from __future__ import annotations
 
@@ -8,11 +8,25 @@ from crumbs.base.errors import CrumbsError, UsageError
 from crumbs.base.text import decode
 from crumbs.core.view import CURRENT, RETIRED, View, reload
 from crumbs.memories.authority import authority_of, is_overseen, is_protected, must_wait
-from crumbs.memories.remember import conflict, is_contested, outcome, propose, retire, revised
+from crumbs.memories.remember import (
+    conflict,
+    fields_of_edit,
+    is_approved_for_good,
+    is_contested,
+    outcome,
+    propose,
+    retire,
+)
 from crumbs.memories.subjects import rivals_of
-from crumbs.memories.validation import outcome_record, validate_fields, validate_for_store, validate_text, withdrawn
+from crumbs.memories.validation import (
+    differences,
+    outcome_record,
+    validate_fields,
+    validate_for_store,
+    validate_text,
+    withdrawn,
+)
 from crumbs.model import codec
-from crumbs.model.claim import terms_of
 from crumbs.model.edge import joined, linking, proposed_edge, without
 from crumbs.model.memory import Memory
 from crumbs.store.change import Change
@@ -20,94 +34,128 @@ from crumbs.store.change import Change
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
-    from typing import Any
+    from typing import Unpack
 
     from crumbs.base.context import Context
+    from crumbs.memories.results import FileToEdit, WriteResult
+    from crumbs.model.shapes import MemoryFields
+    from crumbs.model.types import Authority, Status
     from crumbs.store.layout import Store
 
-_WORDING = ("body", "title", "description")
 
-
-def locate(ctx: Context, ref: str, prefer: Sequence[str] = CURRENT) -> tuple[Store, Memory]:
+def locate(ctx: Context, ref: str, prefer: Sequence[Status] = CURRENT) -> tuple[Store, Memory]:
+    """Returns the store that holds the memory which `ref` names, and that memory."""
     with View(ctx) as view:
         memory = view.find(ref, prefer)
         return view.store_of(memory), memory
 
 
 def revision_of(content: bytes | None) -> str:
-    """Names a file's content, so that an edit can say which it started from."""
+    """Returns a digest of a file's content, with which an edit can say which version it started from."""
     return digest(decode(content or b"")).hex()
 
 
 def edit(
-    ctx: Context, ref: str, *, confirmed: bool = False, revision: str = "", result: str | None = None, **details: Any
-) -> dict[str, Any]:
-    """`details` are those of `fields.checked`. New words have the authority of whoever wrote them.
+    ctx: Context, ref: str, *, confirmed: bool = False, revision: str = "", result: str | None = None, **details: object
+) -> WriteResult:
+    """Changes the fields in `details`, as `validate_fields` takes them. New words have their writer's authority.
 
     With a `revision`, it refuses a file that has changed since. `result` is added to a decision's outcomes.
     """
-    fields, authority = validate_fields(ctx, **details), authority_of(ctx, confirmed)
+    fields = validate_fields(ctx, **details)
+    authority = authority_of(ctx, confirmed)
     if not fields and not confirmed and result is None:
         raise UsageError("Nothing to change; give a new text, title, type, tag or other field.")
+
     store, memory = locate(ctx, ref)
     with Change(ctx, store, "edit") as change:
         memory = reload(change.catalog, memory)
-        if revision and revision != (current := revision_of(change.read(memory.file))):
-            message = f"{memory.id} changed while you were editing it; compare the two, and save again."
-            raise CrumbsError(message, memory=memory.data(change.now), revision=current)
+        if revision:
+            _check_revision(change, memory, revision)
         if result is not None:
             if fields.get("type", memory.type) != "decision":
                 raise UsageError(f"{memory.id} is a {memory.type}, and only a decision has outcomes; edit its text.")
             fields["outcomes"] = (*memory.outcomes, outcome_record(result, change.now))
-        fields = change.cleaned(validate_for_store(ctx, store, memory, fields, authority))
-        is_rechecked = bool(fields.get("evidence"))
-        if _has_new_words(memory, fields) and not (authority == "user" and is_overseen(ctx)):
-            fields = _unvouched(memory, fields, authority) | fields
-        fields = {key: value for key, value in fields.items() if getattr(memory, key) != value}
-        if fields.get("subject") and (rivals := rivals_of(change, memory.replace(**fields))):
-            return conflict(change, rivals)
-        if ("body" in fields or is_rechecked) and fields.get("volatility", memory.volatility) != "immutable":
-            fields["verified"] = change.now
-        is_held = is_protected(ctx, memory) or (
-            memory.status == "active" and ctx.door != "cli" and must_wait(ctx, memory.scope, authority)
-        )
-        if fields and is_held:
-            # A proposal's time starts when it is made, and nobody has verified it.
-            return propose(change, revised(memory, fields) | ({"verified": ""} if "body" in fields else {}), [memory])
-        is_reworded = any(key in fields for key in _WORDING)
-        is_vouched_for = (confirmed or is_reworded) and memory.status != "pending" and not is_held
-        if is_vouched_for and authority != memory.authority:
-            fields["authority"] = authority
-        if not fields:
+        fields = validate_for_store(ctx, store, memory, fields, authority)
+        changes = _changes_to_make(ctx, change, memory, change.cleaned(fields), authority)
+
+        if changes.get("subject"):
+            rivals = rivals_of(change, memory.replace(**changes))
+            if rivals:
+                return conflict(change, rivals)
+
+        if _needs_approval(ctx, memory, authority):
+            return _propose_edit(change, memory, changes)
+
+        is_reworded = "body" in changes or "title" in changes or "description" in changes
+        takes_authority = (confirmed or is_reworded) and memory.status != "pending"
+        if takes_authority and authority != memory.authority:
+            changes["authority"] = authority
+        if not changes:
             return outcome("unchanged", change, memory)
-        return outcome("updated", change, change.update(memory, **fields, updated=change.now))
+        changes["updated"] = change.now
+        return outcome("updated", change, change.update(memory, **changes))
 
 
-def _has_new_words(memory: Memory, fields: dict[str, Any]) -> bool:
-    return bool(fields.get("body", memory.body).split() != memory.body.split())
+def _check_revision(change: Change, memory: Memory, revision: str) -> None:
+    current = revision_of(change.read(memory.file))
+    if revision != current:
+        message = f"{memory.id} changed while you were editing it; compare the two, and save again."
+        raise CrumbsError(message, memory=memory.data(change.now), revision=current)
 
 
-def _unvouched(memory: Memory, given: dict[str, Any], authority: str) -> dict[str, Any]:
-    """What an agent's new words lose. Those that it passes on from the user are not asked about, once accepted."""
-    fields = withdrawn(memory)
+def _changes_to_make(
+    ctx: Context, change: Change, memory: Memory, given: MemoryFields, authority: Authority
+) -> MemoryFields:
+    """Returns the given fields that differ from the memory's, and the changes that follow from them."""
+    has_new_words = given.get("body", memory.body).split() != memory.body.split()
+    is_from_user = authority == "user" and is_overseen(ctx)
+    fields = given
+    if has_new_words and not is_from_user:
+        fields = _resets_for_new_words(memory, given, authority) | given
+    changes = differences(memory, fields)
+
+    is_rechecked = "body" in changes or bool(given.get("evidence"))
+    if is_rechecked and changes.get("volatility", memory.volatility) != "immutable":
+        changes["verified"] = change.now
+    return changes
+
+
+def _resets_for_new_words(memory: Memory, given: MemoryFields, authority: Authority) -> MemoryFields:
+    """Returns the fields that are reset when an agent rewords a memory, since they vouched for the old words."""
+    resets = withdrawn(memory)
     if given.get("basis") == "measured" or given.get("evidence"):
-        del fields["basis"], fields["evidence"]
-    if (
-        authority == "user"
-        and terms_of(memory.replace(authority=authority))[1] == "always_auto"
-        and memory.type == "rule"
-    ):
-        fields["policy"] = "always_auto"
-    return fields
+        del resets["basis"]
+        del resets["evidence"]
+    # If the agent only passes on the user's words, do not ask the user again once they accept them.
+    if is_approved_for_good(memory.replace(authority=authority)):
+        resets["policy"] = "always_auto"
+    return resets
 
 
-def file_to_edit(ctx: Context, ref: str) -> dict[str, Any]:
-    memory = locate(ctx, ref)[1]
+def _needs_approval(ctx: Context, memory: Memory, authority: Authority) -> bool:
+    if is_protected(ctx, memory):
+        return True
+    return memory.status == "active" and ctx.door != "cli" and must_wait(ctx, memory.scope, authority)
+
+
+def _propose_edit(change: Change, memory: Memory, changes: MemoryFields) -> WriteResult:
+    if not changes:
+        return outcome("unchanged", change, memory)
+    fields = fields_of_edit(memory, changes)
+    if "body" in changes:
+        # Nobody has verified the new words. Their age counts from when the proposal is made.
+        fields["verified"] = ""
+    return propose(change, fields, [memory])
+
+
+def file_to_edit(ctx: Context, ref: str) -> FileToEdit:
+    _, memory = locate(ctx, ref)
     return {"path": memory.path, "text": decode(files.read(memory.path) or b"")}
 
 
-def rewrite(ctx: Context, ref: str, original: str, text: str, *, confirmed: bool = False) -> dict[str, Any]:
-    """Replaces a memory's whole file with what an editor made of `original`."""
+def rewrite(ctx: Context, ref: str, original: str, text: str, *, confirmed: bool = False) -> WriteResult:
+    """Replaces a memory's whole file with `text`, which someone made from `original` in an editor."""
     store, memory = locate(ctx, ref)
     with Change(ctx, store, "edit") as change:
         memory = reload(change.catalog, memory)
@@ -115,10 +163,14 @@ def rewrite(ctx: Context, ref: str, original: str, text: str, *, confirmed: bool
             return outcome("unchanged", change, memory)
         if decode(change.read(memory.file) or b"") != original:
             raise CrumbsError(f"{memory.path} changed while you were editing it; edit it again.")
+
         edited, problems = codec.parse(text, memory.file)
-        if new_problems := [p for p in problems if p not in codec.parse(original, memory.file)[1]]:
-            raise CrumbsError(f"The edit was not saved: {new_problems[0]}.")
-        fields = {"updated": change.now}
+        _, old_problems = codec.parse(original, memory.file)
+        for problem in problems:
+            if problem not in old_problems:
+                raise CrumbsError(f"The edit was not saved: {problem}.")
+
+        fields: MemoryFields = {"updated": change.now}
         if edited.body != memory.body:
             validate_text(edited.body)
             if edited.authority == memory.authority and edited.status != "pending":
@@ -126,55 +178,73 @@ def rewrite(ctx: Context, ref: str, original: str, text: str, *, confirmed: bool
         return outcome("updated", change, change.update(memory, text=text, **fields))
 
 
-def forget(ctx: Context, ref: str) -> dict[str, Any]:
+def forget(ctx: Context, ref: str) -> WriteResult:
+    """Moves a memory to the archive, or proposes that if it is protected."""
     store, memory = locate(ctx, ref)
     with Change(ctx, store, "forget") as change:
         memory = reload(change.catalog, memory)
         if memory.status == "deleted":
             return outcome("unchanged", change, memory)
-        if not is_protected(ctx, memory):
-            return outcome("forgotten", change, change.update(memory, status="deleted", updated=change.now))
-        waiting = (m for m in change.catalog.with_status("pending", change.now) if memory.id in m.forgets)
-        proposal = next(waiting, None) or change.add(
-            Memory(
-                title=f"Forget: {memory.title}",
-                body=f"An agent asks to forget the {memory.type} {memory.id}.",
-                status="pending",
-                authority="agent",
-                forgets=(memory.id,),
-            )
-        )
-        return outcome("pending", change, proposal, awaiting=[memory])
+        if is_protected(ctx, memory):
+            return outcome("pending", change, _proposal_to_forget(change, memory), awaiting=[memory])
+        forgotten = change.update(memory, status="deleted", updated=change.now)
+        return outcome("forgotten", change, forgotten)
 
 
-def supersede(ctx: Context, old: str, by: str) -> dict[str, Any]:
-    """The replacement ends up active whatever it was, so that a cycle never hides both."""
+def _proposal_to_forget(change: Change, memory: Memory) -> Memory:
+    """Returns the proposal that is already in the inbox, or adds one."""
+    for proposal in change.catalog.with_status("pending", change.now):
+        if memory.id in proposal.forgets:
+            return proposal
+    proposal = Memory(
+        title=f"Forget: {memory.title}",
+        body=f"An agent asks to forget the {memory.type} {memory.id}.",
+        status="pending",
+        authority="agent",
+        forgets=(memory.id,),
+    )
+    return change.add(proposal)
+
+
+def supersede(ctx: Context, old: str, by: str) -> WriteResult:
+    """Retires one memory in favour of another. That one becomes active, so that a cycle never hides both."""
     with View(ctx) as view:
-        older, newer = view.find(old), view.find(by)
+        older = view.find(old)
+        newer = view.find(by)
         store = view.store_of(newer)
     if older.path == newer.path:
         raise CrumbsError(f"{older.id} cannot replace itself; name another memory.")
+
     with Change(ctx, store, "supersede") as change:
         if is_contested(older, store):
             newer = reload(change.catalog, newer)
-            relations = joined(newer.relations, linking("contradicts", [older], authority_of(ctx, False)))
-            newer = change.update(newer, relations=relations, updated=change.now)
+            contradiction = linking("contradicts", [older], authority_of(ctx, confirmed=False))
+            newer = change.update(newer, relations=joined(newer.relations, contradiction), updated=change.now)
             return outcome("superseded", change, newer, contested=[older])
-        older, newer = reload(change.catalog, older), reload(change.catalog, newer)
+
+        older = reload(change.catalog, older)
+        newer = reload(change.catalog, newer)
         if newer.status == "pending":
             raise CrumbsError(f"{newer.id} waits in the inbox; run `crumbs inbox accept {newer.id}` first.")
         newer, retired = replace(change, older, newer)
         return outcome("superseded", change, newer, superseded=retired)
 
 
-def replace(change: Change, older: Memory, newer: Memory, **fields: Any) -> tuple[Memory, list[Memory]]:
-    """The replacement, with `fields` changed too, and what it retired."""
-    newer = _revive(change, newer, older, **fields, supersedes=tuple(dict.fromkeys((*newer.supersedes, older.id))))
-    return newer, retire(change, [_no_longer_replacing(change, older, newer.id)])
+def replace(
+    change: Change, older: Memory, newer: Memory, **fields: Unpack[MemoryFields]
+) -> tuple[Memory, list[Memory]]:
+    """Makes `newer` supersede `older`, and sets its `fields` too. Returns it, and the memories that were retired."""
+    fields["supersedes"] = tuple(dict.fromkeys((*newer.supersedes, older.id)))
+    for successor in _successors_of(change, newer):
+        if successor.file != older.file:
+            _stop_superseding(change, successor, newer.id)
+    newer = _reactivate(change, newer, fields)
+    older = _stop_superseding(change, older, newer.id)
+    return newer, retire(change, [older])
 
 
-def restore(ctx: Context, ref: str) -> dict[str, Any]:
-    """Makes a retired memory active. What replaced it stays active too, and is named as similar."""
+def restore(ctx: Context, ref: str) -> WriteResult:
+    """Makes a retired memory active. What replaced it stays active too, and is reported as similar."""
     store, memory = locate(ctx, ref, RETIRED)
     with Change(ctx, store, "restore") as change:
         memory = reload(change.catalog, memory)
@@ -182,23 +252,35 @@ def restore(ctx: Context, ref: str) -> dict[str, Any]:
             return outcome("unchanged", change, memory)
         if memory.status_at(change.now) == "pending":
             raise CrumbsError(f"{memory.id} waits in the inbox; run `crumbs inbox accept {memory.id}`.")
-        rivals = [m for m in change.catalog.linking() if memory.id in m.supersedes]
-        restored = _revive(change, memory)
-        active = [rival for rival in rivals if rival.status_at(change.now) == "active"]
-        return outcome("restored", change, restored, similar=active)
+
+        successors = _successors_of(change, memory)
+        for successor in successors:
+            _stop_superseding(change, successor, memory.id)
+        restored = _reactivate(change, memory, {})
+        still_active = [other for other in successors if other.status_at(change.now) == "active"]
+        return outcome("restored", change, restored, similar=still_active)
 
 
-def _revive(change: Change, memory: Memory, except_in: Memory | None = None, **fields: Any) -> Memory:
-    """Makes it active, and takes it out of the `supersedes` of whatever had replaced it."""
+def _successors_of(change: Change, memory: Memory) -> list[Memory]:
+    """Returns the other memories that supersede this one. A proposal does not supersede anything yet."""
+    successors = []
     for other in change.catalog.linking():
-        is_skipped = other.status == "pending" or other.file in (memory.file, except_in and except_in.file)
-        if memory.id in other.supersedes and not is_skipped:
-            _no_longer_replacing(change, other, memory.id)
-    expires = "" if memory.is_expired(change.now) else memory.expires
-    status = "pending" if memory.forgets or proposed_edge(memory) else "active"
-    return change.update(memory, **fields, status=status, expires=expires, updated=change.now)
+        if memory.id in other.supersedes and other.status != "pending" and other.file != memory.file:
+            successors.append(other)
+    return successors
 
 
-def _no_longer_replacing(change: Change, memory: Memory, id: str) -> Memory:
-    rest = tuple(other for other in memory.supersedes if other != id)
-    return change.update(memory, supersedes=rest, relations=without(memory.relations, "supersedes", id))
+def _reactivate(change: Change, memory: Memory, fields: MemoryFields) -> Memory:
+    """Makes a memory active, without an expiry that has passed. What can only be a proposal returns to the inbox."""
+    is_only_a_proposal = memory.forgets or proposed_edge(memory)
+    fields = fields | {
+        "status": "pending" if is_only_a_proposal else "active",
+        "expires": "" if memory.is_expired(change.now) else memory.expires,
+        "updated": change.now,
+    }
+    return change.update(memory, **fields)
+
+
+def _stop_superseding(change: Change, memory: Memory, id: str) -> Memory:
+    supersedes = tuple(other for other in memory.supersedes if other != id)
+    return change.update(memory, supersedes=supersedes, relations=without(memory.relations, "supersedes", id))

@@ -14,79 +14,67 @@ from crumbs.model.memory import MAX_TEXT_BYTES, Memory, type_named
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Mapping, Sequence
     from typing import Any
 
     from crumbs.base.context import Context
     from crumbs.model.fields import Field
     from crumbs.model.shapes import MemoryFields
+    from crumbs.model.types import Authority
     from crumbs.store.layout import Store
 
 _SETTABLE = {field.argument: field for field in FIELDS.values() if field.noun}
-# The lists that a repeated save adds to.
+# A repeated save adds to these lists.
 LISTS = tuple(field.name for field in FIELDS.values() if field.kind == "list" and field.merge == "united")
+# The consent settings of a global rule or preference, each with its strictest and its loosest value.
 STRICT = {"risk": "sensitive", "policy": "always_ask", "unattended": "skip"}
 _LOOSE = {"risk": "harmless", "policy": "always_auto", "unattended": "apply"}
 _LONGEST_LINE = 500
 _LONGEST_LIST = 100
 
 
+def as_fields(values: Mapping[str, object]) -> MemoryFields:
+    """Types values whose names come from the table of fields, which the type checker cannot follow."""
+    unchecked: Any = values
+    fields: MemoryFields = unchecked
+    return fields
+
+
+def differences(memory: Memory, fields: MemoryFields) -> MemoryFields:
+    """Returns those of the fields in which the memory has another value."""
+    return as_fields({name: value for name, value in fields.items() if getattr(memory, name) != value})
+
+
 def validate_fields(ctx: Context, **given: object) -> MemoryFields:
-    """Takes the arguments of `remember` or `edit`, by `Field.argument`. None is left out, and an empty value clears."""
-    fields: Any = {}
+    """Returns the fields for the arguments of `remember` or `edit`, which are named by `Field.argument`.
+
+    An argument that is None is left out, and an empty one clears its field.
+    """
+    values = {}
     for argument, value in given.items():
         if argument not in _SETTABLE:
             raise TypeError(f"A memory has no field {argument!r} that can be set.")
         if value is not None:
-            fields[_SETTABLE[argument].name] = _validated(ctx, _SETTABLE[argument], value)
-    result: MemoryFields = fields
-    return result
-
-
-def _validated(ctx: Context, field: Field, value: Any) -> object:
-    if field.name == "type":
-        return type_named(value)
-    if field.name == "cites":
-        return _citations(ctx, value)
-    if field.kind == "body":
-        return validate_text(value)
-    if field.kind == "text":
-        return _line(one_line(value), field.noun)
-    if field.kind == "command":
-        return without_surrogates(value).strip() if _line(value, field.noun) else ""
-    if field.kind == "choice":
-        return _choice(value, field.name, field.choices)
-    if field.kind == "expiry":
-        return times.parse_expiry(value, ctx.clock())
-    if field.kind == "list":
-        return _items(_prepared(ctx, field, value), field.noun, split=field.has_commas)
-    return value
-
-
-def _prepared(ctx: Context, field: Field, items: Sequence[str]) -> Sequence[str]:
-    """Some lists are forgiving about how their items are written."""
-    if field.name == "paths":
-        return [_portable(ctx, pattern) for given in items for pattern in _listed(given)]
-    if field.name == "commands":
-        return [_one_command(pattern) for pattern in items]
-    if field.name == "options":
-        return [one_line(option) for option in items]
-    return items
+            field = _SETTABLE[argument]
+            values[field.name] = _validate_value(ctx, field, value)
+    return as_fields(values)
 
 
 def validate_for_store(
-    ctx: Context, store: Store, old: Memory, fields: dict[str, Any], authority: str
-) -> dict[str, Any]:
-    """The checked fields, once it is known what they change, in which store, and on whose word."""
+    ctx: Context, store: Store, old: Memory, fields: MemoryFields, authority: Authority
+) -> MemoryFields:
+    """Validates the fields against the existing memory, the store and the caller's authority, and returns them."""
     new = old.replace(**fields)
-    if new.basis == "measured" and not new.evidence and fields.keys() & {"basis", "evidence"}:
+    sets_basis = "basis" in fields or "evidence" in fields
+    if sets_basis and new.basis == "measured" and not new.evidence:
         raise UsageError("A measured memory needs its evidence; give the command or the quote as well.")
-    given = [key for key in ("risk", "policy", "unattended") if fields.get(key)]
-    if given and not is_standing(new.replace(scope=store.scope)):
-        raise UsageError(f"`{given[0]}` is for a global rule or preference; leave it out, or make this one.")
+    for name in STRICT:
+        if fields.get(name) and not is_standing(new.replace(scope=store.scope)):
+            raise UsageError(f"`{name}` is for a global rule or preference; leave it out, or make this one.")
     if fields.get("pinned") and store.scope == "team":
         raise CrumbsError("A team memory cannot be pinned, since anyone can commit one; pin a copy of your own.")
     check_loosening(old, fields, authority)
+
     if fields.get("cites"):
         from crumbs.memories.citations import for_store
 
@@ -94,34 +82,57 @@ def validate_for_store(
     return fields
 
 
-def check_loosening(old: Memory, fields: dict[str, Any], authority: str) -> None:
-    changed = [key for key in _LOOSE if fields.get(key, getattr(old, key)) != getattr(old, key)]
-    loosened = [key for key in changed if fields[key] in (_LOOSE[key], "") or getattr(old, key) == STRICT[key]]
-    before, after = terms_of(old), terms_of(old.replace(type=fields.get("type", old.type)))
-    loosened += ["type"] * (before[1] in ("ladder", "always_ask") and after != before and after[0] in ("", "harmless"))
-    if loosened and authority != "user":
-        raise CrumbsError(f"Only the user can loosen `{loosened[0]}`; ask them, and confirm it if they say so.")
+def check_loosening(old: Memory, fields: MemoryFields, authority: Authority) -> None:
+    """Refuses an agent's change after which the user would be asked about a standing instruction less often."""
+    if authority == "user":
+        return
+    loosened = _loosened_field(old, fields)
+    if loosened:
+        raise CrumbsError(f"Only the user can loosen `{loosened}`; ask them, and confirm it if they say so.")
 
 
-def withdrawn(old: Memory) -> dict[str, Any]:
-    """The fields that take back what vouched for its words, for when the new ones are not the user's own."""
-    loose = (key for key, value in _LOOSE.items() if getattr(old, key) == value)
-    return {key: getattr(Memory, key) for key in ("basis", "evidence", "verified", *loose)}
+def _loosened_field(old: Memory, fields: MemoryFields) -> str | None:
+    for name, loose_value in _LOOSE.items():
+        before = getattr(old, name)
+        after = fields.get(name, before)
+        if after != before and (after in (loose_value, "") or before == STRICT[name]):
+            return name
+
+    # Another type can make it harmless, or no standing instruction at all.
+    old_terms = terms_of(old)
+    new_terms = terms_of(old.replace(type=fields.get("type", old.type)))
+    _, old_policy = old_terms
+    new_risk, _ = new_terms
+    was_asked_about = old_policy in ("ladder", "always_ask")
+    if was_asked_about and new_terms != old_terms and new_risk in ("", "harmless"):
+        return "type"
+    return None
+
+
+def withdrawn(old: Memory) -> MemoryFields:
+    """Returns defaults for the fields that vouched for a memory's words, for when others than the user reword it."""
+    names = ["basis", "evidence", "verified"]
+    names += [name for name, loose_value in _LOOSE.items() if getattr(old, name) == loose_value]
+    return as_fields({name: FIELDS[name].default for name in names})
 
 
 def outcome_record(text: str, now: str) -> dict[str, str]:
-    if not one_line(text):
+    """Returns one item of a decision's `outcomes`."""
+    line = one_line(text)
+    if not line:
         raise UsageError("The outcome is empty; say how the decision turned out.")
-    return {"time": now, "text": _line(one_line(text), "decision's outcome")}
+    return {"time": now, "text": _validate_line(line, "decision's outcome")}
 
 
 def validate_text(text: str) -> str:
+    """Returns the text as a memory's body."""
     body = trim(unix_lines(without_surrogates(text)))
     if not body:
         raise CrumbsError("The text is empty; say what to remember.")
     if "\0" in body:
         raise CrumbsError("The text holds a NUL character, so it looks binary; save plain text.")
-    if (size := len(encode(body))) > MAX_TEXT_BYTES:
+    size = len(encode(body))
+    if size > MAX_TEXT_BYTES:
         raise CrumbsError(
             f"The text is {size:,} bytes and a memory holds at most 64 KB; save one fact at a time, "
             "or keep the whole document with `crumbs ingest`."
@@ -129,66 +140,104 @@ def validate_text(text: str) -> str:
     return body
 
 
-def _choice(word: str | None, key: str, choices: Sequence[str]) -> str | None:
-    if word is None:
-        return None
-    word = word.strip().lower().replace("-", "_")
-    if word and word not in choices:
-        raise UsageError(f"`{key}` cannot be {shorten(word, 40)!r}; use one of {', '.join(choices)}.")
-    return word or str(getattr(Memory, key))
+def _validate_value(ctx: Context, field: Field, value: Any) -> object:
+    """Returns what to store in the field. The interface has made sure that `value` is a `field.argument_type`."""
+    if field.name == "type":
+        return type_named(value)
+    if field.name == "cites":
+        from crumbs.memories.citations import citation
+
+        return tuple(citation(ctx, place) for place in _validate_list(value, field.noun))
+    if field.kind == "body":
+        return validate_text(value)
+    if field.kind == "text":
+        return _validate_line(one_line(value), field.noun)
+    if field.kind == "command":
+        _validate_line(value, field.noun)
+        return without_surrogates(value).strip()  # The spaces inside a command may matter.
+    if field.kind == "choice":
+        return _validate_choice(field, value)
+    if field.kind == "expiry":
+        return times.parse_expiry(value, ctx.clock())
+    if field.kind == "list":
+        items = []
+        for given in value:
+            items += _items_in(ctx, field, given)
+        return _validate_list(items, field.noun)
+    return value
 
 
-def _citations(ctx: Context, cites: Sequence[str]) -> tuple[dict[str, str], ...]:
-    from crumbs.memories.citations import citation
+def _validate_line(text: str, noun: str) -> str:
+    if len(text) > _LONGEST_LINE:
+        raise CrumbsError(f"A {noun} has {len(text):,} characters; keep it to {_LONGEST_LINE}.")
+    if any(character < " " for character in text):
+        raise CrumbsError(f"The {noun} {shorten(text, 40)!r} holds a line break or control character; remove it.")
+    return one_line(without_surrogates(text))
 
-    return tuple(citation(ctx, given) for given in _items(cites, "citation") or ())
+
+def _validate_choice(field: Field, given: str) -> object:
+    word = given.strip().lower().replace("-", "_")
+    if not word:
+        return field.default
+    if word not in field.choices:
+        raise UsageError(f"`{field.name}` cannot be {shorten(word, 40)!r}; use one of {', '.join(field.choices)}.")
+    return word
 
 
-def _listed(patterns: str) -> list[str]:
-    """`a/**, b/**` is two patterns, as it is in a file; `*.{ts,tsx}` is one."""
-    done = [""]
-    for piece in patterns.split(","):
-        if done[-1].count("{") > done[-1].count("}") or done[-1].count("[") > done[-1].count("]"):
-            done[-1] += "," + piece
+def _validate_list(items: Sequence[str], noun: str) -> tuple[str, ...]:
+    """Returns the items without empty ones and repeats."""
+    lines = [_validate_line(item, noun) for item in items]
+    kept = tuple(dict.fromkeys(line for line in lines if line))
+    if len(kept) > _LONGEST_LIST:
+        raise CrumbsError(f"There are {len(kept):,} {noun}s; keep to {_LONGEST_LIST}.")
+    return kept
+
+
+def _items_in(ctx: Context, field: Field, given: str) -> list[str]:
+    """Returns the items that one value of a list stands for. Some lists accept several ways to write them."""
+    if field.name == "paths":
+        return [_portable_pattern(ctx, pattern) for pattern in _split_patterns(given)]
+    if field.name == "commands":
+        return [_command_pattern(given)]
+    if field.name == "options":
+        return [one_line(given)]
+    return given.split(",") if field.has_commas else [given]
+
+
+def _split_patterns(text: str) -> list[str]:
+    """Splits at commas outside brackets. `a/**, b/**` is two patterns, as it is in a file, and `*.{ts,tsx}` is one."""
+    patterns: list[str] = []
+    for piece in text.split(","):
+        if patterns and _has_open_bracket(patterns[-1]):
+            patterns[-1] += "," + piece
         else:
-            done.append(piece.strip(" "))
-    return done[1:]
+            patterns.append(piece.strip(" "))
+    return patterns
 
 
-def _one_command(pattern: str) -> str:
-    """Commands are matched one by one, so a pattern that spans two would be saved and never fire."""
-    if pattern.startswith("Bash(") and pattern.endswith(")"):  # As Claude Code's permissions spell it.
-        pattern = pattern[5:-1].removesuffix(":*")
+def _has_open_bracket(pattern: str) -> bool:
+    return pattern.count("{") > pattern.count("}") or pattern.count("[") > pattern.count("]")
+
+
+def _command_pattern(pattern: str) -> str:
+    """Refuses a pattern that spans two commands. They are matched one by one, so it would never match."""
+    if pattern.startswith("Bash(") and pattern.endswith(")"):  # Claude Code's permissions spell it this way.
+        pattern = pattern.removeprefix("Bash(").removesuffix(")").removesuffix(":*")
     if any(word in ("|", "||", "&&") or word.endswith(";") for word in pattern.split()):
         raise CrumbsError(f"The command pattern {pattern!r} joins several commands; give each as a pattern of its own.")
     return pattern
 
 
-def _portable(ctx: Context, pattern: str) -> str:
-    """A pattern from the checkout's top, so that it also holds in other worktrees and clones."""
-    if not (pattern.startswith(("./", "../")) or os.path.isabs(pattern)):
+def _portable_pattern(ctx: Context, pattern: str) -> str:
+    """Makes a pattern start at the checkout's top, so that it also holds in other worktrees and clones."""
+    if not pattern.startswith(("./", "../")) and not os.path.isabs(pattern):
         return pattern
     from crumbs.core.stores import project_root
 
-    path, root = os.path.realpath(ctx.absolute(pattern)).replace(os.sep, "/"), project_root(ctx) + "/"
+    path = os.path.realpath(ctx.absolute(pattern)).replace(os.sep, "/")
+    root = project_root(ctx) + "/"
     if not path.startswith(root):
         return pattern if os.path.isabs(pattern) else path
-    return path.removeprefix(root) if "/" in path.removeprefix(root) else "/" + path.removeprefix(root)
-
-
-def _line(text: str, what: str) -> str:
-    if len(text) > _LONGEST_LINE:
-        raise CrumbsError(f"A {what} has {len(text):,} characters; keep it to {_LONGEST_LINE}.")
-    if any(character < " " for character in text):
-        raise CrumbsError(f"The {what} {shorten(text, 40)!r} holds a line break or control character; remove it.")
-    return one_line(without_surrogates(text))
-
-
-def _items(items: Sequence[str] | None, what: str, *, split: bool = False) -> tuple[str, ...] | None:
-    if items is None:
-        return None
-    parts = [part for item in items for part in (item.split(",") if split else [item])]
-    kept = tuple(dict.fromkeys(filter(None, (_line(part, what) for part in parts))))
-    if len(kept) > _LONGEST_LIST:
-        raise CrumbsError(f"There are {len(kept):,} {what}s; keep to {_LONGEST_LIST}.")
-    return kept
+    relative = path.removeprefix(root)
+    # A pattern with no slash would match in every folder.
+    return relative if "/" in relative else "/" + relative

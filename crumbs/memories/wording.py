@@ -1,171 +1,150 @@
-"""Words an operation's result. The CLI and MCP say the same things in the same way."""
+"""Words a memory's headline and the result of a write. The CLI and MCP both use it, so they say the same."""
 
 from __future__ import annotations
 
 from crumbs.base.text import count
-from crumbs.model.claim import place
 from crumbs.model.times import age
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from collections.abc import Mapping, Sequence
 
-    Data = dict[str, Any]
+    from crumbs.memories.results import MemoryList, Named, Outcome, WriteResult
+    from crumbs.model.shapes import MemoryData
 
-_DETAILS = (
-    *("description", "created", "updated", "expires", "tags", "keywords", "paths", "commands", "subject"),
-    *("aspect", "applies_to", "evidence", "verify_with", "verified", "risk", "policy", "unattended"),
-    *("authority", "source", "author", "written_for", "passes_to", "supersedes", "forgets", "path"),
-)
-_MOST_LISTED = 6
-_NOUNS = {"expires": "expiry", "pinned": "pin", "passes_to": "descendants"}
+_OPENINGS: dict[Outcome, str] = {
+    "created": "Saved",
+    "duplicate": "Already known:",
+    "pending": "Proposed",
+    "updated": "Updated",
+    "unchanged": "Nothing to change in",
+    "forgotten": "Forgot",
+    "restored": "Restored",
+    "superseded": "Kept",
+    "shared": "Shared",
+    "accepted": "Accepted",
+    "rejected": "Rejected",
+    "verified": "Verified",
+}
+# These fields' own names would not fit after "it took the new".
+_FIELD_NOUNS = {"expires": "expiry", "pinned": "pin", "passes_to": "descendants"}
 
 
-def named(memory: Data) -> str:
+def named(memory: Named) -> str:
     return f'{memory["id"]} "{memory["title"]}"'
 
 
-def headline(memory: Data, now: float) -> str:
-    notes = [memory["type"], *[memory["scope"]] * (memory["scope"] != "project")]
-    notes += [f"from {memory['origin']}"] * bool(memory["origin"]) + memory["marks"]
-    notes += [memory["status"]] * (memory["status"] != "active") + ["pinned"] * memory["pinned"]
-    return f"{memory['id']}  {memory['title']}  ({', '.join([*notes, age(memory['created'] or '', now)])})"
+def headline(memory: MemoryData, now: float) -> str:
+    """Returns one line with the id, the title, and in brackets what else a reader should know."""
+    notes: list[str] = [memory["type"]]
+    if memory["scope"] != "project":
+        notes.append(memory["scope"])
+    if memory["origin"]:
+        notes.append(f"from {memory['origin']}")
+    notes += memory["marks"]
+    if memory["status"] != "active":
+        notes.append(memory["status"])
+    if memory["pinned"]:
+        notes.append("pinned")
+    notes.append(age(memory["created"] or "", now))
+    return f"{memory['id']}  {memory['title']}  ({', '.join(notes)})"
 
 
-def listing(data: Data, now: float) -> str:
-    lines = [headline(memory, now) for memory in data["memories"]]
-    if more := data["total"] - len(lines):
-        lines.append(f"… and {count(more, 'more memory', 'more memories')}.")
+def listing(result: MemoryList, now: float) -> str:
+    lines = [headline(memory, now) for memory in result["memories"]]
+    left_out = result["total"] - len(lines)
+    if left_out:
+        lines.append(f"… and {count(left_out, 'more memory', 'more memories')}.")
     return "\n".join(lines) or "No memories."
 
 
-def results(data: Data, now: float) -> str:
-    blocks = []
-    for memory in data["memories"]:
-        lines = [memory["excerpt"]] * (memory["excerpt"] not in ("", memory["title"]))
-        lines += [f"Replaced by {named(newer)}" for newer in memory.get("replaced_by", ())]
-        if memory.get("tied_by"):
-            lines.append(f"It names {_some_of(memory['tied_by'], '; ')}.")
-        if "why" in memory:
-            lines += [_why(memory), *_derived(memory)]
-        blocks.append("\n    ".join([headline(memory, now), *lines, memory["path"]]))
-    blocks = blocks or ["No memory matches."]
-    blocks += [f"Read {typed} as {meant}." for typed, meant in data.get("corrections", {}).items()]
-    if unmatched := [word for word in data["unmatched_terms"] if word not in data.get("corrections", {})]:
-        blocks.append("In no memory: " + ", ".join(unmatched))
-    return "\n".join(blocks)
+def receipt(result: WriteResult, dashes: str = "--") -> str:
+    """Says what a write did. The first line is meant for the user. `dashes` start an argument's name."""
+    if result["outcome"] == "conflict":
+        return _conflict(result, dashes)
 
-
-def _why(memory: Data) -> str:
-    signals = " + ".join(f"{name} {value:.2f}" for name, value in memory["why"]["signals"].items())
-    return f"Matched {', '.join(memory['why']['matched']) or 'no word'}. Score {memory['score']:.2f} = {signals}"
-
-
-def _derived(memory: Data) -> list[str]:
-    """A line for each kind of anchor that its text has."""
-    lines = []
-    for kind, names in memory.get("anchors", {}).items():
-        if names:
-            lines.append(f"derived {kind}: {_some_of(names, '; ' if kind in ('commands', 'errors') else ', ')}")
-    return lines
-
-
-def _some_of(names: list[str], separator: str) -> str:
-    text = separator.join(names[:_MOST_LISTED])
-    return f"{text} and {len(names) - _MOST_LISTED:,} more" if len(names) > _MOST_LISTED else text
-
-
-def whole(data: Data, now: float) -> str:
-    memory = data["memory"]
-    details = [
-        f"{key}: {', '.join(value) if isinstance(value, list) else value}" for key in _DETAILS if (value := memory[key])
-    ]
-    details += [f"basis: {memory['basis']}"] * (memory["basis"] != "unverified")
-    details += [f"volatility: {memory['volatility']}"] * (memory["volatility"] != "immutable")
-    details += [f"option: {option}" for option in memory["options"]]
-    details += [f"outcome, {one.get('time', '')[:10]}: {one.get('text', '')}" for one in memory["outcomes"]]
-    details += [f"{r.get('predicate')}: {r.get('to') or r.get('entity')}" for r in memory["relations"]]
-    details += [f"cites: {place(cite)}" for cite in memory["cites"]]
-    if memory["manual"]:
-        details.append("manual: it is given only on request, or by its triggers")
-    if not memory["derive"]:
-        details.append("derive: off")
-    details += _derived(memory)
-    details += [f"replaced by: {named(newer)}" for newer in memory["replaced_by"]]
-    body = "" if memory["body"] == memory["title"] else memory["body"]
-    return "\n\n".join(filter(None, [headline(memory, now), body, "\n".join(details)]))
-
-
-def receipt(data: Data, dashes: str = "--") -> str:
-    """What a write did. Its first line is the one for the user. `dashes` start an argument's name."""
-    memory = data["memory"]
-    if data["outcome"] == "conflict":
-        return _conflict(data, dashes)
-    kind = memory["type"] if memory["scope"] == "project" else f"{memory['scope']} {memory['type']}"
-    what = f"{kind} {named(memory)}"
-    first = {
-        "created": f"Saved {what}",
-        "duplicate": f"Already known: {what}",
-        "pending": f"Proposed {what}",
-        "updated": f"Updated {what}",
-        "unchanged": f"Nothing to change in {what}",
-        "forgotten": f"Forgot {what}",
-        "restored": f"Restored {what}",
-        "superseded": f"Kept {what}",
-        "shared": f"Shared {what}; commit the repository's .crumbs/ folder to pass it on",
-        "accepted": f"Accepted {what}",
-        "rejected": f"Rejected {what}",
-        "verified": f"Verified {what}",
-    }[data["outcome"]]
-    if data["outcome"] == "pending" and memory["forgets"]:
-        first = f"Proposed to forget {', '.join(map(named, data['awaiting']))}"
-    elif data.get("awaiting"):
-        first += f" in place of {', '.join(map(named, data['awaiting']))}"
-    if data.get("superseded"):
-        first += f", which replaces {', '.join(map(named, data['superseded']))}"
-    if data.get("contested"):
-        first += f", which contests {', '.join(map(named, data['contested']))} of another store"
-    if data.get("changed"):
-        first += f"; it took the new {', '.join(_NOUNS.get(key, key) for key in data['changed'])}"
-    if data["outcome"] == "pending":
-        first += f"; nothing changes until the user runs `crumbs inbox accept {memory['id']}`"
-    if data["outcome"] == "forgotten":
-        first += f"; `crumbs restore {memory['id']}` brings it back"
-    lines = [first + "."]
+    memory = result["memory"]
+    lines = [_summary(result)]
     if memory["status"] == "archived" and memory["expires"]:
         lines.append(f"It expired at {memory['expires']}, so it is in the archive.")
-    if data["outcome"] == "shared":
+    if result["outcome"] == "shared":
         lines.append(f"Your own copy is archived. The shared one is seen on branches that have {memory['path']}")
-    retired = [*[memory] * (data["outcome"] == "forgotten"), *data.get("superseded", ())]
-    lines += dict.fromkeys(_still_loaded(old) for old in retired if old["loaded_by"] and old["source"])
-    lines += redactions(data.get("redacted", []))
-    lines += [f"Similar, and still active: {named(other)}" for other in data.get("similar", ())]
-    if data.get("similar") and memory["status"] == "active":
-        lines.append(f"If one is now wrong: crumbs supersede {data['similar'][0]['id']} --by {memory['id']}")
+    lines += _sources_still_loaded(result)
+    lines += redactions(result["redacted"])
+
+    similar = result["similar"]
+    lines += [f"Similar, and still active: {named(other)}" for other in similar]
+    if similar and memory["status"] == "active":
+        lines.append(f"If one is now wrong: crumbs supersede {similar[0]['id']} --by {memory['id']}")
     return "\n".join(lines)
 
 
-def _still_loaded(memory: Data) -> str:
-    agents, file = ", ".join(memory["loaded_by"]), memory["source"].partition("#")[0]
-    return f"The old text came from {file}, which is still loaded by {agents}; change it there too."
+def _summary(result: WriteResult) -> str:
+    memory = result["memory"]
+    outcome = result["outcome"]
+    kind = memory["type"] if memory["scope"] == "project" else f"{memory['scope']} {memory['type']}"
+    sentence = f"{_OPENINGS[outcome]} {kind} {named(memory)}"
+    if outcome == "shared":
+        sentence += "; commit the repository's .crumbs/ folder to pass it on"
+
+    if outcome == "pending" and memory["forgets"]:
+        sentence = f"Proposed to forget {_all_named(result['awaiting'])}"
+    elif result["awaiting"]:
+        sentence += f" in place of {_all_named(result['awaiting'])}"
+    if result["superseded"]:
+        sentence += f", which replaces {_all_named(result['superseded'])}"
+    if result["contested"]:
+        sentence += f", which contests {_all_named(result['contested'])} of another store"
+    if result.get("changed"):
+        nouns = [_FIELD_NOUNS.get(name, name) for name in result["changed"]]
+        sentence += f"; it took the new {', '.join(nouns)}"
+
+    if outcome == "pending":
+        sentence += f"; nothing changes until the user runs `crumbs inbox accept {memory['id']}`"
+    if outcome == "forgotten":
+        sentence += f"; `crumbs restore {memory['id']}` brings it back"
+    return sentence + "."
+
+
+def _sources_still_loaded(result: WriteResult) -> list[str]:
+    """Warns of each file that a retired memory was imported from, if an agent still loads that file by itself."""
+    retired = result["superseded"]
+    if result["outcome"] == "forgotten":
+        retired = [result["memory"], *retired]
+    lines = []
+    for memory in retired:
+        if memory["loaded_by"] and memory["source"]:
+            agents = ", ".join(memory["loaded_by"])
+            file = memory["source"].partition("#")[0]
+            lines.append(f"The old text came from {file}, which is still loaded by {agents}; change it there too.")
+    return list(dict.fromkeys(lines))
 
 
 def redactions(kinds: list[str]) -> list[str]:
-    """The line that tells of them, if there are any."""
-    return [f"Redacted {count(len(kinds), 'secret')} before saving ({', '.join(dict.fromkeys(kinds))})."] * bool(kinds)
+    """Returns the line that reports redacted secrets, or no line if there were none."""
+    if not kinds:
+        return []
+    distinct = ", ".join(dict.fromkeys(kinds))
+    return [f"Redacted {count(len(kinds), 'secret')} before saving ({distinct})."]
 
 
-def _conflict(data: Data, dashes: str) -> str:
-    first = data["memory"]
-    return "\n".join(
-        [
-            f"Not saved: the subject {first['subject']!r} is taken by {', '.join(map(named, data['similar']))}.",
-            f"Name each with `{dashes}supersedes` if it is now untrue, `{dashes}refines` if this adds detail to it, "
-            f"or `{dashes}coexists` if both hold.",
-        ]
+def _conflict(result: WriteResult, dashes: str) -> str:
+    subject = result["memory"]["subject"]
+    return (
+        f"Not saved: the subject {subject!r} is taken by {_all_named(result['similar'])}.\n"
+        f"Name each with `{dashes}supersedes` if it is now untrue, `{dashes}refines` if this adds detail to it, "
+        f"or `{dashes}coexists` if both hold."
     )
 
 
-def failure(message: str, details: Data, now: float) -> str:
-    """An error, with the candidates that it offers."""
-    return "\n".join([message, *(f"  {headline(m, now)}\n      {m['path']}" for m in details.get("candidates", ()))])
+def _all_named(memories: Sequence[MemoryData]) -> str:
+    return ", ".join(named(memory) for memory in memories)
+
+
+def failure(message: str, details: Mapping[str, Sequence[MemoryData]], now: float) -> str:
+    """Returns an error's message, followed by the memories that its details offer as `candidates`."""
+    lines = [message]
+    for memory in details.get("candidates", ()):
+        lines.append(f"  {headline(memory, now)}")
+        lines.append(f"      {memory['path']}")
+    return "\n".join(lines)

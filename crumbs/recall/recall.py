@@ -1,4 +1,4 @@
-"""Reading memories: by question, as a list, or one whole."""
+"""Reads memories: those that answer a question, a list of them, or one in full."""
 
 from __future__ import annotations
 
@@ -14,16 +14,20 @@ from crumbs.search.rank import Ranking, rank
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
-    from typing import Any
 
     from crumbs.base.context import Context
+    from crumbs.memories.results import MemoryList
     from crumbs.model.memory import Memory
+    from crumbs.model.types import Scope
     from crumbs.recall.about_files import Anchors
+    from crumbs.recall.results import FoundDetails, FoundMemory, RecallResult, ShownDetails, ShownMemory, ShowResult
     from crumbs.search.rank import Hit
     from crumbs.store.catalog import Catalog
 
 _MOST_ABOUT_A_FILE = 500
-_LEAST_FOR_A_LOOSER_TIE = 0.5  # For a memory that names only a symbol, a folder or a commit of the file.
+# A memory that names only a symbol, a folder or a commit of the file needs this score.
+_LEAST_FOR_A_LOOSER_TIE = 0.5
+_FEWEST_DOCUMENTS_RANKED = 10
 
 
 def recall(
@@ -33,67 +37,169 @@ def recall(
     limit: int | None = None,
     type: str | None = None,
     tags: Sequence[str] | None = None,
-    scope: str | None = None,
+    scope: Scope | None = None,
     since: str | None = None,
     history: bool = False,
     explain: bool = False,
     path: str | None = None,
     connected: bool = False,
-) -> dict[str, Any]:
-    """Memories, documents and tasks. With `history`, retired ones too. With `path`, those about that file.
+) -> RecallResult:
+    """Finds memories, documents and tasks. `history` adds retired ones, and `path` keeps those about that file.
 
     With `connected`, the project's live sources are asked as well, and their results are kept apart.
     """
     query = without_surrogates(query).strip()
-    if not (query or (path and not connected)):
-        raise UsageError("The question is empty; say what to look for" + ("." if connected else ", or name a file."))
+    if not query and connected:
+        raise UsageError("The question is empty; say what to look for.")
+    if not query and not path:
+        raise UsageError("The question is empty; say what to look for, or name a file.")
     check_positive("limit", limit)
-    shelved = _shelved(type)
-    is_wanted = memory_filter(ctx, None if shelved else type, tags, since)
-    types = () if path else [shelved] if shelved else () if type else SHELVED
-    with View(ctx, scope) as view, Shelves(ctx, view, types) as shelves:
-        attached = _attached(ctx, view, path) if path and not shelved else {}
 
-        def with_anchors(memory: Memory, data: dict[str, Any]) -> dict[str, Any]:
-            if (path or explain) and memory.type not in SHELVED:
-                data["anchors"] = _anchors(view, memory)
-            if path:
-                data["tied_by"] = attached[memory.path][1]
-            return data
-
-        def keep(memory: Memory) -> bool:
-            is_shown = (
-                memory.status != "pending" and view.overlay.admits(memory) if history else view.is_current(memory)
-            )
-            return is_shown and is_wanted(memory) and (not path or memory.path in attached)
-
+    other_type = _non_memory_type(type)
+    passes_filters = memory_filter(ctx, None if other_type else type, tags, since)
+    with View(ctx, scope) as view, Shelves(ctx, view, _non_memory_types_searched(type, path)) as other_catalogs:
+        search = _Search(ctx, view, passes_filters, history=history, explain=explain)
+        if path:
+            search.about_file = {} if other_type else _memories_about(ctx, view, path)
         if not query:
-            kept = [memory for memory, _ in attached.values() if keep(memory)][:limit]
-            found = [with_anchors(m, view.data(m) | {"excerpt": excerpt(m.body, set())}) for m in kept]
-            return {"memories": found, "unmatched_terms": [], "corrections": {}}
+            return {"memories": search.without_question(limit), "unmatched_terms": [], "corrections": {}}
+
         limit = limit or ctx.settings["recall.limit"]
-        ranking = _rank(ctx, query, [] if shelved else view.catalogs, shelves, keep, limit, view)
-        successors = view.successors() if history else {}
-        memories = []
-        for hit in ranking.hits:
-            data = with_anchors(hit.memory, _hit_data(view, hit) | {"score": round(hit.score, 3)})
-            if history:
-                data["replaced_by"] = [newer.data(view.now) for newer in successors.get(hit.memory.id, ())]
-            memories.append(data | {"why": hit.explanation()} if explain else data)
-    question = ranking.question
-    corrections = {
-        word: spelling(term, [hit.text for hit in ranking.hits]) for word, term in question.corrections.items()
-    }
-    result = {
+        memory_catalogs = [] if other_type else view.catalogs
+        ranking = search.rank(query, memory_catalogs, other_catalogs, limit)
+        memories = search.describe(ranking.hits)
+
+    result: RecallResult = {
         "memories": memories,
-        "unmatched_terms": question.unmatched,
-        "corrections": {word: meant for word, meant in corrections.items() if meant},
+        "unmatched_terms": ranking.question.unmatched,
+        "corrections": _corrections(ranking),
     }
     if connected:
-        from crumbs.sources import search
+        from crumbs.sources import search as sources
 
-        return result | {"connected": search.connected(ctx, query, limit)}
+        result["connected"] = sources.connected(ctx, query, limit)
     return result
+
+
+class _AboutFile:
+    """A memory about the file that `recall` was asked for. `reasons` are what its text names of that file."""
+
+    def __init__(self, memory: Memory, reasons: list[str]) -> None:
+        self.memory = memory
+        self.reasons = reasons
+
+
+class _Search:
+    """Decides which memories one `recall` may return, ranks them, and makes their JSON."""
+
+    def __init__(
+        self, ctx: Context, view: View, passes_filters: Callable[[Memory], bool], *, history: bool, explain: bool
+    ) -> None:
+        self._ctx = ctx
+        self._view = view
+        self._passes_filters = passes_filters
+        self._history = history
+        self._explain = explain
+        # If a file was named: the only memories that may be returned, by their own paths.
+        self.about_file: dict[str, _AboutFile] | None = None
+
+    def is_wanted(self, memory: Memory) -> bool:
+        if self._history:
+            is_visible = memory.status != "pending" and self._view.overlay.admits(memory)
+        else:
+            is_visible = self._view.is_current(memory)
+        if not is_visible or not self._passes_filters(memory):
+            return False
+        return self.about_file is None or memory.path in self.about_file
+
+    def without_question(self, limit: int | None) -> list[FoundMemory]:
+        """Returns the memories about the file, in the order in which they were found."""
+        about_file = self.about_file or {}
+        memories = [about.memory for about in about_file.values() if self.is_wanted(about.memory)]
+        results: list[FoundMemory] = []
+        for memory in memories[:limit]:
+            opening = excerpt(memory.body, set())
+            results.append({**self._view.data(memory), "excerpt": opening, **self._file_details(memory)})
+        return results
+
+    def rank(
+        self, query: str, memory_catalogs: Sequence[Catalog], other_catalogs: Sequence[Catalog], limit: int
+    ) -> Ranking:
+        """Ranks the memories together with the documents and tasks of `other_catalogs`."""
+        now = self._view.now
+        standing = self._view.overlay.doubts.standing
+        near = []
+        if self._ctx.settings["embeddings.url"] and self._ctx.door != "hook" and memory_catalogs:
+            from crumbs.recall.semantic import nearness
+
+            near = nearness(self._ctx, query, memory_catalogs, self.is_wanted)
+        if not other_catalogs:
+            return rank(query, memory_catalogs, self.is_wanted, limit, now, nearness=near, standing=standing)
+
+        from crumbs.documents import search
+
+        # Several pages of each document are ranked, and only the best of them is returned.
+        most = max(limit, _FEWEST_DOCUMENTS_RANKED) * search.PAGES_WEIGHED
+        keep = search.with_few_pages(self.is_wanted)
+        ranking = rank(query, [*memory_catalogs, *other_catalogs], keep, most, now, nearness=near, standing=standing)
+        return Ranking(ranking.question, search.fair_share(ranking.hits, limit))
+
+    def describe(self, hits: Sequence[Hit]) -> list[FoundMemory]:
+        successors = self._view.successors() if self._history else {}
+        results = []
+        for hit in hits:
+            details: FoundDetails = {"score": round(hit.score, 3)}
+            details |= self._file_details(hit.memory)
+            if self._history:
+                details["replaced_by"] = [newer.data(self._view.now) for newer in successors.get(hit.memory.id, ())]
+            if self._explain:
+                details["why"] = hit.explanation()
+            results.append(self._found(hit, details))
+        return results
+
+    def _found(self, hit: Hit, details: FoundDetails) -> FoundMemory:
+        if hit.memory.type == "document":
+            from crumbs.documents.search import hit_data
+
+            return {**hit_data(hit.memory, hit.terms, self._view.now), **details}
+        data = hit.memory.data(self._view.now) if hit.memory.type == "task" else self._view.data(hit.memory)
+        text = data["body"] or data["description"] or ""
+        return {**data, "excerpt": excerpt(text, hit.terms), **details}
+
+    def _file_details(self, memory: Memory) -> FoundDetails:
+        """Returns the memory's anchors and what it names of the file, where those were asked for."""
+        details: FoundDetails = {}
+        wants_anchors = self._explain or self.about_file is not None
+        if wants_anchors and memory.type not in SHELVED:
+            details["anchors"] = _anchors(self._view, memory)
+        if self.about_file is not None:
+            details["tied_by"] = self.about_file[memory.path].reasons
+        return details
+
+
+def _memories_about(ctx: Context, view: View, path: str) -> dict[str, _AboutFile]:
+    """Returns the memories with a trigger for the file, and then those whose text is about it, best first."""
+    from crumbs.core.action import Action, attached_to
+    from crumbs.recall.about_files import FileSearch
+
+    action = Action(ctx, [path])
+    found = {memory.path: _AboutFile(memory, []) for memory in attached_to(action, view.catalogs)}
+    for file in action.files():
+        for match in FileSearch(ctx, view).matches(file, lambda memory: True, _MOST_ABOUT_A_FILE):
+            if match.names_the_file or match.score >= _LEAST_FOR_A_LOOSER_TIE:
+                found.setdefault(match.memory.path, _AboutFile(match.memory, match.tie.reasons))
+    return found
+
+
+def _corrections(ranking: Ranking) -> dict[str, str]:
+    """Returns each mistyped word of the question, with what it was read as, spelled as in the results."""
+    texts = [hit.text for hit in ranking.hits]
+    corrections = {}
+    for typed, term in ranking.question.corrections.items():
+        meant = spelling(term, texts)
+        if meant:
+            corrections[typed] = meant
+    return corrections
 
 
 def list_memories(
@@ -103,50 +209,61 @@ def list_memories(
     limit: int | None = None,
     type: str | None = None,
     tags: Sequence[str] | None = None,
-    scope: str | None = None,
+    scope: Scope | None = None,
     since: str | None = None,
-) -> dict[str, Any]:
-    """In the index's order, store by store; parents and peers only when their scope is named.
-
-    `total` counts those beyond the limit too.
-    """
-    if shelved := _shelved(type):
-        command = "ingest --list" if shelved == "document" else "task list"
-        raise UsageError(f"A {shelved} is not a memory; `crumbs {command}` lists them.")
+) -> MemoryList:
+    """Lists memories store by store, in the index's order. Parents and peers are listed only if `scope` names them."""
+    other_type = _non_memory_type(type)
+    if other_type:
+        command = "ingest --list" if other_type == "document" else "task list"
+        raise UsageError(f"A {other_type} is not a memory; `crumbs {command}` lists them.")
     check_positive("limit", limit)
-    is_wanted = memory_filter(ctx, type, tags, since)
+    passes_filters = memory_filter(ctx, type, tags, since)
+
     with View(ctx, scope) as view:
-        listed = (c for c in view.catalogs if scope or c.store.is_own or c.store.scope == "team")
-        groups = (c.everything() if all else c.with_status("active", view.now) for c in listed)
-        wanted = [memory for group in groups for memory in group if is_wanted(memory)]
-        memories = [m for m in wanted if all or m.scope in ("project", "global") or view.overlay.admits(m)]
+        memories = []
+        for catalog in view.catalogs:
+            if not scope and catalog.store.scope in ("parent", "peer"):
+                continue
+            stored = catalog.everything() if all else catalog.with_status("active", view.now)
+            for memory in stored:
+                if passes_filters(memory) and (all or catalog.store.is_own or view.overlay.admits(memory)):
+                    memories.append(memory)
         return {"memories": [view.data(memory) for memory in memories[:limit]], "total": len(memories)}
 
 
-def show(ctx: Context, ref: str, *, page: int | None = None) -> dict[str, Any]:
-    """A memory; failing that, a task, or a document's `page` with its `outline`."""
+def show(ctx: Context, ref: str, *, page: int | None = None) -> ShowResult:
+    """Returns the memory that `ref` names. If there is none, it returns a task, or a page of a document."""
     with View(ctx) as view:
         try:
             memory = view.find(ref)
         except NotFound:
-            if found := _from_shelves(ctx, view, ref, page):
-                return {"memory": found | {"replaced_by": []}}
-            raise
+            other = _show_task_or_document(ctx, view, ref, page)
+            if other is None:
+                raise
+            return {"memory": other}
+
         _refuse_page(memory, page)
-        successors = view.successors().get(memory.id, []) if memory.status == "superseded" else []
-        replaced_by = [newer.data(view.now) for newer in successors]
-        return {"memory": view.data(memory) | {"replaced_by": replaced_by, "anchors": _anchors(view, memory)}}
+        replaced_by = []
+        if memory.status == "superseded":
+            replaced_by = [newer.data(view.now) for newer in view.successors().get(memory.id, [])]
+        data = view.data(memory)
+        details: ShownDetails = {"replaced_by": replaced_by, "anchors": _anchors(view, memory)}
+        return {"memory": {**data, **details}}
 
 
-def _from_shelves(ctx: Context, view: View, ref: str, page: int | None) -> dict[str, Any]:
+def _show_task_or_document(ctx: Context, view: View, ref: str, page: int | None) -> ShownMemory | None:
     from crumbs.documents import search
 
-    with Shelves(ctx, view) as shelves:
-        found = search.find(ctx, shelves, ref, view.now)
-    if found and found[0].type == "task":
+    with Shelves(ctx, view) as catalogs:
+        found = search.find(ctx, catalogs, ref, view.now)
+    if not found:
+        return None
+    details: ShownDetails = {"replaced_by": []}
+    if found[0].type == "task":
         _refuse_page(found[0], page)
-        return found[0].data(view.now)
-    return search.shown(found, page, view.now) if found else {}
+        return {**found[0].data(view.now), **details}
+    return {**search.shown(found, page, view.now), **details}
 
 
 def _refuse_page(memory: Memory, page: int | None) -> None:
@@ -154,75 +271,43 @@ def _refuse_page(memory: Memory, page: int | None) -> None:
         raise UsageError(f"{memory.id} is a {memory.type}, and only a document has pages; leave the page out.")
 
 
-def _rank(
-    ctx: Context,
-    query: str,
-    catalogs: Sequence[Catalog],
-    shelves: Sequence[Catalog],
-    keep: Callable[[Memory], bool],
-    limit: int,
-    view: View,
-) -> Ranking:
-    near, now, standing = [], view.now, view.overlay.doubts.standing
-    if ctx.settings["embeddings.url"] and ctx.door != "hook" and catalogs:
-        from crumbs.recall.semantic import nearness
+def memory_filter(
+    ctx: Context, type: str | None, tags: Sequence[str] | None, since: str | None
+) -> Callable[[Memory], bool]:
+    """Returns a test for having the type and every one of the tags, and for being saved or changed since a time."""
+    wanted_type = type_named(type) if type else None
+    wanted_tags: set[str] = set()
+    for given in tags or ():
+        wanted_tags.update(tag.strip().casefold() for tag in given.split(","))
+    earliest = times.parse_since(since, ctx.clock()) if since else ""
 
-        near = nearness(ctx, query, catalogs, keep)
-    if not shelves:
-        return rank(query, catalogs, keep, limit, now, nearness=near, standing=standing)
-    from crumbs.documents import search
+    def passes(memory: Memory) -> bool:
+        if wanted_type and memory.type != wanted_type:
+            return False
+        if max(memory.created, memory.updated) < earliest:
+            return False
+        return not wanted_tags or wanted_tags <= {tag.casefold() for tag in memory.tags}
 
-    most = max(limit, 10) * search.PAGES_WEIGHED
-    keep = search.with_few_pages(keep)
-    ranking = rank(query, [*catalogs, *shelves], keep, most, now, nearness=near, standing=standing)
-    return Ranking(ranking.question, search.fair_share(ranking.hits, limit))
+    return passes
 
 
-def _hit_data(view: View, hit: Hit) -> dict[str, Any]:
-    if hit.memory.type == "document":
-        from crumbs.documents.search import hit_data
-
-        return hit_data(hit.memory, hit.terms, view.now)
-    data = hit.memory.data(view.now) if hit.memory.type == "task" else view.data(hit.memory)
-    return data | {"excerpt": excerpt(data["body"] or data["description"] or "", hit.terms)}
-
-
-def _shelved(type: str | None) -> str:
-    """The type, if it is one that lies on a shelf."""
+def _non_memory_type(type: str | None) -> str:
+    """Returns "document" or "task" if `type` names one of those, and otherwise the empty string."""
     word = (type or "").strip().lower().removesuffix("s")
     return word if word in SHELVED else ""
 
 
-def _attached(ctx: Context, view: View, path: str) -> dict[str, tuple[Memory, list[str]]]:
-    """The memories with a trigger for the file, then those about it, best first. Each has what it names of the file."""
-    from crumbs.core.action import Action, attached_to
-    from crumbs.recall.about_files import FileSearch
-
-    action = Action(ctx, [path])
-    found: dict[str, tuple[Memory, list[str]]] = {}
-    for memory in attached_to(action, view.catalogs):
-        found[memory.path] = memory, []
-    for file in action.files():
-        for match in FileSearch(ctx, view).matches(file, lambda memory: True, _MOST_ABOUT_A_FILE):
-            if match.names_the_file or match.score >= _LEAST_FOR_A_LOOSER_TIE:
-                found.setdefault(match.memory.path, (match.memory, match.tie.reasons))
-    return found
+def _non_memory_types_searched(type: str | None, path: str | None) -> list[str]:
+    if path:
+        return []  # Only memories can be about a file.
+    if not type:
+        return list(SHELVED)
+    other_type = _non_memory_type(type)
+    return [other_type] if other_type else []
 
 
 def _anchors(view: View, memory: Memory) -> Anchors:
+    # Most recalls need none, so the module is loaded late.
     from crumbs.recall.about_files import anchors_of
 
     return anchors_of(view, memory)
-
-
-def memory_filter(
-    ctx: Context, type: str | None, tags: Sequence[str] | None, since: str | None
-) -> Callable[[Memory], bool]:
-    wanted_type = type and type_named(type)
-    wanted_tags = {part.strip().casefold() for tag in tags or () for part in tag.split(",")}
-    earliest = times.parse_since(since, ctx.clock()) if since else ""
-    return lambda memory: (
-        (not wanted_type or memory.type == wanted_type)
-        and max(memory.created, memory.updated) >= earliest
-        and (not wanted_tags or wanted_tags <= {tag.casefold() for tag in memory.tags})
-    )

@@ -1,9 +1,9 @@
-"""How near in meaning each memory is to a question. It is optional, and any failure only switches it off."""
+"""Measures how near in meaning each memory is to a question. It is optional, and a failure only switches it off."""
 
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from operator import mul
 from statistics import fmean, pstdev
 
@@ -18,55 +18,89 @@ from crumbs.store.catalog import Catalog
 from crumbs.store.vectors import Vectors
 
 _BATCH = 64
-_QUESTION_SECONDS, _FILLING_SECONDS = 5, 20
-_REST_SECONDS = 60  # After a failure, so that a dead endpoint does not slow every recall.
-_USUAL_SPREAD = 0.08  # Of cosines. It stands in where there are too few memories to measure one.
+_BYTES_PER_NUMBER = 4
+_QUESTION_SECONDS = 5
+_FILLING_SECONDS = 20
+# After a failure the endpoint is left alone for this long, so that a dead one does not slow every recall.
+_REST_SECONDS = 60
+# With fewer memories than this, the spread of their cosines cannot be measured, and the usual one is assumed.
+_FEWEST_TO_MEASURE = 10
+_USUAL_SPREAD = 0.08
 
 
 def nearness(
     ctx: Context, question: str, catalogs: Sequence[Catalog], keep: Callable[[Memory], bool]
 ) -> list[tuple[Memory, float]]:
-    """In standard deviations above the mean, since each model has cosines of its own range."""
-    failure = ctx.state("cache", "embeddings-failed")
-    failed_url, failed_at = files.load_state(failure) or ("", 0)
-    if failed_url == ctx.settings["embeddings.url"] and abs(ctx.clock() - failed_at) < _REST_SECONDS:
+    """Returns each memory's cosine in standard deviations above the mean, since each model has its own range."""
+    url = ctx.settings["embeddings.url"]
+    failure_path = ctx.state("cache", "embeddings-failed")
+    failed_url, failed_at = files.load_state(failure_path) or ("", 0)
+    if failed_url == url and abs(ctx.clock() - failed_at) < _REST_SECONDS:
         return []
     try:
-        (asked,), give_up = embed(ctx, [question], _QUESTION_SECONDS), time.monotonic() + _FILLING_SECONDS
-        vectors = (pair for catalog in catalogs for pair in _vectors(ctx, catalog, keep, len(asked), give_up))
-        cosines = [(memory, sum(map(mul, asked, memoryview(vector).cast("f")))) for memory, vector in vectors]
+        cosines = _cosines(ctx, question, catalogs, keep)
     except CrumbsError as problem:
         log(ctx, "embeddings", problem)
-        files.save_state(failure, (ctx.settings["embeddings.url"], ctx.clock()))
+        files.save_state(failure_path, (url, ctx.clock()))
         return []
-    values = [cosine for _, cosine in cosines] or [0.0]
-    if len(values) < 10:
-        middle, spread = sorted(values)[(len(values) - 1) // 4], _USUAL_SPREAD
+    if not cosines:
+        return []
+
+    values = [cosine for _, cosine in cosines]
+    if len(values) < _FEWEST_TO_MEASURE:
+        lower_quartile = (len(values) - 1) // 4
+        middle = sorted(values)[lower_quartile]
+        spread = _USUAL_SPREAD
     else:
-        middle, spread = fmean(values), pstdev(values) or 1.0
+        middle = fmean(values)
+        spread = pstdev(values) or 1.0
     return [(memory, (cosine - middle) / spread) for memory, cosine in cosines]
 
 
-def _vectors(
-    ctx: Context, catalog: Catalog, keep: Callable[[Memory], bool], size: int, give_up: float
-) -> Iterator[tuple[Memory, bytes]]:
-    """Asks for those that are not cached while there is time. The next recall goes on from there."""
-    texts = [(memory, _text(memory)) for memory in catalog.everything() if keep(memory)]
+def _cosines(
+    ctx: Context, question: str, catalogs: Sequence[Catalog], keep: Callable[[Memory], bool]
+) -> list[tuple[Memory, float]]:
+    question_vector = embed(ctx, [question], _QUESTION_SECONDS)[0]
+    deadline = time.monotonic() + _FILLING_SECONDS
+    cosines = []
+    for catalog in catalogs:
+        memories = [memory for memory in catalog.everything() if keep(memory)]
+        texts = [_text_to_embed(memory) for memory in memories]
+        vectors = _vectors_by_digest(ctx, catalog, texts, len(question_vector), deadline)
+        for memory, text in zip(memories, texts, strict=True):
+            vector = vectors.get(digest(text))
+            if vector is not None:
+                # Both have length 1, so their dot product is the cosine.
+                cosine = sum(map(mul, question_vector, memoryview(vector).cast("f")))
+                cosines.append((memory, cosine))
+    return cosines
+
+
+def _vectors_by_digest(
+    ctx: Context, catalog: Catalog, texts: list[str], dimensions: int, deadline: float
+) -> dict[bytes, bytes]:
+    """Returns the cached vectors, and fetches missing ones until the deadline. The next recall goes on from there."""
     cache = Vectors(catalog.store, ctx.settings["embeddings.model"] or ctx.settings["embeddings.url"])
     try:
-        known = {key: vector for key, vector in cache.all().items() if len(vector) == 4 * size}
-        missing = list({text: None for _, text in texts if digest(text) not in known})
-        while missing and time.monotonic() < give_up:
-            batch, missing = missing[:_BATCH], missing[_BATCH:]
-            vectors = embed(ctx, batch, _FILLING_SECONDS)
-            new = {digest(text): v.tobytes() for text, v in zip(batch, vectors, strict=True) if len(v) == size}
-            cache.add(new)
-            known |= new
+        size = _BYTES_PER_NUMBER * dimensions
+        known = {key: vector for key, vector in cache.all().items() if len(vector) == size}
+        missing = [text for text in dict.fromkeys(texts) if digest(text) not in known]
+        for start in range(0, len(missing), _BATCH):
+            if time.monotonic() >= deadline:
+                break
+            batch = missing[start : start + _BATCH]
+            fetched = {}
+            for text, vector in zip(batch, embed(ctx, batch, _FILLING_SECONDS), strict=True):
+                if len(vector) == dimensions:
+                    fetched[digest(text)] = vector.tobytes()
+            cache.add(fetched)
+            known |= fetched
     finally:
         cache.close()
-    return ((memory, known[digest(text)]) for memory, text in texts if digest(text) in known)
+    return known
 
 
-def _text(memory: Memory) -> str:
-    parts = (memory.title * memory.has_own_title, ", ".join(memory.keywords), memory.body or memory.description)
-    return "\n".join(filter(None, parts)) or memory.title
+def _text_to_embed(memory: Memory) -> str:
+    title = memory.title if memory.has_own_title else ""
+    parts = [title, ", ".join(memory.keywords), memory.body or memory.description]
+    return "\n".join(part for part in parts if part) or memory.title

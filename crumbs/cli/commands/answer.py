@@ -1,29 +1,34 @@
-"""answer"""
+"""Declares the command `answer`."""
 
 from __future__ import annotations
-
-from typing import Any
 
 from crumbs.base.context import Context
 from crumbs.cli.command import Command, Operand, Option
 from crumbs.cli.options import SCOPE
 from crumbs.cli.terminal import dim, text_or_input
-from crumbs.memories import wording as display
+from crumbs.memories.wording import headline
 from crumbs.recall.answer import answer
+from crumbs.recall.results import AnswerResult
+from crumbs.recall.wording import plain_results
 
 
-def _show(data: dict[str, Any], ctx: Context) -> str:
-    if data["answer"]:
-        cited = (memory for memory in data["memories"] if memory["id"] in data["cited"])
-        return "\n".join([data["answer"], "", *(dim(display.headline(memory, ctx.clock())) for memory in cited)])
-    found = display.results(data, ctx.clock())
-    if not data["memories"]:
+def _show(result: AnswerResult, ctx: Context) -> str:
+    if result["answer"]:
+        lines = [result["answer"], ""]
+        for memory in result["memories"]:
+            if memory["id"] in result["cited"]:
+                lines.append(dim(headline(memory, ctx.clock())))
+        return "\n".join(lines)
+
+    found = plain_results(result, ctx.clock())
+    if not result["memories"]:
         return found
-    if data["error"]:
-        return f"No model answered. {data['error']}\n\n{found}"
-    if data["backend"]:
+    if result["error"]:
+        return f"No model answered. {result['error']}\n\n{found}"
+    if result["backend"]:
         return f"The model found no answer in these memories.\n\n{found}"
-    return f"{found}\n\n{dim('For an answer in words, choose a model with `crumbs backend`.')}"
+    advice = dim("For an answer in words, choose a model with `crumbs backend`.")
+    return f"{found}\n\n{advice}"
 
 
 COMMANDS = (

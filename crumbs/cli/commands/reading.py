@@ -1,13 +1,13 @@
-"""recall, list and show"""
+"""Declares the commands `recall`, `list` and `show`."""
 
 from __future__ import annotations
 
 from crumbs.cli.command import Command, Operand, Option
 from crumbs.cli.options import REF, SCOPE
 from crumbs.cli.terminal import text_or_input
-from crumbs.memories import wording as display
+from crumbs.memories.wording import listing
 from crumbs.model.fields import TYPES
-from crumbs.recall import wording as document
+from crumbs.recall import wording
 from crumbs.recall.recall import list_memories, recall, show
 
 _FILTERS = (
@@ -22,7 +22,7 @@ COMMANDS = (
         "recall",
         "Find the memories, documents and tasks that answer a question.",
         lambda ctx, query="", **values: recall(ctx, text_or_input(query), **values),
-        lambda data, ctx: document.results(data, ctx.clock()),
+        lambda result, ctx: wording.results(result, ctx.clock()),
         [
             Operand("query", "Plain words; nothing in them is search syntax.", takes="words", optional=True),
             Option("--type", "Only this type.", "TYPE", usual=(*TYPES, "document", "task")),
@@ -38,7 +38,7 @@ COMMANDS = (
         "list",
         "List the active memories.",
         list_memories,
-        lambda data, ctx: display.listing(data, ctx.clock()),
+        lambda result, ctx: listing(result, ctx.clock()),
         [
             Option("--all", "Proposed and retired memories too."),
             Option("--type", "Only this type.", "TYPE", usual=TYPES),
@@ -50,7 +50,7 @@ COMMANDS = (
         "show",
         "Print one memory in full, or a document's outline and a page.",
         show,
-        lambda data, ctx: document.whole(data, ctx.clock()),
+        lambda result, ctx: wording.whole(result, ctx.clock()),
         [REF, Option("--page", "This page of a document.", "N")],
         examples=["crumbs show k3f9a2", "crumbs show handbook.docx --page 3"],
     ),

@@ -1,8 +1,8 @@
-"""edit, forget, supersede and restore"""
+"""Declares the commands `forget`, `edit`, `supersede` and `restore`."""
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from crumbs.base.context import Context
 from crumbs.base.errors import UsageError
@@ -11,8 +11,13 @@ from crumbs.cli.editor import edit_in_editor
 from crumbs.cli.options import CONFIRMED, FIELDS, REF
 from crumbs.cli.terminal import text_or_input
 from crumbs.memories import revise
+from crumbs.memories.results import WriteResult
 from crumbs.memories.wording import named, receipt
 
+if TYPE_CHECKING:
+    from crumbs.history.results import EraseResult
+
+# Each kind of place that may still hold the text of an erased memory, with what to do about it.
 _REMAINS = {
     "backup": "the backup {}; delete that file",
     "handoff": "the handoff {}; edit or delete it",
@@ -25,10 +30,9 @@ _REMAINS = {
     "sync": "the git history of {}, and on each machine that syncs with it",
     "source": "the file that it was imported from, {}",
 }
-_UNSEEN = "crumbs cannot see exports, backups kept elsewhere or the agents' own transcripts."
 
 
-def _edit(ctx: Context, ref: str, **values: Any) -> dict[str, Any]:
+def _edit(ctx: Context, ref: str, **values: Any) -> WriteResult:
     if not values:
         return edit_in_editor(ctx, ref)
     if "text" in values:
@@ -36,25 +40,36 @@ def _edit(ctx: Context, ref: str, **values: Any) -> dict[str, Any]:
     return revise.edit(ctx, ref, **values)
 
 
-def _forget(ctx: Context, ref: str, hard: bool = False, apply: bool = False) -> dict[str, Any]:
-    if apply and not hard:
+def _forget(ctx: Context, ref: str, hard: bool = False, apply: bool = False) -> WriteResult | EraseResult:
+    if hard:
+        from crumbs.history.erase import erase
+
+        return erase(ctx, ref, apply=apply)
+    if apply:
         raise UsageError("--apply goes with --hard; without either, `forget` acts at once and can be undone.")
-    if not hard:
-        return revise.forget(ctx, ref)
-    from crumbs.history.erase import erase
-
-    return erase(ctx, ref, apply=apply)
+    return revise.forget(ctx, ref)
 
 
-def _show(data: dict[str, Any], ctx: Context) -> str:
-    if "remains" not in data:
-        return receipt(data)
-    memory, is_plan = data["memory"], data["outcome"] == "planned"
+def _show(result: WriteResult | EraseResult, ctx: Context) -> str:
+    if result["outcome"] == "planned" or result["outcome"] == "erased":
+        return _show_erased(result)
+    return receipt(result)
+
+
+def _show_erased(result: EraseResult) -> str:
+    memory = result["memory"]
+    is_plan = result["outcome"] == "planned"
     what = f"{named(memory)} for good, with its text in the journal and caches"
     lines = [f"Would remove {what}:", f"  {memory['path']}"] if is_plan else [f"Removed {what}."]
-    lines += [f"The text {'would still stand' if is_plan else 'still stands'} in:"] * bool(data["remains"])
-    lines += ["  " + _REMAINS.get(each["kind"], "{}").format(each["place"]) for each in data["remains"]]
-    return "\n".join([*lines, _UNSEEN, *["Add --apply to do it."] * is_plan])
+    if result["remains"]:
+        lines.append("The text would still stand in:" if is_plan else "The text still stands in:")
+    for copy in result["remains"]:
+        sentence = _REMAINS.get(copy["kind"], "{}")
+        lines.append("  " + sentence.format(copy["place"]))
+    lines.append("crumbs cannot see exports, backups kept elsewhere or the agents' own transcripts.")
+    if is_plan:
+        lines.append("Add --apply to do it.")
+    return "\n".join(lines)
 
 
 COMMANDS = (
@@ -68,7 +83,7 @@ COMMANDS = (
             Option("--hard", "Plan to remove the file, and its text from the journal and caches."),
             Option("--apply", "Carry out --hard."),
         ],
-        details="Words that name no memory exactly list the likely ones and change nothing. "
+        details="If REF names no memory exactly, the likely ones are listed and nothing changes. "
         "--hard cannot be undone, and names the backups, handoffs and git history that still hold the text.",
         examples=["crumbs forget k3f9a2", "crumbs forget k3f9a2 --hard --apply"],
     ),
@@ -90,7 +105,7 @@ COMMANDS = (
         details="With no flag, the file opens in $VISUAL or $EDITOR. A list that you give replaces the old one, "
         'and an empty value such as --tag "" clears it. Other keys and comments in the file stay as they are.',
         examples=['crumbs edit k3f9a2 --text "Jobs run on Dramatiq 2." --tag jobs', "crumbs edit k3f9a2"],
-        failed=lambda data: bool(data["outcome"] == "conflict"),
+        failed=lambda result: result["outcome"] == "conflict",
     ),
     Command(
         "supersede",

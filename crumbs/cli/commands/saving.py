@@ -1,4 +1,4 @@
-"""remember"""
+"""Declares the command `remember`. The work is done in `memories.remember`."""
 
 from __future__ import annotations
 
@@ -14,17 +14,17 @@ COMMANDS = (
         "remember",
         "Save one fact, rule, decision or preference.",
         lambda ctx, text, **values: remember(ctx, text_or_input(text), **values),
-        lambda data, ctx: receipt(data),
+        lambda result, ctx: receipt(result),
         [
             Operand("text", "What to remember, or - to read it from standard input.", takes="words"),
             *FIELDS,
-            Option("--scope", "Where it holds; project by default.", "SCOPE", choices=SCOPES),
+            Option("--scope", "The store to save it in; project by default.", "SCOPE", choices=SCOPES),
             Option("--supersedes", "The memory that this one replaces.", "REF", repeats=True),
             Option("--refines", "A memory that this one adds detail to.", "REF", repeats=True),
-            Option("--coexists", "A memory on the same subject that holds as well.", "REF", repeats=True),
+            Option("--coexists", "A memory on the same subject that stays true as well.", "REF", repeats=True),
             CONFIRMED,
         ],
-        failed=lambda data: bool(data["outcome"] == "conflict"),
+        failed=lambda result: result["outcome"] == "conflict",
         details="Secrets are redacted. Saving the same text again adds to the memory that has it; a similar text "
         "is reported and both are kept. A replacement takes its type, scope, tags, keywords, triggers and pin from "
         "the memory that it replaces, unless you give them. A global memory without the user's authority waits in "

@@ -1,0 +1,63 @@
+"""The JSON of `recall`, `show` and `answer`. Quick commands import this only for the type checker."""
+
+from typing import NotRequired, TypedDict
+
+from crumbs.model.shapes import MemoryData
+from crumbs.recall.about_files import Anchors
+
+
+class Explanation(TypedDict):
+    matched: list[str]  # The question's words that the memory has.
+    signals: dict[str, float]  # What each signal added to the score.
+
+
+class FoundDetails(TypedDict, total=False):
+    score: float  # Only with a question.
+    anchors: Anchors  # With `path` or `explain`.
+    tied_by: list[str]  # With `path`: what its text names of that file.
+    replaced_by: list[MemoryData]  # With `history`.
+    why: Explanation  # With `explain`.
+    page: int  # Only a document has these two.
+    section: str | None
+
+
+class FoundMemory(MemoryData, FoundDetails):
+    """A memory, a task or a page of a document that `recall` found."""
+
+    excerpt: str
+
+
+class RecallResult(TypedDict):
+    memories: list[FoundMemory]
+    unmatched_terms: list[str]
+    corrections: dict[str, str]  # Each mistyped word, with the word that it was read as.
+    connected: NotRequired[dict]
+
+
+class Heading(TypedDict):
+    level: int
+    heading: str
+    page: int
+
+
+class ShownDetails(TypedDict):
+    replaced_by: list[MemoryData]
+    anchors: NotRequired[Anchors]  # Only a memory has it.
+    page: NotRequired[int]  # Only a document has these three.
+    pages: NotRequired[int]
+    outline: NotRequired[list[Heading]]
+
+
+class ShownMemory(MemoryData, ShownDetails):
+    """A memory, a task or a page of a document, in full."""
+
+
+class ShowResult(TypedDict):
+    memory: ShownMemory
+
+
+class AnswerResult(RecallResult):
+    answer: str | None
+    cited: list[str]  # The ids of the memories that the answer rests on.
+    backend: str | None
+    error: str | None
