@@ -9,30 +9,40 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterable
-from typing import Any
+from typing import Literal, NamedTuple, TypedDict
 
 from crumbs import __version__
 from crumbs.base import files
 from crumbs.base.context import Context
 from crumbs.base.errors import CrumbsError, NotFound, cannot
 from crumbs.base.state import STATE
+from crumbs.history.results import ArchiveData
 from crumbs.importing import exported
 from crumbs.model import times
+
+BackupKind = Literal["manual", "auto", "before-restore"]
 
 FORMAT = 1
 MANIFEST = "crumbs-backup.json"
 SETTINGS_FILES = ("config.toml", "roots.json")
-LEDGERS = tuple(entry.name for entry in STATE.values() if entry.is_backed_up)
-MANUAL, AUTO, WAY_BACK = "manual", "auto", "before-restore"
 
-_LEDGER = re.compile(rf"state/(?:{'|'.join(LEDGERS)})/[^./\\:\0][^/\\:\0]*\.json")
-_NAME = re.compile(rf"(\d{{8}}T\d{{6}}Z)(?:-(\d+))?-({MANUAL}|{AUTO}|{WAY_BACK})\.zip")
-_LARGEST = 1024**3
-_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError, RuntimeError, OSError)
+_JSON_FILE_NAME = re.compile(r"[^./\\:\0][^/\\:\0]*\.json")
+_BACKUP_NAME = re.compile(r"(?P<moment>\d{8}T\d{6}Z)(?:-(?P<number>\d+))?-(?P<kind>manual|auto|before-restore)\.zip")
+_LARGEST_FILE = 1024**3
+_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError, RuntimeError, OSError)
+
+
+class Manifest(TypedDict):
+    format: int
+    crumbs: str  # The version that wrote it.
+    created: str
+    kind: str
+    stores: list[str]
+    files: dict[str, str]  # The checksum of each.
 
 
 class Archive:
-    """Opening checks the manifest and every name. Reading a file checks its content."""
+    """A backup that is open for reading. Opening it checks the manifest and every name, and `read` checks a file."""
 
     def __init__(self, path: str) -> None:
         self.path = path
@@ -42,14 +52,14 @@ class Archive:
             self._zip = zipfile.ZipFile(path)
         except PermissionError as error:
             raise cannot("read", path, error) from error
-        except _FAULTS:
+        except _ZIP_ERRORS:
             raise self._refusal("it is cut short, or is no zip file") from None
         try:
-            self.about = self._manifest()
+            self.manifest = self._read_manifest()
         except BaseException:
             self._zip.close()
             raise
-        self.sums: dict[str, str] = self.about["files"]
+        self.checksums = self.manifest["files"]
 
     def __enter__(self) -> Archive:
         return self
@@ -58,63 +68,73 @@ class Archive:
         self._zip.close()
 
     def read(self, name: str) -> bytes:
-        content = self._member(name)
-        if checksum(content) != self.sums[name]:
+        content = self._unzip(name)
+        if checksum(content) != self.checksums[name]:
             raise self._refusal(f"{name} does not match its checksum")
         return content
 
     def verify(self) -> None:
-        for name in self.sums:
+        for name in self.checksums:
             self.read(name)
 
-    def data(self) -> dict[str, Any]:
-        about = {key: self.about[key] for key in ("created", "kind")}
-        size = {"files": len(self.sums), "bytes": os.path.getsize(self.path)}
-        return {"name": os.path.basename(self.path), "path": self.path, **about, **size}
+    def data(self) -> ArchiveData:
+        return {
+            "name": os.path.basename(self.path),
+            "path": self.path,
+            "created": self.manifest["created"],
+            "kind": self.manifest["kind"],
+            "files": len(self.checksums),
+            "bytes": os.path.getsize(self.path),
+        }
 
-    def _manifest(self) -> dict[str, Any]:
+    def _read_manifest(self) -> Manifest:
         names = [entry.filename for entry in self._zip.infolist() if not entry.is_dir()]
         if MANIFEST not in names:
             raise self._refusal(f"it has no {MANIFEST}, so crumbs did not make it")
         try:
-            about: dict[str, Any] = json.loads(self._member(MANIFEST))
-            if about["format"] > FORMAT:
-                raise CrumbsError(f"{self.path} has backup format {about['format']}, which is newer; upgrade crumbs.")
-            times.seconds(about["created"])
-            odd = [name for name, _ in about["files"].items() if not is_allowed(name)]
-            odd += [store for store in about["stores"] if not _is_store(store)]
-            about["kind"] = str(about["kind"])
+            manifest: Manifest = json.loads(self._unzip(MANIFEST))
+            version = manifest["format"]
+            if version > FORMAT:
+                raise CrumbsError(f"{self.path} has backup format {version}, which is newer; upgrade crumbs.")
+            times.seconds(manifest["created"])  # Raises an error unless it is an instant.
+            if not isinstance(manifest["files"], dict):
+                raise TypeError
+            forbidden = [name for name in manifest["files"] if not is_allowed(name)]
+            forbidden += [store for store in manifest["stores"] if not _is_store(store)]
+            manifest["kind"] = str(manifest["kind"])
         except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
             raise self._refusal(f"its {MANIFEST} is damaged") from None
-        if odd:
-            raise self._refusal(f"it holds {odd[0]!r}, which no backup may write")
-        if sorted(names) != sorted([MANIFEST, *about["files"]]):
+        if forbidden:
+            raise self._refusal(f"it holds {forbidden[0]!r}, which no backup may write")
+        if sorted(names) != sorted([MANIFEST, *manifest["files"]]):
             raise self._refusal("its files are not those that its manifest lists")
-        return about
+        return manifest
 
-    def _member(self, name: str) -> bytes:
+    def _unzip(self, name: str) -> bytes:
         try:
-            if self._zip.getinfo(name).file_size > _LARGEST:
+            if self._zip.getinfo(name).file_size > _LARGEST_FILE:
                 raise self._refusal(f"{name} is larger than 1 GB")
             return self._zip.read(name)
-        except _FAULTS:
+        except _ZIP_ERRORS:
             raise self._refusal(f"{name} is damaged") from None
 
     def _refusal(self, reason: str) -> CrumbsError:
         return CrumbsError(f"The backup {self.path} cannot be used: {reason}; `crumbs backup list` shows others.")
 
 
-def write_archive(path: str, contents: Iterable[tuple[str, bytes]], about: dict[str, Any]) -> None:
-    """It takes its name only when it has been read back whole."""
-    staged, sums = f"{path}.{os.urandom(4).hex()}{files.STAGED_SUFFIX}", {}
+def write_archive(
+    path: str, contents: Iterable[tuple[str, bytes]], *, created: str, kind: BackupKind, stores: list[str]
+) -> None:
+    """Writes the backup under a temporary name, and gives it its real one only after reading it back whole."""
+    manifest = Manifest(format=FORMAT, crumbs=__version__, created=created, kind=kind, stores=stores, files={})
+    staged = f"{path}.{os.urandom(4).hex()}{files.STAGED_SUFFIX}"
     files.make_folder(os.path.dirname(path))
     try:
-        with open(staged, "xb", opener=lambda name, flags: os.open(name, flags, files.PRIVATE_FILE)) as file:
+        with open(staged, "xb", opener=_open_private) as file:
             with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
                 for name, content in contents:
                     archive.writestr(name, content)
-                    sums[name] = checksum(content)
-                manifest = {"format": FORMAT, "crumbs": __version__, **about, "files": sums}
+                    manifest["files"][name] = checksum(content)
                 archive.writestr(MANIFEST, json.dumps(manifest, indent=1))
             file.flush()
             os.fsync(file.fileno())
@@ -127,29 +147,69 @@ def write_archive(path: str, contents: Iterable[tuple[str, bytes]], about: dict[
         files.discard(staged)
 
 
+def _open_private(path: str, flags: int) -> int:
+    return os.open(path, flags, files.PRIVATE_FILE)
+
+
 def checksum(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
+def backed_up_state_folders() -> list[str]:
+    """Returns the folders under state/ whose JSON files go into a backup, as paths under the home."""
+    return [f"state/{entry.name}" for entry in STATE.values() if entry.is_backed_up]
+
+
 def is_allowed(name: str) -> bool:
-    return name in SETTINGS_FILES or bool(_LEDGER.fullmatch(name)) or exported.is_allowed(name)
+    """True if a backup may hold a file at this path under the home."""
+    if name in SETTINGS_FILES or exported.is_allowed(name):
+        return True
+    folder, _, file = name.rpartition("/")
+    return bool(_JSON_FILE_NAME.fullmatch(file)) and folder in backed_up_state_folders()
 
 
 def _is_store(name: str) -> bool:
-    return exported.is_allowed(f"{name}/file") and exported.store_and_file(f"{name}/file")[0] == name
+    some_file = f"{name}/file"
+    if not exported.is_allowed(some_file):
+        return False
+    store, _ = exported.store_and_file(some_file)
+    return store == name
 
 
-def saved_backups(ctx: Context, *kinds: str) -> list[str]:
-    """The paths, newest first. A file that has been renamed is of no kind, and comes last."""
+class _BackupName(NamedTuple):
+    """The parts of a backup's file name. `number` tells apart those of one moment."""
+
+    moment: str
+    number: int
+    kind: str
+
+
+def _parse_name(name: str) -> _BackupName:
+    match = _BACKUP_NAME.fullmatch(name)
+    if not match:
+        return _BackupName("", 0, "")
+    return _BackupName(match["moment"], int(match["number"] or 1), match["kind"])
+
+
+def _place_in_order(name: str) -> tuple[str, int]:
+    parts = _parse_name(name)
+    return parts.moment, parts.number
+
+
+def saved_backups(ctx: Context, *kinds: BackupKind) -> list[str]:
+    """Returns the paths of the backups, newest first. A file that has been renamed has no kind, and comes last."""
     names = [name for name in files.names_in(ctx.state("backups")) if name.endswith(".zip")]
-    parts = {name: found.groups("1") if (found := _NAME.fullmatch(name)) else ("", "0", "") for name in names}
-    names.sort(key=lambda name: (parts[name][0], int(parts[name][1])), reverse=True)
-    return [ctx.state("backups", name) for name in names if not kinds or parts[name][2] in kinds]
+    if kinds:
+        names = [name for name in names if _parse_name(name).kind in kinds]
+    names.sort(key=_place_in_order, reverse=True)
+    return [ctx.state("backups", name) for name in names]
 
 
-def free_name(folder: str, now: str, kind: str) -> str:
-    """It sorts after all that are there, even if the clock has gone back."""
-    taken = [(found[1], int(found[2] or 1)) for found in map(_NAME.fullmatch, files.names_in(folder)) if found]
-    moment, number = max([(now.replace("-", "").replace(":", ""), 0), *taken])
-    number += 1
-    return os.path.join(folder, f"{moment}{f'-{number}' * (number > 1)}-{kind}.zip")
+def new_backup_path(folder: str, now: str, kind: BackupKind) -> str:
+    """Returns a path that sorts after every backup in the folder, even if the clock has gone back."""
+    this_moment = now.replace("-", "").replace(":", "")
+    taken = [_place_in_order(name) for name in files.names_in(folder)]
+    moment, last_number = max([(this_moment, 0), *taken])
+    if last_number:
+        moment += f"-{last_number + 1}"
+    return os.path.join(folder, f"{moment}-{kind}.zip")

@@ -1,74 +1,87 @@
-"""Removing a memory for good."""
+"""Removes a memory for good, which is what `forget --hard` does."""
 
 from __future__ import annotations
-
-import os
-from typing import Any
 
 from crumbs.base import files
 from crumbs.base.context import Context
 from crumbs.base.errors import NotFound
 from crumbs.core.view import View
 from crumbs.graph.writing import repoint
-from crumbs.history.holdings import every_store
-from crumbs.history.leftover_copies import remains
-from crumbs.history.traces import Traces, clear, files_below, versions_of
+from crumbs.history.home import every_store
+from crumbs.history.leftover_copies import find_leftover_copies
+from crumbs.history.results import EraseResult
+from crumbs.history.scrubbing import scrub_state
+from crumbs.history.traces import Traces, files_below, name_in_store, past_versions
 from crumbs.memories.authority import require_oversight
 from crumbs.model import times
 from crumbs.model.memory import Memory
 from crumbs.store.catalog import Catalog
 from crumbs.store.change import Change, as_one_change
+from crumbs.store.layout import Store
 from crumbs.tasks import task
 
 
-def erase(ctx: Context, ref: str, *, apply: bool = False) -> dict[str, Any]:
-    """Removes the file, and its text from this machine's journal and caches. `remains` is where else it stands."""
+def erase(ctx: Context, ref: str, *, apply: bool = False) -> EraseResult:
+    """Removes the memory's file, and its text from this machine's journal and caches. Without `apply` it only plans."""
     require_oversight(ctx, "forget --hard")
     with View(ctx) as view:
         memory = _find(view, ref)
         catalog = next(catalog for catalog in view.catalogs if catalog.store.root == memory.root)
-        store, going = catalog.store, _files_of(catalog, memory)
+        to_erase = _memories_to_erase(catalog, memory)
+    store = catalog.store
     traces = Traces(store, memory)
-    if apply or store.scope == "peer":  # The store refuses a peer's, even as a plan.
+    # `Change` refuses a peer's store, and a plan for one is to be refused in the same words.
+    if apply or store.scope == "peer":
         ctx = as_one_change(ctx)
         with Change(ctx, store, "erase") as change:
-            for each in (going := _files_of(change.catalog, memory)):
+            to_erase = _memories_to_erase(change.catalog, memory)
+            for each in to_erase:
                 change.erase(each)
         repoint(ctx, {memory.id: ""}, "erase")
-        _clear_tasks(ctx, traces)
-        clear(ctx, store, traces)
+        # The memory may have been shared or promoted, so any store's tasks may quote it.
+        for any_store in every_store(ctx):
+            _erase_from_tasks(ctx, any_store, traces)
+        scrub_state(ctx, store, traces)
+    erased_paths = {each.path for each in to_erase}
     return {
         "outcome": "erased" if apply else "planned",
         "memory": memory.data(times.stamp(ctx.clock())),
-        "remains": remains(ctx, store, memory, traces, {each.path for each in going}, is_cleared=apply),
+        "remains": find_leftover_copies(ctx, store, memory, traces, erased_paths, is_scrubbed=apply),
     }
 
 
-def _clear_tasks(ctx: Context, traces: Traces) -> None:
-    """In every store, since the memory may have been shared or promoted."""
-    for store in every_store(ctx):
-        paths = (path for path in files_below(store.path(task.FOLDER)) if not files.is_huge(path))
-        tasks = (os.path.relpath(path, store.root).replace(os.sep, "/") for path in paths)
-        contents = ((file, files.read(store.path(file))) for file in tasks)
-        if quoting := [file for file, content in contents if traces.out_of_task(file, content) != content]:
-            with Change(ctx, store, "erase") as change:
-                for file in quoting:
-                    change.put(file, traces.out_of_task(file, change.read(file)))
+def _erase_from_tasks(ctx: Context, store: Store, traces: Traces) -> None:
+    quoting = []
+    for path in files_below(store.path(task.FOLDER)):
+        if files.is_huge(path):
+            continue
+        file = name_in_store(store, path)
+        content = files.read(path)
+        if traces.removed_from_task(file, content) != content:
+            quoting.append(file)
+    if not quoting:
+        return
+    with Change(ctx, store, "erase") as change:
+        for file in quoting:
+            change.put(file, traces.removed_from_task(file, change.read(file)))
 
 
 def _find(view: View, ref: str) -> Memory:
-    """One whose file was undone, pruned or deleted by hand is still in the journal, under its id."""
+    """Finds the memory. One whose file was undone, pruned or deleted by hand is found in the journal, by its id."""
     try:
         return view.find(ref)
     except NotFound:
-        for store in (catalog.store for catalog in view.catalogs if catalog.store.scope != "peer"):
-            if ref.strip() and (last := next(versions_of(store, ref.strip()), None)):
-                return store.placed(last)
+        for catalog in view.catalogs:
+            if catalog.store.scope == "peer":
+                continue
+            if newest := next(past_versions(catalog.store, ref.strip()), None):
+                return catalog.store.placed(newest)
         raise
 
 
-def _files_of(catalog: Catalog, memory: Memory) -> list[Memory]:
-    """Its own, and those of the requests to forget it, which quote its title."""
-    same = catalog.with_id(memory.id)
-    own = [other for other in same if other.file == memory.file] or same[:1]
-    return own + [other for other in catalog.everything() if other.forgets == (memory.id,)]
+def _memories_to_erase(catalog: Catalog, memory: Memory) -> list[Memory]:
+    """Returns the memory as it is now, and the requests to forget it, which quote its title."""
+    same_id = catalog.with_id(memory.id)
+    same_file = [other for other in same_id if other.file == memory.file]
+    requests = [other for other in catalog.everything() if other.forgets == (memory.id,)]
+    return (same_file or same_id[:1]) + requests

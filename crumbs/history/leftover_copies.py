@@ -1,4 +1,4 @@
-"""Where an erased text still stands, in places that erasing does not change."""
+"""Finds the copies of an erased text in the places that erasing does not change."""
 
 from __future__ import annotations
 
@@ -8,12 +8,14 @@ from collections.abc import Iterator
 from crumbs.base import files, git
 from crumbs.base.context import Context
 from crumbs.base.errors import CrumbsError
-from crumbs.base.text import decode, encode
+from crumbs.base.text import encode
 from crumbs.core.stores import stores_in_view
 from crumbs.history.archive import Archive, saved_backups
-from crumbs.history.holdings import every_store
-from crumbs.history.traces import HANDLED_APART, Traces, files_below
-from crumbs.model import codec, index
+from crumbs.history.home import every_store
+from crumbs.history.results import CopyKind, LeftoverCopy
+from crumbs.history.scrubbing import searched_state_files
+from crumbs.history.traces import Traces, files_below, name_in_store
+from crumbs.model import index
 from crumbs.model.fields import FOLDERS
 from crumbs.model.memory import Memory
 from crumbs.skills.placing import exported_files
@@ -23,81 +25,139 @@ from crumbs.sync import address
 from crumbs.sync.connections import read_connections
 from crumbs.sync.ledger import read_ledger
 
-_KINDS = {"handoffs": "handoff", "tasks": "task", "documents": "document"} | dict.fromkeys(FOLDERS.values(), "memory")
+_KIND_BY_FOLDER: dict[str, CopyKind] = {"handoffs": "handoff", "tasks": "task", "documents": "document"}
+_LONGEST_GIT_SEARCH = 200  # In characters.
+_GIT_TIMEOUT = 30  # In seconds.
 
 
-def remains(
-    ctx: Context, store: Store, memory: Memory, traces: Traces, going: set[str], *, is_cleared: bool
-) -> list[dict[str, str]]:
-    """Each has a `kind` and a `place`. The paths in `going` are being erased."""
-    found = [
-        *_in_files(ctx, traces, going),
-        *(("skill", path) for path in exported_files(ctx) if traces.are_in(files.read(path) or b"")),
-        *_in_journal(ctx, traces),
-        *_in_backups(ctx, traces),
-        *_in_git(ctx, store, memory),
-    ]
-    if is_cleared:  # Until then, state/ is full of what is about to go.
-        in_state = files_below(ctx.state_folder, skip=HANDLED_APART)
-        found += [("file", path) for path in in_state if traces.are_in(files.read(path) or b"")]
-    found += [("source", memory.source)] if memory.imported and memory.source else []
-    return [{"kind": kind, "place": place} for kind, place in dict.fromkeys(found)]
+def find_leftover_copies(
+    ctx: Context, store: Store, memory: Memory, traces: Traces, erased_paths: set[str], *, is_scrubbed: bool
+) -> list[LeftoverCopy]:
+    """Returns each place once. The `erased_paths` are left out, and so is state/ until it has been scrubbed."""
+    found = list(_in_stores(ctx, traces, erased_paths))
+    for path in exported_files(ctx):
+        if _file_has(path, traces):
+            found.append(LeftoverCopy(kind="skill", place=path))
+    found += _in_journal(ctx, traces)
+    found += _in_backups(ctx, traces)
+    found += _in_committed_stores(ctx, store, memory)
+    found += _in_sync_history(ctx, store, memory)
+    if is_scrubbed:
+        for path in searched_state_files(ctx):
+            if _file_has(path, traces):
+                found.append(LeftoverCopy(kind="file", place=path))
+    if memory.imported and memory.source:
+        found.append(LeftoverCopy(kind="source", place=memory.source))
+    distinct = {(copy["kind"], copy["place"]): copy for copy in found}
+    return list(distinct.values())
 
 
-def _in_files(ctx: Context, traces: Traces, going: set[str]) -> Iterator[tuple[str, str]]:
-    for root in (store.root for store in every_store(ctx)):
-        for path in files_below(root):
-            file = os.path.relpath(path, root).replace(os.sep, "/")
-            content = b"" if path in going or files.is_huge(path) else traces.out_of_task(file, files.read(path)) or b""
+def _file_has(path: str, traces: Traces) -> bool:
+    return traces.are_in(files.read(path) or b"")
+
+
+def _in_stores(ctx: Context, traces: Traces, erased_paths: set[str]) -> Iterator[LeftoverCopy]:
+    for store in every_store(ctx):
+        for path in files_below(store.root):
+            if path in erased_paths or files.is_huge(path):
+                continue
+            file = name_in_store(store, path)
+            content = traces.removed_from_task(file, files.read(path)) or b""
             if traces.are_in(content) and not index.is_ours(content):
-                yield _KINDS.get(file.partition("/")[0], "file"), path
+                yield LeftoverCopy(kind=_kind_of(file), place=path)
 
 
-def _in_journal(ctx: Context, traces: Traces) -> Iterator[tuple[str, str]]:
-    """The history of other files that quoted it."""
+def _kind_of(file: str) -> CopyKind:
+    folder = file.partition("/")[0]
+    if folder in FOLDERS.values():
+        return "memory"
+    return _KIND_BY_FOLDER.get(folder, "file")
+
+
+def _in_journal(ctx: Context, traces: Traces) -> Iterator[LeftoverCopy]:
     for path in files_below(ctx.state("journal")):
-        if traces.are_in(files.read(path) or b"") and (record := past.load(path)):
-            its = record["memories"].get(traces.id, ())
-            edits = ((file, edit) for file, edit in journal.edits_in(record).items() if file not in its)
-            sides = [(f, rest) for f, edit in edits for side in edit if (rest := traces.out_of_task(f, side))]
-            if any(traces.are_in(side) and not traces.belongs(codec.parse(decode(side), f)[0]) for f, side in sides):
-                yield "journal", path
+        if _file_has(path, traces) and _records_a_quotation(path, traces):
+            yield LeftoverCopy(kind="journal", place=path)
 
 
-def _in_backups(ctx: Context, traces: Traces) -> Iterator[tuple[str, str]]:
-    its_id = encode(f"\nid: {traces.id}")
+def _records_a_quotation(path: str, traces: Traces) -> bool:
+    """True if the journal record holds another file that quoted the memory."""
+    record = past.load(path)
+    if not record:
+        return False
+    own_files = record["memories"].get(traces.id, ())
+    for file, versions in journal.edits_in(record).items():
+        if file in own_files:
+            continue
+        for version in versions:
+            content = traces.removed_from_task(file, version)
+            if content and traces.are_in(content) and not traces.is_version(file, content):
+                return True
+    return False
+
+
+def _in_backups(ctx: Context, traces: Traces) -> Iterator[LeftoverCopy]:
     for path in saved_backups(ctx):
-        try:
-            with Archive(path) as archive:
-                holds_it = any(
-                    its_id in content or traces.are_in(content) for content in map(archive.read, archive.sums)
-                )
-        except CrumbsError:
-            holds_it = True  # A damaged one may.
-        yield from [("backup", path)] * holds_it
+        if _backup_may_have(path, traces):
+            yield LeftoverCopy(kind="backup", place=path)
     for path in files_below(ctx.state("backups", "install")):
-        yield from [("backup", path)] * traces.are_in(files.read(path) or b"")
+        if _file_has(path, traces):
+            yield LeftoverCopy(kind="backup", place=path)
 
 
-def _in_git(ctx: Context, store: Store, memory: Memory) -> Iterator[tuple[str, str]]:
-    """A store may be committed, as a team's is. Sync keeps its history in the remote, and in a copy here."""
-    line = max(memory.body.split("\n"), key=len)[:200].replace("\0", "") or memory.id
+def _backup_may_have(path: str, traces: Traces) -> bool:
+    """True if the backup holds the memory or its text, or is too damaged to tell."""
+    id_line = encode(f"\nid: {traces.id}")
+    try:
+        with Archive(path) as archive:
+            for name in archive.checksums:
+                content = archive.read(name)
+                if id_line in content or traces.are_in(content):
+                    return True
+    except CrumbsError:
+        return True
+    return False
 
-    def search(folder: str, *paths: str) -> list[str | None]:
-        """For its id and for its text: a commit that has it, nothing, or None when git could not say."""
-        log = ("log", "--all", "-1", "--format=%h")
-        return [git.run(ctx.env, folder, *log, f"-S{word}", "--", *paths, timeout=30) for word in (memory.id, line)]
 
+def _in_committed_stores(ctx: Context, store: Store, memory: Memory) -> Iterator[LeftoverCopy]:
+    """Searches git's history of the memory's own store and of the team's, either of which may be committed."""
     for other in stores_in_view(ctx, peers="none"):
+        if other.root != store.root and other.scope != "team":
+            continue
         repository = git.find_repository(os.path.realpath(other.root))
-        if repository and (other.root == store.root or other.scope == "team") and any(search(other.root, ".")):
-            yield "git", repository.root
+        if repository and any(_search_git(ctx, memory, other.root, ".")):
+            yield LeftoverCopy(kind="git", place=repository.root)
+
+
+def _in_sync_history(ctx: Context, store: Store, memory: Memory) -> Iterator[LeftoverCopy]:
+    """Searches the history that sync keeps in each remote, and in a clone of it on this machine."""
     try:
         connections = read_connections(ctx)
     except CrumbsError:
         return  # `doctor` says why.
     for connection in connections:
-        ledger, copy = read_ledger(store, connection.kind), connection.scratch(ctx, "repository")
-        if connection.store in ("", store.root) and (ledger.commit or ledger.sent) and search(copy) != ["", ""]:
-            yield "sync", address.shown(connection.url)
-            yield from [("git", copy)] * os.path.isdir(copy)
+        ledger = read_ledger(store, connection.kind)
+        has_synced = connection.store in ("", store.root) and (ledger.commit or ledger.sent)
+        if not has_synced:
+            continue
+        clone = connection.scratch(ctx, "repository")
+        is_surely_absent = all(commit == "" for commit in _search_git(ctx, memory, clone))
+        if is_surely_absent:
+            continue
+        yield LeftoverCopy(kind="sync", place=address.shown(connection.url))
+        if os.path.isdir(clone):
+            yield LeftoverCopy(kind="git", place=clone)
+
+
+def _search_git(ctx: Context, memory: Memory, folder: str, *paths: str) -> list[str | None]:
+    """Searches for the memory's id and for its longest line.
+
+    Each answer is a commit that has it, an empty text if none has, or None if git could not say.
+    """
+    longest_line = max(memory.body.split("\n"), key=len)
+    line = longest_line[:_LONGEST_GIT_SEARCH].replace("\0", "") or memory.id
+    answers = []
+    for text in (memory.id, line):
+        arguments = ["log", "--all", "-1", "--format=%h", f"-S{text}", "--", *paths]
+        answers.append(git.run(ctx.env, folder, *arguments, timeout=_GIT_TIMEOUT))
+    return answers

@@ -1,17 +1,20 @@
-"""Who changed what, and when."""
+"""Lists who changed what, and when."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from itertools import dropwhile, islice
-from typing import Any
+from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from crumbs.base.context import Context
 from crumbs.base.errors import NotFound, check_positive
 from crumbs.core.stores import stores_in_view
 from crumbs.core.view import View
-from crumbs.history.entries import MOST_ITEMS, LoggedChange, entries
+from crumbs.history.changes import MOST_ITEMS, LoggedChange, logged_changes
+from crumbs.history.results import LogResult
 from crumbs.store.layout import Store
+from crumbs.store.past import Record
+
+_CHANGE_ID_LENGTH = 8
 
 
 def log(
@@ -24,42 +27,59 @@ def log(
     before: str = "",
     diff: bool = False,
     all: bool = False,
-) -> dict[str, Any]:
-    """Newest first. `ref` is a memory, or a change, which then comes whole and with its diffs.
+) -> LogResult:
+    """Lists changes, newest first. `ref` is a memory, or one change, which is then listed whole and with its diffs.
 
-    `before` is the id of the last change on the page before. `all` adds housekeeping.
+    `before` is the id of the last change on the previous page. `all` includes housekeeping.
     """
     check_positive("limit", limit)
     stores = stores_in_view(ctx, scope, peers="none")
-    if one := change_named(stores, ref):
-        return {"changes": [one.data(diff=True)], "truncated": False}
-    memory = memory_id(ctx, stores, ref) if ref else ""
-    found = entries(stores, memory=memory, session=session.strip())
+    if named := find_change(stores, ref):
+        return {"changes": [named.data(diff=True)], "truncated": False}
+    memory = find_memory_id(ctx, stores, ref) if ref else ""
+    changes = logged_changes(stores, memory=memory, session=session.strip())
     if before:
-        found = dropwhile(lambda entry: entry.id != before, found)
-        if not next(found, None):
-            raise NotFound(f"The change {before!r} is not among these; give --before an id from the same log.")
-    page = list(islice((entry for entry in found if all or not entry.is_housekeeping), limit + 1))
-    changes = [entry.data(diff=diff, memory=memory, most=1 if memory else MOST_ITEMS) for entry in page[:limit]]
-    return {"changes": changes, "truncated": len(page) > limit}
+        _skip_past(changes, before)
+    if not all:
+        changes = (change for change in changes if not change.is_housekeeping)
+    page = list(islice(changes, limit + 1))  # One more shows whether there is another page.
+    most_items = 1 if memory else MOST_ITEMS
+    return {
+        "changes": [change.data(diff=diff, memory=memory, most=most_items) for change in page[:limit]],
+        "truncated": len(page) > limit,
+    }
 
 
-def change_named(stores: Sequence[Store], ref: str) -> LoggedChange | None:
-    """With all its parts, even where another change came between them."""
-    ref = ref.strip()
-    found = list(entries(stores, change=ref)) if len(ref) == 8 and ref.isalnum() else []
-    return (
-        LoggedChange([part for entry in reversed(found) for part in entry.parts], found[0].undone_by) if found else None
-    )
+def _skip_past(changes: Iterator[LoggedChange], id: str) -> None:
+    for change in changes:
+        if change.id == id:
+            return
+    raise NotFound(f"The change {id!r} is not among these; give --before an id from the same log.")
 
 
-def memory_id(ctx: Context, stores: Sequence[Store], ref: str) -> str:
-    """A memory whose file is gone is still known by its whole id."""
+def find_change(stores: Sequence[Store], ref: str) -> LoggedChange | None:
+    """Returns the change with this id, with all its parts, even if another change came between them."""
+    id = ref.strip()
+    if len(id) != _CHANGE_ID_LENGTH or not id.isalnum():
+        return None
+    pieces = list(logged_changes(stores, change=id))
+    if not pieces:
+        return None
+    parts: list[Record] = []
+    for piece in reversed(pieces):
+        parts += piece.parts
+    return LoggedChange(parts, pieces[0].undone_by)
+
+
+def find_memory_id(ctx: Context, stores: Sequence[Store], ref: str) -> str:
+    """Returns the id of the memory that `ref` names. One whose file is gone is still found by its whole id."""
     try:
         with View(ctx) as view:
             return view.find(ref).id
     except NotFound as error:
-        if next(entries(stores, memory=ref.strip()), None):
-            return ref.strip()
+        id = ref.strip()
+        if next(logged_changes(stores, memory=id), None):
+            return id
         message = str(error).replace("No memory has", "No change or memory has")
-        raise NotFound(message.replace("`crumbs list --all`", "`crumbs log`"), **error.details) from None
+        message = message.replace("`crumbs list --all`", "`crumbs log`")
+        raise NotFound(message, **error.details) from None

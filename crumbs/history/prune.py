@@ -1,14 +1,14 @@
-"""The only sweep that removes files: memories that were retired long ago, and old journal records."""
+"""Removes memories that were retired long ago, and old journal records. No other sweep removes files."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Sequence
-from typing import Any
 
 from crumbs.base.context import Context
 from crumbs.core.view import CURRENT, View
 from crumbs.history.decay import file_time
+from crumbs.history.results import PruneResult
 from crumbs.memories.authority import require_oversight
 from crumbs.model import times
 from crumbs.model.memory import Memory
@@ -27,63 +27,89 @@ def prune(
     rejected: bool = False,
     scope: str | None = None,
     apply: bool = False,
-) -> dict[str, Any]:
-    """`kept` are old enough and still of use, each with its `reason`. `rejected` gives up those that bar a repeat."""
+) -> PruneResult:
+    """Lists what is old enough to go, and removes it with `apply`.
+
+    With `rejected`, that includes the memories which keep their text from being proposed again.
+    """
     require_oversight(ctx, "prune")
-    ctx, before = as_one_change(ctx), times.parse_since(older_than, ctx.clock())
-    going: list[Memory] = []
-    kept: list[dict[str, Any]] = []
-    records, is_synced = 0, False
+    ctx = as_one_change(ctx)
+    before = times.parse_since(older_than, ctx.clock())
     with View(ctx) as view:
-        now, needed = view.now, _related(view.catalogs, view.now)
-        catalogs = [catalog for catalog in view.catalogs if catalog.store.scope == scope] if scope else view.own
-        plans = {catalog.store: _retired(catalog, before, now) for catalog in catalogs}
-    for store, retired in plans.items():
-        reasons = {memory.file: _why_kept(memory, needed, rejected) for memory in retired}
-        kept += [memory.data(now) | {"reason": reasons[memory.file]} for memory in retired if reasons[memory.file]]
-        its = [memory for memory in retired if not reasons[memory.file]]
-        old = past.older_than(store, before, now)
-        if apply and (its or old):
-            with Change(ctx, store, "prune") as change:
-                its = [memory for memory in _retired(change.catalog, before, now) if reasons.get(memory.file) == ""]
-                for memory in its:
-                    change.erase(memory)
-                past.drop(old)
-        going += its
-        records += len(old)
-        is_synced |= bool(its) and os.path.exists(store.path(LEDGER_FILE))
-    return {
-        "outcome": "unchanged" if not (going or records) else "pruned" if apply else "planned",
+        now = view.now
+        referrers = _referrers(view.catalogs, now)
+        catalogs = view.own
+        if scope:
+            catalogs = [catalog for catalog in view.catalogs if catalog.store.scope == scope]
+        retired_by_store = {catalog.store: _retired_before(catalog, before, now) for catalog in catalogs}
+    result: PruneResult = {
+        "outcome": "unchanged",
         "before": before,
-        "memories": [memory.data(now) for memory in going],
-        "kept": kept,
-        "records": records,
-        "synced": is_synced,
-        "change_id": ctx.change_id if apply and going else None,
+        "memories": [],
+        "kept": [],
+        "records": 0,
+        "synced": False,
+        "change_id": None,
     }
+    for store, retired in retired_by_store.items():
+        removable = []
+        for memory in retired:
+            if reason := _reason_to_keep(memory, referrers, rejected):
+                result["kept"].append({**memory.data(now), "reason": reason})
+            else:
+                removable.append(memory)
+        old_records = past.older_than(store, before, now)
+        if apply and (removable or old_records):
+            with Change(ctx, store, "prune") as change:
+                removable = _erase_if_still_retired(change, removable, before, now)
+                past.drop(old_records)
+        result["memories"] += [memory.data(now) for memory in removable]
+        result["records"] += len(old_records)
+        if removable and os.path.exists(store.path(LEDGER_FILE)):
+            result["synced"] = True
+    if result["memories"] or result["records"]:
+        result["outcome"] = "pruned" if apply else "planned"
+    if apply and result["memories"]:
+        result["change_id"] = ctx.change_id
+    return result
 
 
-def _retired(catalog: Catalog, before: str, now: str) -> list[Memory]:
-    """A file that was retired by hand does not say when, so its own time counts."""
-
-    def since(memory: Memory) -> str:
-        if memory.status in CURRENT:
-            return max(memory.expires, memory.updated, memory.created)
-        return memory.updated or file_time(memory, now)
-
-    return [m for m in catalog.everything() if m.status_at(now) not in CURRENT and since(m) <= before]
+def _erase_if_still_retired(change: Change, planned: Sequence[Memory], before: str, now: str) -> list[Memory]:
+    planned_files = {memory.file for memory in planned}
+    memories = [memory for memory in _retired_before(change.catalog, before, now) if memory.file in planned_files]
+    for memory in memories:
+        change.erase(memory)
+    return memories
 
 
-def _related(catalogs: Sequence[Catalog], now: str) -> dict[str, str]:
-    """For each id that a current memory has a relation to, that memory's."""
-    linking = (memory for catalog in catalogs for memory in catalog.linking() if memory.status_at(now) in CURRENT)
-    return {relation.get("to", ""): memory.id for memory in linking for relation in memory.relations}
+def _retired_before(catalog: Catalog, before: str, now: str) -> list[Memory]:
+    retired = [memory for memory in catalog.everything() if memory.status_at(now) not in CURRENT]
+    return [memory for memory in retired if _retired_at(memory, now) <= before]
 
 
-def _why_kept(memory: Memory, needed: dict[str, str], rejected: bool) -> str:
-    """Import has a ledger of its own. Distillation and sync know only what the archive tells them."""
-    if memory.id in needed:
-        return f"{needed[memory.id]} has a relation to it"
+def _retired_at(memory: Memory, now: str) -> str:
+    has_only_expired = memory.status in CURRENT
+    if has_only_expired:
+        return max(memory.expires, memory.updated, memory.created)
+    # A file that was retired by hand does not say when, so the file's own time counts.
+    return memory.updated or file_time(memory, now)
+
+
+def _referrers(catalogs: Sequence[Catalog], now: str) -> dict[str, str]:
+    """Maps each id that a current memory has a relation to, to the id of that memory."""
+    referrers = {}
+    for catalog in catalogs:
+        for memory in catalog.linking():
+            if memory.status_at(now) in CURRENT:
+                for relation in memory.relations:
+                    referrers[relation.get("to", "")] = memory.id
+    return referrers
+
+
+def _reason_to_keep(memory: Memory, referrers: dict[str, str], rejected: bool) -> str:
+    if memory.id in referrers:
+        return f"{referrers[memory.id]} has a relation to it"
+    # Distillation and sync know only from the archive what was rejected. Import has a ledger of its own.
     could_return = (memory.authority != "user" or memory.source) and not memory.imported
     if memory.status == "deleted" and could_return and not rejected:
         return "it keeps the same text from being proposed again"

@@ -1,19 +1,18 @@
-"""Putting a backup back. The stores in it become what they were; all others stay as they are."""
+"""Puts a backup back. The stores in it become what they were, and all others stay as they are."""
 
 from __future__ import annotations
 
 import os
-from collections import Counter
-from typing import Any
 
 from crumbs.base import fastjson, files
 from crumbs.base.context import Context
 from crumbs.base.errors import CrumbsError, NotFound
 from crumbs.base.text import decode
 from crumbs.core.stores import store_for
-from crumbs.history.archive import WAY_BACK, Archive, checksum
-from crumbs.history.backup import backup_lock, backup_named, make
-from crumbs.history.holdings import at_home, store_at
+from crumbs.history.archive import Archive, checksum
+from crumbs.history.backup import backup_lock, find_backup, make_backup
+from crumbs.history.home import BackupContents, path_in_home, store_at
+from crumbs.history.results import BackupData, RestoreAction, RestoredFile, RestoreResult
 from crumbs.importing import exported
 from crumbs.importing.export import store_files
 from crumbs.importing.source import is_inside
@@ -23,72 +22,91 @@ from crumbs.store.change import Change, as_one_change
 from crumbs.store.layout import FORMAT, IDENTITY_FILE, INDEX_FILE, Store
 from crumbs.sync.ledger import LEDGER_FILE
 
-# For each file that has to change: its name in the backup, or nothing when it goes.
-_Steps = dict[str, str]
+# Maps a file to the name that it has in the backup, or to an empty text if it is to be removed.
+_Sources = dict[str, str]
+
+# Reported use is kept outside the stores, in one file for each, and is restored with its store.
+_USE_FOLDER = "state/use/"
 
 
-def restore_backup(ctx: Context, name: str = "", *, scope: str | None = None, apply: bool = False) -> dict[str, Any]:
-    """`way_back` is the backup of the home as it was just before. With a `scope`, only that store here is put back."""
+def restore_backup(ctx: Context, name: str = "", *, scope: str | None = None, apply: bool = False) -> RestoreResult:
+    """Lists what a restore would change, and does it with `apply`. With a `scope`, only that store is put back."""
     require_oversight(ctx, "backup restore")
-    with Archive(backup_named(ctx, name)) as archive:
+    with Archive(find_backup(ctx, name)) as archive:
         archive.verify()
-        stores, loose = _contents(ctx, archive, scope)
-        plans = {place: _steps(archive, store_at(ctx, place), place, its) for place, its in stores.items()}
-        loose = {target: source for target, source in loose.items() if _differs(archive, at_home(ctx, target), source)}
-        steps = loose | {f"{place}/{file}": source for place, its in plans.items() for file, source in its.items()}
-        rows = [_row(at_home(ctx, target), source) for target, source in steps.items()]
-        way_back = _apply(ctx, archive, stores, loose) if apply and rows else None
-        return {
-            "outcome": "unchanged" if not rows else "restored" if apply else "planned",
+        stores = _saved_stores(ctx, archive, scope)
+        other_edits = _edits_outside_stores(ctx, archive, list(stores), scope)
+        planned = [_describe_edit(ctx, target, source) for target, source in other_edits.items()]
+        for place, saved in stores.items():
+            for file, source in _edits_in_store(archive, store_at(ctx, place), place, saved).items():
+                planned.append(_describe_edit(ctx, f"{place}/{file}", source))
+        counts: dict[RestoreAction, int] = {"add": 0, "replace": 0, "remove": 0}
+        for edit in planned:
+            counts[edit["action"]] += 1
+        way_back = None
+        if planned and apply:
+            way_back = _apply(ctx, archive, stores, other_edits)
+        result: RestoreResult = {
+            "outcome": "unchanged",
             "backup": archive.data(),
             "stores": list(stores),
-            "counts": {"add": 0, "replace": 0, "remove": 0} | Counter(row["action"] for row in rows),
-            "files": rows,
-            "synced": any(LEDGER_FILE in its for its in stores.values()),
+            "counts": counts,
+            "files": planned,
+            "synced": any(LEDGER_FILE in saved for saved in stores.values()),
             "way_back": way_back,
         }
+    if planned:
+        result["outcome"] = "restored" if apply else "planned"
+    return result
 
 
-def _contents(ctx: Context, archive: Archive, scope: str | None) -> tuple[dict[str, _Steps], _Steps]:
-    """The backup's files by store, and those of no store by their place in this home."""
-    stores: dict[str, _Steps] = {place: {} for place in archive.about["stores"]}
-    loose: _Steps = {}
-    for name in archive.sums:
+def _saved_stores(ctx: Context, archive: Archive, scope: str | None) -> dict[str, _Sources]:
+    """Returns the backup's files for each store that is to be restored, by the store's path under the home."""
+    stores: dict[str, _Sources] = {place: {} for place in archive.manifest["stores"]}
+    for name in archive.checksums:
         place, file = exported.store_and_file(name)
         if place:
             stores.setdefault(place, {})[file] = name
-        elif not (scope or name.startswith("state/use/")):
-            loose[name] = name
-    if scope:
-        root = store_for(ctx, scope).root
-        stores = {place: its for place, its in stores.items() if at_home(ctx, place) == root}
-        if not stores:
-            raise NotFound(f"{archive.path} does not hold {root}; choose another backup, or leave out --scope.")
-    for place in stores:
-        use = f"state/use/{os.path.basename(store_at(ctx, place).use_path)}"
-        loose[use] = use if use in archive.sums else ""
-    return stores, loose
+    if not scope:
+        return stores
+    root = store_for(ctx, scope).root
+    for place, saved in stores.items():
+        if path_in_home(ctx, place) == root:
+            return {place: saved}
+    raise NotFound(f"{archive.path} does not hold {root}; choose another backup, or leave out --scope.")
 
 
-def _steps(archive: Archive, store: Store, place: str, saved: _Steps) -> _Steps:
-    """Also checks that the store can take them. Its identity stays if the backup has none."""
+def _edits_outside_stores(ctx: Context, archive: Archive, places: list[str], scope: str | None) -> _Sources:
+    """Returns the settings and ledgers that have to change, by their paths under the home."""
+    wanted: _Sources = {}
+    if not scope:
+        for name in archive.checksums:
+            place, _ = exported.store_and_file(name)
+            if not place and not name.startswith(_USE_FOLDER):
+                wanted[name] = name
+    for place in places:
+        name = _USE_FOLDER + os.path.basename(store_at(ctx, place).use_path)
+        wanted[name] = name if name in archive.checksums else ""
+    return {name: source for name, source in wanted.items() if _differs(archive, path_in_home(ctx, name), source)}
+
+
+def _edits_in_store(archive: Archive, store: Store, place: str, saved: _Sources) -> _Sources:
+    """Returns the store's files that have to change, after checking that it can take them."""
     store.check_format()
     if IDENTITY_FILE in saved:
         _check_format(archive, saved[IDENTITY_FILE])
-    wanted = (
-        dict.fromkeys((file for file in store_files(store, place, [], secrets=True) if file != IDENTITY_FILE), "")
-        | saved
-    )
-    steps = {file: source for file, source in wanted.items() if _differs(archive, store.path(file), source)}
-    if INDEX_FILE in steps:
-        theirs = archive.read(steps[INDEX_FILE]) if steps[INDEX_FILE] else None
-        if not (index.is_foreign(theirs) or index.is_foreign(files.read(store.path(INDEX_FILE)))):
-            del steps[INDEX_FILE]  # It is written anew.
-    for file in steps:
-        top = os.path.realpath(store.path(file.partition("/")[0]))  # As in a backup, a link there is followed.
-        if file.count("/") > 1 and not is_inside(os.path.realpath(os.path.dirname(store.path(file))), top):
-            raise CrumbsError(f"{store.path(file)} lies behind a link that leads out of the store; remove the link.")
-    return steps
+    # Every file goes unless the backup has it, except that the store keeps its identity.
+    wanted = {file: "" for file in store_files(store, place, [], secrets=True) if file != IDENTITY_FILE}
+    wanted.update(saved)
+    edits = {file: source for file, source in wanted.items() if _differs(archive, store.path(file), source)}
+    if INDEX_FILE in edits:
+        saved_index = _content(archive, edits[INDEX_FILE])
+        present_index = files.read(store.path(INDEX_FILE))
+        if not (index.is_foreign(saved_index) or index.is_foreign(present_index)):
+            del edits[INDEX_FILE]  # crumbs writes its own index anew.
+    for file in edits:
+        _check_stays_inside(store, file)
+    return edits
 
 
 def _check_format(archive: Archive, name: str) -> None:
@@ -100,32 +118,53 @@ def _check_format(archive: Archive, name: str) -> None:
         raise CrumbsError(f"{archive.path} holds a store of format {version}, which is newer; upgrade crumbs.")
 
 
+def _check_stays_inside(store: Store, file: str) -> None:
+    """Refuses a file behind a link out of the store. As in a backup, a folder at the store's top may be a link."""
+    top_folder, _, rest = file.partition("/")
+    if "/" not in rest:
+        return
+    real_folder = os.path.realpath(os.path.dirname(store.path(file)))
+    if not is_inside(real_folder, os.path.realpath(store.path(top_folder))):
+        raise CrumbsError(f"{store.path(file)} lies behind a link that leads out of the store; remove the link.")
+
+
+def _content(archive: Archive, source: str) -> bytes | None:
+    return archive.read(source) if source else None
+
+
 def _differs(archive: Archive, path: str, source: str) -> bool:
-    here = files.read(path)
-    return (None if here is None else checksum(here)) != archive.sums.get(source)
+    present = files.read(path)
+    if present is None:
+        return bool(source)
+    return checksum(present) != archive.checksums.get(source)
 
 
-def _row(path: str, source: str) -> dict[str, str]:
-    return {"action": "remove" if not source else "replace" if os.path.exists(path) else "add", "path": path}
+def _describe_edit(ctx: Context, name: str, source: str) -> RestoredFile:
+    path = path_in_home(ctx, name)
+    if not source:
+        return {"action": "remove", "path": path}
+    if os.path.exists(path):
+        return {"action": "replace", "path": path}
+    return {"action": "add", "path": path}
 
 
-def _apply(ctx: Context, archive: Archive, stores: dict[str, _Steps], loose: _Steps) -> dict[str, Any]:
+def _apply(ctx: Context, archive: Archive, stores: dict[str, _Sources], other_edits: _Sources) -> BackupData:
+    """Backs up the home as it is and then restores. Returns that backup, which is the way back."""
     ctx = as_one_change(ctx)
     files.make_folder(ctx.home)
     with backup_lock(ctx):
-        way_back: dict[str, Any] = make(ctx, WAY_BACK)["backup"]
+        way_back = make_backup(ctx, BackupContents(ctx), "before-restore")
         try:
             for place, saved in stores.items():
                 with Change(ctx, store_at(ctx, place), "backup restore") as change:
                     change.notes["way_back"] = way_back["name"]
-                    for file, source in _steps(archive, change.store, place, saved).items():
-                        change.put(file, archive.read(source) if source else None)
-            for target, source in loose.items():
-                path = at_home(ctx, target)
+                    for file, source in _edits_in_store(archive, change.store, place, saved).items():
+                        change.put(file, _content(archive, source))
+            for name, source in other_edits.items():
                 if source:
-                    files.write(path, archive.read(source))
+                    files.write(path_in_home(ctx, name), archive.read(source))
                 else:
-                    files.remove(path)
+                    files.remove(path_in_home(ctx, name))
         except CrumbsError as error:
             remedy = f"The restore stopped part way: run it again, or go back by restoring {way_back['name']}."
             raise type(error)(f"{error} {remedy}", way_back=way_back) from error

@@ -2,85 +2,116 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from crumbs.base.text import count
+from crumbs.history.results import ChangeData, DecayResult, ItemData, LapsingMemory, LogResult, UndoResult
 from crumbs.memories.wording import named
 from crumbs.model import times
 
-Data = dict[str, Any]
-
-_DOORS = {"cli": "", "mcp": " through MCP", "web": " in the web interface", "hook": " in a hook"}
+_INTERFACE_WORDS = {"mcp": " through MCP", "web": " in the web interface", "hook": " in a hook"}
 _MOST_LISTED = 20
+_HOUR = 3600
 
 
-def log(data: Data, now: float) -> str:
-    lines = [line for change in data["changes"] for line in (_heading(change, now), *_items(change))]
+def log(data: LogResult, now: float) -> str:
+    lines = []
+    for change in data["changes"]:
+        lines.append(_heading(change, now))
+        lines += _item_lines(change)
     if data["truncated"]:
         lines.append(f"There is more: add --before {data['changes'][-1]['id']}.")
     return "\n".join(lines) or "No changes are on record."
 
 
-def undo(data: Data, now: float) -> str:
-    old, new = data["undone"], data["change"]
-    what = f"{old['action']} {old['id']}, made {times.age(old['time'], now)} {_by(old)}"
-    if not new:
-        return "\n".join([f"Would undo {what}:", *_items(old)])
-    return "\n".join([f"Undid {what}; `crumbs undo {new['id']}` does it again.", *_items(new)])
+def undo(data: UndoResult, now: float) -> str:
+    undone = data["undone"]
+    change = data["change"]
+    what = f"{undone['action']} {undone['id']}, made {times.age(undone['time'], now)} {_by_whom(undone)}"
+    if not change:
+        return "\n".join([f"Would undo {what}:", *_item_lines(undone)])
+    return "\n".join([f"Undid {what}; `crumbs undo {change['id']}` does it again.", *_item_lines(change)])
 
 
-def decay(data: Data, now: float) -> str:
-    memories = data["memories"]
-    number = count(len(memories), "memory", "memories")
-    lines = ["Nothing has lapsed."]
-    if memories:
-        lines = [f"Would archive {number}:" if data["outcome"] == "planned" else f"Archived {number}:"]
-        lines += listed([f"{named(memory)}: {memory['reason']}" for memory in memories])
-        if data["outcome"] == "planned":
-            lines.append("`crumbs decay --apply` does it. The files stay, in the archive.")
-        else:
-            lines.append(f"`crumbs undo {data['change_id']}` brings them back, and `crumbs restore REF` one.")
+def decay(data: DecayResult, now: float) -> str:
+    number = count(len(data["memories"]), "memory", "memories")
+    rows = listed([f"{named(memory)}: {memory['reason']}" for memory in data["memories"]])
+    if data["outcome"] == "planned":
+        lines = [f"Would archive {number}:", *rows, "`crumbs decay --apply` does it. The files stay, in the archive."]
+    elif data["outcome"] == "archived":
+        way_back = f"`crumbs undo {data['change_id']}` brings them back, and `crumbs restore REF` one."
+        lines = [f"Archived {number}:", *rows, way_back]
+    else:
+        lines = ["Nothing has lapsed."]
     if data["next"]:
-        lines += ["Lapsing next:", *(f"  {lapse(memory, now)}" for memory in data["next"])]
+        lines.append("Lapsing next:")
+        lines += [f"  {lapse(memory, now)}" for memory in data["next"]]
     return "\n".join(lines)
 
 
-def lapse(memory: Data, now: float) -> str:
-    hours = (times.seconds(memory["lapses"]) - now) / 3600
-    when = f"in {round(hours / 24)} d" if hours >= 48 else f"in {round(hours)} h" if hours >= 1 else "within the hour"
-    return f"{named(memory)} " + (f"expires {when}" if memory["cause"] == "expiry" else f"decays {when} unless used")
+def lapse(memory: LapsingMemory, now: float) -> str:
+    hours = (times.seconds(memory["lapses"]) - now) / _HOUR
+    if hours >= 48:
+        when = f"in {round(hours / 24)} d"
+    elif hours >= 1:
+        when = f"in {round(hours)} h"
+    else:
+        when = "within the hour"
+    if memory["cause"] == "expiry":
+        return f"{named(memory)} expires {when}"
+    return f"{named(memory)} decays {when} unless used"
 
 
 def listed(rows: list[str]) -> list[str]:
-    more = len(rows) - _MOST_LISTED
-    return [f"  {row}" for row in rows[:_MOST_LISTED]] + [f"  … and {more:,} more, which --json lists."] * (more > 0)
+    """Indents the first rows, and counts the rest."""
+    lines = [f"  {row}" for row in rows[:_MOST_LISTED]]
+    if len(rows) > _MOST_LISTED:
+        lines.append(f"  … and {len(rows) - _MOST_LISTED:,} more, which --json lists.")
+    return lines
 
 
-def _heading(change: Data, now: float) -> str:
-    notes = [f"conversation {change['session']}"] * bool(change["session"])
-    notes += [f"undone by {change['undone_by']}"] * bool(change["undone_by"])
-    action = change["action"] + (f" of {change['undoes']}" if change["undoes"] else "")
-    heading = f"{change['id']}  {change['time']} ({times.age(change['time'], now)})  {action} {_by(change)}"
-    return ", ".join([heading, *notes])
+def _heading(change: ChangeData, now: float) -> str:
+    action = change["action"]
+    if change["undoes"]:
+        action += f" of {change['undoes']}"
+    heading = f"{change['id']}  {change['time']} ({times.age(change['time'], now)})  {action} {_by_whom(change)}"
+    if change["session"]:
+        heading += f", conversation {change['session']}"
+    if change["undone_by"]:
+        heading += f", undone by {change['undone_by']}"
+    return heading
 
 
-def _by(change: Data) -> str:
+def _by_whom(change: ChangeData) -> str:
+    who = change["who"]
     if change["door"] == "worker":
-        return "in the background" + (f" for {change['who']}" if change["who"] else "")
-    who = {"user": "the user", None: "an agent or a script" if change["door"] == "cli" else "an agent"}
-    return f"by {who.get(change['who'], change['who'])}{_DOORS.get(change['door'], '')}"
+        return f"in the background for {who}" if who else "in the background"
+    if who == "user":
+        who = "the user"
+    elif who is None:
+        who = "an agent or a script" if change["door"] == "cli" else "an agent"
+    return f"by {who}{_INTERFACE_WORDS.get(change['door'], '')}"
 
 
-def _items(change: Data) -> list[str]:
+def _item_lines(change: ChangeData) -> list[str]:
     lines = []
     for item in change["items"]:
-        words = [item["what"], item["scope"] * (item["scope"] != "project"), item["type"]]
-        title = f'"{item["title"]}"' if item["type"] else item["title"]
-        words += [item["id"], title]
-        if item["what"] == "erased" and change["action"] != "erase":
-            words = [f"{item['id']}, which has since been erased"]
-        words += [f"({', '.join(item['fields'])})"] * bool(item["fields"])
-        lines.append("    " + " ".join(filter(None, words)))
-        lines += [f"        {line}" for line in (item["diff"] or "").splitlines()]
-    more = change["total"] - len(change["items"])
-    return lines + [f"    … and {more:,} more, which `crumbs log {change['id']}` shows."] * bool(more)
+        lines.append(f"    {_describe_item(item, change['action'])}")
+        if item["diff"]:
+            lines += [f"        {line}" for line in item["diff"].splitlines()]
+    if more := change["total"] - len(change["items"]):
+        lines.append(f"    … and {more:,} more, which `crumbs log {change['id']}` shows.")
+    return lines
+
+
+def _describe_item(item: ItemData, action: str) -> str:
+    if item["what"] == "erased" and action != "erase":
+        return f"{item['id']}, which has since been erased"
+    words: list[str | None] = [item["what"]]
+    if item["scope"] != "project":
+        words.append(item["scope"])
+    if item["type"]:
+        words += [item["type"], item["id"], f'"{item["title"]}"']
+    else:
+        words += [item["id"], item["title"]]
+    if item["fields"]:
+        words.append(f"({', '.join(item['fields'])})")
+    return " ".join(word for word in words if word)

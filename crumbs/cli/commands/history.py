@@ -1,9 +1,9 @@
-"""log and undo"""
+"""The `log` and `undo` commands."""
 
 from __future__ import annotations
 
 from crumbs.cli.command import Command, Operand, Option
-from crumbs.history import wording as history
+from crumbs.history import wording
 from crumbs.history.log import log
 from crumbs.history.undo import undo
 from crumbs.model.memory import SCOPES
@@ -13,7 +13,7 @@ COMMANDS = (
         "log",
         "Show who changed what, and when.",
         log,
-        lambda data, ctx: history.log(data, ctx.clock()),
+        lambda data, ctx: wording.log(data, ctx.clock()),
         [
             Operand("ref", "A memory, or the id of one change to show in full.", takes="words", optional=True),
             Option("--session", "Only what this conversation wrote. The start of its id will do.", "ID"),
@@ -30,7 +30,7 @@ COMMANDS = (
         "undo",
         "Revert the last change, or a named one.",
         undo,
-        lambda data, ctx: history.undo(data, ctx.clock()),
+        lambda data, ctx: wording.undo(data, ctx.clock()),
         [
             Operand("ref", "A change's id, or a memory whose last change is meant.", takes="words", optional=True),
             Option("--dry-run", "Say what would be undone."),
