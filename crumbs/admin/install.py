@@ -1,12 +1,12 @@
-"""Wiring agents to crumbs."""
+"""Wires agents to crumbs."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
-from typing import Any
 
+from crumbs.admin.results import InstallResult, LauncherReport, WiringResult
 from crumbs.base.context import Context
 from crumbs.base.errors import CrumbsError
 from crumbs.base.locks import Lock
@@ -16,8 +16,11 @@ from crumbs.install.apply import apply_install
 from crumbs.install.launcher import Launcher
 from crumbs.install.ledger import InstallLedger
 from crumbs.install.plan import plan_install
+from crumbs.install.results import AgentReport, FileReport
 from crumbs.install.site import InstallSite
 from crumbs.sharing.roots import register_found
+
+_LOCK_SECONDS = 30
 
 
 def install(
@@ -28,48 +31,68 @@ def install(
     local: bool = False,
     dry_run: bool = False,
     backend: str | None = None,
-) -> dict[str, Any]:
-    """With neither `agents` nor `all`, it wires those that it detects."""
+) -> InstallResult:
+    """Wires the named agents, or all of them. With neither `agents` nor `all`, it wires those that it detects."""
     sites = []
     for site in sites_for(ctx, agents, local=local, all=all, rebind=True):
-        if any(piece.places(local) for piece in site.agent.pieces):
-            sites += [site] if agents or all or site.is_detected() else []
-        elif agents:
+        has_place = any(piece.places(local) for piece in site.agent.pieces)
+        if agents and not has_place:
             raise CrumbsError(f"{site.agent.title} has no settings for one project; install it without --local.")
-    # First, so that a wrong name stops it before any agent's file changes.
-    chosen = choose_backend(ctx, backend) if backend is not None and not dry_run else None
-    done = wire(ctx, sites, dry_run=dry_run)
+        if has_place and (agents or all or site.is_detected()):
+            sites.append(site)
+
+    # The backend comes first, so that a wrong name stops the install before any agent's file changes.
+    chosen = None
+    if backend is not None and not dry_run:
+        chosen = choose_backend(ctx, backend)
+    wiring = wire(ctx, sites, dry_run=dry_run)
     roots = register_found(ctx, dry_run=dry_run) if sites else []
-    return done | {"changed": done["changed"] or bool(roots), "backend": chosen, "roots": roots}
+    if roots:
+        wiring["changed"] = True
+    return {**wiring, "backend": chosen, "roots": roots}
 
 
-def wire(ctx: Context, sites: list[InstallSite], *, dry_run: bool = False) -> dict[str, Any]:
-    launcher, reports = Launcher(ctx), []
-    action = "unchanged"
+def wire(ctx: Context, sites: list[InstallSite], *, dry_run: bool = False) -> WiringResult:
+    """Writes the launcher, and each site's files."""
+    launcher = Launcher(ctx)
+    launcher_report: LauncherReport = {"path": launcher.path, "action": "unchanged"}
+    reports = []
     with install_lock(ctx, is_needed=bool(sites) and not dry_run):
         ledger = InstallLedger(ctx)
         if sites and not launcher.is_current():
-            action = "update" if os.path.exists(launcher.path) else "create"
+            launcher_report["action"] = "update" if os.path.exists(launcher.path) else "create"
             if not dry_run:
                 launcher.write()
         for site in sites:
             plans = plan_install(site)
             if not dry_run:
                 apply_install(site, plans, ledger)
-            reports.append(report(site, plans, site.notes() if any(plan.new != plan.old for plan in plans) else ()))
-    return outcome(reports, launcher, action, dry_run)
+            notes = site.notes() if any(plan.is_change for plan in plans) else []
+            reports.append(report(site, plans, notes))
+    return wiring_result(reports, launcher_report, dry_run=dry_run)
 
 
 def install_lock(ctx: Context, *, is_needed: bool) -> AbstractContextManager[object]:
-    return Lock(ctx.state("locks", "install"), 30) if is_needed else nullcontext()
+    """Returns the lock that installs and uninstalls share. Taking it makes a file, which a dry run must not do."""
+    if not is_needed:
+        return nullcontext()
+    return Lock(ctx.state("locks", "install"), _LOCK_SECONDS)
 
 
-def outcome(reports: list[dict[str, Any]], launcher: Launcher, action: str, dry_run: bool) -> dict[str, Any]:
-    actions = {action, *(file["action"] for agent in reports for file in agent["files"])}
+def wiring_result(reports: list[AgentReport], launcher: LauncherReport, *, dry_run: bool) -> WiringResult:
+    actions = {file["action"] for file in files_of(reports)}
+    actions.add(launcher["action"])
     return {
         "ok": "refused" not in actions,
         "dry_run": dry_run,
         "changed": bool(actions & {"create", "update", "remove"}),
-        "launcher": {"path": launcher.path, "action": action},
+        "launcher": launcher,
         "agents": reports,
     }
+
+
+def files_of(reports: list[AgentReport]) -> list[FileReport]:
+    found = []
+    for agent in reports:
+        found += agent["files"]
+    return found

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 import re
+from collections import Counter
+from typing import NamedTuple
 
 from crumbs import __version__
 from crumbs.assets import PACKAGE
@@ -20,6 +22,13 @@ from crumbs.model.index import render_index
 from crumbs.store.projects import find_project, identities
 
 _SHORTEST_TOKEN = 16
+_TOKEN_BYTES = 32
+_GROUP_OR_OTHERS = 0o077
+
+
+class BearerToken(NamedTuple):
+    token: str
+    path: str  # The file that holds it.
 
 
 def has_project(ctx: Context) -> bool:
@@ -30,101 +39,134 @@ def has_project(ctx: Context) -> bool:
 
 
 def project_names(ctx: Context) -> list[str]:
-    """What to call each known project: its plain name, or its store's where several share that."""
+    """Returns a name for each known project: its plain name, or its store's name if several share the plain one."""
     stores = list(_known_folders(ctx))
-    plain = [_plain_name(store) for store in stores]
-    return [name if plain.count(name) == 1 else store for name, store in zip(plain, stores, strict=True)]
+    uses = Counter(_plain_name(store) for store in stores)
+    names = []
+    for store in stores:
+        plain = _plain_name(store)
+        names.append(plain if uses[plain] == 1 else store)
+    return names
 
 
 def project_folder(ctx: Context, project: str) -> str:
-    """The folder of the known project with this name, or else the folder that it spells in full.
+    """Returns the folder of the known project with this name, or else the folder whose full path this is.
 
     A relative path is refused: a server's own folder is nowhere in particular, and `dev` must not mean /dev.
     """
-    known, wanted = _known_folders(ctx), project.strip().casefold()
-    matches = {
-        store: folder
-        for store, folder in known.items()
-        if wanted in (store.casefold(), _plain_name(store).casefold(), os.path.basename(folder).casefold())
-    }
+    wanted = project.strip().casefold()
+    matches = {}
+    for store, folder in _known_folders(ctx).items():
+        names = (store, _plain_name(store), os.path.basename(folder))
+        if any(name.casefold() == wanted for name in names):
+            matches[store] = folder
     if len(matches) > 1:
         choices = ", ".join(f"{store} ({folder})" for store, folder in matches.items())
         raise CrumbsError(f"The project {project!r} could be {choices}; give one of those names or folders.")
-    folder = next(iter(matches.values()), ctx.absolute(project))
-    if not (os.path.isdir(folder) and (matches or os.path.isabs(project) or project.startswith("~"))):
-        names = shorten(", ".join(project_names(ctx)), 600)
-        remedy = "give a folder's full path" + f", or one of {names}" * bool(names)
-        raise NotFound(f"There is no project or folder {shorten(project, 200)!r}; {remedy}.")
-    return folder
+    if matches:
+        (folder,) = matches.values()
+        return folder
+
+    folder = ctx.absolute(project)
+    is_full_path = os.path.isabs(project) or project.startswith("~")
+    if is_full_path and os.path.isdir(folder):
+        return folder
+    remedy = "give a folder's full path"
+    known = shorten(", ".join(project_names(ctx)), 600)
+    if known:
+        remedy += f", or one of {known}"
+    raise NotFound(f"There is no project or folder {shorten(project, 200)!r}; {remedy}.")
 
 
 def live_session(ctx: Context) -> str:
-    """The conversation that the host's environment names, unless that has ended, as it has after /clear."""
+    """Returns the conversation that the host's environment names, or "" if that has ended, as it has after /clear."""
     named = presence.named(ctx)
     return named.session if named else ""
 
 
 def index_text(ctx: Context, scope: str) -> str:
-    """What MEMORY.md holds once it has caught up with the files."""
+    """Returns what MEMORY.md holds once it has caught up with the files."""
     with View(ctx, scope) as view:
-        return decode(render_index(line for catalog in view.catalogs for line in catalog.index_lines(view.now)))
+        lines = []
+        for catalog in view.catalogs:
+            lines += catalog.index_lines(view.now)
+    return decode(render_index(lines))
 
 
 def memory_text(ctx: Context, id: str) -> str:
+    """Returns the whole file of the memory with exactly this id."""
     with View(ctx) as view:
-        found = [memory for catalog in view.catalogs for memory in catalog.with_id(without_surrogates(id))]
+        found = []
+        for catalog in view.catalogs:
+            found += catalog.with_id(without_surrogates(id))
     if not found:
         raise NotFound(f"No memory has the id {shorten(id, 80)!r}.")
     return decode(files.read(found[0].path) or b"")
 
 
-def bearer_token(ctx: Context, *, read_only: bool) -> tuple[str, str]:
-    """The token for HTTP and its file, made at first use. It opens no other project, and a reader's cannot write."""
-    name = store_for(ctx, "project").key + ".read-only" * read_only
+def bearer_token(ctx: Context, *, read_only: bool) -> BearerToken:
+    """Returns the token for serving over HTTP, which is made at first use.
+
+    Each project has its own, and a read-only server has another, so that a token opens no more than it was given for.
+    """
+    name = store_for(ctx, "project").key
+    if read_only:
+        name += ".read-only"
     path = ctx.state("tokens", name)
     if not os.path.exists(path):
         with Lock(ctx.state("locks", "tokens"), ctx.settings["store.lock_wait"]):
             if not os.path.exists(path):
-                files.write(path, os.urandom(32).hex().encode() + b"\n")
+                files.write(path, os.urandom(_TOKEN_BYTES).hex().encode() + b"\n")
     token = decode(files.read(path) or b"").strip()
-    if os.name != "nt" and os.stat(path).st_mode & 0o077:
+    if os.name != "nt" and os.stat(path).st_mode & _GROUP_OR_OTHERS:
         raise CrumbsError(f"Other users have access to the token in {path}; delete that file to get a new one.")
-    if not re.fullmatch(rf"[!-~]{{{_SHORTEST_TOKEN},}}", token):
+    if len(token) < _SHORTEST_TOKEN or not re.fullmatch(r"[!-~]+", token):
         raise CrumbsError(
             f"{path} holds no token of {_SHORTEST_TOKEN} or more ASCII characters; delete that file to get a new one."
         )
-    return token, path
+    return BearerToken(token, path)
 
 
 def newer_version(ctx: Context, since: float) -> str:
-    """The version that a restart would run, if it is newer than this process, which started at `since`."""
+    """Returns the version that a restart would run, or "" if that is no newer. This process started at `since`."""
     try:
-        source = decode(files.read(os.path.join(_installed_package(ctx, since), "__init__.py")) or b"")
+        path = os.path.join(_installed_package(ctx, since), "__init__.py")
+        source = decode(files.read(path) or b"")
     except Unreachable:
         return ""
     found = re.search(r'^__version__ = "([\w.+-]+)"', source, re.MULTILINE)
-    return found[1] if found and _release(found[1]) > _release(__version__) else ""
+    if found and _release_numbers(found[1]) > _release_numbers(__version__):
+        return found[1]
+    return ""
 
 
 def _installed_package(ctx: Context, since: float) -> str:
-    """An upgrade replaces this package where it is, or points the launcher at another."""
+    """Returns the package that a restart would run. An upgrade replaces this one, or points the launcher at another."""
     launcher = Launcher(ctx)
     try:
-        is_repointed = os.path.getmtime(launcher.path) > since
+        is_rewritten = os.path.getmtime(launcher.path) > since
     except OSError:
-        is_repointed = False
-    return os.path.dirname(launcher.named().get("program", "") if is_repointed else "") or PACKAGE
+        is_rewritten = False
+    if not is_rewritten:
+        return PACKAGE
+    program = launcher.named().get("program", "")
+    return os.path.dirname(program) or PACKAGE
 
 
-def _release(version: str) -> list[int]:
+def _release_numbers(version: str) -> list[int]:
     return [int(number) for number in re.findall(r"\d+", version)[:3]]
 
 
 def _known_folders(ctx: Context) -> dict[str, str]:
-    """Each store's name, with the first of its project's folders that still exists."""
-    found = ((os.path.basename(i.root), next(filter(os.path.isdir, i.paths), "")) for i in identities(ctx))
-    return {store: folder for store, folder in found if folder}
+    """Returns, by each store's name, the first of its project's folders that still exists."""
+    found = {}
+    for identity in identities(ctx):
+        existing = [folder for folder in identity.paths if os.path.isdir(folder)]
+        if existing:
+            found[os.path.basename(identity.root)] = existing[0]
+    return found
 
 
 def _plain_name(store: str) -> str:
+    """Returns a store's name without the digest that ends it."""
     return store.rpartition("-")[0] or store

@@ -1,12 +1,12 @@
-"""Taking crumbs out of agents' settings, and on request off the machine."""
+"""Takes crumbs out of agents' settings and, on request, off the machine."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Sequence
-from typing import Any
 
-from crumbs.admin.install import install_lock, outcome
+from crumbs.admin.install import files_of, install_lock, wiring_result
+from crumbs.admin.results import LauncherReport, UninstallResult
 from crumbs.base import files
 from crumbs.base.context import Context
 from crumbs.base.errors import CrumbsError, UsageError
@@ -16,14 +16,28 @@ from crumbs.install.descriptor import agent_names
 from crumbs.install.launcher import NAMES, Launcher
 from crumbs.install.ledger import InstallLedger
 from crumbs.install.plan import is_wired, plan_uninstall
+from crumbs.install.results import AgentReport
 from crumbs.install.site import InstallSite
 from crumbs.store.layout import IDENTITY_FILE
 from crumbs.tasks.commits import remove_all_hooks
 
+# All that crumbs puts directly in CRUMBS_HOME.
 _IN_HOME = {
-    *("config.toml", "roots.json", "sync.json", "sources.json", "global", "projects", "profiles", "state", "bin"),
-    *(".gitignore", ".gitattributes", ".git"),
+    "config.toml",
+    "roots.json",
+    "sync.json",
+    "sources.json",
+    "global",
+    "projects",
+    "profiles",
+    "state",
+    "bin",
+    ".gitignore",
+    ".gitattributes",
+    ".git",
 }
+# Other programs have a folder called state/ too, but not with one of these in it.
+_ONLY_IN_OUR_STATE = ("installed.json", "heartbeats", "crumbs.log")
 
 
 def uninstall(
@@ -34,38 +48,43 @@ def uninstall(
     local: bool = False,
     dry_run: bool = False,
     purge: bool = False,
-) -> dict[str, Any]:
-    """With no `agents`, every one. `purge` unwires every known project too, then deletes CRUMBS_HOME."""
-    if purge and (agents or local):
-        raise UsageError("--purge deletes what all agents and projects share; leave out --agent and --local.")
-    if purge and ctx.profile:
-        raise UsageError(f"--purge deletes every profile, not only {ctx.profile}; see `crumbs profile remove`.")
+) -> UninstallResult:
+    """Unwires the named agents, or else all. `purge` unwires every known project too, then deletes CRUMBS_HOME."""
     if purge:
-        _check_is_home(ctx)
-    chosen, launcher = sites_for(ctx, agents, local=local, all=all), Launcher(ctx)
-    reports = []
+        _check_purge(ctx, is_narrowed=bool(agents) or local)
+    chosen = sites_for(ctx, agents, local=local, all=all)
+    launcher = Launcher(ctx)
+    launcher_report: LauncherReport = {"path": launcher.path, "action": "unchanged"}
+    git_hooks = []
+
     with install_lock(ctx, is_needed=os.path.isdir(ctx.home) and not dry_run):
         ledger = InstallLedger(ctx)
         known = _known_sites(ctx, ledger)
-        for site in known if purge else chosen:
-            plans = plan_uninstall(site, ledger)
-            if not dry_run and (plans or _key(site) in ledger.sites()):
-                apply_uninstall(site, plans, ledger)
-            reports += [report(site, plans)] if plans or agents else []
-        done = set(map(_key, known if purge else chosen))
-        remaining = [site for site in known if _key(site) not in done and is_wired(site)]
-        is_clean = outcome(reports, launcher, "unchanged", dry_run)["ok"]
-        action = "remove" if is_clean and not remaining and os.path.exists(launcher.path) else "unchanged"
-        git_hooks = remove_all_hooks(ctx, dry_run=dry_run) if is_clean and not remaining else []
+        if purge:
+            chosen = known
+        reports = [_unwire(site, ledger, dry_run=dry_run) for site in chosen]
+        if not agents:  # An agent that was not wired is worth a mention only if the user named it.
+            reports = [agent for agent in reports if agent["files"]]
+
+        unwired = {site.key for site in chosen}
+        remaining = [site for site in known if site.key not in unwired and is_wired(site)]
+        is_complete = not any(file["action"] == "refused" for file in files_of(reports))
+        if is_complete and not remaining:  # Nothing calls the launcher any more.
+            if os.path.exists(launcher.path):
+                launcher_report["action"] = "remove"
+            git_hooks = remove_all_hooks(ctx, dry_run=dry_run)
         if not dry_run:
-            _forget_heartbeats(ctx, {name for name, _ in done} - {site.agent.name for site in remaining})
-            if action == "remove":
+            still_wired = {site.agent.name for site in remaining}
+            _forget_heartbeats(ctx, {site.agent.name for site in chosen} - still_wired)
+            if launcher_report["action"] == "remove":
                 launcher.remove()
-    is_purged = purge and is_clean and os.path.isdir(ctx.home)
+
+    is_purged = purge and is_complete and os.path.isdir(ctx.home)
     if is_purged and not dry_run:
         files.remove_tree(os.path.realpath(ctx.home))
-        files.remove(ctx.home)  # If it was a link.
-    return outcome(reports, launcher, action, dry_run) | {
+        files.remove(ctx.home)  # It is still there if it was a link.
+    return {
+        **wiring_result(reports, launcher_report, dry_run=dry_run),
         "git_hooks": git_hooks,
         "home": ctx.home,
         "purged": is_purged,
@@ -73,49 +92,82 @@ def uninstall(
     }
 
 
-def _key(site: InstallSite) -> tuple[str, str]:
-    return site.agent.name, site.project
+def _unwire(site: InstallSite, ledger: InstallLedger, *, dry_run: bool) -> AgentReport:
+    plans = plan_uninstall(site, ledger)
+    if not dry_run and (plans or site.key in ledger.sites()):
+        apply_uninstall(site, plans, ledger)
+    return report(site, plans)
 
 
 def _known_sites(ctx: Context, ledger: InstallLedger) -> list[InstallSite]:
-    """Those in view, and those in other projects that the ledger names."""
-    sites, names = sites_in_view(ctx), agent_names()
+    """Returns the sites of the user and of this project, and those in other projects that the ledger names."""
+    sites = {site.key: site for site in sites_in_view(ctx)}
+    names = agent_names()
     for agent, project in ledger.sites():
         if agent in names and os.path.isdir(project) and checkout_at(ctx.at(project)):
-            sites += sites_for(ctx.at(project), [agent], local=True)
-    return list({_key(site): site for site in sites}.values())
+            for site in sites_for(ctx.at(project), [agent], local=True):
+                sites[site.key] = site
+    return list(sites.values())
 
 
 def _forget_heartbeats(ctx: Context, agents: set[str]) -> None:
     for name in files.names_in(ctx.state("heartbeats")):
-        if name.partition(".")[0] in agents:
+        agent = name.partition(".")[0]
+        if agent in agents:
             files.discard(ctx.state("heartbeats", name))
 
 
-def _check_is_home(ctx: Context) -> None:
-    """A mistyped CRUMBS_HOME must never cost someone another folder, even one that crumbs has written to."""
+def _check_purge(ctx: Context, *, is_narrowed: bool) -> None:
+    if is_narrowed:
+        raise UsageError("--purge deletes what all agents and projects share; leave out --agent and --local.")
+    if ctx.profile:
+        raise UsageError(f"--purge deletes every profile, not only {ctx.profile}; see `crumbs profile remove`.")
+    reason = _reason_not_to_purge(ctx)
+    if reason:
+        remedy = "check CRUMBS_HOME, or delete the folder yourself"
+        raise CrumbsError(f"{ctx.home} is not purged, because {reason}; {remedy}.")
 
-    def inside(*parts: str) -> list[str]:
-        return [name for name in files.names_in(os.path.join(ctx.home, *parts)) if name != ".DS_Store"]
 
-    def is_store(*parts: str) -> bool:
-        return IDENTITY_FILE in inside(*parts) or set(inside(*parts)) <= {"memory"}
+def _reason_not_to_purge(ctx: Context) -> str:
+    """Returns why the home may not be ours alone, or "".
 
-    strangers = [name for name in inside() if name not in _IN_HOME]
-    strangers += [f"bin/{name}" for name in inside("bin") if name not in NAMES]
-    strangers += ["global"] * (not is_store("global"))
-    for name in inside("projects"):
-        is_ours = os.path.isdir(os.path.join(ctx.home, "projects", name)) and is_store("projects", name)
-        strangers += [f"projects/{name}"] * (not is_ours)
-    stores = [("global",), *(("projects", name) for name in inside("projects"))]
-    has_proof = any(IDENTITY_FILE in inside(*store) for store in stores) or bool(inside("bin"))
-    has_proof = has_proof or not {"installed.json", "heartbeats", "crumbs.log"}.isdisjoint(inside("state"))
+    A mistyped CRUMBS_HOME must never cost someone another folder, even one that crumbs has written to.
+    """
     if os.path.realpath(ctx.home) == os.path.realpath(ctx.user_home):
-        reason = "it is your home folder"
-    elif strangers:
-        reason = f"it holds {strangers[0]}, which crumbs did not make"
-    elif inside() and not has_proof:
-        reason = "nothing in it shows that crumbs made it"
-    else:
-        return
-    raise CrumbsError(f"{ctx.home} is not purged, because {reason}; check CRUMBS_HOME, or delete the folder yourself.")
+        return "it is your home folder"
+    foreign = _foreign_entries(ctx.home)
+    if foreign:
+        return f"it holds {foreign[0]}, which crumbs did not make"
+    if _names_in(ctx.home) and not _was_made_by_crumbs(ctx.home):
+        return "nothing in it shows that crumbs made it"
+    return ""
+
+
+def _foreign_entries(home: str) -> list[str]:
+    foreign = [name for name in _names_in(home) if name not in _IN_HOME]
+    foreign += [f"bin/{name}" for name in _names_in(home, "bin") if name not in NAMES]
+    if not _could_be_store(os.path.join(home, "global")):
+        foreign.append("global")
+    for name in _names_in(home, "projects"):
+        folder = os.path.join(home, "projects", name)
+        if not (os.path.isdir(folder) and _could_be_store(folder)):
+            foreign.append(f"projects/{name}")
+    return foreign
+
+
+def _could_be_store(folder: str) -> bool:
+    names = _names_in(folder)
+    return IDENTITY_FILE in names or set(names) <= {"memory"}
+
+
+def _was_made_by_crumbs(home: str) -> bool:
+    """True if the home has a launcher, a store's identity file, or state that only crumbs keeps."""
+    if _names_in(home, "bin") or IDENTITY_FILE in _names_in(home, "global"):
+        return True
+    if any(IDENTITY_FILE in _names_in(home, "projects", name) for name in _names_in(home, "projects")):
+        return True
+    return any(name in _ONLY_IN_OUR_STATE for name in _names_in(home, "state"))
+
+
+def _names_in(*parts: str) -> list[str]:
+    return [name for name in files.names_in(os.path.join(*parts)) if name != ".DS_Store"]

@@ -1,13 +1,13 @@
-"""What doctor says about each agent and the launcher. Installed does not mean running, so it tells both."""
+"""Doctor's checks of the launcher and of each agent: whether it is wired, and whether its hooks really run."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
-from crumbs.admin.install import wire
+from crumbs.admin.install import files_of, wire
+from crumbs.admin.results import AgentHealth
 from crumbs.base import files
 from crumbs.base.context import Context
 from crumbs.core.roots import profiles
@@ -24,100 +24,146 @@ _FIX = "`crumbs doctor --fix`"
 
 
 @dataclass(frozen=True)
-class Agent:
-    """`site` is the user's. `wired` has the plans for it and for this project, where install has been."""
+class SitePlans:
+    """A site where install has been, with what installing again would do there."""
 
     site: InstallSite
-    wired: list[tuple[InstallSite, list[FilePlan]]]
-    last_runs: dict[str, str | None]
+    plans: list[FilePlan]
 
-    def data(self) -> dict[str, Any]:
+
+@dataclass(frozen=True)
+class SurveyedAgent:
+    user_site: InstallSite
+    wired: list[SitePlans]  # The user's site, this project's, both or neither.
+    last_runs: dict[str, str | None]  # When each event's hook last ran.
+
+    @property
+    def name(self) -> str:
+        return self.user_site.agent.name
+
+    def wired_sites(self) -> list[InstallSite]:
+        return [each.site for each in self.wired]
+
+    def plans(self) -> list[FilePlan]:
+        found = []
+        for each in self.wired:
+            found += each.plans
+        return found
+
+    def data(self) -> AgentHealth:
         return {
-            "agent": self.site.agent.name,
-            "detected": self.site.is_detected(),
+            "agent": self.name,
+            "detected": self.user_site.is_detected(),
             "wired": bool(self.wired),
-            "scopes": ["local" if site.checkout else "user" for site, _ in self.wired],
-            "outdated": any(plan.new != plan.old for _, plans in self.wired for plan in plans),
+            "scopes": ["local" if site.checkout else "user" for site in self.wired_sites()],
+            "outdated": any(plan.is_change for plan in self.plans()),
             "hooks": self.last_runs,
         }
 
 
-def survey(ctx: Context) -> list[Agent]:
-    """An agent that has lost every piece still counts as wired if the ledger has it and the agent is there."""
-    agents: dict[str, Agent] = {}
+def survey(ctx: Context) -> list[SurveyedAgent]:
+    """Looks at every agent. One that has lost every piece counts as wired if it is in the ledger and still detected."""
+    agents: dict[str, SurveyedAgent] = {}
     recorded = InstallLedger(ctx).sites()
     for site in sites_in_view(ctx):
         name = site.agent.name
         if name not in agents:
-            agents[name] = Agent(site, [], _last_runs(site))
-        if is_wired(site) or ((name, site.project) in recorded and site.is_detected()):
-            agents[name].wired.append((site, plan_install(site)))
+            agents[name] = SurveyedAgent(site, [], _last_runs(site))
+        if is_wired(site) or (site.key in recorded and site.is_detected()):
+            agents[name].wired.append(SitePlans(site, plan_install(site)))
     return list(agents.values())
 
 
 def repair(ctx: Context) -> list[str]:
     """Installs again wherever install has been, and nowhere new. Returns the files that it wrote."""
-    done = wire(ctx, [site for agent in survey(ctx) for site, _ in agent.wired])
-    changes = [done["launcher"], *(file for agent in done["agents"] for file in agent["files"])]
-    return [change["path"] for change in changes if change["action"] in ("create", "update")]
+    sites = []
+    for agent in survey(ctx):
+        sites += agent.wired_sites()
+    result = wire(ctx, sites)
+    written = []
+    if result["launcher"]["action"] != "unchanged":
+        written.append(result["launcher"]["path"])
+    written += [file["path"] for file in files_of(result["agents"]) if file["action"] in ("create", "update")]
+    return written
 
 
-def check_agents(ctx: Context, agents: list[Agent]) -> Iterator[Finding]:
+def check_agents(ctx: Context, agents: list[SurveyedAgent]) -> Iterator[Finding]:
     if any(agent.wired for agent in agents):
         yield _check_launcher(Launcher(ctx))
-    findings = [finding for agent in agents for finding in _check_agent(agent)]
-    yield from findings or [Finding("warning", "agents", "none is detected; name yours: `crumbs install --agent NAME`")]
+    findings: list[Finding] = []
+    for agent in agents:
+        findings += _check_wired_agent(ctx, agent) if agent.wired else _check_unwired_agent(ctx, agent)
+    if not findings:
+        yield Finding("warning", "agents", "none is detected; name yours: `crumbs install --agent NAME`")
+    yield from findings
 
 
 def _check_launcher(launcher: Launcher) -> Finding:
     named = launcher.named()
-    python, program = named.get("python", ""), named.get("program", "")
-    if not os.path.exists(launcher.path):
-        trouble = "it is missing"
-    elif not (python and program):
-        trouble = "it is damaged"
-    elif not os.access(launcher.path, os.X_OK):
-        trouble = "it is not executable"
-    elif not os.access(python, os.X_OK):
-        trouble = f"its Python, {python}, is gone"
-    elif not os.path.exists(program):
-        trouble = f"its crumbs, {os.path.dirname(program)}, is gone"
-    else:
-        starts = f"it starts {os.path.dirname(program)} with {python}"
-        if launcher.is_current():
-            return Finding("ok", "launcher", starts, launcher.path)
-        if launcher.has_outdated_copy():
-            starts = "agents run an outdated copy of crumbs, kept because macOS protects the folder it is installed in"
-        return Finding("warning", "launcher", f"{starts}; {_FIX} brings it in line with this crumbs", launcher.path)
-    message = f"{trouble}, so agents cannot start crumbs; {_FIX} writes it anew"
-    return Finding("problem", "launcher", message, launcher.path)
+    python = named.get("python", "")
+    program = named.get("program", "")
+    fault = _launcher_fault(launcher.path, python, program)
+    if fault:
+        message = f"{fault}, so agents cannot start crumbs; {_FIX} writes it anew"
+        return Finding("problem", "launcher", message, launcher.path)
+
+    state = f"it starts {os.path.dirname(program)} with {python}"
+    if launcher.is_current():
+        return Finding("ok", "launcher", state, launcher.path)
+    if launcher.has_outdated_copy():
+        state = "agents run an outdated copy of crumbs, kept because macOS protects the folder it is installed in"
+    return Finding("warning", "launcher", f"{state}; {_FIX} brings it in line with this crumbs", launcher.path)
 
 
-def _check_agent(agent: Agent) -> Iterator[Finding]:
-    name, now = agent.site.agent.name, agent.site.ctx.clock()
-    ran = ", ".join(f"{event} {times.age(time, now)}" for event, time in agent.last_runs.items() if time)
-    if not agent.wired:
-        if ran:
-            yield Finding("ok", name, f"not wired itself, but a plugin's or another agent's hooks ran in it: {ran}")
-        elif agent.site.is_detected():
-            yield Finding("warning", name, f"detected but not wired; run `crumbs install --agent {name}`")
-        return
-    troubles = [finding for _, plans in agent.wired for plan in plans for finding in _check_file(name, plan)]
-    scopes = " and ".join("this project" if site.checkout else "the user" for site, _ in agent.wired)
-    is_whole = all(finding.level == "ok" for finding in troubles)
-    for profile in {site.profile for site, _ in agent.wired} - {"", *profiles(agent.site.ctx)}:
-        yield Finding("problem", name, f"it is bound to the profile {profile}, which is gone; add it, or uninstall")
-    if len({site.profile for site, _ in agent.wired}) > 1:
+def _launcher_fault(script: str, python: str, program: str) -> str:
+    """Returns why the launcher cannot start crumbs, or "" if it can."""
+    if not os.path.exists(script):
+        return "it is missing"
+    if not (python and program):
+        return "it is damaged"
+    if not os.access(script, os.X_OK):
+        return "it is not executable"
+    if not os.access(python, os.X_OK):
+        return f"its Python, {python}, is gone"
+    if not os.path.exists(program):
+        return f"its crumbs, {os.path.dirname(program)}, is gone"
+    return ""
+
+
+def _check_unwired_agent(ctx: Context, agent: SurveyedAgent) -> Iterator[Finding]:
+    name = agent.name
+    ran = _describe_runs(ctx, agent)
+    if ran:
+        yield Finding("ok", name, f"not wired itself, but a plugin's or another agent's hooks ran in it: {ran}")
+    elif agent.user_site.is_detected():
+        yield Finding("warning", name, f"detected but not wired; run `crumbs install --agent {name}`")
+
+
+def _check_wired_agent(ctx: Context, agent: SurveyedAgent) -> Iterator[Finding]:
+    about_files: list[Finding] = []
+    for plan in agent.plans():
+        about_files += _check_file(agent.name, plan)
+    scopes = ["this project" if site.checkout else "the user" for site in agent.wired_sites()]
+    summary = f"wired for {' and '.join(scopes)}"
+    if all(finding.level == "ok" for finding in about_files):
+        summary += ", and up to date"
+
+    yield from _check_profiles(ctx, agent)
+    yield Finding("ok", agent.name, summary)
+    yield from about_files
+    yield from _check_runs(ctx, agent)
+
+
+def _check_profiles(ctx: Context, agent: SurveyedAgent) -> Iterator[Finding]:
+    name = agent.name
+    bound = {site.profile for site in agent.wired_sites()}
+    existing = profiles(ctx)
+    for profile in bound:
+        if profile and profile not in existing:
+            yield Finding("problem", name, f"it is bound to the profile {profile}, which is gone; add it, or uninstall")
+    if len(bound) > 1:
         clash = "its hooks for the user and for this project name different profiles, and either may answer"
         yield Finding("warning", name, f"{clash}; uninstall one of the two, or bind both to one profile")
-    yield Finding("ok", name, f"wired for {scopes}" + ", and up to date" * is_whole)
-    yield from troubles
-    if ran:
-        idle = ", ".join(event for event, time in agent.last_runs.items() if not time)
-        yield Finding("ok", name, f"hooks last ran: {ran}" + f"; not yet: {idle}" * bool(idle))
-    elif any(what == "hooks" for _, plans in agent.wired for plan in plans for what, _ in plan.target.editors):
-        site = agent.wired[-1][0]
-        yield Finding("warning", name, " ".join(["no hook has run yet.", *site.notes()]))
 
 
 def _check_file(name: str, plan: FilePlan) -> Iterator[Finding]:
@@ -135,10 +181,30 @@ def _check_file(name: str, plan: FilePlan) -> Iterator[Finding]:
         yield Finding("ok" if plan.is_taken_over else "warning", name, f"left alone: {reason}", path)
 
 
+def _check_runs(ctx: Context, agent: SurveyedAgent) -> Iterator[Finding]:
+    ran = _describe_runs(ctx, agent)
+    if ran:
+        message = f"hooks last ran: {ran}"
+        never_ran = [event for event, time in agent.last_runs.items() if not time]
+        if never_ran:
+            message += f"; not yet: {', '.join(never_ran)}"
+        yield Finding("ok", agent.name, message)
+    elif any("hooks" in plan.target.piece_names() for plan in agent.plans()):
+        notes = agent.wired[-1].site.notes()  # A project's site comes last, and its notes include the user's.
+        yield Finding("warning", agent.name, " ".join(["no hook has run yet.", *notes]))
+
+
+def _describe_runs(ctx: Context, agent: SurveyedAgent) -> str:
+    """Lists the hooks that have run, each with how long ago that was."""
+    now = ctx.clock()
+    return ", ".join(f"{event} {times.age(time, now)}" for event, time in agent.last_runs.items() if time)
+
+
 def _last_runs(site: InstallSite) -> dict[str, str | None]:
-    ctx, name = site.ctx, site.agent.name
+    """Reads when each hook last ran from its heartbeat, a file that the hook touches."""
     runs: dict[str, str | None] = dict.fromkeys(hook_events(site))
-    for agent, _, event in (file.partition(".") for file in files.names_in(ctx.state("heartbeats"))):
-        if agent == name:
-            runs[event] = times.stamp(os.path.getmtime(ctx.heartbeat_path(name, event)))
+    for file in files.names_in(site.ctx.state("heartbeats")):
+        agent, _, event = file.partition(".")
+        if agent == site.agent.name:
+            runs[event] = times.stamp(os.path.getmtime(site.ctx.heartbeat_path(agent, event)))
     return runs

@@ -21,15 +21,21 @@ def command_names() -> list[str]:
 
 
 def render(name: str, piece: Piece, crumbs: str, *, as_toml: bool) -> str:
-    """`crumbs` is the command line that runs crumbs on this machine."""
-    _, head, body = asset_text("commands", f"{name}.md").split("---\n", 2)
-    fields = {"name": name} | dict(line.split(": ", 1) for line in head.splitlines())
+    """Returns one command's file for a host. `crumbs` is the command line that runs crumbs on this machine."""
+    _, front_matter, body = asset_text("commands", f"{name}.md").split("---\n", 2)
+    fields = {"name": name}
+    for line in front_matter.splitlines():
+        key, value = line.split(": ", 1)
+        fields[key] = value
+
     body = body.strip().replace("$ARGUMENTS", piece.arguments or _NO_ARGUMENTS)
     body = _PLUGIN_COMMAND.sub(lambda match: f"`{crumbs}`", body)
-    if len(shlex.split(crumbs)) > 1:  # It has --home or --profile, so the one on PATH would use other stores.
+    if len(shlex.split(crumbs)) > 1:  # It has --home or --profile, so the crumbs on PATH would use other stores.
         body = body.replace("If `crumbs` is not on PATH, run it as", "Always run `crumbs` as")
+
     if as_toml:
+        description = json.dumps(fields["description"])
         prompt = body.replace("\\", "\\\\").replace('"""', '""\\"')
-        return f'# {MARKER}\ndescription = {json.dumps(fields["description"])}\nprompt = """\n{prompt}\n"""\n'
+        return f'# {MARKER}\ndescription = {description}\nprompt = """\n{prompt}\n"""\n'
     kept = [f"{key}: {fields[key]}" for key in piece.front_matter if key in fields]
     return "\n".join(["---", *kept, f"# {MARKER}", "---", "", body, ""])

@@ -1,7 +1,7 @@
 """Reads installers/<agent>.toml, which says all that `install` knows about a host.
 
     title = "Claude Code"
-    programs = ["claude"]          # Detected when one of these is on PATH,
+    programs = ["claude"]          # The host is detected when one of these is on PATH,
     detect = ["@config@"]          # or when one of these paths exists.
     shell = "sh"                   # What runs a hook command: "sh" (the default), or "none" if it is only split.
     windows_shell = "powershell"   # The same on Windows: "sh", "powershell" (the default), "cmd" or "none".
@@ -56,29 +56,37 @@ from __future__ import annotations
 
 import tomllib
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Literal
 
 from crumbs.assets import asset_path
 from crumbs.base import files
 from crumbs.base.errors import UsageError, closest
+from crumbs.install.editors.merge import Table
+
+PieceFormat = Literal["json", "toml", "yaml", "file", "block", "commands"]
 
 
 @dataclass(frozen=True)
 class Piece:
+    """One thing that install gives a host, such as its hooks or its MCP server."""
+
     what: str
-    format: str
+    format: PieceFormat
     user: str | list[str] = ""
     local: str | list[str] = ""
     manifest: str = ""
-    content: dict[str, Any] = field(default_factory=dict)
+    content: Table = field(default_factory=dict)
     folder: str = ""
     off: dict[str, bool] = field(default_factory=dict)
     front_matter: list[str] = field(default_factory=lambda: ["description"])
     arguments: str = "$ARGUMENTS"
 
     def places(self, local: bool) -> list[str]:
+        """Returns the paths where it may go, with their placeholders still in them."""
         given = self.local if local else self.user
-        return given if isinstance(given, list) else [given] * bool(given)
+        if isinstance(given, list):
+            return given
+        return [given] if given else []
 
 
 @dataclass(frozen=True)
@@ -101,7 +109,8 @@ def agent_names() -> list[str]:
 
 
 def load(name: str) -> Descriptor:
-    if name not in (known := agent_names()):
+    known = agent_names()
+    if name not in known:
         meant = closest(name.lower().removesuffix("-code").removesuffix("-cli"), known)
         remedy = f"did you mean {meant}?" if meant else f"use one of {', '.join(known)}."
         raise UsageError(f"There is no agent {name!r}; {remedy}")
@@ -111,6 +120,6 @@ def load(name: str) -> Descriptor:
 
 
 def asset_text(*parts: str) -> str:
-    """With plain line ends, whatever git made of them."""
+    """Reads a file that ships with crumbs. Its line ends become LF, even if git checked it out with CRLF."""
     with open(asset_path(*parts), encoding="utf-8") as file:
         return file.read()

@@ -1,4 +1,4 @@
-"""The script at a fixed path that hosts call. It alone knows where Python and crumbs are."""
+"""Writes the launcher: the script at a fixed path that hosts call. It alone knows where Python and crumbs are."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import os
 import shlex
 import sys
 from pathlib import Path
+from typing import TypedDict
 
 from crumbs import assets
 from crumbs.base import files
@@ -21,37 +22,49 @@ PYTHON: str = getattr(sys, "_base_executable", "") or sys.executable
 # macOS lets a program read these only if the user has allowed that very program.
 _PROTECTED = ("Documents", "Desktop", "Downloads", "Library/Mobile Documents", "Library/CloudStorage", "/Volumes")
 _COPY = "package"
-NAMES = (LAUNCHER_NAME, f"{LAUNCHER_NAME}.cmd", _COPY)
+NAMES = (LAUNCHER_NAME, f"{LAUNCHER_NAME}.cmd", _COPY)  # All that crumbs puts in bin/.
 
 
 def script_path(home: str) -> str:
     return os.path.join(home, "bin", LAUNCHER_NAME)
 
 
+class LaunchedPaths(TypedDict, total=False):
+    python: str
+    program: str
+
+
 class Launcher:
+    """The script, and the copy of the package that it runs when macOS protects the installed one."""
+
     def __init__(self, ctx: Context) -> None:
         self.path = script_path(ctx.home)
         self.copy = os.path.join(os.path.dirname(self.path), _COPY, "crumbs")
-        protected = (os.path.realpath(os.path.join(ctx.user_home, folder)) for folder in _PROTECTED)
-        self._runs_from_copy = os.path.realpath(self.copy) == assets.PACKAGE
-        is_protected = SYSTEM == "macos" and any(map(Path(assets.PACKAGE).is_relative_to, protected))
-        self._needs_copy = is_protected and not self._runs_from_copy
-        self._package = self.copy if self._needs_copy or self._runs_from_copy else assets.PACKAGE
+        runs_from_copy = os.path.realpath(self.copy) == assets.PACKAGE
+        self._needs_copy = _is_package_protected(ctx) and not runs_from_copy
+        self._package = self.copy if self._needs_copy or runs_from_copy else assets.PACKAGE
 
-    def named(self) -> dict[str, str]:
-        """The `python` and the `program` that the installed script starts."""
+    def named(self) -> LaunchedPaths:
+        """Returns the `python` and the `program` that the installed script starts, as far as it can be read."""
+        script = os.fsdecode(files.read(self.path) or b"")
         try:
-            words = shlex.split(os.fsdecode(files.read(self.path) or b""), comments=True)
+            words = shlex.split(script, comments=True)
         except ValueError:
             return {}
-        return dict(word.split("=", 1) for word in words if word.startswith(("python=", "program=")))
+        found: LaunchedPaths = {}
+        for word in words:
+            if word.startswith("python="):
+                found["python"] = word.removeprefix("python=")
+            elif word.startswith("program="):
+                found["program"] = word.removeprefix("program=")
+        return found
 
     def is_current(self) -> bool:
         scripts_match = all(files.read(path) == data for path, data in self._scripts().items())
         return scripts_match and os.access(self.path, os.X_OK) and not self.has_outdated_copy()
 
     def has_outdated_copy(self) -> bool:
-        return self._needs_copy and _tree(self.copy) != _package_files()
+        return self._needs_copy and _read_tree(self.copy) != _package_files()
 
     def write(self) -> None:
         if self.has_outdated_copy():
@@ -66,30 +79,46 @@ class Launcher:
             files.remove_tree(os.path.dirname(self.copy))
 
     def remove(self) -> None:
-        for path in (self.path, f"{self.path}.cmd"):
-            files.remove(path)
+        files.remove(self.path)
+        files.remove(f"{self.path}.cmd")
         files.remove_tree(os.path.dirname(self.copy))
         files.discard(os.path.dirname(self.path))
 
     def _scripts(self) -> dict[str, bytes]:
-        """Windows gets both: some hosts there run their hooks in Git Bash."""
-        sh, cmd = asset_text("hooks", "launcher.sh"), asset_text("hooks", "launcher.cmd")
-        for name, value in (("@python@", PYTHON), ("@program@", os.path.join(self._package, "__main__.py"))):
-            sh, cmd = sh.replace(name, shlex.quote(value)), cmd.replace(name, value.replace("%", "%%"))
+        """Returns each script's content, by its path. Windows gets both, as some hosts there run hooks in Git Bash."""
+        program = os.path.join(self._package, "__main__.py")
+        sh = asset_text("hooks", "launcher.sh")
+        cmd = asset_text("hooks", "launcher.cmd")
+        for placeholder, value in {"@python@": PYTHON, "@program@": program}.items():
+            sh = sh.replace(placeholder, shlex.quote(value))
+            cmd = cmd.replace(placeholder, value.replace("%", "%%"))
         if SYSTEM != "windows":
             return {self.path: os.fsencode(sh)}
-        cmd = cmd if cmd.isascii() else f"@chcp 65001 >nul\n{cmd}"
+        if not cmd.isascii():
+            cmd = f"@chcp 65001 >nul\n{cmd}"  # This makes cmd read the rest as UTF-8.
         return {self.path: sh.encode(), f"{self.path}.cmd": cmd.replace("\n", "\r\n").encode()}
 
 
+def _is_package_protected(ctx: Context) -> bool:
+    if SYSTEM != "macos":
+        return False
+    protected = [os.path.realpath(os.path.join(ctx.user_home, folder)) for folder in _PROTECTED]
+    return any(Path(assets.PACKAGE).is_relative_to(folder) for folder in protected)
+
+
 def _package_files() -> dict[str, bytes]:
-    """The package as a wheel has it, with the data folders inside."""
-    found = _tree(assets.PACKAGE)
+    """Returns the package's files as a wheel has them, with the data folders inside."""
+    found = _read_tree(assets.PACKAGE)
     for folder in ("hooks", "commands", "installers"):
-        found |= {os.path.join("_assets", folder, n): data for n, data in _tree(assets.asset_path(folder)).items()}
+        for name, data in _read_tree(assets.asset_path(folder)).items():
+            found[os.path.join("_assets", folder, name)] = data
     return found
 
 
-def _tree(folder: str) -> dict[str, bytes]:
-    paths = (path for path in Path(folder).rglob("*") if path.is_file() and path.parent.name != "__pycache__")
-    return {str(path.relative_to(folder)): path.read_bytes() for path in paths if path.name != ".DS_Store"}
+def _read_tree(folder: str) -> dict[str, bytes]:
+    found = {}
+    for path in Path(folder).rglob("*"):
+        is_generated = path.parent.name == "__pycache__" or path.name == ".DS_Store"
+        if path.is_file() and not is_generated:
+            found[str(path.relative_to(folder))] = path.read_bytes()
+    return found

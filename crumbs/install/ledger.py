@@ -1,75 +1,93 @@
-"""What install remembers: where it has been, each file as it found it, and the folders that it made.
+"""The record of what install did: the sites that it wired, each file as it found it, and the folders that it made.
 
-Uninstall finds our entries without it. With it, uninstall can also give back the very bytes.
+Uninstall finds our entries without this record. With it, uninstall can also restore a file byte for byte.
 """
 
 from __future__ import annotations
 
 import json
 import os
-from typing import Any
 
 from crumbs.base import files
 from crumbs.base.context import Context
 from crumbs.base.digest import digest
 from crumbs.base.text import decode
-from crumbs.install.site import InstallSite
+from crumbs.install.site import InstallSite, SiteKey
 from crumbs.model.times import stamp
+
+# For each file's path, the name of the backup of its original, or "" if there is no original.
+_Originals = dict[str, str]
 
 
 class InstallLedger:
     def __init__(self, ctx: Context) -> None:
-        self._ctx, self._path = ctx, ctx.state("installed.json")
+        self._ctx = ctx
+        self._path = ctx.state("installed.json")
+        self._sites: dict[str, dict[str, _Originals]] = {}  # By agent, and then by project.
+        self._profiles: dict[SiteKey, str] = {}
+        self.folders: set[str] = set()
         try:
-            written = json.loads(decode(files.read(self._path) or b"{}"))
-            # By agent, project ("" for the user) and file: the name of the original's backup, or "".
-            self._sites: dict[str, dict[str, dict[str, str]]] = {
-                agent: {project: dict(found) for project, found in projects.items()}
-                for agent, projects in written["sites"].items()
-            }
-            self.folders: set[str] = set(written["folders"])
-            self._profiles = {(agent, project): str(name) for agent, project, name in written.get("profiles", ())}
-        except (ValueError, KeyError, TypeError, AttributeError):
-            self._sites, self.folders, self._profiles = {}, set(), {}
+            self._load()
+        except (ValueError, KeyError, TypeError, AttributeError):  # A missing or damaged ledger is an empty one.
+            self._sites.clear()
+            self._profiles.clear()
+            self.folders.clear()
 
-    def sites(self) -> list[tuple[str, str]]:
-        return [(agent, project) for agent, projects in self._sites.items() for project in projects]
+    def sites(self) -> list[SiteKey]:
+        keys = []
+        for agent, projects in self._sites.items():
+            keys += [SiteKey(agent, project) for project in projects]
+        return keys
 
     def knows(self, site: InstallSite, path: str) -> bool:
-        return path in self._files(site)
+        return path in self._originals(site)
 
     def profile(self, site: InstallSite) -> str:
-        return self._profiles.get((site.agent.name, site.project), "")
+        return self._profiles.get(site.key, "")
 
     def note_profile(self, site: InstallSite) -> None:
-        """So that an agent which loses every piece is restored to its own stores."""
-        self._profiles[site.agent.name, site.project] = site.profile
+        """Records the site's profile, so that an agent which loses every piece is restored to its own stores."""
+        self._profiles[site.key] = site.profile
 
     def original(self, site: InstallSite, path: str) -> bytes | None:
-        name = self._files(site).get(path)
-        return files.read(self._ctx.state("backups", "install", name)) if name else None
+        """Returns the file as it was before it held anything of ours, if there is a backup of that."""
+        name = self._originals(site).get(path)
+        if not name:
+            return None
+        return files.read(self._ctx.state("backups", "install", name))
 
     def note(self, site: InstallSite, path: str, backup: str) -> None:
-        self._sites.setdefault(site.agent.name, {}).setdefault(site.project, {})[path] = os.path.basename(backup)
+        projects = self._sites.setdefault(site.agent.name, {})
+        originals = projects.setdefault(site.project, {})
+        originals[path] = os.path.basename(backup)
 
     def forget(self, site: InstallSite) -> None:
         self._sites.get(site.agent.name, {}).pop(site.project, None)
-        self._profiles.pop((site.agent.name, site.project), None)
+        self._profiles.pop(site.key, None)
 
     def back_up(self, agent: str, path: str, data: bytes) -> str:
-        """The name has the content's digest, so no backup is ever replaced by another."""
+        """Saves a backup and returns its path. The name has the content's digest, so no backup replaces another."""
         time = stamp(self._ctx.clock()).replace(":", "")
-        backup = self._ctx.state("backups", "install", f"{time}-{agent}-{digest(data).hex()}-{os.path.basename(path)}")
+        name = f"{time}-{agent}-{digest(data).hex()}-{os.path.basename(path)}"
+        backup = self._ctx.state("backups", "install", name)
         if not os.path.exists(backup):
             files.write(backup, data)
         return backup
 
     def save(self) -> None:
-        profiles = [[*site, name] for site, name in self._profiles.items() if name]
-        written: dict[str, Any] = {"sites": self._sites, "folders": sorted(self.folders), "profiles": profiles}
+        profiles = [[key.agent, key.project, name] for key, name in self._profiles.items() if name]
+        written = {"sites": self._sites, "folders": sorted(self.folders), "profiles": profiles}
         data = json.dumps(written, indent=2).encode() + b"\n"
         if data != files.read(self._path):
             files.write(self._path, data)
 
-    def _files(self, site: InstallSite) -> dict[str, str]:
+    def _load(self) -> None:
+        written = json.loads(decode(files.read(self._path) or b"{}"))
+        for agent, projects in written["sites"].items():
+            self._sites[agent] = {project: dict(originals) for project, originals in projects.items()}
+        self.folders.update(written["folders"])
+        for agent, project, name in written.get("profiles", ()):
+            self._profiles[SiteKey(agent, project)] = str(name)
+
+    def _originals(self, site: InstallSite) -> _Originals:
         return self._sites.get(site.agent.name, {}).get(site.project, {})

@@ -1,4 +1,4 @@
-"""What installing or uninstalling would do to each file. Dry runs, doctor and the real thing all start here."""
+"""Works out what installing or uninstalling would do to each file. Dry runs, doctor and real runs all start here."""
 
 from __future__ import annotations
 
@@ -7,62 +7,73 @@ import os
 import re
 import shlex
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from crumbs.base import files
 from crumbs.base.errors import Unreachable
 from crumbs.install.editors.editor import LAUNCHER_NAME, Refused, count_marks
 from crumbs.install.editors.marked import WholeFile
 from crumbs.install.ledger import InstallLedger
+from crumbs.install.results import FileAction
 from crumbs.install.site import InstallSite
 from crumbs.install.targets import Target, targets
 
 _BOM = "\ufeff"
+_QUOTED_STRING = re.compile(r'"(?:[^"\\]|\\.)*"')
+_OWNER_MAY_WRITE = 0o200
 
 
 @dataclass
 class FilePlan:
-    """`old` and `new` are None for no file. `missing` and `outdated` name the pieces that differ."""
+    """What would happen to one file. `old` and `new` are its content before and after, or None for no file."""
 
     target: Target
     old: bytes | None = None
     new: bytes | None = None
-    is_wired: bool = False
-    missing: list[str] = field(default_factory=list)
-    outdated: list[str] = field(default_factory=list)
+    is_wired: bool = False  # Whether it already holds entries of ours.
+    missing: list[str] = field(default_factory=list)  # The pieces that it lacks.
+    outdated: list[str] = field(default_factory=list)  # The pieces that it has in another form.
     diff: list[str] = field(default_factory=list)
-    kept: list[str] = field(default_factory=list)
-    refusal: str = ""
-    snippet: str = ""
-    backup: str = ""
+    kept: list[str] = field(default_factory=list)  # A reason for each entry that is left to its owner.
+    refusal: str = ""  # Why it cannot be edited.
+    snippet: str = ""  # What the user could paste instead.
+    backup: str = ""  # The path of its backup, once that is made.
 
     @property
-    def action(self) -> str:
+    def is_change(self) -> bool:
+        return self.new != self.old
+
+    @property
+    def action(self) -> FileAction:
         if self.refusal:
             return "refused"
-        if self.new == self.old:
+        if not self.is_change:
             return "kept" if self.kept else "unchanged"
-        return "create" if self.old is None else "remove" if self.new is None else "update"
+        if self.old is None:
+            return "create"
+        if self.new is None:
+            return "remove"
+        return "update"
 
     @property
     def is_taken_over(self) -> bool:
-        """Whether it is a whole file that has no marker, which is the user's right and no fault."""
-        return bool(self.kept) and isinstance(self.target.editors[0][1], WholeFile)
+        """True if the user has made a whole file theirs by deleting its marker. That is allowed, and no fault."""
+        return bool(self.kept) and isinstance(self.target.parts[0].editor, WholeFile)
 
     def refuse(self, reason: str, *, with_snippet: bool) -> None:
-        self.refusal, self.new, self.diff, self.kept = reason, self.old, [], []
-        self.snippet = _with_ours(self.target, "") if with_snippet else ""
+        self.refusal = reason
+        self.new = self.old
+        self.diff = []
+        self.kept = []
+        self.snippet = self.target.with_ours("") if with_snippet else ""
 
 
 def plan_install(site: InstallSite) -> list[FilePlan]:
     plans = [FilePlan(target) for target in targets(site) if target.wanted]
     for plan in plans:
         try:
-            _add(site, plan)
+            _plan_adding(site, plan)
             _check_writable(plan)
         except Refused as refusal:
             plan.refuse(str(refusal), with_snippet=True)
@@ -70,11 +81,11 @@ def plan_install(site: InstallSite) -> list[FilePlan]:
 
 
 def plan_uninstall(site: InstallSite, ledger: InstallLedger) -> list[FilePlan]:
-    """Only the files that hold something of ours."""
+    """Returns a plan for each file that holds something of ours."""
     plans = [FilePlan(target) for target in targets(site)]
     for plan in plans:
         try:
-            _remove(site, plan, ledger)
+            _plan_removing(site, plan, ledger)
             _check_writable(plan)
         except Refused as refusal:
             if plan.is_wired:
@@ -83,141 +94,198 @@ def plan_uninstall(site: InstallSite, ledger: InstallLedger) -> list[FilePlan]:
 
 
 def is_wired(site: InstallSite) -> bool:
-    """Whether any of its files names the launcher or has the marker, in a place where install puts it."""
-    for plan in map(FilePlan, targets(site)):
-        with suppress(Refused):
-            _find_ours(plan, _read(plan)[1])
-        if plan.is_wired:
-            return True
+    """True if any of the site's files names the launcher or has the marker, in a place where install puts it."""
+    for target in targets(site):
+        plan = FilePlan(target)
+        try:
+            text = _read(plan)
+            if plan.is_wired and _has_own_entries(target, text):
+                return True
+        except Refused:
+            if plan.is_wired:  # The file cannot be parsed, so a mark anywhere in it counts.
+                return True
     return False
 
 
 def bound_profile(site: InstallSite, ledger: InstallLedger) -> str:
-    """By the first file that still holds entries of this site, or else as install left it."""
-    for plan in map(FilePlan, targets(site)):
-        with suppress(Refused):
-            text = _read(plan)[1]
-            rest = _without_ours(plan.target, text)  # It may hold other projects' entries.
-            if count_marks(rest) < count_marks(text):
-                if named := Counter(site.profiles_in(text)) - Counter(site.profiles_in(rest)):
-                    return next(iter(named))
-                if rest.count(LAUNCHER_NAME) < text.count(LAUNCHER_NAME):
-                    return ""
+    """Returns the profile that the site's entries name. If no file has any left, the ledger answers."""
+    for target in targets(site):
+        try:
+            text = _read(FilePlan(target))
+            rest = target.without_ours(text)  # This may still hold other projects' entries.
+        except Refused:
+            continue
+        if count_marks(rest) >= count_marks(text):
+            continue
+        named = Counter(site.profiles_in(text)) - Counter(site.profiles_in(rest))
+        if named:
+            return next(iter(named))
+        if rest.count(LAUNCHER_NAME) < text.count(LAUNCHER_NAME):  # Its commands are there, and name no profile.
+            return ""
     return ledger.profile(site)
 
 
-def switched_off(plan: FilePlan) -> Iterator[str]:
-    """The user's settings in a planned file that keep the host from running any hook."""
-    for syntax, name, value in plan.target.switches:
-        found: Any = syntax.parse(_decode(plan.old or b"")[1])
-        for key in name.split("."):
-            found = found.get(key) if isinstance(found, dict) else None
-        if found is value:
-            yield f"{name} is {json.dumps(value)}"
+def switched_off(plan: FilePlan) -> list[str]:
+    """Describes each of the user's settings in this file that keeps the host from running any hook."""
+    found = []
+    for switch in plan.target.switches:
+        value: object = switch.syntax.parse(_decode(plan.old))
+        for key in switch.name.split("."):
+            value = value.get(key) if isinstance(value, dict) else None
+        if value is switch.off_value:
+            found.append(f"{switch.name} is {json.dumps(switch.off_value)}")
+    return found
 
 
-def _find_ours(plan: FilePlan, text: str) -> None:
-    """A file that the user's and the projects' entries share may hold only the others."""
-    plan.is_wired = plan.is_wired and count_marks(_without_ours(plan.target, text)) < count_marks(text)
+def cause_of(error: Unreachable) -> str:
+    """Returns the system's own words for a failure, without the path."""
+    return str(getattr(error.__cause__, "strerror", error))
 
 
-def _add(site: InstallSite, plan: FilePlan) -> None:
-    bom, text = _read(plan)
-    _find_ours(plan, text)
-    text = _without_former_grants(site, plan, text)
-    for what, editor in plan.target.editors:
-        edited = editor.add(text)
+def _has_own_entries(target: Target, text: str) -> bool:
+    """True if some of the marks are this site's. The user's and several projects' entries can share one file."""
+    return count_marks(target.without_ours(text)) < count_marks(text)
+
+
+def _plan_adding(site: InstallSite, plan: FilePlan) -> None:
+    text = _read(plan)
+    if plan.is_wired:
+        plan.is_wired = _has_own_entries(plan.target, text)
+    text = _without_former_permissions(site, plan, text)
+    for part in plan.target.parts:
+        edited = part.editor.add(text)
         if edited.text != text:
-            (plan.missing if editor.remove(text).text == text else plan.outdated).append(what)
-        text, plan.diff, plan.kept = edited.text, plan.diff + edited.diff, plan.kept + edited.kept
+            was_there = part.editor.remove(text).text != text
+            if was_there:
+                plan.outdated.append(part.what)
+            else:
+                plan.missing.append(part.what)
+        text = edited.text
+        plan.diff += edited.diff
+        plan.kept += edited.kept
         if edited.kept and not plan.is_taken_over:
-            plan.snippet = editor.add(plan.snippet).text
-    plan.new = _encode(bom + text)
+            plan.snippet = part.editor.add(plan.snippet).text
+    plan.new = _encode(text, like=plan.old)
 
 
-def _remove(site: InstallSite, plan: FilePlan, ledger: InstallLedger) -> None:
-    bom, before = _read(plan)
-    if not (plan.is_wired or ledger.knows(site, plan.target.path)):
+def _plan_removing(site: InstallSite, plan: FilePlan, ledger: InstallLedger) -> None:
+    target = plan.target
+    before = _read(plan)
+    if not (plan.is_wired or ledger.knows(site, target.path)):
         return  # Any permission for crumbs in this file is the user's own.
-    text = _without_former_grants(site, plan, before)
-    for _, editor in reversed(plan.target.editors):
-        edited = editor.remove(text)
-        text, plan.diff = edited.text, plan.diff + edited.diff
+    text = _without_former_permissions(site, plan, before)
+    for part in reversed(target.parts):
+        edited = part.editor.remove(text)
+        text = edited.text
+        plan.diff += edited.diff
     if text == before:
         return
-    original = ledger.original(site, plan.target.path)
-    if original is not None and _is_all_that_changed(plan.target, original, bom + text):
+
+    original = ledger.original(site, target.path)
+    if original is not None and _only_we_changed_it(plan, original, text):
         plan.new = original
+    elif text:
+        plan.new = _encode(text, like=plan.old)
+    elif os.path.islink(target.path):
+        # A link stays, and an empty file is not valid JSON.
+        empty = "{}\n" if before.lstrip().startswith("{") else ""
+        plan.new = _encode(empty, like=plan.old)
     else:
-        plan.new = _encode(bom + text) if text or os.path.islink(plan.target.path) else None
-        if not text and plan.new is not None:  # An empty file is not valid in every format.
-            plan.new = _encode(bom + ("{}\n" if before.lstrip().startswith("{") else ""))
+        plan.new = None
 
 
-def _is_all_that_changed(target: Target, original: bytes, cleaned: str) -> bool:
-    """Whether our entries alone set the file apart from the original, which may have had empty tables."""
-    bom, text = _decode(original)
-    return bom + _without_ours(target, _with_ours(target, text)) == cleaned
+def _only_we_changed_it(plan: FilePlan, original: bytes, cleaned: str) -> bool:
+    """True if our entries are all that sets the file apart from its original.
+
+    Removing them also removes any empty table that the original had, so the original takes the same round trip.
+    """
+    round_trip = plan.target.without_ours(plan.target.with_ours(_decode(original)))
+    return round_trip == cleaned and _has_bom(original) == _has_bom(plan.old)
 
 
-def _with_ours(target: Target, text: str) -> str:
-    for _, editor in target.editors:
-        text = editor.add(text).text
+def _without_former_permissions(site: InstallSite, plan: FilePlan, text: str) -> str:
+    """Removes the permissions that an install from another home, or for another profile, left in the file.
+
+    Permissions carry no mark, so they are found through the launcher that is named beside them.
+    """
+    profiles = site.profiles_in(text)
+    profile = profiles[0] if profiles else ""
+    for home in _homes_named(text):
+        if home == site.home and profile == site.profile:
+            continue
+        former = _same_target(site.with_home(home, profile), plan.target)
+        for old, new in zip(former.parts, plan.target.parts, strict=False):
+            if old.editor != new.editor and not count_marks(old.editor.add("").text):
+                edited = old.editor.remove(text)
+                text = edited.text
+                plan.diff += edited.diff
     return text
 
 
-def _without_ours(target: Target, text: str) -> str:
-    for _, editor in reversed(target.editors):
-        text = editor.remove(text).text
-    return text
-
-
-def _without_former_grants(site: InstallSite, plan: FilePlan, text: str) -> str:
-    """Permissions carry no mark. Those for another home or profile are found through the launcher beside them."""
-    named = next(iter(site.profiles_in(text)), "")
-    for home, profile in {(home, named) for home in _homes_named(text)} - {(site.home, site.profile)}:
-        former = next((t for t in targets(site.with_home(home, profile)) if t.path == plan.target.path), plan.target)
-        for (_, then), (_, now) in zip(former.editors, plan.target.editors, strict=False):
-            if then != now and not count_marks(then.add("").text):
-                edited = then.remove(text)
-                text, plan.diff = edited.text, plan.diff + edited.diff
-    return text
+def _same_target(other_site: InstallSite, target: Target) -> Target:
+    """Returns what another site would put in the same file, or the target itself if that site has no such file."""
+    for other in targets(other_site):
+        if other.path == target.path:
+            return other
+    return target
 
 
 def _homes_named(text: str) -> set[str]:
-    homes: set[str] = set()
-    for line in (line for line in text.split("\n") if LAUNCHER_NAME in line):
-        for quoted in re.findall(r'"(?:[^"\\]|\\.)*"', line):
-            with suppress(ValueError):
-                string = json.loads(quoted)
-                words = [string] if string.endswith(LAUNCHER_NAME) else shlex.split(string)
-                homes |= {str(Path(word).parent.parent) for word in words if word.endswith(LAUNCHER_NAME)}
+    """Returns the CRUMBS_HOME of each launcher that a config file names."""
+    homes = set()
+    for line in text.split("\n"):
+        if LAUNCHER_NAME not in line:
+            continue
+        for quoted in _QUOTED_STRING.findall(line):
+            for launcher in _launchers_in(quoted):
+                homes.add(str(Path(launcher).parent.parent))
     return homes
 
 
-def _read(plan: FilePlan) -> tuple[str, str]:
+def _launchers_in(quoted: str) -> list[str]:
+    """Returns the launchers' paths in a JSON string, which holds either a path or a command line."""
     try:
-        plan.old = plan.new = files.read(plan.target.path)
+        string = json.loads(quoted)
+        if string.endswith(LAUNCHER_NAME):
+            return [string]
+        return [word for word in shlex.split(string) if word.endswith(LAUNCHER_NAME)]
+    except ValueError:
+        return []
+
+
+def _read(plan: FilePlan) -> str:
+    """Reads the file into the plan, as one that does not change yet, and returns its text."""
+    try:
+        plan.old = files.read(plan.target.path)
     except Unreachable as error:
-        raise Refused(f"it cannot be read ({getattr(error.__cause__, 'strerror', error)})") from None
-    bom, text = _decode(plan.old or b"")
-    plan.is_wired = count_marks(text) > 0  # All that can be said of a file that turns out not to parse.
+        raise Refused(f"it cannot be read ({cause_of(error)})") from None
+    plan.new = plan.old
+    text = _decode(plan.old)
+    plan.is_wired = count_marks(text) > 0  # No more than this can be said of a file that turns out not to parse.
     if "\0" in text:
         raise Refused("it is not UTF-8 text")
-    return bom, text
+    return text
 
 
 def _check_writable(plan: FilePlan) -> None:
-    """Replacing a file needs no permission on it, so a read-only one is respected here."""
-    if plan.old is not None and plan.new != plan.old and not os.stat(plan.target.path).st_mode & 0o200:
+    """Refuses to change a read-only file. The system would allow it, since the file is replaced and not written."""
+    if plan.old is None or not plan.is_change:
+        return
+    if not os.stat(plan.target.path).st_mode & _OWNER_MAY_WRITE:
         raise Refused("it is read-only")
 
 
-def _decode(data: bytes) -> tuple[str, str]:
-    """The byte-order mark and the rest. Bytes that are not UTF-8 come back as they were."""
-    text = data.decode("utf-8", "surrogateescape")
-    return _BOM * text.startswith(_BOM), text.removeprefix(_BOM)
+def _decode(data: bytes | None) -> str:
+    """Returns the text without its byte-order mark. Bytes that are not UTF-8 survive the way back through `_encode`."""
+    return (data or b"").decode("utf-8", "surrogateescape").removeprefix(_BOM)
 
 
-def _encode(text: str) -> bytes:
+def _encode(text: str, *, like: bytes | None) -> bytes:
+    """Returns the text's bytes, with a byte-order mark if `like` has one."""
+    if _has_bom(like):
+        text = _BOM + text
     return text.encode("utf-8", "surrogateescape")
+
+
+def _has_bom(data: bytes | None) -> bool:
+    return data is not None and data.startswith(_BOM.encode())

@@ -1,28 +1,40 @@
-"""A hook's command line for each shell. It exits with 0 and prints nothing when its program is gone."""
+"""Writes a hook's command line for each shell, so that it exits with 0 and prints nothing when its program is gone."""
 
 from __future__ import annotations
 
 import re
 import shlex
 
+_NEEDS_NO_QUOTES = re.compile(r"[\w-]+")
+
 
 def guarded(shell: str, words: list[str], *, is_windows: bool) -> str:
-    """Codex trusts a hook by this text, so a change here asks every user to review their hooks again."""
+    """Returns the command line for a shell: "sh", "powershell", "cmd", or "none" if the host only splits it.
+
+    Codex trusts a hook by this text, so a change here asks every user to review their hooks again.
+    """
     if shell == "sh":  # Naming sh makes it right in fish too, where a missing program skips the `||`.
         return f"/bin/sh {shlex.join(words)} 2>/dev/null || true"
     if shell == "powershell":
-        return f"try {{ & {' '.join(map(_for_powershell, words))} 2>$null }} catch {{}}; exit 0"
+        command = " ".join(_quote_for_powershell(word) for word in words)
+        return f"try {{ & {command} 2>$null }} catch {{}}; exit 0"
     if shell == "cmd":
-        return f"call {' '.join(map(_for_cmd, words))} 2>nul & exit 0"
+        command = " ".join(_quote_for_cmd(word) for word in words)
+        return f"call {command} 2>nul & exit 0"
     if is_windows:
-        return f"cmd /d /c {guarded('cmd', words, is_windows=True)}"
+        return "cmd /d /c " + guarded("cmd", words, is_windows=True)
     return shlex.join(["/bin/sh", "-c", '"$0" "$@" 2>/dev/null || true', *words])
 
 
-def _for_powershell(word: str) -> str:
-    """It takes typographic quotes for plain ones."""
-    return word if re.fullmatch(r"[\w-]+", word) else "'" + re.sub("['‘’‚‛]", r"\g<0>\g<0>", word) + "'"
+def _quote_for_powershell(word: str) -> str:
+    if _NEEDS_NO_QUOTES.fullmatch(word):
+        return word
+    # A quote is escaped by doubling it. PowerShell takes typographic quotes for plain ones.
+    escaped = re.sub("['‘’‚‛]", r"\g<0>\g<0>", word)
+    return f"'{escaped}'"
 
 
-def _for_cmd(word: str) -> str:
-    return word if re.fullmatch(r"[\w-]+", word) else f'"{word}"'
+def _quote_for_cmd(word: str) -> str:
+    if _NEEDS_NO_QUOTES.fullmatch(word):
+        return word
+    return f'"{word}"'

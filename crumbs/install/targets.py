@@ -1,4 +1,4 @@
-"""The files that a descriptor's pieces come to, each with the editors that apply to it."""
+"""Turns a descriptor's pieces into targets: the files to edit, each with the editors that apply to it."""
 
 from __future__ import annotations
 
@@ -6,7 +6,6 @@ import json
 import os
 import re
 import tomllib
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from crumbs.install import commands
@@ -18,57 +17,115 @@ from crumbs.install.editors.structured import Structured, Syntax
 from crumbs.install.site import InstallSite
 
 _SYNTAXES: dict[str, Syntax] = {"json": jsonc, "toml": toml, "yaml": yaml}
-_ANY_NAME = "<name>"
+_ANY_NAME = "<name>"  # This stands in for `@name@` while the other placeholders of a path are filled in.
+_HOOK_PLACEHOLDER = re.compile(r"@[a-z]+:([\w.]+)@")
+
+
+@dataclass(frozen=True)
+class TargetPart:
+    """One piece's share of a file."""
+
+    what: str
+    editor: Editor
+
+
+@dataclass(frozen=True)
+class OffSwitch:
+    """A host's setting that stops all hooks when it has `off_value`. Its name is dotted."""
+
+    syntax: Syntax
+    name: str
+    off_value: bool
 
 
 @dataclass
 class Target:
-    """One that is not `wanted` is only ever cleaned: it is an alternative that is not in use."""
+    """One file to edit. One that is not `wanted` is an alternative path that is not in use, and is only cleaned."""
 
     path: str
     wanted: bool
-    editors: list[tuple[str, Editor]] = field(default_factory=list)
-    folders: list[str] = field(default_factory=list)
-    switches: list[tuple[Syntax, str, bool]] = field(default_factory=list)
+    parts: list[TargetPart] = field(default_factory=list)
+    folders: list[str] = field(default_factory=list)  # Install creates these, as the file's entries need them.
+    switches: list[OffSwitch] = field(default_factory=list)
+
+    def piece_names(self) -> list[str]:
+        return list(dict.fromkeys(part.what for part in self.parts))
+
+    def with_ours(self, text: str) -> str:
+        for part in self.parts:
+            text = part.editor.add(text).text
+        return text
+
+    def without_ours(self, text: str) -> str:
+        for part in reversed(self.parts):
+            text = part.editor.remove(text).text
+        return text
+
+
+@dataclass(frozen=True)
+class _Placement:
+    """One file that a piece goes into."""
+
+    path: str
+    wanted: bool
+    editor: Editor
 
 
 def targets(site: InstallSite) -> list[Target]:
     found: dict[tuple[str, bool], Target] = {}
     for piece in site.agent.pieces:
-        for path, wanted, editor in _expand(site, piece):
-            target = found.setdefault((path, wanted), Target(path, wanted))
-            target.editors.append((piece.what, editor))
-            target.folders += [site.path(piece.folder)] if piece.folder else []
-            target.switches += [(_SYNTAXES[piece.format], name, value) for name, value in piece.off.items()]
+        for placement in _placements(site, piece):
+            key = (placement.path, placement.wanted)
+            target = found.setdefault(key, Target(placement.path, placement.wanted))
+            target.parts.append(TargetPart(piece.what, placement.editor))
+            if piece.folder:
+                target.folders.append(site.path(piece.folder))
+            for name, value in piece.off.items():
+                target.switches.append(OffSwitch(_SYNTAXES[piece.format], name, value))
     return list(found.values())
 
 
 def hook_events(site: InstallSite) -> list[str]:
-    """The events that the descriptor wires by name. A host's plugin file may call others."""
-    texts = (asset_text("hooks", p.manifest) if p.manifest else repr(p.content) for p in site.agent.pieces)
-    return list(dict.fromkeys(re.findall(r"@[a-z]+:([\w.]+)@", " ".join(texts))))
+    """Returns the events that the descriptor wires by name. A host's plugin file may call others."""
+    events = []
+    for piece in site.agent.pieces:
+        text = asset_text("hooks", piece.manifest) if piece.manifest else repr(piece.content)
+        events += _HOOK_PLACEHOLDER.findall(text)
+    return list(dict.fromkeys(events))
 
 
-def _expand(site: InstallSite, piece: Piece) -> Iterator[tuple[str, bool, Editor]]:
-    paths = [site.path(place.replace("@name@", _ANY_NAME)) for place in piece.places(bool(site.checkout))]
+def _placements(site: InstallSite, piece: Piece) -> list[_Placement]:
+    places = piece.places(local=bool(site.checkout))
+    paths = [site.path(place.replace("@name@", _ANY_NAME)) for place in places]
     if not paths:
-        return
+        return []
     if piece.format == "commands":
-        yield from _commands(site, piece, paths[0])
-        return
-    editor, chosen = _editor(site, piece), next(filter(os.path.lexists, paths), paths[-1])
-    yield from ((path, path == chosen, editor) for path in dict.fromkeys(paths))
+        return _command_placements(site, piece, paths[0])
+    editor = _editor(site, piece)
+    existing = [path for path in paths if os.path.lexists(path)]
+    chosen = existing[0] if existing else paths[-1]
+    return [_Placement(path, wanted=path == chosen, editor=editor) for path in dict.fromkeys(paths)]
 
 
-def _commands(site: InstallSite, piece: Piece, pattern: str) -> Iterator[tuple[str, bool, Editor]]:
+def _command_placements(site: InstallSite, piece: Piece, pattern: str) -> list[_Placement]:
+    crumbs = site.fill_text("@crumbs@")
+    placements = []
     for name in commands.command_names():
-        text = commands.render(name, piece, site.fill("@crumbs@"), as_toml=pattern.endswith(".toml"))
-        yield pattern.replace(_ANY_NAME, name), True, WholeFile(text)
+        text = commands.render(name, piece, crumbs, as_toml=pattern.endswith(".toml"))
+        placements.append(_Placement(pattern.replace(_ANY_NAME, name), wanted=True, editor=WholeFile(text)))
+    return placements
 
 
 def _editor(site: InstallSite, piece: Piece) -> Editor:
     manifest = asset_text("hooks", piece.manifest) if piece.manifest else ""
-    if piece.format in ("file", "block"):
-        return (WholeFile if piece.format == "file" else Block)(site.fill_file(manifest))
-    read = tomllib.loads if piece.manifest.endswith(".toml") else json.loads
-    return Structured(_SYNTAXES[piece.format], site.fill(read(manifest) if manifest else piece.content))
+    if piece.format == "file":
+        return WholeFile(site.fill_file(manifest))
+    if piece.format == "block":
+        return Block(site.fill_file(manifest))
+    if not manifest:
+        content = piece.content
+    elif piece.manifest.endswith(".toml"):
+        content = tomllib.loads(manifest)
+    else:
+        content = json.loads(manifest)
+    return Structured(_SYNTAXES[piece.format], site.fill_table(content))

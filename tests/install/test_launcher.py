@@ -47,7 +47,7 @@ def about_launcher(box, **options):
     return next(finding for finding in doctor(box.ctx(), **options)["findings"] if finding["area"] == "launcher")
 
 
-@pytest.mark.parametrize("shell", ["sh", "bash"])
+@pytest.mark.parametrize("shell", ["sh", pytest.param("bash", marks=pytest.mark.slow)])
 def test_it_starts_an_awkwardly_named_python_and_imports_nothing_from_the_project(box, python, shell):
     box.remember("Jobs run on Dramatiq.")
     put(box.project / "crumbs/__init__.py", "raise SystemExit('the wrong crumbs')")

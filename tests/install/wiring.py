@@ -25,9 +25,9 @@ def site_of(box, agent, local=False, **options):
 def configs(site):
     """The settings files that are merged into, each with the name of its syntax."""
     return {
-        Path(target.path): target.editors[0][1].syntax.__name__.rpartition(".")[2]
+        Path(target.path): target.parts[0].editor.syntax.__name__.rpartition(".")[2]
         for target in targets(site)
-        if target.wanted and isinstance(target.editors[0][1], Structured)
+        if target.wanted and isinstance(target.parts[0].editor, Structured)
     }
 
 

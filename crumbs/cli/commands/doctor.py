@@ -1,27 +1,33 @@
-"""doctor"""
+"""The `doctor` command."""
 
 from __future__ import annotations
 
-from typing import Any
-
 from crumbs.admin.doctor import doctor
+from crumbs.admin.results import DoctorResult
 from crumbs.base.context import Context
 from crumbs.base.text import count
 from crumbs.cli.command import Command, Option
 from crumbs.cli.terminal import bold, dim
 
 
-def _show(data: dict[str, Any], ctx: Context) -> str:
-    lines = [f"{bold('fixed   ')}{path}" for path in data["fixed"]]
-    for finding in data["findings"]:
-        level = f"{finding['level']:8}"
-        lines.append(
-            f"{dim(level) if finding['level'] == 'ok' else bold(level)}{finding['area']}: {finding['message']}"
-        )
-        lines += [f"        {dim(finding['path'])}"] if finding["path"] else []
-    levels = [finding["level"] for finding in data["findings"]]
-    found = [count(levels.count(level), level) for level in ("problem", "warning") if level in levels]
-    return "\n".join([*lines, f"{' and '.join(found) or 'No problems'} found."])
+def _show(result: DoctorResult, ctx: Context) -> str:
+    lines = [f"{bold('fixed   ')}{path}" for path in result["fixed"]]
+    for finding in result["findings"]:
+        style = dim if finding["level"] == "ok" else bold
+        level = style(f"{finding['level']:8}")
+        lines.append(f"{level}{finding['area']}: {finding['message']}")
+        if finding["path"]:
+            lines.append(f"        {dim(finding['path'])}")
+
+    levels = [finding["level"] for finding in result["findings"]]
+    totals = []
+    if "problem" in levels:
+        totals.append(count(levels.count("problem"), "problem"))
+    if "warning" in levels:
+        totals.append(count(levels.count("warning"), "warning"))
+    summary = " and ".join(totals) or "No problems"
+    lines.append(f"{summary} found.")
+    return "\n".join(lines)
 
 
 COMMANDS = (
@@ -33,6 +39,6 @@ COMMANDS = (
         [Option("--fix", "Restore and update the launcher and the pieces of each wired agent.")],
         details="It exits with 1 when it finds a problem. A warning alone does not fail it.",
         examples=["crumbs doctor", "crumbs doctor --fix"],
-        failed=lambda data: not data["ok"],
+        failed=lambda result: not result["ok"],
     ),
 )

@@ -1,12 +1,13 @@
-"""install, uninstall"""
+"""The `install` and `uninstall` commands."""
 
 from __future__ import annotations
 
 import os
 import textwrap
-from typing import Any
+from typing import TypedDict, Unpack
 
-from crumbs.admin.install import install
+from crumbs.admin.install import files_of, install
+from crumbs.admin.results import InstallResult, UninstallResult, WiringResult
 from crumbs.admin.uninstall import uninstall
 from crumbs.base.context import Context
 from crumbs.base.errors import CrumbsError
@@ -15,10 +16,9 @@ from crumbs.base.text import count
 from crumbs.cli import terminal
 from crumbs.cli.command import Command, Option
 from crumbs.cli.terminal import bold, dim
+from crumbs.install.results import AgentReport, FileAction, FileReport
 
-Data = dict[str, Any]
-
-_DONE = {"create": "created", "update": "updated", "remove": "removed"}
+_PAST_TENSE = {"create": "created", "update": "updated", "remove": "removed"}
 _ABOUT_BACKENDS = (
     "A model backend lets crumbs propose memories from finished conversations. It is sent what you and your\n"
     "agents say, after redaction. Everything else works without one; `crumbs backend` changes it later."
@@ -32,16 +32,61 @@ _OPTIONS = (
 )
 
 
-def _install(ctx: Context, *, yes: bool = False, dry_run: bool = False, **choice: Any) -> Data:
+class _InstallChoices(TypedDict, total=False):
+    agents: list[str]
+    all: bool
+    local: bool
+    backend: str
+
+
+class _UninstallChoices(TypedDict, total=False):
+    agents: list[str]
+    all: bool
+    local: bool
+    purge: bool
+
+
+def _install(
+    ctx: Context, *, yes: bool = False, dry_run: bool = False, **choices: Unpack[_InstallChoices]
+) -> InstallResult:
     if terminal.can_ask() and not (yes or dry_run):
-        plan = install(ctx, dry_run=True, **choice)
-        _confirm(ctx, plan)
-        if plan["changed"] and "backend" not in choice and ctx.settings.with_source("backend.order")[1] == "default":
-            choice["backend"] = _ask_backend()
-    return install(ctx, dry_run=dry_run, **choice)
+        plan = install(ctx, dry_run=True, **choices)
+        if plan["changed"]:
+            terminal.note("\n".join(_install_lines(plan, ctx, in_full=False)))
+            _ask_to_go_ahead()
+            _, source = ctx.settings.with_source("backend.order")
+            if "backend" not in choices and source == "default":
+                choices["backend"] = _ask_for_backend()
+    return install(ctx, dry_run=dry_run, **choices)
 
 
-def _ask_backend() -> str:
+def _uninstall(
+    ctx: Context, *, yes: bool = False, dry_run: bool = False, **choices: Unpack[_UninstallChoices]
+) -> UninstallResult:
+    needs_consent = terminal.can_ask() or choices.get("purge")
+    if needs_consent and not (yes or dry_run):
+        plan = uninstall(ctx, dry_run=True, **choices)
+        if not terminal.can_ask():
+            raise CrumbsError(f"--purge deletes every memory in {ctx.home} for good; add --yes to confirm it.")
+        if plan["changed"] or plan["purged"]:
+            terminal.note("\n".join(_uninstall_lines(plan, ctx, in_full=False)))
+        if plan["purged"]:
+            _require_answer(f"Delete {ctx.home} with every memory in it, for good? Type yes:", "yes")
+        elif plan["changed"]:
+            _ask_to_go_ahead()
+    return uninstall(ctx, dry_run=dry_run, **choices)
+
+
+def _ask_to_go_ahead() -> None:
+    _require_answer("Go ahead? [y/N]", "y", "yes")
+
+
+def _require_answer(question: str, *agreeing: str) -> None:
+    if terminal.ask(question).lower() not in agreeing:
+        raise CrumbsError("Nothing was changed; --dry-run shows the changes in full.")
+
+
+def _ask_for_backend() -> str:
     terminal.note(_ABOUT_BACKENDS)
     while True:
         answer = terminal.ask(f"Which backend ({', '.join(BACKEND_NAMES)})? [none]").lower() or "none"
@@ -49,98 +94,138 @@ def _ask_backend() -> str:
             return answer
 
 
-def _uninstall(ctx: Context, *, yes: bool = False, dry_run: bool = False, **choice: Any) -> Data:
-    if not (yes or dry_run) and (terminal.can_ask() or choice.get("purge")):
-        plan = uninstall(ctx, dry_run=True, **choice)
-        if not terminal.can_ask():
-            raise CrumbsError(f"--purge deletes every memory in {ctx.home} for good; add --yes to confirm it.")
-        _confirm(ctx, plan)
-    return uninstall(ctx, dry_run=dry_run, **choice)
+def _show_install(result: InstallResult, ctx: Context) -> str:
+    lines = _install_lines(result, ctx, in_full=True)
+    lines += _backup_lines(result, ctx)
+    if not result["agents"]:
+        lines.append("No agent was detected; name yours, as in `crumbs install --agent claude`.")
+    backend = result["backend"]
+    if backend:
+        lines.append(f"Backend: {', then '.join(backend['order'])}")
+        lines += backend["warnings"]
+    if result["changed"] and not result["dry_run"]:
+        lines.append("After your next conversation, `crumbs doctor` shows whether the hooks ran.")
+    lines += _closing_lines(result)
+    return "\n".join(lines)
 
 
-def _confirm(ctx: Context, plan: Data) -> None:
-    if not (plan["changed"] or plan.get("purged")):
-        return
-    terminal.note("\n".join(_changes(plan, ctx, in_full=False)))
-    if plan.get("purged"):
-        is_agreed = terminal.ask(f"Delete {ctx.home} with every memory in it, for good? Type yes:").lower() == "yes"
-    else:
-        is_agreed = terminal.ask("Go ahead? [y/N]").lower() in ("y", "yes")
-    if not is_agreed:
-        raise CrumbsError("Nothing was changed; --dry-run shows the changes in full.")
+def _show_uninstall(result: UninstallResult, ctx: Context) -> str:
+    lines = _uninstall_lines(result, ctx, in_full=True)
+    lines += _backup_lines(result, ctx)
+    if not result["agents"]:
+        lines.append("No agent was wired here.")
+    for site in result["remaining"]:
+        if site["project"]:
+            lines.append(f"{site['agent']} is still wired in {site['project']}; run `crumbs uninstall --local` there.")
+    home = _with_tilde(result["home"], ctx)
+    if result["purged"]:
+        verb = "Would delete" if result["dry_run"] else "Deleted"
+        lines.append(f"{verb} {home} with every memory in it.")
+    elif os.path.isdir(result["home"]):
+        lines.append(f"Your memories stay in {home}.")
+    lines += _closing_lines(result)
+    return "\n".join(lines)
 
 
-def _changes(data: Data, ctx: Context, *, in_full: bool) -> list[str]:
-    def line(file: Data, detail: str) -> str:
-        action = file["action"] if data["dry_run"] else _DONE.get(file["action"], file["action"])
-        return f"  {action:10}{_short(file['path'], ctx)}  {dim(detail)}"
-
-    lines = []
-    for agent in data["agents"]:
-        lines.append(bold(agent["title"]) + (f", in {_short(agent['project'], ctx)}" if agent["project"] else ""))
-        lines += [f"  {'profile':10}{agent['profile']}"] * bool(agent["profile"])
-        touched = [file for file in agent["files"] if file["action"] != "unchanged"]
-        lines += [] if touched else ["  up to date" if agent["files"] else "  not wired"]
-        for file in touched:
-            lines.append(line(file, ", ".join(file["what"])))
-            lines += [f"    {change}" for change in file["diff"] if in_full and data["dry_run"]]
-            lines += _trouble(file) if file["reason"] else []
-        lines += [f"  {'to do':10}{note}" for note in agent["notes"] if in_full]
-    if data["launcher"]["action"] != "unchanged":
-        lines += [bold("crumbs"), line(data["launcher"], "the launcher, which agents call")]
-    lines += [line(hook, "the line that logs commits") for hook in data.get("git_hooks", ())]
-    for root in data.get("roots", ()):
-        seen = f"The memory in {_short(root['path'], ctx)} {'would be' if data['dry_run'] else 'is now'} seen"
-        lines.append(f"{seen}, read-only; `crumbs roots remove {root['name']}` stops that.")
+def _install_lines(result: InstallResult, ctx: Context, *, in_full: bool) -> list[str]:
+    lines = _wiring_lines(result, ctx, in_full=in_full)
+    verb = "would be" if result["dry_run"] else "is now"
+    for root in result["roots"]:
+        path = _with_tilde(root["path"], ctx)
+        lines.append(f"The memory in {path} {verb} seen, read-only; `crumbs roots remove {root['name']}` stops that.")
     return lines
 
 
-def _trouble(file: Data) -> list[str]:
+def _uninstall_lines(result: UninstallResult, ctx: Context, *, in_full: bool) -> list[str]:
+    lines = _wiring_lines(result, ctx, in_full=in_full)
+    for hook in result["git_hooks"]:
+        lines.append(_file_line(hook["action"], hook["path"], "the line that logs commits", result["dry_run"], ctx))
+    return lines
+
+
+def _wiring_lines(result: WiringResult, ctx: Context, *, in_full: bool) -> list[str]:
+    """Lists the changes to each agent and the launcher. `in_full` adds what is left to do, and a dry run's diffs."""
+    lines = []
+    for agent in result["agents"]:
+        lines += _agent_lines(agent, ctx, dry_run=result["dry_run"], in_full=in_full)
+    launcher = result["launcher"]
+    if launcher["action"] != "unchanged":
+        what = "the launcher, which agents call"
+        lines.append(bold("crumbs"))
+        lines.append(_file_line(launcher["action"], launcher["path"], what, result["dry_run"], ctx))
+    return lines
+
+
+def _agent_lines(agent: AgentReport, ctx: Context, *, dry_run: bool, in_full: bool) -> list[str]:
+    heading = bold(agent["title"])
+    if agent["project"]:
+        heading += f", in {_with_tilde(agent['project'], ctx)}"
+    lines = [heading]
+    if agent["profile"]:
+        lines.append(_row("profile", agent["profile"]))
+
+    touched = [file for file in agent["files"] if file["action"] != "unchanged"]
+    if not touched:
+        lines.append("  up to date" if agent["files"] else "  not wired")
+    for file in touched:
+        lines.append(_file_line(file["action"], file["path"], ", ".join(file["what"]), dry_run, ctx))
+        if in_full and dry_run:
+            lines += [f"    {change}" for change in file["diff"]]
+        if file["reason"]:
+            lines += _reason_lines(file)
+    if in_full:
+        lines += [_row("to do", note) for note in agent["notes"]]
+    return lines
+
+
+def _file_line(action: FileAction, path: str, what: str, dry_run: bool, ctx: Context) -> str:
+    word = action if dry_run else _PAST_TENSE.get(action, action)
+    return _row(word, f"{_with_tilde(path, ctx)}  {dim(what)}")
+
+
+def _row(label: str, text: str) -> str:
+    return f"  {label:10}{text}"
+
+
+def _reason_lines(file: FileReport) -> list[str]:
+    """Says why a file was kept or refused, and what the user can do about it."""
+    reason = file["reason"]
+    snippet = file["snippet"]
     if file["action"] != "refused":
-        wanted = ["    crumbs would have written:", _quoted(file["snippet"])] if file["snippet"] else []
-        return [f"    Left alone: {file['reason']}.", *wanted]
-    if not file["snippet"]:
-        return [f"    Untouched: {file['reason']}. Put that right and try again, or delete its crumbs entries."]
-    remedy = "Put that right and try again, or add this by hand:"
-    return [f"    Untouched: {file['reason']}. {remedy}", _quoted(file["snippet"])]
+        lines = [f"    Left alone: {reason}."]
+        if snippet:
+            lines += ["    crumbs would have written:", _indented(snippet)]
+        return lines
+    if snippet:
+        return [f"    Untouched: {reason}. Put that right and try again, or add this by hand:", _indented(snippet)]
+    return [f"    Untouched: {reason}. Put that right and try again, or delete its crumbs entries."]
 
 
-def _quoted(snippet: str) -> str:
+def _backup_lines(result: WiringResult, ctx: Context) -> list[str]:
+    if not any(file["backup"] for file in files_of(result["agents"])):
+        return []
+    folder = _with_tilde(ctx.state("backups", "install"), ctx)
+    return [f"The files as they were are in {folder}."]
+
+
+def _closing_lines(result: WiringResult) -> list[str]:
+    lines = []
+    refused = [file for file in files_of(result["agents"]) if file["action"] == "refused"]
+    if refused:
+        lines.append(f"This is not complete: {count(len(refused), 'file')} could not be changed, as said above.")
+    if result["dry_run"]:
+        lines.append("This was a dry run; nothing was written.")
+    return lines
+
+
+def _indented(snippet: str) -> str:
     return "\n" + textwrap.indent(snippet, "      ")
 
 
-def _short(path: str, ctx: Context) -> str:
-    return "~" + path[len(ctx.user_home) :] if path.startswith(ctx.user_home + os.sep) else path
-
-
-def _show(data: Data, ctx: Context, closing: list[str]) -> str:
-    if any(file["backup"] for agent in data["agents"] for file in agent["files"]):
-        closing = [f"The files as they were are in {_short(ctx.state('backups', 'install'), ctx)}.", *closing]
-    if refused := sum(file["action"] == "refused" for agent in data["agents"] for file in agent["files"]):
-        closing.append(f"This is not complete: {count(refused, 'file')} could not be changed, as said above.")
-    closing += ["This was a dry run; nothing was written."] * data["dry_run"]
-    return "\n".join([*_changes(data, ctx, in_full=True), *closing])
-
-
-def _show_install(data: Data, ctx: Context) -> str:
-    closing = [] if data["agents"] else ["No agent was detected; name yours, as in `crumbs install --agent claude`."]
-    if backend := data["backend"]:
-        closing += [f"Backend: {', then '.join(backend['order'])}", *backend["warnings"]]
-    if data["changed"] and not data["dry_run"]:
-        closing.append("After your next conversation, `crumbs doctor` shows whether the hooks ran.")
-    return _show(data, ctx, closing)
-
-
-def _show_uninstall(data: Data, ctx: Context) -> str:
-    closing = [] if data["agents"] else ["No agent was wired here."]
-    for site in (site for site in data["remaining"] if site["project"]):
-        closing.append(f"{site['agent']} is still wired in {site['project']}; run `crumbs uninstall --local` there.")
-    home = _short(data["home"], ctx)
-    if data["purged"]:
-        closing.append(f"{'Would delete' if data['dry_run'] else 'Deleted'} {home} with every memory in it.")
-    elif os.path.isdir(data["home"]):
-        closing.append(f"Your memories stay in {home}.")
-    return _show(data, ctx, closing)
+def _with_tilde(path: str, ctx: Context) -> str:
+    if path.startswith(ctx.user_home + os.sep):
+        return "~" + path.removeprefix(ctx.user_home)
+    return path
 
 
 COMMANDS = (
@@ -149,11 +234,14 @@ COMMANDS = (
         "Wire agents to crumbs: hooks, the MCP server, permissions and commands.",
         _install,
         _show_install,
-        [*_OPTIONS, Option("--backend", f"The model that distils: {', '.join(BACKEND_NAMES)}.", "NAME")],
+        [
+            *_OPTIONS,
+            Option("--backend", f"The model that proposes memories: {', '.join(BACKEND_NAMES)}.", "NAME"),
+        ],
         details="Without --agent it wires the agents that it detects. It backs each file up and edits only its own "
         "entries. A file that it cannot edit safely stays as it is: it prints what to paste, and exits with 1.",
         examples=["crumbs install", "crumbs install --agent claude --local --dry-run"],
-        failed=lambda data: not data["ok"],
+        failed=lambda result: not result["ok"],
     ),
     Command(
         "uninstall",
@@ -161,8 +249,8 @@ COMMANDS = (
         _uninstall,
         _show_uninstall,
         [*_OPTIONS, Option("--purge", "Also delete CRUMBS_HOME, with every memory in it.")],
-        details="Without --agent it unwires every agent. Off a terminal, --purge needs --yes.",
+        details="Without --agent it unwires every agent. Without a terminal, --purge needs --yes.",
         examples=["crumbs uninstall --agent claude", "crumbs uninstall --purge --dry-run"],
-        failed=lambda data: not data["ok"],
+        failed=lambda result: not result["ok"],
     ),
 )

@@ -1,10 +1,9 @@
-"""status, context, path and index"""
+"""The `status`, `context`, `path` and `index` commands."""
 
 from __future__ import annotations
 
-from typing import Any
-
 from crumbs.admin import overview
+from crumbs.admin.results import ContextResult, ContextStatus, IndexResult, StatusResult, StoreStatus
 from crumbs.base.context import Context
 from crumbs.base.text import count
 from crumbs.cli.command import Command, Option
@@ -15,74 +14,123 @@ from crumbs.model.memory import SCOPES
 from crumbs.model.times import age
 
 _MOST_LEFT_OUT = 20
+_MOST_LAPSING = 3
 
 
-def _show_status(data: dict[str, Any], ctx: Context) -> str:
-    rows = [("Project", data["project"] or "none here"), ("Home", data["home"])]
-    rows += [("Profile", data["profile"])] * bool(data["profile"])
-    for store in data["stores"]:
-        counts = ", ".join(f"{n:,} {status}" for status, n in store["counts"].items() if n or status == "active")
-        rows.append((f"{store['scope'].capitalize()} store", f"{counts}  {dim(store['path'])}"))
-    rows += [("Stores", "none yet; `crumbs remember` makes the first")] * (not data["stores"])
-    own = [store for store in data["stores"] if store["scope"] in ("project", "global")]
+def _show_status(status: StatusResult, ctx: Context) -> str:
+    lines = [bold(f"crumbs {status['version']}")]
+    lines.append(_row("Project", status["project"] or "none here"))
+    lines.append(_row("Home", status["home"]))
+    if status["profile"]:
+        lines.append(_row("Profile", status["profile"]))
+    lines += [_store_row(store) for store in status["stores"]]
+    if not status["stores"]:
+        lines.append(_row("Stores", "none yet; `crumbs remember` makes the first"))
+    lines += _upkeep_rows(status, ctx.clock())
+    lines.append(_row("Agents", ", ".join(status["agents"]) or "none wired; run `crumbs install`"))
+    lines.append(_backend_row(status))
+    lines += _rows("Start context", _context_sizes(status["context"]))
+    return "\n".join(lines)
+
+
+def _row(label: str, text: str) -> str:
+    return f"{label:15}{text}"
+
+
+def _rows(label: str, texts: list[str]) -> list[str]:
+    """Returns a row for each text. Only the first has the label."""
+    rows = []
+    for text in texts:
+        rows.append(_row(label, text))
+        label = ""
+    return rows
+
+
+def _store_row(store: StoreStatus) -> str:
+    counts = []
+    for status, number in store["counts"].items():
+        if number or status == "active":
+            counts.append(f"{number:,} {status}")
+    return _row(f"{store['scope'].capitalize()} store", f"{', '.join(counts)}  {dim(store['path'])}")
+
+
+def _upkeep_rows(status: StatusResult, now: float) -> list[str]:
+    """Returns the rows about the inbox, decay and backups. They apply only to the user's own stores."""
+    own = [store for store in status["stores"] if store["scope"] in ("project", "global")]
+    if not own:
+        return []
+    rows = []
     waiting = sum(store["counts"]["pending"] for store in own)
-    rows += [("Inbox", f"{count(waiting, 'proposal')}; see `crumbs inbox`")] * bool(waiting)
-    rows += _upkeep(data, ctx.clock()) if own else []
-    rows.append(("Agents", ", ".join(data["agents"]) or "none wired; run `crumbs install`"))
-    backend = data["backend"]
-    calls = f"; {backend['calls_today']} of {backend['daily_cap']} calls made today"
-    rows.append(("Model backend", ", ".join(backend["order"]) + calls * (backend["order"] != ["none"])))
-    context = data["context"]
-    shown = count(context["shown_count"], "memory", "memories")
+    if waiting:
+        rows.append(_row("Inbox", f"{count(waiting, 'proposal')}; see `crumbs inbox`"))
+    lapsing = status["lapsing"]
+    if lapsing["due"]:
+        rows.append(_row("Lapsed", f"{_memories(lapsing['due'])}; see `crumbs decay`"))
+    rows += _rows("Lapses next", [lapse(memory, now) for memory in lapsing["next"][:_MOST_LAPSING]])
+    backup = status["backup"]
+    if backup:
+        rows.append(_row("Last backup", backup["problem"] or age(backup["created"], now)))
+    else:
+        rows.append(_row("Last backup", "none yet; `crumbs backup` makes one"))
+    return rows
+
+
+def _backend_row(status: StatusResult) -> str:
+    backend = status["backend"]
+    text = ", ".join(backend["order"])
+    if backend["order"] != ["none"]:
+        text += f"; {backend['calls_today']} of {backend['daily_cap']} calls made today"
+    return _row("Model backend", text)
+
+
+def _context_sizes(context: ContextStatus) -> list[str]:
+    """Describes the start context of each wired agent, or the general one if no agent is wired."""
+    budget = context["budget"]
     if not context["agents"]:
-        rows.append(("Start context", f"{context['bytes']:,} of {context['budget']:,} bytes, with {shown}"))
-    for number, (agent, given) in enumerate(context["agents"].items()):
-        rows.append(("" if number else "Start context", f"{agent}: {_given(given, context['budget'])}"))
-    return "\n".join([bold(f"crumbs {data['version']}"), *(f"{name:15}{value}" for name, value in rows)])
+        return [f"{context['bytes']:,} of {budget:,} bytes, with {_memories(context['shown_count'])}"]
+    texts = []
+    for agent, given in context["agents"].items():
+        text = f"{agent}: {given['bytes']:,} of {budget:,} bytes, with {_memories(given['shown_count'])}"
+        if given["left_out_count"]:
+            text += f"; {given['left_out_count']:,} more by search, prompt or file"
+        if given["loaded_by_host"]:
+            text += f"; it loads {given['loaded_by_host']:,} by itself"
+        texts.append(text)
+    return texts
 
 
-def _given(given: dict[str, int], budget: int) -> str:
-    text = f"{given['bytes']:,} of {budget:,} bytes, with {count(given['shown_count'], 'memory', 'memories')}"
-    if given["left_out_count"]:
-        text += f"; {given['left_out_count']:,} more by search, prompt or file"
-    if given["loaded_by_host"]:
-        text += f"; it loads {given['loaded_by_host']:,} by itself"
-    return text
+def _memories(number: int) -> str:
+    return count(number, "memory", "memories")
 
 
-def _upkeep(data: dict[str, Any], now: float) -> list[tuple[str, str]]:
-    due, coming, backup = data["lapsing"]["due"], data["lapsing"]["next"], data["backup"]
-    rows = [("Lapsed", f"{count(due, 'memory', 'memories')}; see `crumbs decay`")] * bool(due)
-    rows += [("" if n else "Lapses next", lapse(memory, now)) for n, memory in enumerate(coming[:3])]
-    last = (backup["problem"] or age(backup["created"], now)) if backup else "none yet; `crumbs backup` makes one"
-    return [*rows, ("Last backup", last)]
-
-
-def _show_context(data: dict[str, Any], ctx: Context) -> str:
-    left_out = data["left_out"]
-    shown = count(len(data["shown"]), "memory", "memories")
-    lines = [f"{data['bytes']:,} of {data['budget']:,} bytes; {shown} shown, {len(left_out):,} left out."]
-    if data["loaded_by_host"]:
-        lines[0] += f" Its host loads {data['loaded_by_host']:,} more by itself."
+def _show_context(context: ContextResult, ctx: Context) -> str:
+    left_out = context["left_out"]
+    shown = _memories(len(context["shown"]))
+    summary = f"{context['bytes']:,} of {context['budget']:,} bytes; {shown} shown, {len(left_out):,} left out."
+    if context["loaded_by_host"]:
+        summary += f" Its host loads {context['loaded_by_host']:,} more by itself."
+    lines = [summary]
     lines += [f"  {headline(memory, ctx.clock())}" for memory in left_out[:_MOST_LEFT_OUT]]
-    lines += ["  … and more, which --json lists."] * (len(left_out) > _MOST_LEFT_OUT)
-    return "\n\n".join(filter(None, [data["text"], dim("\n".join(lines))]))
+    if len(left_out) > _MOST_LEFT_OUT:
+        lines.append("  … and more, which --json lists.")
+    footer = dim("\n".join(lines))
+    if not context["text"]:
+        return footer
+    return f"{context['text']}\n\n{footer}"
 
 
-def _show_index(data: dict[str, Any], ctx: Context) -> str:
+def _show_index(result: IndexResult, ctx: Context) -> str:
     lines = []
-    for store in data["stores"]:
-        lines += [
-            f"Moved {memory['id']}, which is {memory['status']}, to {memory['path']}" for memory in store["moved"]
-        ]
+    for store in result["stores"]:
+        for memory in store["moved"]:
+            lines.append(f"Moved {memory['id']}, which is {memory['status']}, to {memory['path']}")
         active = count(store["active"], "active memory", "active memories")
-        lines.append(
-            {
-                "written": f"Wrote {store['path']}, with {active}.",
-                "current": f"{store['path']} is up to date, with {active}.",
-                "foreign": f"Left {store['path']} alone, since crumbs did not write it; rename it to get an index.",
-            }[store["index"]]
-        )
+        if store["index"] == "written":
+            lines.append(f"Wrote {store['path']}, with {active}.")
+        elif store["index"] == "current":
+            lines.append(f"{store['path']} is up to date, with {active}.")
+        else:
+            lines.append(f"Left {store['path']} alone, since crumbs did not write it; rename it to get an index.")
     return "\n".join(lines) or "There is no store to index."
 
 
@@ -94,7 +142,7 @@ COMMANDS = (
         overview.context,
         _show_context,
         [
-            Option("--subagent", "The smaller slice that a subagent gets."),
+            Option("--subagent", "Show the smaller context that a subagent gets."),
             Option("--agent", "Leave out what this agent loads by itself.", "NAME"),
         ],
         examples=["crumbs context"],
@@ -103,7 +151,7 @@ COMMANDS = (
         "path",
         "Print the folder of active memories, even before it exists.",
         overview.path,
-        lambda data, ctx: str(data["path"]),
+        lambda result, ctx: result["path"],
         [Option("--scope", "Which store; project by default.", "SCOPE", choices=SCOPES)],
         examples=['grep -ri queue "$(crumbs path)"'],
     ),
@@ -114,7 +162,7 @@ COMMANDS = (
         _show_index,
         [
             Option("--scope", "Only this store.", "SCOPE", choices=SCOPES),
-            Option("--checkout", "Only read this checkout's git history, as hooks have done for them.", "FOLDER"),
+            Option("--checkout", "Only read this checkout's git history. Hooks run this in the background.", "FOLDER"),
         ],
         details="Every write and every conversation's start does the same. It also reads which files git's new "
         "commits changed, moved and deleted.",

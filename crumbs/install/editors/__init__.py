@@ -1,1 +1,1 @@
-"""Pure functions from a file's text to its text with, or without, our entries."""
+"""Editors take a file's text and return it with, or without, our entries. They never touch the disk."""

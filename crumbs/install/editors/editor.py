@@ -1,4 +1,4 @@
-"""What every editor offers, and the two marks by which our entries are known without any record."""
+"""What every editor offers, and the two marks that identify our entries in a file without any record of the install."""
 
 from __future__ import annotations
 
@@ -10,19 +10,24 @@ from crumbs.base.text import line_end
 LAUNCHER_NAME = "crumbs-launcher"
 MANAGED = "Managed by crumbs"
 ODD_LINE_ENDS = "it has line ends that are neither LF nor CRLF"
+TOO_MUCH = "it holds more than crumbs can read"
 
 
 class Refused(Exception):
-    """The file cannot be edited safely. The message is a clause that says why, and quotes nothing from it."""
+    """The file cannot be edited safely. The message is a clause that says why, and quotes nothing from the file."""
 
 
-class Misfit(Refused):
+class Obstructed(Refused):
     """A refusal that names the part of the file which is in the way."""
 
 
 @dataclass(frozen=True)
 class Edited:
-    """`diff` shows our entries alone: their neighbours may be secrets. `kept` says what was left to its owner."""
+    """The result of an edit.
+
+    `diff` shows only our own entries, because the lines around them may hold secrets.
+    `kept` has a reason for each entry that was left alone because it is someone else's.
+    """
 
     text: str
     diff: list[str] = field(default_factory=list)
@@ -30,7 +35,7 @@ class Edited:
 
 
 class Editor(Protocol):
-    """An empty text stands for a file that is absent."""
+    """Adds our entries to a text, or removes them. An empty text stands for a file that is absent."""
 
     def add(self, text: str) -> Edited: ...
 
@@ -42,12 +47,19 @@ def count_marks(text: str) -> int:
 
 
 def split_lines(text: str) -> list[str]:
-    """Every line with its end, which the last is lent if it has none."""
-    whole = text + line_end(text) if text and not text.endswith("\n") else text
-    return [line + "\n" for line in whole.split("\n")[:-1]]
+    """Returns every line with its line end. A last line that has none is given one."""
+    if _lacks_final_line_end(text):
+        text += line_end(text)
+    return [line + "\n" for line in text.split("\n")[:-1]]
 
 
-def join_lines(lines: list[str], like: str) -> str:
-    """The reverse of `split_lines(like)`."""
+def join_lines(lines: list[str], original: str) -> str:
+    """Reverses `split_lines(original)`: the result lacks its last line end if the original did."""
     text = "".join(lines)
-    return text.removesuffix(line_end(like)) if like and not like.endswith("\n") else text
+    if _lacks_final_line_end(original):
+        return text.removesuffix(line_end(original))
+    return text
+
+
+def _lacks_final_line_end(text: str) -> bool:
+    return bool(text) and not text.endswith("\n")

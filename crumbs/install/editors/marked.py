@@ -17,6 +17,8 @@ _END = "<!-- End of the part that crumbs manages. -->"
 
 @dataclass(frozen=True)
 class WholeFile:
+    """Owns the whole file, for as long as the file has the marker."""
+
     content: str
 
     def add(self, text: str) -> Edited:
@@ -27,49 +29,77 @@ class WholeFile:
         return Edited(self.content, _diff(text, self.content))
 
     def remove(self, text: str) -> Edited:
-        return Edited("", ["- the whole file"]) if MARKER in text else Edited(text)
+        if MARKER not in text:
+            return Edited(text)
+        return Edited("", ["- the whole file"])
 
 
 @dataclass(frozen=True)
 class Block:
+    """Owns the lines between two comments in a Markdown file."""
+
     content: str
 
     def add(self, text: str) -> Edited:
         if text.endswith("\r"):
             raise Refused(ODD_LINE_ENDS)
-        lines, newline = split_lines(text), line_end(text)
+        newline = line_end(text)
         new = f"{_BEGIN}\n{self.content.strip()}\n{_END}\n"
-        block = [line + newline for line in new.splitlines()]
-        start, end = _span(lines)
-        old = "".join(lines[start:end])
-        lines[start:end] = [newline] * (bool(lines) and not old) + block
-        diff = _diff(old, new)
-        if _span(lines)[0] == len(lines):
+        new_lines = [line + newline for line in new.splitlines()]
+
+        lines = split_lines(text)
+        block = _find_block(lines)
+        if block:
+            old = "".join(lines[block])
+            lines[block] = new_lines
+        else:
+            old = ""
+            if lines:
+                lines.append(newline)
+            lines += new_lines
+        if not _find_block(lines):
             raise Refused("it ends inside a code fence")
-        return Edited(join_lines(lines, text) if diff else text, diff)
+
+        diff = _diff(old, new)
+        if not diff:
+            return Edited(text)
+        return Edited(join_lines(lines, text), diff)
 
     def remove(self, text: str) -> Edited:
         lines = split_lines(text)
-        start, end = _span(lines)
-        if start == end:
+        block = _find_block(lines)
+        if not block:
             return Edited(text)
-        del lines[start - (start > 0 and not lines[start - 1].strip()) : end]
+        start = block.start
+        if start > 0 and not lines[start - 1].strip():
+            start -= 1  # This is the blank line that `add` put above the block.
+        del lines[start : block.stop]
         return Edited(join_lines(lines, text), ["- the crumbs block"])
 
 
-def _span(lines: list[str]) -> tuple[int, int]:
-    """Our block's lines, or an empty span at the end. One that is quoted in a code fence is not ours."""
-    prose = (
-        (line.strip(), number) for number, (line, is_prose) in enumerate(outside_fences("".join(lines))) if is_prose
-    )
-    found = [(line, number) for line, number in prose if line in (_BEGIN, _END)]
-    if not found:
-        return len(lines), len(lines)
-    if [line for line, _ in found] != [_BEGIN, _END]:
+def _find_block(lines: list[str]) -> slice | None:
+    """Returns where our block stands among the lines. One that is quoted in a code fence is not ours."""
+    comments = []
+    numbers = []
+    for number, (line, is_prose) in enumerate(outside_fences("".join(lines))):
+        if is_prose and line.strip() in (_BEGIN, _END):
+            comments.append(line.strip())
+            numbers.append(number)
+    if not comments:
+        return None
+    if comments != [_BEGIN, _END]:
         raise Refused("the comments around its crumbs block do not pair up")
-    return found[0][1], found[1][1] + 1
+    first, last = numbers
+    return slice(first, last + 1)
 
 
 def _diff(old: str, new: str) -> list[str]:
-    lines = difflib.ndiff(old.splitlines(), new.splitlines())
-    return [redact(line)[0] if line[0] == "-" else line.rstrip() for line in lines if line[0] in "+-"]
+    """Returns the lines that go and the lines that come. The user may have put a secret into those that go."""
+    diff = []
+    for line in difflib.ndiff(old.splitlines(), new.splitlines()):
+        if line.startswith("-"):
+            redacted, _ = redact(line)
+            diff.append(redacted)
+        elif line.startswith("+"):
+            diff.append(line.rstrip())
+    return diff

@@ -1,4 +1,4 @@
-"""The editor for JSON, TOML and YAML: it takes the merge's steps in the text, then checks the result."""
+"""The editor for JSON, TOML and YAML. It carries out the merge's steps in the text, then checks the result."""
 
 from __future__ import annotations
 
@@ -6,16 +6,18 @@ import json
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from crumbs.install.editors.editor import Edited, Misfit, Refused
-from crumbs.install.editors.merge import Path, PathStep, Table, additions, removals, spell
+from crumbs.install.editors.editor import Edited, Obstructed, Refused
+from crumbs.install.editors.merge import Path, PathStep, Table, additions, path_text, removals
+
+_UNSAFE = "it is laid out in a way that crumbs cannot edit safely"
 
 
 class Syntax(Protocol):
-    """A module that can read one format and change one value in it, leaving all other bytes."""
+    """A module that reads one format, and can change one value in a text while leaving all its other bytes."""
 
     def parse(self, text: str) -> Table: ...
 
-    def put(self, text: str, path: Path, value: Any) -> str: ...
+    def put(self, text: str, path: Path, value: object) -> str: ...
 
     def delete(self, text: str, path: Path) -> str: ...
 
@@ -27,54 +29,74 @@ class Structured:
 
     def add(self, text: str) -> Edited:
         data = self.syntax.parse(text)
-        return self._take(text, data, additions(data, self.content))
+        return self._edit(text, data, additions(data, self.content))
 
     def remove(self, text: str) -> Edited:
         data = self.syntax.parse(text)
         steps = removals(data, self.content)
-        if steps == [PathStep("delete", ())]:
+        if steps == [PathStep("delete", ())]:  # The whole document goes, one key at a time.
             steps = [PathStep("delete", (key,)) for key in reversed(data)]
-        return self._take(text, data, steps)
+        return self._edit(text, data, steps)
 
-    def _take(self, text: str, data: Table, steps: list[PathStep]) -> Edited:
-        kept = [f"its {spell(step.path)} was set by someone else" for step in steps if step.action == "keep"]
-        steps = [step for step in steps if step.action != "keep"]
+    def _edit(self, text: str, data: Table, steps: list[PathStep]) -> Edited:
+        changes = []
+        diff = []
+        kept = []
+        for step in steps:
+            if step.action == "keep":
+                kept.append(f"its {path_text(step.path)} was set by someone else")
+            else:
+                changes.append(step)
+                diff += _diff(step)
+        if changes:
+            text = self._change_and_check(text, data, changes)
+        return Edited(text, diff, kept)
+
+    def _change_and_check(self, text: str, data: Table, changes: list[PathStep]) -> str:
+        """Makes each change in both the text and the data, and refuses unless the two still agree afterwards."""
         try:
-            for step in steps:
-                is_set = step.action == "set"
-                text = self.syntax.put(text, step.path, step.value) if is_set else self.syntax.delete(text, step.path)
-                _take_in_data(data, step)
-            is_right = not steps or _canonical(self.syntax.parse(text)) == _canonical(data)
-        except Misfit:
+            for step in changes:
+                if step.action == "set":
+                    text = self.syntax.put(text, step.path, step.value)
+                else:
+                    text = self.syntax.delete(text, step.path)
+                _change_data(data, step)
+            read_back = self.syntax.parse(text)
+        except Obstructed:
             raise
-        except Refused:
-            is_right = False
-        if not is_right:
-            raise Refused("it is laid out in a way that crumbs cannot edit safely")
-        return Edited(text, [line for step in steps for line in _diff(step)], kept)
+        except Refused:  # Its reason is about our half-edited text, which the user has never seen.
+            raise Refused(_UNSAFE) from None
+        if _comparable(read_back) != _comparable(data):
+            raise Refused(_UNSAFE)
+        return text
 
 
-def _take_in_data(data: Any, step: PathStep) -> None:
-    for part in step.path[:-1]:
-        data = data[part]
-    last = step.path[-1]
+def _change_data(data: Table, step: PathStep) -> None:
+    *parents, key = step.path
+    container: Any = data
+    for part in parents:
+        container = container[part]
     if step.action == "delete":
-        del data[last]
-    elif isinstance(data, list) and last == len(data):
-        data.append(step.value)
+        del container[key]
+    elif isinstance(container, list) and key == len(container):
+        container.append(step.value)
     else:
-        data[last] = step.value
+        container[key] = step.value
 
 
-def _canonical(data: Table) -> str:
-    """Unlike `==`, it tells 1 from true, and takes NaN for itself."""
+def _comparable(data: Table) -> str:
+    """Returns the data as JSON, in which 1 differs from true and NaN equals itself. With `==`, neither holds."""
     return json.dumps(data, sort_keys=True, default=repr)
 
 
 def _diff(step: PathStep) -> list[str]:
+    """Describes a step for the user. A table that holds only tables and lists gets a line for each."""
     if step.action == "delete":
-        return [f"- {spell(step.path)}"]
+        return [f"- {path_text(step.path)}"]
     value = step.value
     if isinstance(value, dict) and all(isinstance(inner, dict | list) for inner in value.values()):
-        return [line for key in value for line in _diff(PathStep("set", (*step.path, key), value[key]))]
-    return [f"+ {spell(step.path)} = {json.dumps(value, ensure_ascii=False)}"]
+        lines = []
+        for key, inner in value.items():
+            lines += _diff(PathStep("set", (*step.path, key), inner))
+        return lines
+    return [f"+ {path_text(step.path)} = {json.dumps(value, ensure_ascii=False)}"]

@@ -1,4 +1,4 @@
-"""Block-style YAML, as far as a config's tables and lists go.
+"""Edits block-style YAML, as far as a config file's tables and lists need it.
 
 A value that uses anything else (anchors, tags, block scalars, most flow style) is read as its raw text. So it
 is carried along untouched, and an edit inside it is refused.
@@ -9,74 +9,129 @@ from __future__ import annotations
 import json
 import re
 from dataclasses import dataclass, field
-from typing import Any
 
 from crumbs.base.text import line_end
-from crumbs.install.editors.editor import ODD_LINE_ENDS, Refused, join_lines, split_lines
+from crumbs.install.editors.editor import ODD_LINE_ENDS, TOO_MUCH, Refused, join_lines, split_lines
 from crumbs.install.editors.merge import Path, Table
 
 _QUOTED = r""""(?:[^"\\]|\\.)*"|'(?:[^']|'')*'"""
 _KEY = re.compile(rf"""({_QUOTED}|(?![-?] )[^\s"'\[\]{{}}#&*!|>\ufeff](?:(?! #).)*?) *:(?=\s)""", re.ASCII)
 _DASH = re.compile(r"-(?=\s)", re.ASCII)
+# This also matches quoted strings, to step over them. Only group 1 is a comment.
 _COMMENT = re.compile(rf"(?<![^\s\[{{,:])(?:{_QUOTED})|((?:^|\s+)#[^\r\n]*)", re.DOTALL | re.ASCII)
 _KEEPS_BLANKS = re.compile(r" [|>]\d?\+\d?\s*(#|$)")  # The blank lines after such a block scalar are part of it.
+_DOCUMENT_START = re.compile(r"---\s*(#|$)")
+_OTHER_LINE_END = re.compile(r"\r(?!\n)|[\x85\u2028\u2029]")  # YAML ends a line at each of these.
+_NEEDS_NO_QUOTES = re.compile(r"(?!(?:y|n|yes|no|on|off|true|false|null)$)[a-z][a-z_]*")
 _SPACES = " \t\r\n"  # To YAML, a no-break space is a letter.
-_WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
+_UNREAD_STARTS = ("|", ">", "&", "*", "!")  # Block scalars, anchors, aliases and tags.
+_WORDS = {"~": None, "null": None, "true": True, "false": False}
+_INDENT = 2
 
 
 @dataclass
 class _Node:
-    """An entry's lines. Its key or dash stands at `column`, and its value starts at `after` on the first."""
+    """One entry of a mapping, or one item of a list, with all that is nested in it."""
 
-    start: int
-    end: int
-    column: int
-    after: int
-    value: Any = None
+    start: int  # Its first line.
+    end: int  # The line after its last.
+    column: int  # Where its key or its dash stands.
+    value_column: int  # Where its value can start, on the first line.
+    value: object = None
     children: dict[str | int, _Node] = field(default_factory=dict)
 
 
 def parse(text: str) -> Table:
-    if re.search(r"\r(?!\n)|[\x85\u2028\u2029]", text):  # YAML ends a line at each of these.
+    if _OTHER_LINE_END.search(text):
         raise Refused(ODD_LINE_ENDS)
     try:
-        return dict(_root(split_lines(text)).value)
+        root = _read_root(split_lines(text))
     except RecursionError:
-        raise Refused("it holds more than crumbs can read") from None
+        raise Refused(TOO_MUCH) from None
+    return {str(key): node.value for key, node in root.children.items()}
 
 
-def put(text: str, path: Path, value: Any) -> str:
-    lines, newline = split_lines(text), line_end(text)
-    parent, key = _find(lines, path[:-1]), path[-1]
-    if old := parent.children.get(key):
-        first, *rest = _render(key, value, old.column)
-        lines[old.start : old.end] = [
-            lines[old.start][: old.column] + first[old.column :] + _comment(lines[old.start]) + newline,
-            *(line + newline for line in rest),
-            *filter(_is_comment, lines[old.start + 1 : old.end]),
-        ]
+def put(text: str, path: Path, value: object) -> str:
+    lines = split_lines(text)
+    newline = line_end(text)
+    parent = _find(lines, path[:-1])
+    key = path[-1]
+    if key in parent.children:
+        _replace(lines, parent.children[key], key, value, newline)
     else:
-        if path[:-1] and not parent.children:  # `{}` or `[]`, which gives way to a block.
-            lines[parent.start] = lines[parent.start][: parent.after] + _comment(lines[parent.start]) + newline
-        column = next((child.column for child in parent.children.values()), parent.column + 2 * bool(path[:-1]))
-        end = parent.end
-        if any(map(_KEEPS_BLANKS.search, lines[parent.start : end])):
-            end = next((number for number in range(end, len(lines)) if lines[number].strip()), len(lines))
-        lines[end:end] = [line + newline for line in _render(key, value, column)]
+        _append(lines, parent, key, value, newline, is_root=len(path) == 1)
     return join_lines(lines, text)
 
 
 def delete(text: str, path: Path) -> str:
-    """Comments stay."""
+    """Removes the entry at the path. Each comment in it stays, on a line of its own."""
     lines = split_lines(text)
     node = _find(lines, path)
-    comments = filter(None, map(_comment, lines[node.start : node.end]))
-    lines[node.start : node.end] = [" " * node.column + comment.lstrip() + line_end(text) for comment in comments]
+    kept = []
+    for line in lines[node.start : node.end]:
+        comment = _comment_in(line)
+        if comment:
+            kept.append(" " * node.column + comment.lstrip() + line_end(text))
+    lines[node.start : node.end] = kept
     return join_lines(lines, text)
 
 
+def _replace(lines: list[str], old: _Node, key: str | int, value: object, newline: str) -> None:
+    """Writes an entry anew. It keeps the comment on its first line, its comment lines, and any dash before its key."""
+    old_first, *old_rest = lines[old.start : old.end]
+    first, *rest = _render(key, value, old.column)
+    new = [old_first[: old.column] + first[old.column :] + _comment_in(old_first) + newline]
+    new += [line + newline for line in rest]
+    new += [line for line in old_rest if _is_comment(line)]
+    lines[old.start : old.end] = new
+
+
+def _append(lines: list[str], parent: _Node, key: str | int, value: object, newline: str, *, is_root: bool) -> None:
+    siblings = list(parent.children.values())
+    if siblings:
+        column = siblings[0].column
+    elif is_root:
+        column = 0
+    else:
+        column = parent.column + _INDENT
+        # The parent's empty value, such as `{}` or `[]`, gives way to a block.
+        line = lines[parent.start]
+        lines[parent.start] = line[: parent.value_column] + _comment_in(line) + newline
+
+    end = parent.end
+    if any(_KEEPS_BLANKS.search(line) for line in lines[parent.start : end]):
+        while end < len(lines) and not lines[end].strip():
+            end += 1
+    lines[end:end] = [line + newline for line in _render(key, value, column)]
+
+
+def _render(key: str | int, value: object, column: int) -> list[str]:
+    """Returns the lines of one entry. A key that is a number stands for an item of a list."""
+    label = "-" if isinstance(key, int) else f"{_render_scalar(key)}:"
+    head = " " * column + label
+    lines = []
+    if isinstance(value, dict):
+        for name, inner in value.items():
+            lines += _render(name, inner, column + _INDENT)
+    elif isinstance(value, list):
+        for index, inner in enumerate(value):
+            lines += _render(index, inner, column + _INDENT)
+    if not lines:
+        return [f"{head} {_render_scalar(value)}"]
+    if isinstance(key, int):  # An item's content starts on the line of its dash.
+        lines[0] = head + lines[0][len(head) :]
+        return lines
+    return [head, *lines]
+
+
+def _render_scalar(value: object) -> str:
+    if isinstance(value, str) and _NEEDS_NO_QUOTES.fullmatch(value):
+        return value
+    return json.dumps(value, ensure_ascii=False)
+
+
 def _find(lines: list[str], path: Path) -> _Node:
-    node = _root(lines)
+    node = _read_root(lines)
     for part in path:
         if part not in node.children:
             raise Refused("it is in flow style")
@@ -84,11 +139,12 @@ def _find(lines: list[str], path: Path) -> _Node:
     return node
 
 
-def _root(lines: list[str]) -> _Node:
-    root, lines = _Node(0, len(lines), 0, 0, {}), list(lines)
-    first = next((number for number, line in enumerate(lines) if _is_content(line)), 0)
-    if lines and re.match(r"---\s*(#|$)", lines[first]):
+def _read_root(lines: list[str]) -> _Node:
+    lines = list(lines)
+    first = _first_content(lines, 0, len(lines))
+    if first is not None and _DOCUMENT_START.match(lines[first]):
         lines[first] = "\n"
+    root = _Node(start=0, end=len(lines), column=0, value_column=0, value={})
     _read_block(lines, root)
     if not isinstance(root.value, dict):
         raise Refused("it does not hold a YAML mapping")
@@ -96,39 +152,61 @@ def _root(lines: list[str]) -> _Node:
 
 
 def _read_block(lines: list[str], parent: _Node) -> None:
-    numbers = [number for number in range(parent.start, parent.end) if _is_content(lines[number])]
-    if not numbers:
+    """Reads the parent's lines as a mapping or a list, and fills in its children and its value."""
+    first = _first_content(lines, parent.start, parent.end)
+    if first is None:
         return
-    column = _indent(lines[numbers[0]])
-    is_list = bool(_DASH.match(lines[numbers[0]], column))
-    nodes: dict[str | int, _Node] = {}
-    for number in range(numbers[0], parent.end):
-        line = lines[number]
-        is_inner = _indent(line) > column and bool(line.strip())
-        is_at_margin = _is_content(line) and _indent(line) == column
-        if is_at_margin and (match := (_DASH if is_list else _KEY).match(line, column)):
-            key = len(nodes) if is_list else str(_scalar(match[1]))
-            if key in nodes or key == "<<":
-                raise Refused(f"it repeats or merges a key (line {number + 1})")
-            node = nodes[key] = _Node(number, number + 1, column, match.end())
-        elif nodes and (is_inner or (is_at_margin and (_DASH.match(line, column) or line[column] in "]}"))):
-            node.end = number + 1
-        elif _is_content(line):
-            raise Refused(f"it is not YAML that crumbs can read (line {number + 1})")
+    column = _indent(lines[first])
+    is_list = bool(_DASH.match(lines[first], column))
+    nodes = _split_entries(lines, range(first, parent.end), column, is_list=is_list)
     for node in nodes.values():
         _read_value(lines, node, is_item=is_list)
     parent.children = nodes
-    parent.value = [node.value for node in nodes.values()] if is_list else {k: n.value for k, n in nodes.items()}
+    if is_list:
+        parent.value = [node.value for node in nodes.values()]
+    else:
+        parent.value = {key: node.value for key, node in nodes.items()}
+
+
+def _split_entries(lines: list[str], numbers: range, column: int, *, is_list: bool) -> dict[str | int, _Node]:
+    """Finds the lines of each entry whose key or dash stands at this column."""
+    opener = _DASH if is_list else _KEY
+    nodes: dict[str | int, _Node] = {}
+    current = None
+    for number in numbers:
+        line = lines[number]
+        match = opener.match(line, column) if _starts_at(line, column) else None
+        if match:
+            key = len(nodes) if is_list else str(_read_scalar(match[1]))
+            if key in nodes or key == "<<":
+                raise Refused(f"it repeats or merges a key (line {number + 1})")
+            current = _Node(start=number, end=number + 1, column=column, value_column=match.end())
+            nodes[key] = current
+        elif current and _continues_entry(line, column):
+            current.end = number + 1
+        elif _is_content(line):
+            raise _unreadable(number + 1)
+    return nodes
+
+
+def _continues_entry(line: str, column: int) -> bool:
+    """True if the line belongs to the entry above it. A key's list and a closing bracket need not be indented."""
+    if _starts_at(line, column):
+        return bool(_DASH.match(line, column)) or line[column] in "]}"
+    return _indent(line) > column and bool(line.strip())
 
 
 def _read_value(lines: list[str], node: _Node, *, is_item: bool) -> None:
     line = lines[node.start]
-    rest = line[node.after :]
-    raw = (rest + "".join(lines[node.start + 1 : node.end])).strip(_SPACES)
-    if _is_content(rest) and not (is_item and (_KEY.match(rest.lstrip()) or _DASH.match(rest.lstrip()))):
-        node.value = _scalar(raw, node.start + 1)
+    rest = line[node.value_column :]
+    later_lines = "".join(lines[node.start + 1 : node.end])
+    raw = (rest + later_lines).strip(_SPACES)
+    opens_block = is_item and (_KEY.match(rest.lstrip()) or _DASH.match(rest.lstrip()))
+    if _is_content(rest) and not opens_block:
+        node.value = _read_scalar(raw, node.start + 1)
         return
-    lines[node.start] = " " * node.after + rest
+    # The key or the dash is hidden for a moment, so that the rest reads as a block of its own.
+    lines[node.start] = " " * node.value_column + rest
     try:
         _read_block(lines, node)
     except Refused:
@@ -136,43 +214,76 @@ def _read_value(lines: list[str], node: _Node, *, is_item: bool) -> None:
     lines[node.start] = line
 
 
-def _scalar(raw: str, number: int = 0) -> Any:
-    if raw[:1] in "|>&*!":
+def _read_scalar(raw: str, line_number: int = 0) -> object:
+    """Reads a value that is no block. Flow style is understood only where it is also JSON."""
+    if not raw or raw.startswith(_UNREAD_STARTS):
         return raw
-    bare = _COMMENT.sub(lambda match: "" if match[1] else match[0], raw).strip(_SPACES)
-    unquoted = re.sub(_QUOTED, "", bare, flags=re.DOTALL)
-    is_open = sum(map(unquoted.count, "[{")) > sum(map(unquoted.count, "]}"))
-    if (bare[:1] in "\"'" and unquoted) or (bare[:1] in "[{" and is_open):
-        raise Refused(f"it is not YAML that crumbs can read (line {number})")
-    if bare.startswith('"'):
-        bare = re.sub(r"\\\r?\n\s*|\\.", lambda match: match[0] * (len(match[0]) == 2 and match[0][1] != "\n"), bare)
-        bare = re.sub(r"\\x(\w\w)|\\( )|\\.", lambda m: f"\\u00{m[1]}" if m[1] else m[2] or m[0], bare)
-    bare = re.sub(r"[ \t]*\r?\n\s*", " ", bare)
-    if bare.startswith("'"):
-        return bare[1:-1].replace("''", "'")
+    text = _COMMENT.sub(_drop_comment, raw).strip(_SPACES)
+    if not text:
+        return None
+    if _is_unbalanced(text):
+        raise _unreadable(line_number)
+    if text.startswith('"'):
+        text = re.sub(r"\\\r?\n\s*|\\.", _drop_escaped_line_end, text)
+        text = re.sub(r"\\x(\w\w)|\\( )|\\.", _as_json_escape, text)
+    text = re.sub(r"[ \t]*\r?\n\s*", " ", text)  # A folded line end stands for one space.
+    if text.startswith("'"):
+        return text[1:-1].replace("''", "'")
+    if text in _WORDS:
+        return _WORDS[text]
     try:
-        return _WORDS[bare] if bare in _WORDS else json.loads(bare)
+        return json.loads(text)
     except ValueError:
-        return bare
+        return text
 
 
-def _render(key: str | int, value: Any, column: int) -> list[str]:
-    head = " " * column + ("-" if isinstance(key, int) else f"{_word(key)}:")
-    if not (value and isinstance(value, dict | list)):
-        return [f"{head} {_word(value)}"]
-    entries = value.items() if isinstance(value, dict) else enumerate(value)
-    first, *rest = (line for inner, item in entries for line in _render(inner, item, column + 2))
-    return [head + first[len(head) :], *rest] if isinstance(key, int) else [head, first, *rest]
+def _is_unbalanced(text: str) -> bool:
+    """True if a quoted value is more or less than closed strings, or a value in flow style leaves a bracket open."""
+    outside_quotes = re.sub(_QUOTED, "", text, flags=re.DOTALL)
+    if text.startswith(('"', "'")):
+        return bool(outside_quotes)
+    opened = outside_quotes.count("[") + outside_quotes.count("{")
+    closed = outside_quotes.count("]") + outside_quotes.count("}")
+    return text.startswith(("[", "{")) and opened > closed
 
 
-def _word(value: Any) -> str:
-    is_plain = isinstance(value, str) and re.fullmatch(r"(?!(?:y|n|yes|no|on|off|true|false|null)$)[a-z][a-z_]*", value)
-    return str(value) if is_plain else json.dumps(value, ensure_ascii=False)
+def _drop_comment(match: re.Match[str]) -> str:
+    return "" if match[1] else match[0]
 
 
-def _comment(line: str) -> str:
-    """With the space before it."""
-    return next((match[1] for match in _COMMENT.finditer(line) if match[1]), "")
+def _drop_escaped_line_end(match: re.Match[str]) -> str:
+    return "" if "\n" in match[0] else match[0]
+
+
+def _as_json_escape(match: re.Match[str]) -> str:
+    """Rewrites the two escapes that YAML has and JSON lacks: a hexadecimal byte, and a space."""
+    hexadecimal, space = match.groups()
+    if hexadecimal:
+        return f"\\u00{hexadecimal}"
+    return " " if space else match[0]
+
+
+def _unreadable(line_number: int) -> Refused:
+    return Refused(f"it is not YAML that crumbs can read (line {line_number})")
+
+
+def _comment_in(line: str) -> str:
+    """Returns the line's comment with the space before it, or ""."""
+    for match in _COMMENT.finditer(line):
+        if match[1]:
+            return match[1]
+    return ""
+
+
+def _first_content(lines: list[str], start: int, end: int) -> int | None:
+    for number in range(start, end):
+        if _is_content(lines[number]):
+            return number
+    return None
+
+
+def _starts_at(line: str, column: int) -> bool:
+    return _is_content(line) and _indent(line) == column
 
 
 def _indent(line: str) -> int:

@@ -1,0 +1,132 @@
+"""The JSON of install, uninstall, doctor, status, context, path and index."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Literal, TypedDict
+
+if TYPE_CHECKING:
+    from crumbs.distill.results import BackendChoice, BackendStatus
+    from crumbs.history.results import BackupData, DecayOutlook
+    from crumbs.install.results import AgentReport, FileAction
+    from crumbs.model.shapes import MemoryData
+    from crumbs.model.types import Scope, Status
+    from crumbs.sharing.results import Root
+    from crumbs.tasks.results import GitHookRemoval
+
+
+class LauncherReport(TypedDict):
+    path: str
+    action: FileAction
+
+
+class WiringResult(TypedDict):
+    """What the results of install and uninstall share."""
+
+    ok: bool  # It is false if a file was refused.
+    dry_run: bool
+    changed: bool
+    launcher: LauncherReport
+    agents: list[AgentReport]
+
+
+class InstallResult(WiringResult):
+    backend: BackendChoice | None
+    roots: list[Root]  # Those that it registered.
+
+
+class WiredSite(TypedDict):
+    agent: str
+    project: str | None
+
+
+class UninstallResult(WiringResult):
+    git_hooks: list[GitHookRemoval]
+    home: str
+    purged: bool
+    remaining: list[WiredSite]
+
+
+class FindingData(TypedDict):
+    level: Literal["ok", "warning", "problem"]
+    area: str
+    message: str
+    path: str | None
+
+
+class AgentHealth(TypedDict):
+    agent: str
+    detected: bool
+    wired: bool
+    scopes: list[Literal["user", "local"]]
+    outdated: bool
+    hooks: dict[str, str | None]  # When each event's hook last ran.
+
+
+class DoctorResult(TypedDict):
+    ok: bool
+    findings: list[FindingData]
+    agents: list[AgentHealth]
+    fixed: list[str]  # The files that --fix wrote.
+
+
+class PathResult(TypedDict):
+    path: str
+
+
+# An index is `foreign` if crumbs did not write it.
+IndexState = Literal["written", "current", "foreign"]
+
+
+class IndexedStore(TypedDict):
+    scope: Scope
+    path: str
+    active: int
+    index: IndexState
+    moved: list[MemoryData]
+
+
+class IndexResult(TypedDict):
+    stores: list[IndexedStore]
+
+
+class ContextResult(TypedDict):
+    text: str
+    bytes: int
+    budget: int
+    shown: list[str]  # The ids of the memories in the text.
+    left_out: list[MemoryData]
+    loaded_by_host: int  # How many memories the host loads without crumbs.
+
+
+class StoreStatus(TypedDict):
+    scope: Scope
+    origin: str | None
+    path: str
+    counts: dict[Status, int]
+
+
+class AgentContextSize(TypedDict):
+    bytes: int
+    shown_count: int  # How many memories the agent gets at its start.
+    left_out_count: int  # How many more can reach it later.
+    loaded_by_host: int
+
+
+class ContextStatus(TypedDict):
+    bytes: int
+    budget: int
+    shown_count: int
+    agents: dict[str, AgentContextSize]
+
+
+class StatusResult(TypedDict):
+    version: str
+    home: str
+    project: str | None
+    profile: str | None
+    stores: list[StoreStatus]
+    lapsing: DecayOutlook
+    backup: BackupData | None
+    agents: list[str]  # The names of those that are wired.
+    backend: BackendStatus
+    context: ContextStatus
