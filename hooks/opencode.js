@@ -9,24 +9,43 @@ const TIMEOUT_MS = 10_000
 const OUTPUT_KEPT = 4000
 
 // The folders that a copy of this file already serves: the user's and a project's may both be loaded.
-const served = (globalThis[Symbol.for("crumbs.served")] ??= new Set())
+const SERVED_KEY = Symbol.for("crumbs.served")
+globalThis[SERVED_KEY] ??= new Set()
+const served = globalThis[SERVED_KEY]
 
+// Resolves to what the hook prints. Any failure gives "".
 function runHook(event, payload) {
-  return new Promise((resolve) => {
+  const finished = new Promise((resolve) => {
     const options = { stdio: ["pipe", "pipe", "ignore"], timeout: TIMEOUT_MS, windowsHide: true }
     const child = spawn(PROGRAM, [...ARGUMENTS, "hook", "opencode", event], options)
     const chunks = []
     child.stdout.on("data", (chunk) => chunks.push(chunk))
     child.on("error", () => resolve(""))
-    child.on("close", (code) => resolve(code === 0 ? Buffer.concat(chunks).toString().trim() : ""))
+    child.on("close", (code) => {
+      const output = Buffer.concat(chunks).toString().trim()
+      resolve(code === 0 ? output : "")
+    })
     child.stdin.on("error", () => {})
     child.stdin.end(JSON.stringify(payload))
-  }).catch(() => "")
+  })
+  return finished.catch(() => "")
 }
 
+// Wraps each callback so that it ignores its own errors.
 function neverThrowing(callbacks) {
-  const guard = (callback) => (...values) => callback(...values).catch(() => {})
-  return Object.fromEntries(Object.entries(callbacks).map(([name, callback]) => [name, guard(callback)]))
+  const wrapped = {}
+  for (const [name, callback] of Object.entries(callbacks)) {
+    wrapped[name] = (...values) => callback(...values).catch(() => {})
+  }
+  return wrapped
+}
+
+// Notes which message is the agent's latest answer, and how many tokens the context holds with it.
+function noteMessage(session, { id, role, summary, tokens }) {
+  if (role !== "assistant" || summary) return
+  session.answerId = id
+  const total = tokens.input + tokens.output + tokens.cache.read + tokens.cache.write
+  if (total) session.tokens = total
 }
 
 export const Crumbs = async ({ client, directory }) => {
@@ -35,61 +54,77 @@ export const Crumbs = async ({ client, directory }) => {
   const sessions = new Map()
   let queue = Promise.resolve("")
 
-  function session(id) {
+  // Returns what is known of a session. One whose creation was not seen has been resumed.
+  function sessionOf(id) {
     if (!sessions.has(id)) sessions.set(id, { id, source: "resume" })
     return sessions.get(id)
   }
 
-  // One at a time, in order. OpenCode does not wait for `event`, so `dispose` waits for what is left.
-  function send(event, state, fields = {}) {
-    let top = state
-    while (top.parent) top = session(top.parent)
-    const about = { session_id: top.id, agent_id: state.parent && state.id, cwd: directory }
-    const payload = { ...about, tokens: state.tokens, window: state.window, ...fields }
-    return (queue = queue.then(() => runHook(event, payload)))
+  // Returns the user's own session, which for a subagent is the one at the top of its parents.
+  function rootOf(session) {
+    let root = session
+    while (root.parent) root = sessionOf(root.parent)
+    return root
   }
 
-  async function start(state) {
-    if (state.source === "resume") {
-      const found = await client.session.get({ path: { id: state.id } }).catch(() => undefined)
-      state.parent = found?.data?.parentID
+  // Runs hooks one at a time, in order. OpenCode does not wait for `event`, so `dispose` waits for what is left.
+  function send(event, session, fields = {}) {
+    const payload = {
+      session_id: rootOf(session).id,
+      agent_id: session.parent ? session.id : undefined,
+      cwd: directory,
+      tokens: session.tokens,
+      window: session.window,
+      ...fields,
     }
-    return send("session.created", state, { source: state.source })
+    queue = queue.then(() => runHook(event, payload))
+    return queue
   }
 
-  // The system prompt is built anew for each request, and the same text keeps the provider's cache warm.
-  const startContext = (state) => (state.context ??= start(state))
+  async function start(session) {
+    if (session.source === "resume") {
+      const found = await client.session.get({ path: { id: session.id } }).catch(() => undefined)
+      session.parent = found?.data?.parentID
+    }
+    return send("session.created", session, { source: session.source })
+  }
 
-  function noteMessage(state, { id, role, summary, tokens }) {
-    if (role !== "assistant" || summary) return
-    state.answering = id
-    const held = tokens.input + tokens.output + tokens.cache.read + tokens.cache.write
-    if (held) state.tokens = held
+  // Asks for the start context once. The system prompt is built anew for each request, and the same text keeps the
+  // provider's cache warm.
+  function startContext(session) {
+    session.context ??= start(session)
+    return session.context
   }
 
   return neverThrowing({
     async "chat.message"({ sessionID }, { message, parts }) {
-      const state = session(sessionID)
-      Object.assign(state, { model: message.model?.modelID, reply: "" })
-      await startContext(state)
-      const typed = parts.filter((part) => part.type === "text" && !part.synthetic).map((part) => part.text)
-      const text = await send("chat.message", state, { prompt: typed.join("\n") })
-      const last = parts.at(-1)?.id // A part without its three ids fails the turn.
-      if (text && last) parts.push({ id: `${last}c`, sessionID, messageID: message.id, type: "text", synthetic: true, text })
+      const session = sessionOf(sessionID)
+      session.model = message.model?.modelID
+      session.reply = ""
+      await startContext(session)
+      const typed = parts.filter((part) => part.type === "text" && !part.synthetic)
+      const prompt = typed.map((part) => part.text).join("\n")
+      const text = await send("chat.message", session, { prompt })
+      const lastId = parts.at(-1)?.id
+      if (!text || !lastId) return
+      // A part without its three ids fails the turn.
+      parts.push({ id: `${lastId}c`, sessionID, messageID: message.id, type: "text", synthetic: true, text })
     },
 
     async "experimental.chat.system.transform"({ sessionID, model }, { system }) {
       if (!sessionID) return
-      const state = session(sessionID)
-      if (model?.id === state.model) state.window = model?.limit?.context // Titles come from another model.
-      const text = await startContext(state)
+      const session = sessionOf(sessionID)
+      // Titles come from another model, whose window does not count.
+      if (model?.id === session.model) session.window = model?.limit?.context
+      const text = await startContext(session)
       if (text) system.push(text)
     },
 
     async "tool.execute.after"({ tool, sessionID, args }, result) {
-      if (typeof result?.output !== "string") return // An MCP tool's, which touches no file that we could name.
+      // An MCP tool's result has no such text, and the tool touches no file that we could name.
+      if (typeof result?.output !== "string") return
       const { filePath, path, command, patchText } = args ?? {}
-      const text = await send("tool.execute.after", session(sessionID), {
+      const text = await send("tool.execute.after", sessionOf(sessionID), {
         tool_name: tool,
         tool_input: { filePath, path, command, patchText },
         exit_code: result.metadata?.exit,
@@ -99,31 +134,37 @@ export const Crumbs = async ({ client, directory }) => {
     },
 
     async "experimental.session.compacting"({ sessionID }) {
-      await send("experimental.session.compacting", session(sessionID))
+      await send("experimental.session.compacting", sessionOf(sessionID))
     },
 
     async event({ event: { type, properties } }) {
       const { info, part, sessionID } = properties
-      if (type === "session.created") Object.assign(session(info.id), { source: "startup", parent: info.parentID })
-      const state = sessions.get(sessionID ?? info?.sessionID ?? part?.sessionID)
-      if (!state?.context) return
-      if (type === "message.updated") noteMessage(state, info)
-      if (type === "message.part.updated" && part.type === "text" && part.messageID === state.answering) {
-        state.reply = part.text
+      if (type === "session.created") {
+        const created = sessionOf(info.id)
+        created.source = "startup"
+        created.parent = info.parentID
       }
-      if (type === "session.compacted") {
-        state.tokens = 0
-        state.context = send(type, state)
-      }
-      if (type === "session.idle") {
-        const message = await send(type, state, { last_assistant_message: state.reply })
+      const session = sessions.get(sessionID ?? info?.sessionID ?? part?.sessionID)
+      if (!session?.context) return // crumbs has not been told of this session's start.
+
+      if (type === "message.updated") {
+        noteMessage(session, info)
+      } else if (type === "message.part.updated") {
+        if (part.type === "text" && part.messageID === session.answerId) session.reply = part.text
+      } else if (type === "session.compacted") {
+        session.tokens = 0
+        session.context = send(type, session)
+      } else if (type === "session.idle") {
+        const message = await send(type, session, { last_assistant_message: session.reply })
         if (message) await client.tui.showToast({ body: { message, variant: "info" } })
       }
     },
 
     async dispose() {
       served.delete(directory)
-      for (const state of sessions.values()) if (state.context && !state.parent) send("dispose", state)
+      for (const session of sessions.values()) {
+        if (session.context && !session.parent) send("dispose", session)
+      }
       await queue
     },
   })

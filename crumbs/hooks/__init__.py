@@ -1,1 +1,1 @@
-"""The door for the hosts' lifecycle hooks."""
+"""The interface for the hosts' lifecycle hooks."""

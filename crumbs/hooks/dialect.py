@@ -1,4 +1,4 @@
-"""How a host spells its events and wants its replies. The defaults are what most hosts share."""
+"""A dialect reads one host's payloads and writes its replies. The defaults here are what most hosts share."""
 
 from __future__ import annotations
 
@@ -13,11 +13,20 @@ if TYPE_CHECKING:
 
     from crumbs.model.event import HookReply
 
-    Payload = dict[str, Any]
+    Payload = dict[str, Any]  # The JSON that a host sends.
 
 _PATH_KEYS = ("file_path", "notebook_path", "filePath", "absolute_path", "path")
 _BACKGROUND_KEYS = ("run_in_background", "is_background", "background")
 _PATCH_HEADINGS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
+
+
+class GuestCall:
+    """A call from a host that runs another host's hooks, with the event and the payload in the caller's own terms."""
+
+    def __init__(self, agent: str, name: str, payload: Payload) -> None:
+        self.agent = agent
+        self.name = name
+        self.payload = payload
 
 
 class Dialect:
@@ -25,61 +34,104 @@ class Dialect:
     injects: tuple[str, ...] = ()  # The events whose reply reaches the model.
     continues: tuple[str, ...] = ()  # The events whose reply can ask for one more turn.
     notifies: tuple[str, ...] = ()  # The events whose reply can show the user a notice.
-    has_readable_transcript = True  # Whether it keeps one in a format that crumbs reads.
+    has_readable_transcript = True  # Whether the host keeps a transcript in a format that crumbs reads.
     shell_tools: tuple[str, ...] = ("Bash",)
     edit_tools: tuple[str, ...] = ("Edit", "Write", "MultiEdit", "NotebookEdit")
 
-    def hand_over(self, name: str, payload: Payload, env: Mapping[str, str]) -> tuple[str, str, Payload] | None:
-        """When another host is running this one's hooks: that host, and the event and payload in its terms."""
+    def guest_call(self, name: str, payload: Payload, env: Mapping[str, str]) -> GuestCall | None:
+        """Returns the call as another host meant it, if that host is running this one's hooks."""
         return None
 
     def read(self, name: str, payload: Payload, env: Mapping[str, str]) -> Event | None:
-        """None means that this call is not ours to answer."""
-        tool, arguments = text(payload, "tool_name"), table(payload, "tool_input")
-        return Event(
-            self.events[name],
-            session=text(payload, "session_id"),
-            cwd=text(payload, "cwd"),
-            transcript=text(payload, "transcript_path") if self.has_readable_transcript else "",
-            subagent=text(payload, "agent_id"),
-            source=text(payload, "source", "reason"),
-            prompt=text(payload, "prompt"),
-            paths=tuple(filter(None, [text(arguments, *_PATH_KEYS)])),
-            edits=tool in self.edit_tools,
-            command=text(arguments, "command") if tool in self.shell_tools else "",
-            is_inconclusive=any(map(arguments.get, _BACKGROUND_KEYS)),
-            reply=text(payload, "last_assistant_message"),
-            is_continued=bool(payload.get("stop_hook_active")),
-            can_inject=name in self.injects,
-            can_continue=name in self.continues,
-            can_notify=name in self.notifies,
-        )
+        """Returns the event that a payload describes, or None if crumbs should not answer this call."""
+        return self.read_common(name, payload)
+
+    def read_common(self, name: str, payload: Payload) -> Event:
+        """Reads the keys that most hosts share."""
+        tool = text(payload, "tool_name")
+        arguments = table(payload, "tool_input")
+        path = text(arguments, *_PATH_KEYS)
+
+        found = Event(self.events[name])
+        found.session = text(payload, "session_id")
+        found.cwd = text(payload, "cwd")
+        if self.has_readable_transcript:
+            found.transcript = text(payload, "transcript_path")
+        found.subagent = text(payload, "agent_id")
+        found.source = text(payload, "source", "reason")
+        found.prompt = text(payload, "prompt")
+        if path:
+            found.paths = (path,)
+        found.edits = tool in self.edit_tools
+        if tool in self.shell_tools:
+            found.command = text(arguments, "command")
+        found.is_inconclusive = any(arguments.get(key) for key in _BACKGROUND_KEYS)
+        found.reply = text(payload, "last_assistant_message")
+        found.is_continued = bool(payload.get("stop_hook_active"))
+        found.can_inject = name in self.injects
+        found.can_continue = name in self.continues
+        found.can_notify = name in self.notifies
+        return found
 
     def write(self, name: str, payload: Payload, reply: HookReply) -> str:
-        notice = {"systemMessage": reply.notice} if reply.notice else {}
+        """Returns what the hook prints."""
         if reply.continue_with:
-            return fastjson.dumps({"decision": "block", "reason": reply.continue_with} | notice)
-        if notice:  # With the envelope beside it, Claude Code would take another turn.
-            return fastjson.dumps(notice)
+            answer = {"decision": "block", "reason": reply.continue_with}
+            if reply.notice:
+                answer["systemMessage"] = reply.notice
+            return fastjson.dumps(answer)
+        if reply.notice:  # With `hookSpecificOutput` beside it, Claude Code would take another turn.
+            return fastjson.dumps({"systemMessage": reply.notice})
         return fastjson.dumps({"hookSpecificOutput": {"hookEventName": name, "additionalContext": reply.context}})
 
 
+def as_table(value: object) -> Payload:
+    """Returns a JSON object that some hosts send inside a string. Anything but an object gives an empty one."""
+    if isinstance(value, str) and value.startswith("{"):
+        try:
+            value = fastjson.loads(value)
+        except ValueError:
+            return {}
+    return value if isinstance(value, dict) else {}
+
+
+def renamed(payload: Payload, new_keys: Mapping[str, str]) -> Payload:
+    return {new_keys.get(key, key): value for key, value in payload.items()}
+
+
 def patched_paths(patch: str) -> tuple[str, ...]:
-    """The files that an `apply_patch` call changes. A line of their content starts with a space or a sign."""
-    headings = (line for line in patch.split("\n") if line.startswith(_PATCH_HEADINGS))
-    return tuple(dict.fromkeys(filter(None, (line.partition(": ")[2].strip() for line in headings))))
+    """Returns the files that an `apply_patch` call changes.
+
+    A line of a file's content starts with a space or a sign, so it is never taken for a heading.
+    """
+    paths = []
+    for line in patch.split("\n"):
+        if line.startswith(_PATCH_HEADINGS):
+            path = line.partition(": ")[2].strip()
+            if path:
+                paths.append(path)
+    return tuple(dict.fromkeys(paths))
 
 
-def shell_result(report: str) -> tuple[bool, str]:
-    """Whether a command failed and what it printed, from the report that Gemini CLI and Qwen Code give the model."""
+def shell_failure(report: str) -> str:
+    """Returns a failed command's exit code and output, or "" if it did not fail.
+
+    `report` is what Gemini CLI and Qwen Code tell the model about a command.
+    """
     before, _, after = report.rpartition("\nExit Code: ")
     code = after.partition("\n")[0].strip()
-    if not (before and code.isdigit() and code != "0"):
-        return False, ""
-    return True, f"Exit code {code}\n" + before.partition("Output: ")[2].removesuffix("\nError: (none)")
+    if not before or not code.isdigit() or code == "0":
+        return ""
+    output = before.partition("Output: ")[2].removesuffix("\nError: (none)")
+    return f"Exit code {code}\n{output}"
 
 
 def was_cut_short(report: str) -> bool:
-    """Whether such a report is of a command that was cancelled, killed or moved to the background."""
-    signal = report.rpartition("\nSignal: ")[2].partition("\n")[0] if "\nSignal: " in report else ""
-    return "Output: " not in report or signal not in ("", "0", "(none)")
+    """True if such a report is of a command that was cancelled, killed or moved to the background."""
+    if "Output: " not in report:
+        return True
+    _, heading, after = report.rpartition("\nSignal: ")
+    if not heading:
+        return False
+    signal = after.partition("\n")[0]
+    return signal not in ("", "0", "(none)")

@@ -1,4 +1,8 @@
-"""`crumbs hook AGENT EVENT`. Whatever happens, it exits with 0, soon: any other code can block the host."""
+"""Runs `crumbs hook AGENT EVENT`.
+
+Whatever happens, it exits soon and with 0, because any other code can block the host. So crumbs' own modules are
+imported inside the functions, where a failure to import is caught too.
+"""
 
 from __future__ import annotations
 
@@ -9,16 +13,19 @@ import time
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from crumbs.base.context import Context
-    from crumbs.hooks.dialect import Dialect
+    from crumbs.hooks.dialect import Dialect, Payload
+    from crumbs.model.event import Event
 
 _INPUT_SECONDS = 1.5
 _WORK_SECONDS = 5.0  # Slow work stops here and gives what it has.
 _ABANDON_SECONDS = 8  # The hook gives up here, inside the 10 s that hosts are told to wait.
-_ROUTES = ("--plugin", "--local")  # They mark hooks that a host may run beside those in the user's settings.
+# These flags mark hooks that a host may run beside those in the user's settings, so that one event arrives twice.
+_ROUTE_FLAGS = ("--plugin", "--local")
+_STDOUT = 1
 
 
 class _Abandoned(BaseException):
-    """Raised by the alarm. It is no Exception, so that nothing on the way catches it."""
+    """Raised by the alarm. It is not an Exception, so that nothing catches it before `main`."""
 
 
 def main(arguments: list[str]) -> int:
@@ -28,8 +35,9 @@ def main(arguments: list[str]) -> int:
 
         if os.environ.get(NESTED_VARIABLE):
             return 0
-        words, home = _without("--home", [word for word in arguments if word != "--json"])
-        words, profile = _without("--profile", words)
+        words = [word for word in arguments if word != "--json"]
+        home = _pop_option(words, "--home")
+        profile = _pop_option(words, "--profile")
         deadline = time.monotonic() + _WORK_SECONDS
         ctx = Context(os.environ, working_folder(), home=home, profile=profile, door="hook", deadline=deadline)
         _set_alarm()
@@ -48,62 +56,94 @@ def main(arguments: list[str]) -> int:
 
 
 def _answer(ctx: Context, words: list[str]) -> None:
-    from crumbs.base import fastjson, files
+    """Reads the payload, and prints the reply to its event. `words` are the arguments after `hook`."""
+    from crumbs.base import files
     from crumbs.base.errors import UsageError
-    from crumbs.base.text import encode
-    from crumbs.hooks.stdin import read_input
     from crumbs.lifecycle.echo import is_echo
     from crumbs.lifecycle.events import respond
-    from crumbs.model.event import BEFORE_TOOL, START
 
-    route = " ".join(word for word in words if word in _ROUTES)
-    words = [word for word in words if word not in _ROUTES]
+    route = " ".join(word for word in words if word in _ROUTE_FLAGS)
+    words = [word for word in words if word not in _ROUTE_FLAGS]
     if len(words) != 2:
         raise UsageError("A hook takes an agent and an event; run `crumbs install` again.")
     agent, name = words
-    dialect = _dialect(agent)
-    if dialect is None or name not in dialect.events:
+    dialect = _dialect_for(agent, name)
+    if dialect is None:
         raise UsageError(f"crumbs knows no event {name!r} of an agent {agent!r}; run `crumbs install` again.")
+    payload = _read_payload()
+
+    guest = dialect.guest_call(name, payload, ctx.env)
+    if guest:
+        route = f"{agent} {route}"
+        agent = guest.agent
+        name = guest.name
+        payload = guest.payload
+        dialect = _dialect_for(agent, name)
+        if dialect is None:
+            return
+
+    event = dialect.read(name, payload, ctx.env)
+    if event is None:
+        return
+    if not _is_path(event.cwd):
+        raise UsageError(f"The payload's folder, {event.cwd[:80]!r}, is no path.")
+    _note_what_host_can_inject(event, dialect)
+    ctx.agent = agent
+    ctx.session = event.session
+    files.touch(ctx.heartbeat_path(agent, name))
+
+    ctx = ctx.at(event.cwd)
+    if is_echo(ctx, event, route):
+        return
+    reply = respond(ctx, event)
+    if reply.context or reply.continue_with or reply.notice:
+        _print(dialect.write(name, payload, reply))
+
+
+def _dialect_for(agent: str, name: str) -> Dialect | None:
+    """Returns the agent's dialect, or None if crumbs does not know the agent or this event of it."""
+    if not (agent.isascii() and agent.isalnum()):
+        return None
+    module = f"crumbs.hooks.dialects.{agent}"
+    try:
+        __import__(module)
+    except ModuleNotFoundError:
+        return None
+    dialect: Dialect = sys.modules[module].DIALECT
+    return dialect if name in dialect.events else None
+
+
+def _read_payload() -> Payload:
+    from crumbs.base import fastjson
+    from crumbs.base.errors import UsageError
+    from crumbs.hooks.stdin import read_input
+
     try:
         payload = fastjson.loads_message(read_input(_INPUT_SECONDS))
     except ValueError as error:
         raise UsageError(f"The payload cannot be read: {error}.") from None
     if not isinstance(payload, dict):
         raise UsageError("The payload is not a JSON object.")
-    if guest := dialect.hand_over(name, payload, ctx.env):
-        route, (agent, name, payload) = f"{agent} {route}", guest
-        dialect = _dialect(agent)
-        if dialect is None or name not in dialect.events:
-            return
-    event = dialect.read(name, payload, ctx.env)
-    if event is None:
-        return
-    if not _is_path(event.cwd):
-        raise UsageError(f"The payload's folder, {event.cwd[:80]!r}, is no path.")
-    injecting = {dialect.events[name] for name in dialect.injects}
-    event.is_briefed_at_start, event.is_told_before_tool = START in injecting, BEFORE_TOOL in injecting
-    ctx.agent, ctx.session = agent, event.session
-    files.touch(ctx.heartbeat_path(agent, name))
-    ctx = ctx.at(event.cwd)
-    if is_echo(ctx, event, route):
-        return
-    reply = respond(ctx, event)
-    if reply.context or reply.continue_with or reply.notice:
-        output = encode(dialect.write(name, payload, reply) + "\n")
-        while output:
-            output = output[os.write(1, output) :]
+    return payload
 
 
-def _dialect(agent: str) -> Dialect | None:
-    module = f"crumbs.hooks.dialects.{agent}"
-    if not (agent.isascii() and agent.isalnum()):
-        return None
-    try:
-        __import__(module)
-    except ModuleNotFoundError:
-        return None
-    dialect: Dialect = sys.modules[module].DIALECT
-    return dialect
+def _note_what_host_can_inject(event: Event, dialect: Dialect) -> None:
+    """Records which of the host's other events reach the model, so that this one can make up for those that do not."""
+    from crumbs.model.event import BEFORE_TOOL, START
+
+    kinds = {dialect.events[name] for name in dialect.injects}
+    event.is_briefed_at_start = START in kinds
+    event.is_told_before_tool = BEFORE_TOOL in kinds
+
+
+def _print(text: str) -> None:
+    """Writes without a buffer, because a hook's process ends without flushing one."""
+    from crumbs.base.text import encode
+
+    output = encode(text + "\n")
+    while output:
+        written = os.write(_STDOUT, output)
+        output = output[written:]
 
 
 def _is_path(text: str) -> bool:
@@ -113,12 +153,14 @@ def _is_path(text: str) -> bool:
         return False
 
 
-def _without(flag: str, words: list[str]) -> tuple[list[str], str]:
-    """The other words, and the flag's value."""
+def _pop_option(words: list[str], flag: str) -> str:
+    """Takes a flag and its value out of the words, and returns the value. It is "" if the flag has none."""
     if flag not in words[:-1]:
-        return words, ""
+        return ""
     at = words.index(flag)
-    return words[:at] + words[at + 2 :], words[at + 1]
+    value = words[at + 1]
+    del words[at : at + 2]
+    return value
 
 
 def _set_alarm() -> None:

@@ -8,14 +8,16 @@ import time
 
 from crumbs.base.fastjson import MAX_MESSAGE_BYTES
 
-_CHUNK = 1024 * 1024
+_CHUNK_BYTES = 1024 * 1024
 
 
 def read_input(seconds: float) -> bytes:
-    """Stops just past the size limit. Raises ValueError when the input has not ended in time."""
-    give_up, chunks, size = time.monotonic() + seconds, [], 0
+    """Reads all input, but stops just past the size limit. Raises ValueError if the input has not ended in time."""
+    deadline = time.monotonic() + seconds
+    chunks = []
+    size = 0
     while size <= MAX_MESSAGE_BYTES:
-        chunk = _read_chunk(max(0.0, give_up - time.monotonic()))
+        chunk = _read_chunk(max(0.0, deadline - time.monotonic()))
         if chunk is None:
             raise ValueError(f"standard input was still open after {seconds} s")
         if not chunk:
@@ -36,7 +38,7 @@ if sys.platform == "win32":
         done.acquire()
 
         def wait() -> None:
-            read.append(os.read(0, _CHUNK))
+            read.append(os.read(0, _CHUNK_BYTES))
             done.release()
 
         _thread.start_new_thread(wait, ())
@@ -48,4 +50,5 @@ else:
         from select import select
 
         # What is already there is read even when the time is up, since this process may be the one that was slow.
-        return os.read(0, _CHUNK) if select([0], [], [], seconds)[0] else None
+        ready, _, _ = select([0], [], [], seconds)
+        return os.read(0, _CHUNK_BYTES) if ready else None

@@ -8,12 +8,20 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crumbs.hooks.dialect import patched_paths, shell_result
+from crumbs.hooks.dialect import patched_paths, shell_failure
 from crumbs.model import event
 
 RECORDED = {path.stem: json.loads(path.read_text()) for path in Path(__file__).with_name("payloads").glob("*.json")}
 HOSTS = sorted([*RECORDED, "opencode"])
 NOPE = "cat: nope.txt: No such file or directory"
+# The recorded payloads whose reply has the start context. With one plain memory, the others get no reply.
+GIVEN_THE_START_CONTEXT = {
+    "claude": ["SessionStart.startup", "SessionStart.compact", "SubagentStart"],
+    "codex": ["SessionStart.startup", "SessionStart.compact", "SubagentStart"],
+    "gemini": ["BeforeAgent.headless", "BeforeAgent.interactive"],
+    "kimi": ["UserPromptSubmit"],
+    "qwen": ["SessionStart.startup", "SessionStart.compact", "SessionStart.resume"],
+}
 
 
 def dialect(host):
@@ -24,7 +32,7 @@ def read(host, key, env=None, **changes):
     return dialect(host).read(key.partition(".")[0], RECORDED[host][key] | changes, env or {})
 
 
-def told(found, expected):
+def attributes(found, expected):
     return {name: getattr(found, name) for name in expected}
 
 
@@ -68,16 +76,20 @@ def told(found, expected):
     ],
 )
 def test_a_recorded_payload_is_understood(host, key, expected):
-    assert told(read(host, key), expected) == expected
+    assert attributes(read(host, key), expected) == expected
 
 
 @pytest.mark.parametrize("host", sorted(RECORDED))
 def test_every_recorded_payload_goes_through_the_hook_cleanly(box, host):
     box.remember("Jobs run on Dramatiq")
+    answered = []
     for key, payload in RECORDED[host].items():
         name = key.partition(".")[0]
         output = box.hook(host, name, payload | {"cwd": str(box.project)})
-        assert not output or (name in dialect(host).injects and "Dramatiq" in str(json.loads(output))), key
+        if output:
+            assert "Dramatiq" in str(json.loads(output)), key
+            answered.append(key)
+    assert answered == GIVEN_THE_START_CONTEXT[host]
     assert box.log == ""
 
 
@@ -127,7 +139,7 @@ def test_a_patch_applied_through_the_shell_is_an_edit():
 
 @pytest.mark.parametrize("report", ["Output: fine\nProcess Group PGID: 7", "Output: a\nExit Code: 3\nExit Code: 0", ""])
 def test_a_command_without_a_bad_exit_code_succeeded(report):
-    assert shell_result(report) == (False, "")
+    assert shell_failure(report) == ""
 
 
 @pytest.mark.parametrize(
@@ -149,7 +161,7 @@ def test_a_command_without_a_bad_exit_code_succeeded(report):
     ],
 )
 def test_what_the_opencode_plugin_sends_is_understood(name, payload, expected):
-    assert told(dialect("opencode").read(name, payload, {}), expected) == expected
+    assert attributes(dialect("opencode").read(name, payload, {}), expected) == expected
 
 
 def test_an_opencode_subagent_has_no_prompt_or_end_of_the_users():

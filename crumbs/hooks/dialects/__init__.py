@@ -1,1 +1,1 @@
-"""One module for each host, named after it, with its `DIALECT`."""
+"""Each host has a module here that is named after it and defines its `DIALECT`."""

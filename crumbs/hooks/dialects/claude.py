@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from crumbs.base.fields import number, table, text
-from crumbs.hooks.dialect import Dialect
+from crumbs.hooks.dialect import Dialect, GuestCall, renamed
 from crumbs.model import event
 
 TYPE_CHECKING = False
@@ -23,8 +23,8 @@ _SHARED_NAMES = {
 _CURSOR_NAMES = _SHARED_NAMES | {"UserPromptSubmit": "beforeSubmitPrompt", "Stop": "stop"}
 _COPILOT_NAMES = _SHARED_NAMES | {"Stop": "agentStop"}
 _COPILOT_KEYS = {"session_id": "sessionId", "tool_name": "toolName", "tool_input": "toolArgs"}
-# The last marks an exit code that Claude Code has excused, as it does grep's 1.
-_INCONCLUSIVE = ("interrupted", "backgroundTaskId", "returnCodeInterpretation")
+# A command with one of these may not have succeeded. The last marks an exit code that was excused, such as grep's 1.
+_INCONCLUSIVE_KEYS = ("interrupted", "backgroundTaskId", "returnCodeInterpretation")
 
 
 class Claude(Dialect):
@@ -47,29 +47,31 @@ class Claude(Dialect):
         "PostToolUse",
         "PostToolUseFailure",
     )
-    continues = notifies = ("Stop",)
+    continues = ("Stop",)
+    notifies = ("Stop",)
     shell_tools = ("Bash", "PowerShell")
 
-    def hand_over(self, name: str, payload: Payload, env: Mapping[str, str]) -> tuple[str, str, Payload] | None:
-        """The environment alone cannot tell: either may have been started from inside Claude Code."""
+    def guest_call(self, name: str, payload: Payload, env: Mapping[str, str]) -> GuestCall | None:
+        # The environment alone cannot tell, since Cursor or Copilot may have been started from inside Claude Code.
         if "cursor_version" in payload:
-            return "cursor", _CURSOR_NAMES.get(name, ""), payload
+            return GuestCall("cursor", _CURSOR_NAMES.get(name, ""), payload)
         if "timestamp" in payload and payload.get("session_id") != env.get("CLAUDE_CODE_SESSION_ID"):
-            renamed = {_COPILOT_KEYS.get(key, key): value for key, value in payload.items()}
-            return "copilot", _COPILOT_NAMES.get(name, ""), renamed
+            return GuestCall("copilot", _COPILOT_NAMES.get(name, ""), renamed(payload, _COPILOT_KEYS))
         return None
 
     def read(self, name: str, payload: Payload, env: Mapping[str, str]) -> event.Event | None:
-        found = super().read(name, payload, env)
-        if found:
-            found.window = number(table(payload, "context_window"), "context_window_size")
-            found.is_attended = env.get("CLAUDE_CODE_SESSION_ATTENDED") == "1"
-            found.is_unattended = env.get("CLAUDE_CODE_SESSION_ATTENDED") == "0"
-            found.failed, found.output = name == "PostToolUseFailure", text(payload, "error")
-            if found.command:
-                response = table(payload, "tool_response")
-                found.printed = text(response, "stdout")
-                found.is_inconclusive |= any(map(response.get, _INCONCLUSIVE))
+        found = self.read_common(name, payload)
+        found.window = number(table(payload, "context_window"), "context_window_size")
+        attended = env.get("CLAUDE_CODE_SESSION_ATTENDED")
+        found.is_attended = attended == "1"
+        found.is_unattended = attended == "0"
+        found.failed = name == "PostToolUseFailure"
+        found.output = text(payload, "error")
+        if found.command:
+            response = table(payload, "tool_response")
+            found.printed = text(response, "stdout")
+            if any(response.get(key) for key in _INCONCLUSIVE_KEYS):
+                found.is_inconclusive = True
         return found
 
 

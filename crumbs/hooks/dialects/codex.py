@@ -29,18 +29,20 @@ class Codex(Dialect):
         "SessionEnd": event.END,
     }
     injects = ("SessionStart", "SubagentStart", "UserPromptSubmit", "PreToolUse", "PostToolUse")
-    continues = notifies = ("Stop",)
+    continues = ("Stop",)
+    notifies = ("Stop",)
     edit_tools = ("apply_patch",)
 
     def read(self, name: str, payload: Payload, env: Mapping[str, str]) -> event.Event | None:
-        found = super().read(name, payload, env)
-        if not found or _is_memory_agent(found.cwd, env):
+        found = self.read_common(name, payload)
+        if _is_memory_agent(found.cwd, env):
             return None
         if found.edits or "*** Begin Patch" in found.command:
             found.paths = patched_paths(text(table(payload, "tool_input"), "command"))
             found.edits = True
         if found.command:
-            found.call, found.printed = text(payload, "tool_use_id"), text(payload, "tool_response")
+            found.call = text(payload, "tool_use_id")
+            found.printed = text(payload, "tool_response")
         if found.kind != event.AFTER_TOOL:
             header = _header(found.transcript)
             found.is_attended = b'"source":"cli"' in header or b'"source":"vscode"' in header
@@ -49,7 +51,7 @@ class Codex(Dialect):
 
 
 def _is_memory_agent(cwd: str, env: Mapping[str, str]) -> bool:
-    """Codex tends its own memories with a background agent, which fires the hooks from their folder."""
+    """True for the background agent that keeps Codex's own memories. It fires the hooks from their folder."""
     if os.path.basename(cwd) != "memories":
         return False
     user_home = env.get("USERPROFILE" if os.name == "nt" else "HOME", "")
@@ -58,7 +60,7 @@ def _is_memory_agent(cwd: str, env: Mapping[str, str]) -> bool:
 
 
 def _header(transcript: str) -> bytes:
-    """Only the transcript's first line tells the terminal and the editor from `codex exec`."""
+    """Returns the transcript's first line. Nothing else tells the terminal and the editor from `codex exec`."""
     try:
         with open(transcript, "rb") as file:
             return file.readline(_HEADER_BYTES)

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from crumbs.base import fastjson
 from crumbs.base.fields import table, text
-from crumbs.hooks.dialect import Dialect
-from crumbs.hooks.embedded import as_table
+from crumbs.hooks.dialect import Dialect, as_table
 from crumbs.model import event
 
 TYPE_CHECKING = False
@@ -14,6 +13,8 @@ if TYPE_CHECKING:
 
     from crumbs.hooks.dialect import Payload
 
+_TRAILER_LENGTH = 80
+
 
 class Copilot(Dialect):
     events: Mapping[str, str] = {
@@ -21,7 +22,7 @@ class Copilot(Dialect):
         "userPromptTransformed": event.PROMPT,  # The reply to userPromptSubmitted is dropped.
         "postToolUse": event.AFTER_TOOL,
         "postToolUseFailure": event.AFTER_TOOL,
-        "preCompact": event.AFTER_COMPACT,  # No event follows it, so the next prompt is owed the start context.
+        "preCompact": event.AFTER_COMPACT,  # No event follows it, so the next prompt gets the start context.
         "agentStop": event.STOP,
         "sessionEnd": event.END,
     }
@@ -31,21 +32,25 @@ class Copilot(Dialect):
     edit_tools = ("create", "edit", "Write", "Edit")
 
     def read(self, name: str, payload: Payload, env: Mapping[str, str]) -> event.Event | None:
-        usual = {
+        common_keys = {
             "session_id": payload.get("sessionId"),
             "tool_name": payload.get("toolName"),
             "tool_input": as_table(payload.get("toolArgs")),
         }
-        found = super().read(name, payload | usual, env)
-        if found:
-            result = table(payload, "toolResult")
-            found.source = "startup" if found.source == "new" else found.source
-            found.failed = name == "postToolUseFailure" or text(result, "resultType") == "failure"
-            found.output = text(payload, "error") or text(result, "textResultForLlm") if found.failed else ""
-            found.printed = text(result, "textResultForLlm")
-            found.is_inconclusive |= "exit code 0" not in found.printed[-80:]  # Any command that ran is a success.
-            # The reply replaces the prompt, so without the prompt there can be none.
-            found.can_inject &= found.kind != event.PROMPT or bool(text(payload, "transformedPrompt"))
+        found = self.read_common(name, payload | common_keys)
+        if found.source == "new":
+            found.source = "startup"
+        result = table(payload, "toolResult")
+        found.printed = text(result, "textResultForLlm")
+        found.failed = name == "postToolUseFailure" or text(result, "resultType") == "failure"
+        if found.failed:
+            found.output = text(payload, "error") or found.printed
+        # Copilot calls any command that ran a success, and gives the exit code only at the end of the text.
+        if "exit code 0" not in found.printed[-_TRAILER_LENGTH:]:
+            found.is_inconclusive = True
+        # The reply replaces the prompt, so without the prompt there can be no reply.
+        if found.kind == event.PROMPT and not text(payload, "transformedPrompt"):
+            found.can_inject = False
         return found
 
     def write(self, name: str, payload: Payload, reply: event.HookReply) -> str:

@@ -7,7 +7,7 @@ headless run it would be glued to the prompt, which breaks custom commands and r
 from __future__ import annotations
 
 from crumbs.base.fields import table, text
-from crumbs.hooks.dialect import Dialect, shell_result, was_cut_short
+from crumbs.hooks.dialect import Dialect, shell_failure, was_cut_short
 from crumbs.model import event
 
 TYPE_CHECKING = False
@@ -32,26 +32,33 @@ class Gemini(Dialect):
     edit_tools = ("write_file", "replace")
 
     def read(self, name: str, payload: Payload, env: Mapping[str, str]) -> event.Event | None:
-        found = super().read(name, payload, env)
-        if not found or payload.get("trigger") == "auto":  # That comes before every model call, compressing or not.
+        if payload.get("trigger") == "auto":  # That comes before every model call, whether it compresses or not.
             return None
+        found = self.read_common(name, payload)
         found.compacts_unannounced = True
-        found.prompt, found.reply = _as_typed(found.prompt), text(payload, "prompt_response")
+        found.prompt = _as_typed(found.prompt)
+        found.reply = text(payload, "prompt_response")
         if name == "SessionStart":
             found.transcript = ""  # On resume it names a file that is not kept.
         response = table(payload, "tool_response")
-        if response.get("error"):  # The model is given the error alone.
-            found.failed, found.output, found.can_inject = True, text(table(response, "error"), "message"), False
+        if response.get("error"):
+            found.failed = True
+            found.output = text(table(response, "error"), "message")
+            found.can_inject = False  # The model is given only the error.
         elif found.command:
             found.printed = text(response, "llmContent")
-            found.failed, found.output = shell_result(found.printed)
-            found.is_inconclusive |= was_cut_short(found.printed)
+            found.output = shell_failure(found.printed)
+            found.failed = bool(found.output)
+            if was_cut_short(found.printed):
+                found.is_inconclusive = True
         return found
 
 
 def _as_typed(prompt: str) -> str:
-    """Without what other programs' SessionStart hooks have put in front."""
-    return prompt.partition("</hook_context>")[2].lstrip() if prompt.startswith("<hook_context>") else prompt
+    """Returns the prompt without what other programs' SessionStart hooks have put in front of it."""
+    if prompt.startswith("<hook_context>"):
+        return prompt.partition("</hook_context>")[2].lstrip()
+    return prompt
 
 
 DIALECT = Gemini()

@@ -1,11 +1,10 @@
-"""Hermes Agent. It adds a reply to one turn's message and keeps none of it, so each prompt is briefed."""
+"""Hermes Agent. It keeps a hook's reply for one turn only, so every prompt gets the start context."""
 
 from __future__ import annotations
 
 from crumbs.base import fastjson
 from crumbs.base.fields import number, table, text
-from crumbs.hooks.dialect import Dialect
-from crumbs.hooks.embedded import as_table
+from crumbs.hooks.dialect import Dialect, as_table
 from crumbs.model import event
 
 TYPE_CHECKING = False
@@ -28,17 +27,18 @@ class Hermes(Dialect):
     edit_tools = ("write_file", "patch")
 
     def read(self, name: str, payload: Payload, env: Mapping[str, str]) -> event.Event | None:
-        found = super().read(name, payload, env)
-        if found:
-            extra = table(payload, "extra")
-            result = as_table(extra.get("result"))
-            found.forgets = True
-            found.prompt = text(extra, "user_message") if found.kind == event.PROMPT else ""
-            found.reply = text(extra, "assistant_response")
-            found.failed = text(extra, "status") == "error" or number(result, "exit_code") > 0
-            found.is_inconclusive |= result.get("exit_code") != 0
-            found.printed = text(result, "output")
-            found.output = text(result, "output", "error") or text(extra, "error_message") if found.failed else ""
+        found = self.read_common(name, payload)
+        extra = table(payload, "extra")
+        result = as_table(extra.get("result"))
+        found.forgets = True
+        found.prompt = text(extra, "user_message") if found.kind == event.PROMPT else ""
+        found.reply = text(extra, "assistant_response")
+        found.printed = text(result, "output")
+        found.failed = text(extra, "status") == "error" or number(result, "exit_code") > 0
+        if found.failed:
+            found.output = text(result, "output", "error") or text(extra, "error_message")
+        if result.get("exit_code") != 0:
+            found.is_inconclusive = True
         return found
 
     def write(self, name: str, payload: Payload, reply: event.HookReply) -> str:

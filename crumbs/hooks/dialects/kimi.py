@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from crumbs.base import fastjson
-from crumbs.base.fields import table, text
+from crumbs.base.fields import table, tables, text
 from crumbs.hooks.dialect import Dialect
 from crumbs.model import event
 
@@ -29,12 +29,13 @@ class Kimi(Dialect):
     has_readable_transcript = False
 
     def read(self, name: str, payload: Payload, env: Mapping[str, str]) -> event.Event | None:
-        found = super().read(name, payload, env)
-        if found:
-            if isinstance(parts := payload.get("prompt"), list):
-                found.prompt = "\n".join(filter(None, (text(part, "text") for part in parts if isinstance(part, dict))))
-            found.failed, found.output = name == "PostToolUseFailure", text(table(payload, "error"), "message")
-            found.printed = text(payload, "tool_output")
+        found = self.read_common(name, payload)
+        if isinstance(payload.get("prompt"), list):
+            parts = [text(part, "text") for part in tables(payload, "prompt")]
+            found.prompt = "\n".join(part for part in parts if part)
+        found.failed = name == "PostToolUseFailure"
+        found.output = text(table(payload, "error"), "message")
+        found.printed = text(payload, "tool_output")
         return found
 
     def write(self, name: str, payload: Payload, reply: event.HookReply) -> str:

@@ -30,22 +30,21 @@ class OpenCode(Dialect):
     edit_tools = ("write", "edit", "multiedit", "apply_patch")
 
     def read(self, name: str, payload: Payload, env: Mapping[str, str]) -> event.Event | None:
-        found = super().read(name, payload, env)
-        if not found:
-            return None
+        found = self.read_common(name, payload)
         if found.subagent and found.kind == event.START:
             found.kind = event.SUBAGENT_START
-        elif found.subagent and found.kind != event.AFTER_TOOL:  # Its prompt and its end are not the user's.
-            return None
+        elif found.subagent and found.kind != event.AFTER_TOOL:
+            return None  # A subagent's prompt and its end are not the user's.
         if name == "session.compacted":
             found.source = "compact"
         if found.edits and not found.paths:
             found.paths = patched_paths(text(table(payload, "tool_input"), "patchText"))
         if found.command:
-            found.failed = payload.get("exit_code") != 0  # A command that was killed has none.
+            found.failed = payload.get("exit_code") != 0  # A command that was killed has no exit code.
             found.printed = text(payload, "output")
-            found.output = text(payload, "output") if found.failed else ""
-        found.tokens, found.window = number(payload, "tokens"), number(payload, "window")
+            found.output = found.printed if found.failed else ""
+        found.tokens = number(payload, "tokens")
+        found.window = number(payload, "window")
         return found
 
     def write(self, name: str, payload: Payload, reply: event.HookReply) -> str:

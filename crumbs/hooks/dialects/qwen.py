@@ -1,9 +1,9 @@
-"""Qwen Code: Claude Code's events with Gemini CLI's tools. What PreToolUse returns does not reach the model."""
+"""Qwen Code. It has Claude Code's events and Gemini CLI's tools. A reply to PreToolUse does not reach the model."""
 
 from __future__ import annotations
 
 from crumbs.base.fields import number, table, text
-from crumbs.hooks.dialect import Dialect, shell_result, was_cut_short
+from crumbs.hooks.dialect import Dialect, shell_failure, was_cut_short
 from crumbs.model import event
 
 TYPE_CHECKING = False
@@ -31,18 +31,19 @@ class Qwen(Dialect):
     edit_tools = ("write_file", "edit", "notebook_edit")
 
     def read(self, name: str, payload: Payload, env: Mapping[str, str]) -> event.Event | None:
-        found = super().read(name, payload, env)
-        if not found:
-            return None
+        found = self.read_common(name, payload)
         found.prompt = text(payload, "submitted_prompt", "prompt")
-        if name == "UserPromptSubmit" and (found.subagent or not found.prompt):  # It follows each tool result too.
-            return None
-        found.tokens, found.window = number(payload, "input_tokens"), number(payload, "context_limit")
+        if name == "UserPromptSubmit" and (found.subagent or not found.prompt):
+            return None  # The user typed nothing: this event also follows each tool's result.
+        found.tokens = number(payload, "input_tokens")
+        found.window = number(payload, "context_limit")
+        found.failed = name == "PostToolUseFailure"
         error = text(payload, "error")
-        found.failed, found.output = name == "PostToolUseFailure", shell_result(error)[1] or error
+        found.output = shell_failure(error) or error
         if found.command:
             found.printed = text(table(payload, "tool_response"), "llmContent")
-            found.is_inconclusive |= was_cut_short(found.printed) or shell_result(found.printed)[0]
+            if was_cut_short(found.printed) or shell_failure(found.printed):
+                found.is_inconclusive = True
         return found
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from crumbs.base.fields import table, text
-from crumbs.hooks.dialect import Dialect
+from crumbs.hooks.dialect import Dialect, renamed
 from crumbs.model import event
 
 TYPE_CHECKING = False
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from crumbs.hooks.dialect import Payload
 
 
-_USUAL_KEYS = {
+_COMMON_KEYS = {
     "sessionId": "session_id",
     "toolName": "tool_name",
     "toolInput": "tool_input",
@@ -34,10 +34,9 @@ class ZCode(Dialect):
     has_readable_transcript = False
 
     def read(self, name: str, payload: Payload, env: Mapping[str, str]) -> event.Event | None:
-        found = super().read(name, {_USUAL_KEYS.get(key, key): value for key, value in payload.items()}, env)
-        if found:
-            found.failed = name == "PostToolUseFailure"
-            found.output = text(payload, "error") or text(table(payload, "error"), "message")
+        found = self.read_common(name, renamed(payload, _COMMON_KEYS))
+        found.failed = name == "PostToolUseFailure"
+        found.output = text(payload, "error") or text(table(payload, "error"), "message")
         return found
 
 
