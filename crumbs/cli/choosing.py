@@ -1,4 +1,4 @@
-"""Asking the user to choose, one item after another."""
+"""Asks the user to choose among a few answers."""
 
 from __future__ import annotations
 
@@ -7,25 +7,32 @@ import sys
 from crumbs.base.context import Context
 from crumbs.cli import terminal
 
+_LONGEST_WITH_KEY = 9  # An answer up to this length is shown with its first letter in brackets.
+
 
 def can_choose(ctx: Context) -> bool:
-    """Not when the output is read by a program, nor on an agent's terminal."""
+    """True if the user can be asked. They cannot when a program reads the output, or on an agent's terminal."""
     is_for_a_program = "--json" in sys.argv or not terminal.is_terminal(sys.stdout)
     return ctx.user_present and terminal.can_ask() and not is_for_a_program
 
 
 def choose(*answers: str) -> str:
-    """One of the answers, typed whole or by its start, or "quit", which the end of input also gives."""
+    """Asks until the user types one of the answers or "quit", whole or by its start. The end of input is "quit"."""
     answers = (*answers, "quit")
+    question = ", ".join(_label(answer) for answer in answers) + "?"
     while True:
-        terminal.say(", ".join(map(_offered, answers)) + "?", sys.stderr, end=" ")
-        if not (line := sys.stdin.readline()):
+        terminal.say(question, sys.stderr, end=" ")
+        line = sys.stdin.readline()
+        if not line:
             terminal.note("")
             return "quit"
-        matches = [answer for answer in answers if answer.startswith(line.strip().lower())]
+        typed = line.strip().lower()
+        matches = [answer for answer in answers if answer.startswith(typed)]
         if len(matches) == 1:
             return matches[0]
 
 
-def _offered(answer: str) -> str:
-    return f"[{answer[0]}]{answer[1:]}" if len(answer) < 10 else answer
+def _label(answer: str) -> str:
+    if len(answer) > _LONGEST_WITH_KEY:
+        return answer
+    return f"[{answer[0]}]{answer[1:]}"

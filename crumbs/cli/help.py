@@ -1,4 +1,4 @@
-"""The text of --help."""
+"""Writes the text of --help."""
 
 from __future__ import annotations
 
@@ -10,57 +10,76 @@ from crumbs.cli.table import HEADINGS, family, find
 from crumbs.cli.terminal import bold
 
 _WIDTH = 100
+_COMMAND_COLUMN = 12  # The overview's tables share this width, so that they line up.
 
 
 def overview() -> str:
     parts = ["crumbs: memory for coding agents.", "Usage: crumbs COMMAND [--json] [--home DIR] [--profile NAME]"]
     for heading, names in HEADINGS.items():
-        parts.append(_table(heading, [(name, family(name)[0].summary) for name in names], 12))
-    return "\n\n".join([*parts, "`crumbs COMMAND --help` has the options and examples."])
+        rows = [(name, family(name)[0].summary) for name in names]
+        parts.append(_table(heading, rows, _COMMAND_COLUMN))
+    parts.append("`crumbs COMMAND --help` has the options and examples.")
+    return "\n\n".join(parts)
 
 
 def command_help(command: Command) -> str:
-    parts = [command.summary, f"Usage: {usage(command)}", textwrap.fill(command.details, _WIDTH)]
-    if subcommands := find(command.name.split())[1]:
+    parts = [command.summary, f"Usage: {usage(command)}"]
+    if command.details:
+        parts.append(textwrap.fill(command.details, _WIDTH))
+    _, subcommands = find(command.name.split())
+    if subcommands:
         parts.append(_table("Subcommands", [(other.name, other.summary) for other in subcommands]))
     for heading, arguments in grouped([*command.arguments, *COMMON_OPTIONS]).items():
-        parts.append(_table(heading or "Arguments", [(label(one), explanation(one)) for one in arguments]))
+        rows = [(label(argument), explanation(argument)) for argument in arguments]
+        parts.append(_table(heading or "Arguments", rows))
     parts.append("\n  ".join([bold("Examples"), *command.examples]))
-    return "\n\n".join(filter(None, parts))
+    return "\n\n".join(parts)
 
 
 def grouped(arguments: Sequence[Option | Operand]) -> dict[str, list[Option | Operand]]:
-    """By heading, starting with those that have none."""
+    """Returns the arguments by their heading. Those that have none come first, under ""."""
     groups: dict[str, list[Option | Operand]] = {"": []}
     for argument in arguments:
-        groups.setdefault(argument.group if isinstance(argument, Option) else "", []).append(argument)
+        heading = argument.group if isinstance(argument, Option) else ""
+        groups.setdefault(heading, []).append(argument)
     return groups
 
 
 def usage(command: Command) -> str:
-    operands = [f"[{label(o)}]" if o.optional else label(o) for o in command.operands]
-    required = [label(option) for option in command.options if option.required]
-    others = ["[options]"] * (len(command.options) > len(required))
-    return " ".join(["crumbs", command.name, *operands, *required, *others])
+    words = ["crumbs", command.name]
+    for operand in command.operands:
+        words.append(f"[{label(operand)}]" if operand.optional else label(operand))
+    words += [label(option) for option in command.options if option.required]
+    if any(not option.required for option in command.options):
+        words.append("[options]")
+    return " ".join(words)
 
 
 def label(argument: Option | Operand) -> str:
-    if isinstance(argument, Operand):
-        return argument.name + "..." * (argument.takes == "list")
-    return f"{argument.flag} {argument.value}".strip()
+    if isinstance(argument, Option):
+        return f"{argument.flag} {argument.value}".strip()
+    if argument.takes == "list":
+        return f"{argument.name}..."
+    return argument.name
 
 
 def explanation(argument: Option | Operand) -> str:
+    text = argument.help
     if isinstance(argument, Operand):
-        return argument.help
-    choices = f" One of: {', '.join(argument.offered)}." * bool(argument.offered)
-    return argument.help + choices + " Can be repeated." * argument.repeats
+        return text
+    if argument.offered:
+        text += f" One of: {', '.join(argument.offered)}."
+    if argument.repeats:
+        text += " Can be repeated."
+    return text
 
 
-def _table(heading: str, rows: Sequence[tuple[str, str]], least: int = 0) -> str:
-    width = max(least, *(len(name) + 2 for name, _ in rows))
+def _table(heading: str, rows: Sequence[tuple[str, str]], least_width: int = 0) -> str:
+    """Lays out rows of a name and its explanation in two columns."""
+    longest = max(len(name) for name, _ in rows)
+    width = max(least_width, longest + 2)
     indent = " " * (width + 2)
-    lines = [
-        textwrap.fill(text, _WIDTH, initial_indent=f"  {name:{width}}", subsequent_indent=indent) for name, text in rows
-    ]
-    return "\n".join([bold(heading), *lines])
+    lines = [bold(heading)]
+    for name, text in rows:
+        lines.append(textwrap.fill(text, _WIDTH, initial_indent=f"  {name:{width}}", subsequent_indent=indent))
+    return "\n".join(lines)

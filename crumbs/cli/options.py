@@ -8,16 +8,17 @@ from crumbs.model.memory import SCOPES_IN_VIEW
 
 REF = Operand("ref", "A memory's id, a unique start of it, its file name or its exact title.", takes="words")
 SCOPE = Option("--scope", "Only stores of this scope.", "SCOPE", choices=SCOPES_IN_VIEW)
-CONFIRMED = Option("--confirmed", "The user said so. At a terminal this goes without saying.")
+CONFIRMED = Option("--confirmed", "The user asked for this. At a terminal, that is assumed.")
 
 
 def field_option(name: str, help: str, value: str = "") -> Option:
-    """The flag that sets a memory's field. Its name and kind come from the table of fields."""
+    """Returns the flag that sets a memory's field. Its name and kind come from the table of fields."""
     field = MEMORY_FIELDS[name]
-    flag = "--" + field.flag.replace("_", "-")
+    word = field.flag.replace("_", "-")
     if field.default is True:
-        return Option(f"--no-{flag[2:]}", help, key=field.argument, const=False)
-    return Option(flag, help, value, key=field.argument, repeats=field.argument_type is list, usual=field.choices)
+        return Option(f"--no-{word}", help, key=field.argument, const=False)
+    repeats = field.argument_type is list
+    return Option(f"--{word}", help, value, key=field.argument, repeats=repeats, usual=field.choices)
 
 
 def _group(heading: str, *options: Option) -> tuple[Option, ...]:
@@ -33,10 +34,16 @@ FIELDS = (
         field_option("type", "A new memory is a fact by default.", "TYPE"),
         field_option("description", "One line that stands in for a long text in the index and the context.", "TEXT"),
         field_option(
-            "subject", "What it settles. A store has one memory on it, which wins over its parents'.", "SUBJECT"
+            "subject",
+            "What it settles. A store has one memory per subject, which overrides a parent's.",
+            "SUBJECT",
         ),
         field_option("options", "For a decision: another choice that was considered.", "TEXT"),
-        field_option("expires", "A date (its end), a date and time, a span such as 30d, 2w or 6m, or never.", "WHEN"),
+        field_option(
+            "expires",
+            "A date (the end of that day), a date and time, a span such as 30d, 2w or 6m, or never.",
+            "WHEN",
+        ),
     ),
     *_group(
         "When it comes up",
@@ -50,7 +57,7 @@ FIELDS = (
     ),
     *_group(
         "How it is known",
-        field_option("cites", "Code that it rests on, and is checked against.", "FILE[:A-B]"),
+        field_option("cites", "Code that it is based on. crumbs notices when that code changes.", "FILE[:A-B]"),
         field_option("basis", "By default, unverified.", "BASIS"),
         field_option("evidence", "The command or the quote that shows it; needed when it is measured.", "TEXT"),
         field_option("volatility", "Recheck it never, after 30 days or after 1 day.", "WORD"),
@@ -60,9 +67,9 @@ FIELDS = (
         "Rules and preferences",
         field_option("applies_to", "The kind of task that it is limited to, such as code review.", "KIND"),
         field_option("aspect", "What a preference is about.", "ASPECT"),
-        field_option("passes_to", "Let a preference reach this descendant, or all.", "NAME"),
-        field_option("risk", "How much harm a global one could do.", "RISK"),
+        field_option("passes_to", "Pass a preference on to this descendant project, or to `all`.", "NAME"),
+        field_option("risk", "How much harm a global rule or preference could do.", "RISK"),
         field_option("policy", "When to ask about it again.", "POLICY"),
-        field_option("unattended", "What to do when it is due and nobody is there.", "CHOICE"),
+        field_option("unattended", "What to do when it is due to be confirmed and no user is there to ask.", "CHOICE"),
     ),
 )

@@ -1,4 +1,4 @@
-"""Every command, by its heading in `crumbs --help` and the module that declares it."""
+"""Lists every command under its heading in `crumbs --help`, with the module that declares it."""
 
 from __future__ import annotations
 
@@ -79,18 +79,26 @@ HEADINGS: dict[str, dict[str, str]] = {
     },
     "Run by agents": {"hook": "hook", "mcp": "mcp"},
 }
-MODULES = {name: module for names in HEADINGS.values() for name, module in names.items()}
+MODULES: dict[str, str] = {}
+for _modules in HEADINGS.values():
+    MODULES.update(_modules)
+
+_REMOVE_WORDS = ("rm", "remove")
 
 
 def family(name: str) -> list[Command]:
-    """A command, then its subcommands. Only their module is imported."""
+    """Returns a command, followed by its subcommands. Only their module is imported."""
     module = f"crumbs.cli.commands.{MODULES[name]}"
     __import__(module)
     return [command for command in sys.modules[module].COMMANDS if command.name.split()[0] == name]
 
 
 def find(words: Sequence[str]) -> tuple[Command, list[Command]]:
-    """The command that a line starts with, and its subcommands. `rm` and `remove` are one word."""
-    first, *others = family(words[0])
-    meant = ("rm", "remove") if {"rm", "remove"} & {*words[1:2]} else words[1:2]
-    return next(((other, []) for other in others if other.word in meant), (first, others))
+    """Returns the command that a line starts with, and its subcommands. `rm` and `remove` stand for each other."""
+    command, *subcommands = family(words[0])
+    if len(words) > 1:
+        spellings = _REMOVE_WORDS if words[1] in _REMOVE_WORDS else (words[1],)
+        for subcommand in subcommands:
+            if subcommand.word in spellings:
+                return subcommand, []
+    return command, subcommands

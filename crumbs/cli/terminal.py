@@ -1,4 +1,4 @@
-"""Standard input and output: UTF-8 whatever the console claims, and colour only on a terminal."""
+"""Reads standard input and writes output. Output is always UTF-8, and has colour only on a terminal."""
 
 from __future__ import annotations
 
@@ -27,7 +27,9 @@ _AGENT_MARKS = (
 
 # Styles are written as noncharacters, so that escape codes in stored text can be told from ours.
 _STYLES = {"\ufdd0": "\x1b[0m", "\ufdd1": "\x1b[1m", "\ufdd2": "\x1b[2m"}
-_CONTROLS = {code: "\ufffd" for code in (*range(32), *range(127, 160)) if chr(code) not in "\n\t"}
+_CONTROL_CODES = (*range(32), *range(127, 160))
+_HIDE_CONTROLS = {code: "\ufffd" for code in _CONTROL_CODES if chr(code) not in "\n\t"}
+_BAR_WIDTH = 24
 
 
 def bold(text: str) -> str:
@@ -51,7 +53,7 @@ def say(text: str, stream: TextIO | None = None, end: str = "\n") -> None:
     """Prints text for a person. Stored text cannot move the cursor or restyle their terminal."""
     stream = stream or sys.stdout
     if is_terminal(stream):
-        text = text.translate(_CONTROLS)
+        text = text.translate(_HIDE_CONTROLS)
     has_colour = is_terminal(stream) and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
     for mark, code in _STYLES.items():
         text = text.replace(mark, code if has_colour else "")
@@ -69,9 +71,14 @@ def write(text: str, stream: TextIO) -> None:
     except BrokenPipeError:
         raise
     except OSError as error:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())  # Or Python would try again as it exits.
+        silence(stream)
         if stream is not sys.stderr:
             raise cannot("write", "the output", error) from error
+
+
+def silence(stream: TextIO) -> None:
+    """Points a stream that has failed at the null device. Otherwise Python would try to flush it again as it exits."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def note(text: str) -> None:
@@ -79,13 +86,17 @@ def note(text: str) -> None:
 
 
 def progress(what: str, done: int, total: int) -> None:
-    """A bar on a terminal's stderr; elsewhere, one line for each tenth."""
+    """Draws a bar if standard error is a terminal, and else prints one line there for each tenth of the work."""
     if is_terminal(sys.stderr):
-        filled = 24 * done // max(1, total)
-        bar = f"\r{what} [{'#' * filled}{'.' * (24 - filled)}] {done}/{total}"
-        write(bar + "\n" * (done >= total), sys.stderr)
-    elif done and 10 * done // total != 10 * (done - 1) // total:
-        note(f"{what} {done}/{total}")
+        filled = _BAR_WIDTH * done // max(1, total)
+        bar = ("#" * filled).ljust(_BAR_WIDTH, ".")
+        end = "\n" if done >= total else ""
+        write(f"\r{what} [{bar}] {done}/{total}{end}", sys.stderr)
+    elif done:
+        tenths = 10 * done // total
+        tenths_before = 10 * (done - 1) // total
+        if tenths != tenths_before:
+            note(f"{what} {done}/{total}")
 
 
 def can_ask() -> bool:
@@ -98,7 +109,7 @@ def ask(question: str) -> str:
 
 
 def text_or_input(text: str) -> str:
-    """`-` stands for standard input. Bytes that are not UTF-8 are read as a saved file's would be."""
+    """Returns the text, or standard input for `-`. Bytes that are not UTF-8 are read as a saved file's would be."""
     if text != "-":
         return text if text.isascii() else decode(os.fsencode(text))
     data = sys.stdin.buffer.read(MAX_MESSAGE_BYTES + 1) if sys.stdin else b""

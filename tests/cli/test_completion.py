@@ -39,6 +39,7 @@ def read_until(terminal, wanted):
     return seen
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shell", ["bash", "zsh"], indirect=True)
 def test_the_tab_key_completes(box, shell):
     name = os.path.basename(shell)
@@ -63,6 +64,7 @@ def test_the_tab_key_completes(box, shell):
     assert [line.split()[-1] for line in (box.project / "lines").read_text().splitlines()] == [w for _, w in CASES]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shell", ["fish"], indirect=True)
 def test_fish_completes(box, shell):
     script = "; ".join(["crumbs completion fish | source", *(f"complete -C '{line}'" for line, _ in CASES)])

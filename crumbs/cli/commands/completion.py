@@ -1,4 +1,4 @@
-"""completion"""
+"""The `completion` command."""
 
 from __future__ import annotations
 
@@ -8,11 +8,19 @@ from crumbs.cli.table import MODULES, find
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import TypedDict
 
     from crumbs.base.context import Context
 
-# Each asks crumbs for the candidates, so a saved script never falls behind an upgrade. With none, it offers files.
+    class Completion(TypedDict, total=False):
+        """It has one of the two."""
+
+        script: str
+        candidates: list[str]
+
+
+# Each script asks crumbs for the candidates, so a saved one never falls behind an upgrade.
+# When there are no candidates, it offers files.
 _SCRIPTS = {
     "bash": """\
 _crumbs() {
@@ -36,33 +44,54 @@ complete -c crumbs -f -a '(__crumbs)'""",
 }
 
 
-def _completion(ctx: Context, shell: str = "", line: str | None = None) -> dict[str, Any]:
+def _completion(ctx: Context, shell: str = "", line: str | None = None) -> Completion:
     if line is not None:
-        *before, start = [*line.split()[1:], *[""] * (line[-1:] in ("", " ") or len(line.split()) < 2)]
-        return {"candidates": [word for word in _candidates(before, start) if word.startswith(start)]}
+        return {"candidates": _complete(line)}
     if shell not in _SCRIPTS:
         raise UsageError(f"Name your shell, as in `crumbs completion bash`: {', '.join(_SCRIPTS)}.")
     return {"script": _SCRIPTS[shell]}
 
 
+def _complete(line: str) -> list[str]:
+    """Returns the words that could finish the command line's last word."""
+    words = line.split()[1:]  # The first is the program's name.
+    is_inside_word = bool(words) and not line.endswith(" ")
+    start = words.pop() if is_inside_word else ""
+    return [word for word in _candidates(words, start) if word.startswith(start)]
+
+
 def _candidates(before: list[str], start: str) -> list[str]:
+    """Returns all that may follow the words `before`. `start` is what has been typed of the next word."""
     common = {option.flag: option for option in COMMON_OPTIONS}
-    while before and before[0] in (*common, "help"):
-        skipped = 2 if before[0] in common and common[before[0]].value else 1
+    while before and (before[0] in common or before[0] == "help"):
+        takes_value = before[0] in common and common[before[0]].value
+        skipped = 2 if takes_value else 1
         if len(before) < skipped:
             return []
         before = before[skipped:]
     if not before:
-        return [*common, "--help", "--version"] if start.startswith("-") else list(MODULES)
+        if start.startswith("-"):
+            return [*common, "--help", "--version"]
+        return list(MODULES)
     if before[0] not in MODULES or "--" in before:
         return []
+
     command, subcommands = find(before)
     options = {option.flag: option for option in command.options} | common
-    if before[-1] in options and options[before[-1]].value:
-        return list(options[before[-1]].offered)
+    last_option = options.get(before[-1])
+    if last_option and last_option.value:
+        return list(last_option.offered)
     if start.startswith("-"):
         return [*options, "--help"]
-    return [other.word for other in subcommands] if len(before) == 1 else []
+    if len(before) == 1:
+        return [other.word for other in subcommands]
+    return []
+
+
+def _show(result: Completion, ctx: Context) -> str:
+    if "script" in result:
+        return result["script"]
+    return "\n".join(result["candidates"])
 
 
 COMMANDS = (
@@ -70,10 +99,10 @@ COMMANDS = (
         "completion",
         "Print the script that completes commands and flags in your shell.",
         _completion,
-        lambda data, ctx: data.get("script") or "\n".join(data["candidates"]),
+        _show,
         [
             Operand("shell", "bash, zsh or fish.", optional=True),
-            Option("--line", "What the script asks: the candidates for the end of this command line.", "TEXT"),
+            Option("--line", "List the completions for the end of this command line. The script calls this.", "TEXT"),
         ],
         details='In ~/.bashrc, or in ~/.zshrc after compinit, add `eval "$(crumbs completion bash)"` with your '
         "shell's name. For fish, save the script as ~/.config/fish/completions/crumbs.fish.",

@@ -1,14 +1,13 @@
-"""hook. It has a door of its own; this entry gives it its help."""
+"""The help of the `hook` command. `__main__` sends a real call to crumbs.hooks, so it never gets here."""
 
 from __future__ import annotations
 
-from typing import Any
-
+from crumbs.base.context import Context
 from crumbs.base.errors import UsageError
 from crumbs.cli.command import Command, Operand
 
 
-def _misplaced(*context: object, **values: object) -> dict[str, Any]:
+def _refuse(ctx: Context, agent: str, event: str) -> None:
     raise UsageError("A hook answers in its host's own format; put `hook` first, before any option.")
 
 
@@ -16,8 +15,8 @@ COMMANDS = (
     Command(
         "hook",
         "Answer a host's lifecycle event, whose payload is on standard input.",
-        _misplaced,
-        lambda data, ctx: "",
+        _refuse,
+        lambda result, ctx: "",
         [Operand("agent", "The host's name."), Operand("event", "The host's own name for the event.")],
         details="It always exits with 0. A failure prints nothing and goes to the log, which `doctor` shows.",
         examples=["""echo '{"session_id": "s1", "cwd": "."}' | crumbs hook claude SessionStart"""],
