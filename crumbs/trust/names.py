@@ -1,4 +1,4 @@
-"""For `verify`: what has become of the files and symbols that memories name without citing them."""
+"""Tells `verify` what has become of the files and symbols that memories name without citing them."""
 
 from __future__ import annotations
 
@@ -25,9 +25,9 @@ class NameCheck:
             if checkout := self._checkout(memory):
                 self._symbols[memory.path] = names_of_kind(mentions_of(memory), "symbol")
                 wanted.setdefault(checkout, set()).update(self._symbols[memory.path])
-        self._departed = {
-            checkout: departed_symbols(ctx.env, checkout.top, names) for checkout, names in wanted.items()
-        }
+        self._departed: dict[Checkout, dict[str, Departure]] = {}
+        for checkout, names in wanted.items():
+            self._departed[checkout] = departed_symbols(ctx.env, checkout.top, names)
 
     def departures(self, memory: Memory) -> list[Departure]:
         checkout = self._checkout(memory)
@@ -36,7 +36,7 @@ class NameCheck:
         files = self._view.overlay.doubts.departures(claim_of(memory))
         departed = self._departed.get(checkout, {})
         symbols = [departed[name] for name in self._symbols.get(memory.path, ()) if name in departed]
-        # A symbol that went with a file which is reported anyway is no news.
+        # A symbol that went with a file which is reported anyway is left out.
         reported = {departure.path for departure in files if not departure.moved_to}
         return files + [symbol for symbol in symbols if symbol.time > memory.verified and symbol.path not in reported]
 

@@ -1,9 +1,9 @@
-"""Checking memories against the code, and anchoring one anew."""
+"""Checks memories against the code that they cite or name, and records that one still holds."""
 
 from __future__ import annotations
 
 from crumbs.base.errors import CrumbsError
-from crumbs.core.doubts import fingerprints as anchors
+from crumbs.core.doubts import fingerprints
 from crumbs.core.doubts.checker import STALE
 from crumbs.core.doubts.ledger import Update
 from crumbs.core.doubts.marks import Doubts
@@ -20,126 +20,175 @@ from crumbs.trust.names import NameCheck
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
-    from typing import Any
 
     from crumbs.base.context import Context
     from crumbs.core.doubts.checker import Verdict
+    from crumbs.model.claim import Citation, CitedPlace
     from crumbs.model.memory import Memory
+    from crumbs.trust.verify_wording import Acceptance, CheckedCitation, RenewedCitation, Verification
 
-    Data = dict[str, Any]
+_LONGEST_OPENING = 80
 
 
 def verify(
     ctx: Context, refs: Sequence[str] = (), *, scope: str | None = None, strict: bool = False, with_symbols: bool = True
-) -> Data:
-    """Each memory in `stale` and `moved` has its `citations`, and each in `outdated` what it names that is `gone`.
+) -> Verification:
+    """A stale memory makes the result fail, and with `strict` so does an outdated one.
 
-    `stale` is a failure, and so is `outdated` when it is `strict`.
-    Looking for symbols takes seconds in a large repository.
+    Looking for symbols takes seconds in a large repository, so a caller can leave it out.
     """
     with View(ctx, scope, thorough=True) as view:
-        doubts = view.overlay.doubts
-        result: Data = {key: [] for key in ("stale", "moved", "outdated", "recheck", "citations", "remarks")}
         memories = chosen(view, refs, scope)
-        from_elsewhere = [] if refs or scope else _others_that_name_files(view)
-        names = NameCheck(ctx, view, memories + from_elsewhere if with_symbols else [])
+        read_only = [] if refs or scope else _of_parents_and_peers(view)
+        names = NameCheck(ctx, view, memories + read_only if with_symbols else [])
+        result: Verification = {
+            "ok": True,
+            "stale": [],
+            "moved": [],
+            "outdated": [],
+            "recheck": [],
+            "citations": [],
+            "remarks": [],
+            "runs": [],
+            "checked": len(memories) + len(read_only),
+        }
         for memory in memories:
-            claim = claim_of(memory)
-            citations = [_described(memory, cite, verdict) for cite, verdict in doubts.citations(claim)]
-            states = {citation["state"] for citation in citations}
-            if states.intersection(STALE):
-                result["stale"].append(view.data(memory) | {"citations": citations})
-            elif "moved" in states:
-                result["moved"].append(view.data(memory) | {"citations": citations})
-            if doubts.recheck(claim):
+            _check_citations(view, memory, result)
+            if view.overlay.doubts.recheck(claim_of(memory)):
                 result["recheck"].append(view.data(memory))
-            result["citations"] += citations
-            remarks = names.remarks(memory) + _remarks(memory)
-            result["remarks"] += [{"id": memory.id, "title": memory.title, "remark": remark} for remark in remarks]
-        for memory in memories + from_elsewhere:
-            if departures := names.departures(memory):
-                data = view.data(memory) | {"gone": [departure.data() for departure in departures]}
-                data["marks"] = list(dict.fromkeys(data["marks"] + [departure.mark() for departure in departures]))
-                result["outdated"].append(data)
-    has_failed = result["stale"] or (strict and result["outdated"])
-    return {"ok": not has_failed, **result, "runs": [], "checked": len(memories) + len(from_elsewhere)}
-
-
-def _others_that_name_files(view: View) -> list[Memory]:
-    """The notes of parents and live roots are given like any other, so they can be outdated like any other."""
-    catalogs = [catalog for catalog in view.catalogs if catalog.store.scope not in SCOPES]
-    active = [memory for catalog in catalogs for memory in catalog.with_status("active", view.now)]
-    return [memory for memory in active if memory.named_files and view.overlay.admits(memory)]
+            for remark in names.remarks(memory) + _remarks(memory):
+                result["remarks"].append({"id": memory.id, "title": memory.title, "remark": remark})
+        for memory in memories + read_only:
+            _check_names(view, names, memory, result)
+    if result["stale"] or (strict and result["outdated"]):
+        result["ok"] = False
+    return result
 
 
 def chosen(view: View, refs: Sequence[str], scope: str | None) -> list[Memory]:
-    """Those that are named, or all that are active; parents and peers only when their scope is named."""
+    """Returns the memories that are named, or all active ones. Parents and peers count only if `scope` names them."""
     if refs:
         return view.find_each(refs)
-    catalogs = (c for c in view.catalogs if scope or c.store.scope in SCOPES)
-    return [memory for catalog in catalogs for memory in catalog.with_status("active", view.now)]
+    found = []
+    for catalog in view.catalogs:
+        if scope or catalog.store.scope in SCOPES:
+            found += catalog.with_status("active", view.now)
+    return found
 
 
-def accept(ctx: Context, ref: str, *, drop_gone: bool = False) -> Data:
-    """Says that the memory holds for the code as it is now. It does not give it the user's authority."""
+def accept(ctx: Context, ref: str, *, drop_gone: bool = False) -> Acceptance:
+    """Records that the memory holds for the code as it is now. It does not gain the user's authority by that."""
     require_oversight(ctx, f"verify --accept {ref}")
     with View(ctx) as view:
         memory = view.find(ref, ("active",))
-        store, is_doubted = view.store_of(memory), view.overlay.doubts.reports(claim_of(memory))["doubt"]
+        store = view.store_of(memory)
+        is_doubted = view.overlay.doubts.reports(claim_of(memory))["doubt"]
     cleared = {memory.id: lambda entry: doubting("", "", "")} if is_doubted else {}
     with Update(use_of(store), cleared, ctx.settings["store.lock_wait"]), Change(ctx, store, "verify") as change:
-        memory, doubts = reload(change.catalog, memory), Doubts(ctx, [store], change.now, thorough=True)
-        verdicts, checker, cites = doubts.citations(claim_of(memory)), doubts.checker(store.root), []
-        for cite in memory.cites:
-            verdict = next((verdict for judged, verdict in verdicts if judged == cite), None)
-            if not (verdict and checker):
-                cites.append(cite)
-            elif (anchored := _anchored(checker.top, cite, verdict)) or not drop_gone:
-                cites.append(anchored or _refuse(memory, cite))
-        memory = change.update(memory, cites=tuple(cites), verified=change.now)
+        memory = reload(change.catalog, memory)
+        doubts = Doubts(ctx, [store], change.now, thorough=True)
+        memory = change.update(memory, cites=_renewed_citations(doubts, memory, drop_gone), verified=change.now)
+
+    checker = doubts.checker(store.root)
+    citations: list[RenewedCitation] = []
+    for cite, _ in doubts.citations(claim_of(memory)):
+        described = _describe(memory, cite, "holding", None)
+        citations.append({**described, "opens": _opening(checker.top if checker else "", cite)})
     with View(ctx, trust_cache=True) as view:
-        top = checker.top if checker else ""
-        citations = [
-            _described(memory, cite, ("holding", cite["file"], cite.get("lines", ""))) | {"opens": _opening(top, cite)}
-            for cite, _ in doubts.citations(claim_of(memory))
-        ]
-        return outcome("verified", change, view.overlay.marked(memory)) | {"citations": citations}
+        return {**outcome("verified", change, view.overlay.marked(memory)), "citations": citations}
 
 
-def _anchored(top: str, cite: dict[str, str], verdict: Verdict) -> dict[str, str] | None:
-    """Changed text cannot be followed, so its lines are taken as they are numbered."""
-    _, file, at = verdict
-    lines, span = anchors.read_lines(top, file), anchors.span_of(at)
-    if lines is None or (span and not 1 <= span[0] <= min(span[1], len(lines))):
-        return None
-    kept = {key: value for key, value in cite.items() if key not in ("file", "lines", "fingerprint", "copies")}
-    return anchors.anchor(file, lines, span and (span[0], min(span[1], len(lines)))) | kept
+def _of_parents_and_peers(view: View) -> list[Memory]:
+    """These are given to agents like any other memory, so they can be outdated like any other."""
+    found: list[Memory] = []
+    for catalog in view.catalogs:
+        if catalog.store.scope not in SCOPES:
+            found += filter(view.overlay.admits, catalog.with_status("active", view.now))
+    return found
 
 
-def _refuse(memory: Memory, cite: dict[str, str]) -> dict[str, str]:
-    raise CrumbsError(
-        f"{place(cite)} is no longer there to cite; give the new place with "
-        f'`crumbs edit {memory.id} --cite FILE:A-B`, or none with --cite "".'
-    )
+def _check_citations(view: View, memory: Memory, result: Verification) -> None:
+    citations = []
+    for cite, (state, file, lines) in view.overlay.doubts.citations(claim_of(memory)):
+        elsewhere: CitedPlace | None = None
+        if state != "gone" and (file, lines) != (cite["file"], cite.get("lines", "")):
+            elsewhere = {"file": file, "lines": lines or None}
+        citations.append(_describe(memory, cite, state, elsewhere))
+    result["citations"] += citations
+    states = {citation["state"] for citation in citations}
+    if states.intersection(STALE):
+        result["stale"].append({**view.data(memory), "citations": citations})
+    elif "moved" in states:
+        result["moved"].append({**view.data(memory), "citations": citations})
 
 
-def _opening(top: str, cite: dict[str, str]) -> str:
-    """So that the user sees what the memory now rests on."""
-    first = (anchors.span_of(cite.get("lines", "")) or (1, 1))[0]
-    lines = (anchors.read_lines(top, cite["file"]) if cite.get("lines") else None) or []
-    return next((line.strip()[:80] for line in lines[first - 1 : first + 4] if line.strip()), "")
+def _check_names(view: View, names: NameCheck, memory: Memory, result: Verification) -> None:
+    departures = names.departures(memory)
+    if not departures:
+        return
+    data = view.data(memory)
+    marks = data["marks"] + [departure.mark() for departure in departures]
+    data["marks"] = list(dict.fromkeys(marks))
+    result["outdated"].append({**data, "gone": [departure.data() for departure in departures]})
 
 
-def _described(memory: Memory, cite: dict[str, str], verdict: Verdict) -> Data:
-    state, file, lines = verdict
-    is_elsewhere = state != "gone" and (file, lines) != (cite["file"], cite.get("lines", ""))
-    now = {"file": file, "lines": lines or None} if is_elsewhere else None
-    return {"id": memory.id, "file": cite["file"], "lines": cite.get("lines"), "state": state, "now": now}
+def _describe(memory: Memory, cite: Citation, state: str, elsewhere: CitedPlace | None) -> CheckedCitation:
+    return {"id": memory.id, "file": cite["file"], "lines": cite.get("lines"), "state": state, "now": elsewhere}
 
 
 def _remarks(memory: Memory) -> list[str]:
     remarks = []
     if memory.basis == "measured" and not memory.evidence:
         remarks.append("its basis is measured, but it gives no evidence")
-    unanchored = (cite.get("file", "a file") for cite in memory.cites if not cite.get("fingerprint"))
-    return remarks + [f"its citation of {file} has no fingerprint; --accept adds one" for file in unanchored]
+    for cite in memory.cites:
+        if not cite.get("fingerprint"):
+            remarks.append(f"its citation of {cite.get('file', 'a file')} has no fingerprint; --accept adds one")
+    return remarks
+
+
+def _renewed_citations(doubts: Doubts, memory: Memory, drop_gone: bool) -> tuple[Citation, ...]:
+    """Returns the citations with the places and fingerprints that their text has now."""
+    checker = doubts.checker(memory.root)
+    verdicts = doubts.citations(claim_of(memory))
+    cites = []
+    for cite in memory.cites:
+        verdict = next((verdict for judged, verdict in verdicts if judged == cite), None)
+        if not verdict or not checker:  # It cannot be judged from here.
+            cites.append(cite)
+        elif renewed := _renewed(checker.top, cite, verdict):
+            cites.append(renewed)
+        elif not drop_gone:
+            raise CrumbsError(
+                f"{place(cite)} is no longer there to cite; give the new place with "
+                f'`crumbs edit {memory.id} --cite FILE:A-B`, or none with --cite "".'
+            )
+    return tuple(cites)
+
+
+def _renewed(top: str, cite: Citation, verdict: Verdict) -> Citation | None:
+    """Returns None if the place is gone. Changed text cannot be followed, so its line numbers stay."""
+    _, file, line_numbers = verdict
+    lines = fingerprints.read_lines(top, file)
+    if lines is None:
+        return None
+    span = fingerprints.span_of(line_numbers)
+    if span:
+        first, last = span
+        last = min(last, len(lines))
+        if not 1 <= first <= last:
+            return None
+        span = (first, last)
+    other_keys = {key: value for key, value in cite.items() if key not in ("file", "lines", "fingerprint", "copies")}
+    return fingerprints.anchor(file, lines, span) | other_keys
+
+
+def _opening(top: str, cite: Citation) -> str:
+    """Returns the first cited line that is not blank, so that the user sees what the memory now rests on."""
+    if not cite.get("lines"):
+        return ""
+    first, _ = fingerprints.span_of(cite["lines"]) or (1, 1)
+    lines = fingerprints.read_lines(top, cite["file"]) or []
+    for line in lines[first - 1 : first + 4]:
+        if line.strip():
+            return line.strip()[:_LONGEST_OPENING]
+    return ""

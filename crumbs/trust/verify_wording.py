@@ -1,51 +1,159 @@
-"""Words the result of `verify`, for the CLI and MCP alike."""
+"""The results of `verify`, and their wording for the CLI and MCP alike."""
 
 from __future__ import annotations
 
-from typing import Any
-
 from crumbs.base.text import count
-from crumbs.memories.wording import named
+from crumbs.memories.wording import named, receipt
 from crumbs.model.claim import place
 
-Data = dict[str, Any]
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Literal, TypedDict
+
+    from crumbs.anchors.outdated import DepartureData
+    from crumbs.memories.results import WriteResult
+    from crumbs.model.claim import CitedPlace
+    from crumbs.model.shapes import MemoryData
+
+    class CheckedCitation(TypedDict):
+        id: str  # That of the memory.
+        file: str
+        lines: str | None
+        state: str  # It is "holding", "moved", "changed" or "gone".
+        now: CitedPlace | None  # Where the text is, if that is elsewhere.
+
+    class CitingMemory(MemoryData):
+        citations: list[CheckedCitation]
+
+    class OutdatedMemory(MemoryData):
+        gone: list[DepartureData]
+
+    class Remark(TypedDict):
+        id: str
+        title: str
+        remark: str
+
+    class Check(TypedDict):
+        """A memory's `verify_with` command."""
+
+        id: str
+        title: str
+        command: str
+        folder: str
+
+    class CheckRun(Check):
+        state: Literal["passed", "failed", "unapproved"]
+        exit: int | None
+        output: str
+
+    class Verification(TypedDict):
+        ok: bool
+        stale: list[CitingMemory]
+        moved: list[CitingMemory]
+        outdated: list[OutdatedMemory]
+        recheck: list[MemoryData]
+        citations: list[CheckedCitation]
+        remarks: list[Remark]
+        runs: list[CheckRun]
+        checked: int
+
+    class RenewedCitation(CheckedCitation):
+        opens: str  # The first line of the cited text.
+
+    class Acceptance(WriteResult):
+        citations: list[RenewedCitation]
+
 
 _STATES = ("holding", "moved", "changed", "gone")
+_INDENT = " " * 8
 
 
-def verification(data: Data, now: float) -> str:
+def verification(data: Verification, now: float) -> str:
     lines = []
-    for group in ("stale", "moved"):
-        for memory in data[group]:
-            lines.append(f"{group:8}{named(memory)}")
-            lines += [f"        {_citation(cite)}" for cite in memory["citations"] if cite["state"] != "holding"]
-    for memory in data["outdated"]:
-        lines.append(f"outdated {named(memory)}")
-        marks = [mark for mark in memory["marks"] if mark.startswith("outdated: ")]
-        lines += [f"        {mark.removeprefix('outdated: ')}" for mark in marks]
+    for memory in data["stale"]:
+        lines += _citing_lines("stale", memory)
+    for memory in data["moved"]:
+        lines += _citing_lines("moved", memory)
+    for outdated in data["outdated"]:
+        lines += _outdated_lines(outdated)
     lines += [f"recheck {named(memory)}" for memory in data["recheck"]]
     lines += [f"remark  {named(remark)}: {remark['remark']}" for remark in data["remarks"]]
     for run in data["runs"]:
-        lines.append(f"{'skipped' if run['state'] == 'unapproved' else run['state']:8}{named(run)}: {run['command']}")
-        lines += [f"        {line}" for line in run["output"].split("\n") if line and run["state"] == "failed"]
-    states = [citation["state"] for citation in data["citations"]]
-    tally = ", ".join(f"{states.count(state):,} {state}" for state in _STATES if state in states)
-    summary = f"{count(len(states), 'citation')}: {tally}." if states else "No citations."
+        lines += _run_lines(run)
+    return "\n".join([*lines, _summary(data), *_advice(data)])
+
+
+def acceptance(data: Acceptance) -> str:
+    lines = [receipt(data)]
+    for citation in data["citations"]:
+        line = f"It rests on {place(citation)}"
+        if citation["opens"]:
+            line += f": {citation['opens']}"
+        lines.append(line)
+    return "\n".join(lines)
+
+
+def _citing_lines(label: str, memory: CitingMemory) -> list[str]:
+    lines = [f"{label:8}{named(memory)}"]
+    for citation in memory["citations"]:
+        if citation["state"] != "holding":
+            lines.append(_INDENT + _what_became_of(citation))
+    return lines
+
+
+def _what_became_of(citation: CheckedCitation) -> str:
+    elsewhere = citation["now"]
+    if citation["state"] == "gone":
+        return f"{citation['file']} is gone"
+    if not elsewhere:
+        return f"{place(citation)} changed"
+    if citation["state"] == "moved":
+        return f"{place(citation)} is now {place(elsewhere)}"
+    return f"{place(citation)} changed, and is now in {elsewhere['file']}"
+
+
+def _outdated_lines(memory: OutdatedMemory) -> list[str]:
+    lines = [f"outdated {named(memory)}"]
+    for mark in memory["marks"]:
+        if mark.startswith("outdated: "):
+            lines.append(_INDENT + mark.removeprefix("outdated: "))
+    if _is_read_only(memory):
+        lines.append(f"{_INDENT}crumbs only reads this note; correct it in {memory['path']}")
+    return lines
+
+
+def _is_read_only(memory: MemoryData) -> bool:
+    return memory["scope"] in ("parent", "peer")
+
+
+def _run_lines(run: CheckRun) -> list[str]:
+    label = "skipped" if run["state"] == "unapproved" else run["state"]
+    lines = [f"{label:8}{named(run)}: {run['command']}"]
+    if run["state"] == "failed":
+        lines += [_INDENT + line for line in run["output"].split("\n") if line]
+    return lines
+
+
+def _summary(data: Verification) -> str:
+    parts = [f"Checked {count(data['checked'], 'memory', 'memories')}."]
     if data["outdated"]:
-        summary = f"{len(data['outdated']):,} outdated. {summary}"
-    lines.append(f"Checked {count(data['checked'], 'memory', 'memories')}. {summary}")
-    if data["stale"] or data["outdated"] or data["recheck"]:
+        parts.append(f"{len(data['outdated']):,} outdated.")
+    states = [citation["state"] for citation in data["citations"]]
+    if states:
+        tally = ", ".join(f"{states.count(state):,} {state}" for state in _STATES if state in states)
+        parts.append(f"{count(len(states), 'citation')}: {tally}.")
+    else:
+        parts.append("No citations.")
+    return " ".join(parts)
+
+
+def _advice(data: Verification) -> list[str]:
+    lines = []
+    has_own_outdated = not all(_is_read_only(memory) for memory in data["outdated"])
+    if data["stale"] or has_own_outdated or data["recheck"]:
         lines.append("Correct or forget what is untrue; for what still holds, `crumbs verify --accept REF`.")
     elif data["moved"]:
         lines.append("Moved text still holds; `crumbs verify --accept REF` records its new place.")
     if any(run["state"] == "unapproved" for run in data["runs"]):
         lines.append("A check is skipped until you approve its text: run `crumbs verify --run` in a terminal.")
-    return "\n".join(lines)
-
-
-def _citation(cite: Data) -> str:
-    if cite["state"] == "moved":
-        return f"{place(cite)} is now {place(cite['now'])}"
-    if cite["state"] == "gone":
-        return f"{cite['file']} is gone"
-    return f"{place(cite)} changed" + (f", and is now in {cite['now']['file']}" if cite["now"] else "")
+    return lines

@@ -106,6 +106,15 @@ def test_a_live_note_is_marked_too(box, shop, gone):
     assert "outdated: a.ps1 was deleted on 2026-04-01" in box.injected()
 
 
+def test_a_live_note_is_checked_for_symbols_and_named_as_the_file_to_correct(box, shop):
+    shop.commit({"src/b.py": "def load_rates():\n    pass\n"})
+    path = shop.native("rates", "Call load_rates first.")
+    shop.register()
+    shop.commit({"src/b.py": "pass\n"})
+    text = box.run("verify").stdout
+    assert "load_rates was removed" in text and f"correct it in {path}" in text and "--accept" not in text
+
+
 def test_verify_finds_a_symbol_that_has_left_the_code(box, shop):
     code = "def load_rates():\n    pass\ndef keep_rates():\n    pass\ndef move_rates():\n    pass\n"
     shop.commit({"src/b.py": code, "README.md": "load_rates"})
