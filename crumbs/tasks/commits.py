@@ -45,12 +45,14 @@ def hook_status(ctx: Context) -> dict[str, Any]:
 def install_hook(ctx: Context) -> dict[str, Any]:
     from crumbs.install.launcher import Launcher
     from crumbs.tasks import githook
+    from crumbs.tasks.local_state import save_lasting
 
     path, launcher = _hook_path(ctx), Launcher(ctx)
     if not launcher.is_current():
         launcher.write()
+    paths = list(dict.fromkeys([*(files.load_state(_ledger(ctx)) or ()), path]))
+    save_lasting(_ledger(ctx), paths, "the list of git hooks")
     changed = githook.install(path, _command(ctx, launcher.path))
-    files.save_state(_ledger(ctx), list(dict.fromkeys([*(files.load_state(_ledger(ctx)) or ()), path])))
     return {"path": path, "installed": True, "changed": changed}
 
 

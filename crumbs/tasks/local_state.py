@@ -10,6 +10,7 @@ import time
 
 from crumbs.base import files
 from crumbs.base.digest import digest
+from crumbs.base.errors import Unreachable
 from crumbs.store.projects import find_project
 
 TYPE_CHECKING = False
@@ -49,14 +50,13 @@ class LocalTaskState:
     def put_seat(self, worktree: str, seat: ActiveTask | None) -> None:
         if seat is None:
             files.remove(self._seat_path(worktree))
-        elif not files.save_state(self._seat_path(worktree), seat):
-            from crumbs.base.errors import Unreachable
-
-            raise Unreachable(f"Cannot write in {self._seats}; check its permissions and the free disk space.")
+        else:
+            save_lasting(self._seat_path(worktree), seat, "the active task")
 
     def hand_in(self, records: list[dict[str, Any]]) -> None:
         """Each call makes a file of its own, so that filing never loses what arrives meanwhile."""
-        files.save_state(os.path.join(self._tray, f"{time.time_ns():020}-{os.getpid()}"), records)
+        path = os.path.join(self._tray, f"{time.time_ns():020}-{os.getpid()}")
+        save_lasting(path, records, "the task's evidence")
 
     def unfiled(self) -> list[str]:
         """The files of `hand_in`, oldest first."""
@@ -71,3 +71,10 @@ class LocalTaskState:
 
     def _seat_path(self, worktree: str) -> str:
         return os.path.join(self._seats, f"{self._key}.{digest(worktree).hex()}")
+
+
+def save_lasting(path: str, value: object, what: str) -> None:
+    """Saves state that cannot be rebuilt, so a failure is an error. A hook puts that error in the log."""
+    if not files.save_state(path, value):
+        folder = os.path.dirname(path)
+        raise Unreachable(f"Cannot save {what} in {folder}; check its permissions and the free disk space.")
