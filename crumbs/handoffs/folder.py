@@ -1,4 +1,4 @@
-"""The handoffs/ folder. A file's name holds its branch and its conversation, so finding one reads few files."""
+"""The handoffs/ folder of a store. A file's name holds its branch and conversation, so finding one reads few files."""
 
 from __future__ import annotations
 
@@ -20,52 +20,85 @@ if TYPE_CHECKING:
 FOLDER = "handoffs"
 _MOST_ON_A_BRANCH = 100
 _MOST_COMPARED = 8
+_KEY_LENGTH = 16
 
 
 def name_for(branch: str, worktree: str, agent: str, key: str) -> str:
-    """Such as `fix-login-3fa2_9c1e07_codex_<key>.md`."""
-    return f"{_prefix(branch, worktree)}{slug(agent, 'note')}_{key}.md"
+    """Returns a name such as `fix-login-3fa2_9c1e07_codex_<key>.md`, where the key is the conversation's."""
+    return f"{_place_prefix(branch, worktree)}{slug(agent, 'note')}_{key}.md"
 
 
-class Handoffs:
-    """The folder as it is now. One that has aged out is not read, whether or not it has been removed yet."""
+class HandoffFolder:
+    """The folder as it is now. A handoff that has aged out is never returned, even if its file is still there."""
 
     def __init__(self, ctx: Context, store: Store) -> None:
-        self._folder, self._now = store.path(FOLDER), ctx.clock()
-        self._oldest = self._now - ctx.settings["handoff.keep_days"] * times.DAY
-        self._horizon = self._now + times.DAY  # A later time came from a wrong clock, and counts as the oldest.
-        self.names = [name for name in files.names_in(self._folder) if name.endswith(".md") and name[0] != "."]
+        self._folder = store.path(FOLDER)
+        self._now = ctx.clock()
+        self._oldest_kept = self._now - ctx.settings["handoff.keep_days"] * times.DAY
+        # A time later than this came from a wrong clock, and counts as the oldest.
+        self._latest_plausible = self._now + times.DAY
+        names = files.names_in(self._folder)
+        self._names = [name for name in names if name.endswith(".md") and not name.startswith(".")]
 
     def names_of(self, key: str) -> list[str]:
-        """A conversation has one file, unless two machines have synced theirs."""
+        """Returns a conversation's files, the newest first. It has only one, unless two machines have synced theirs."""
         ending = f"_{key}.md"
-        return self._newest_first([name for name in self.names if name.endswith(ending)])
+        return self._newest_first([name for name in self._names if name.endswith(ending)])
 
     def of(self, key: str) -> Handoff | None:
-        return next(filter(None, map(self.read, self.names_of(key))), None)
-
-    def newest(self, branch: str, worktree: str) -> Handoff | None:
-        """This worktree's newest on the branch, or else that of another checkout of the branch."""
-        here = _prefix(branch, worktree)
-        on_branch = here.partition("_")[0] + "_"
-        for start in (here, on_branch) if branch else (here,):
-            names = [name for name in self.names if name.startswith(start) or not _is_ours(name)]
-            found = filter(None, map(self.read, self._newest_first(names)[:_MOST_COMPARED]))
-            if fitting := [handoff for handoff in found if handoff.branch in (branch, "")]:
-                return max(fitting, key=self._recency)
+        """Returns the handoff of the conversation with this key."""
+        for name in self.names_of(key):
+            handoff = self._read(name)
+            if handoff:
+                return handoff
         return None
 
+    def newest(self, branch: str, worktree: str) -> Handoff | None:
+        """Returns this worktree's newest handoff on the branch, or else that of another checkout of the branch."""
+        handoff = self._newest_with_prefix(_place_prefix(branch, worktree), branch)
+        if handoff is None and branch:
+            return self._newest_with_prefix(_branch_prefix(branch), branch)
+        return handoff
+
     def every(self) -> list[Handoff]:
-        found = filter(None, map(self.read, self._newest_first(self.names)))
-        return sorted(found, key=self._recency, reverse=True)
+        """Returns all the handoffs, the newest first."""
+        handoffs = self._read_each(self._newest_first(self._names))
+        return sorted(handoffs, key=self._recency_of_handoff, reverse=True)
 
     def next_time(self, branch: str, worktree: str) -> float:
-        """Now, or just after the newest here if the clock has since been set back a little."""
-        here = _prefix(branch, worktree)
-        changes = (self._changed(name) for name in self.names if name.startswith(here))
-        return max([self._now, *(changed + 1 for changed in changes if self._now < changed <= self._horizon)])
+        """Returns the time for a new handoff: now, or just after the newest here if the clock was set back a little."""
+        prefix = _place_prefix(branch, worktree)
+        time = self._now
+        for name in self._names:
+            if not name.startswith(prefix):
+                continue
+            modified = self._modified_at(name)
+            if self._now < modified <= self._latest_plausible:
+                time = max(time, modified + 1)
+        return time
 
-    def read(self, name: str) -> Handoff | None:
+    def aged_out(self, branch: str, worktree: str) -> list[str]:
+        """Returns the files to remove before one is added here: those that are too old, and a branch's surplus."""
+        names = self._newest_first([name for name in self._names if _is_named_by_crumbs(name)])
+        too_old = [name for name in names if self._modified_at(name) < self._oldest_kept]
+        prefix = _place_prefix(branch, worktree)
+        here = [name for name in names if name.startswith(prefix)]
+        surplus = here[_MOST_ON_A_BRANCH - 1 :]
+        return list(dict.fromkeys(too_old + surplus))
+
+    def _newest_with_prefix(self, prefix: str, branch: str) -> Handoff | None:
+        """A file that a person named is considered too, since its name does not tell its branch."""
+        names = [name for name in self._names if name.startswith(prefix) or not _is_named_by_crumbs(name)]
+        handoffs = self._read_each(self._newest_first(names)[:_MOST_COMPARED])
+        on_branch = [handoff for handoff in handoffs if handoff.branch in (branch, "")]
+        return max(on_branch, key=self._recency_of_handoff, default=None)
+
+    def _read_each(self, names: list[str]) -> list[Handoff]:
+        handoffs = [self._read(name) for name in names]
+        return [handoff for handoff in handoffs if handoff]
+
+    def _read(self, name: str) -> Handoff | None:
+        """Returns None for a file that is unreadable, too large, empty or aged out."""
         from crumbs.handoffs.file import Handoff
 
         path = os.path.join(self._folder, name)
@@ -76,33 +109,39 @@ class Handoffs:
                 handoff = Handoff(name, decode(file.read()))
         except OSError:
             return None
-        handoff.updated = handoff.updated or times.stamp(self._changed(name))
-        return handoff if handoff.body() and handoff.updated >= times.stamp(self._oldest) else None
-
-    def aged_out(self, branch: str, worktree: str) -> list[str]:
-        """The files that crumbs made and nobody has touched for too long, and a crowded branch's oldest."""
-        ours, here = self._newest_first([name for name in self.names if _is_ours(name)]), _prefix(branch, worktree)
-        crowded = [name for name in ours if name.startswith(here)][_MOST_ON_A_BRANCH - 1 :]
-        return list(dict.fromkeys([*(name for name in ours if self._changed(name) < self._oldest), *crowded]))
+        handoff.updated = handoff.updated or times.stamp(self._modified_at(name))
+        if not handoff.body() or handoff.updated < times.stamp(self._oldest_kept):
+            return None
+        return handoff
 
     def _newest_first(self, names: list[str]) -> list[str]:
-        return sorted(
-            names, key=lambda name: ((changed := self._changed(name)) <= self._horizon, changed), reverse=True
-        )
+        return sorted(names, key=self._recency_of_file, reverse=True)
 
-    def _recency(self, handoff: Handoff) -> tuple[bool, str]:
-        return handoff.updated <= times.stamp(self._horizon), handoff.updated
+    def _recency_of_file(self, name: str) -> tuple[bool, float]:
+        modified = self._modified_at(name)
+        is_plausible = modified <= self._latest_plausible
+        return is_plausible, modified
 
-    def _changed(self, name: str) -> float:
+    def _recency_of_handoff(self, handoff: Handoff) -> tuple[bool, str]:
+        is_plausible = handoff.updated <= times.stamp(self._latest_plausible)
+        return is_plausible, handoff.updated
+
+    def _modified_at(self, name: str) -> float:
         try:
             return os.stat(f"{self._folder}{os.sep}{name}").st_mtime
         except OSError:
             return 0.0
 
 
-def _prefix(branch: str, worktree: str) -> str:
-    return f"{slug(branch, 'no-branch')}-{digest(branch, 2).hex()}_{digest(worktree, 3).hex()}_"
+def _branch_prefix(branch: str) -> str:
+    return f"{slug(branch, 'no-branch')}-{digest(branch, 2).hex()}_"
 
 
-def _is_ours(name: str) -> bool:
-    return name.count("_") == 3 and name[-20:-19] == "_"
+def _place_prefix(branch: str, worktree: str) -> str:
+    return f"{_branch_prefix(branch)}{digest(worktree, 3).hex()}_"
+
+
+def _is_named_by_crumbs(name: str) -> bool:
+    """True if the name has the four parts that `name_for` gives it."""
+    parts = name.removesuffix(".md").split("_")
+    return len(parts) == 4 and len(parts[-1]) == _KEY_LENGTH

@@ -1,90 +1,146 @@
-"""Follows one conversation's transcript from where the last refresh stopped."""
+"""Reads one conversation's transcript on from where the last refresh stopped."""
 
 from __future__ import annotations
 
 import os
 
+from crumbs.base import files
 from crumbs.base.digest import digest
 from crumbs.core.conversation import Conversation
 from crumbs.handoffs.presence import DELEGATED_PART
-from crumbs.handoffs.summary import Progress
+from crumbs.handoffs.summary import WorkSummary
 from crumbs.transcripts.item import EDIT, PROMPT, REPLY, TranscriptItem
 from crumbs.transcripts.read import is_in_lines, read_transcript
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import TypedDict
+
     from crumbs.base.context import Context
     from crumbs.handoffs.file import Handoff
+    from crumbs.handoffs.summary import SavedSummary
+
+    class _SavedProgress(TypedDict, total=False):
+        transcript: str
+        offset: int  # How far the transcript has been read.
+        size: int  # The transcript's size at that time.
+        mark: bytes  # Its fingerprint at that size.
+        delegated: int  # How far the list of subagents' edits has been read.
+        progress: SavedSummary  # The summary up to those offsets.
+        shown: bytes  # A digest of the summary that the handoff was written from.
+
 
 _PART = "progress"
-_STRIDE = 2 * 1024 * 1024  # A hook reads this much at each end of what is unread; half, in its last second.
+_STRIDE_BYTES = 2 * 1024 * 1024
+_FINGERPRINT_BYTES = 4096
 
 
-class Follower:
-    """`progress` is up to date once this is made, and `has_news` says whether it has changed since `save`.
+class TranscriptProgress:
+    """Creating this reads what is new. `summary` is then up to date, and `has_changed` compares it with the last.
 
-    A hook that is far behind takes one stride, and looks at the transcript's end without keeping that.
-    So it stays quick, and each later one closes the gap further.
+    A hook that is far behind reads one stride on, and then the transcript's last stride, which it does not save. So it
+    stays quick, and each later hook closes the gap further.
+
+    `reply` is the agent's last reply, which the host may not have written down yet. `given` is another conversation's
+    handoff, which this one takes over if its first prompt says to go on.
     """
 
-    def __init__(self, ctx: Context, transcript: str, reply: str = "", inherited: Handoff | None = None) -> None:
-        self._conversation = conversation = Conversation(ctx)
-        saved, size = conversation.load(_PART), size_of(transcript)
-        transcript = transcript if size else saved.get("transcript", "")
-        size, offset = size_of(transcript), saved.get("offset", 0)
-        if transcript != saved.get("transcript"):
-            offset = 0  # A resumed conversation goes on in another file.
-        elif size and _mark(transcript, saved["size"]) != saved["mark"]:
-            is_trimmed = os.path.dirname(transcript) == os.path.dirname(conversation.path(_PART))
-            offset, saved = 0, saved if is_trimmed else {}
-        self.progress = Progress(saved.get("progress"))
-        delegated = saved.get("delegated", 0)
-        for item in read_transcript(conversation.path(DELEGATED_PART), delegated):
-            self.progress.add(TranscriptItem(EDIT, item.text))
-            delegated = item.end
-        step = _STRIDE if ctx.seconds_left() > 1 else _STRIDE // 2
-        is_behind = ctx.door == "hook" and size - offset > 2 * step and is_in_lines(transcript)
-        stride = step if is_behind else float("inf")
-        reached = offset + step if is_behind else offset
-        for item in read_transcript(transcript, offset, most_bytes=stride):
-            if inherited and item.kind == PROMPT and not self.progress.asked:
-                self._take_over(inherited, item.text)
-            self.progress.add(item)
-            reached = max(reached, item.end)
-        if reply:  # The host may not have written it down yet.
-            self.progress.add(TranscriptItem(REPLY, reply, is_aside=self.progress.ends_aside))
-        kept = self.progress.settle()
-        if is_behind:
-            self.progress = Progress(kept)
-            for item in read_transcript(transcript, max(reached, size - step)):
-                self.progress.add(item)
-        shown = digest(repr(self.progress.settle()))
-        self.has_news = shown != saved.get("shown")
-        read = {"transcript": transcript, "offset": reached, "size": size, "mark": _mark(transcript, size)}
-        self._state = read | {"delegated": delegated, "progress": kept, "shown": shown}
+    def __init__(self, ctx: Context, transcript: str, reply: str = "", given: Handoff | None = None) -> None:
+        conversation = Conversation(ctx)
+        self._path = conversation.path(_PART)
+        saved = _load_progress(self._path, transcript)
+        self._transcript = saved["transcript"]
+        self._offset = saved.get("offset", 0)
+        self.summary = WorkSummary(saved.get("progress"))
+        delegated_offset = self._read_subagent_edits(conversation.path(DELEGATED_PART), saved.get("delegated", 0))
+
+        size = size_of(self._transcript)
+        stride = _STRIDE_BYTES if ctx.seconds_left() > 1 else _STRIDE_BYTES // 2
+        is_far_behind = ctx.door == "hook" and size - self._offset > 2 * stride and is_in_lines(self._transcript)
+        self._read_on(given, stride if is_far_behind else None)
+        if reply:
+            self.summary.add(TranscriptItem(REPLY, reply, is_aside=self.summary.ends_aside))
+        summary_at_offset = self.summary.as_saved()
+        if is_far_behind:
+            for item in read_transcript(self._transcript, max(self._offset, size - stride)):
+                self.summary.add(item)
+
+        shown = digest(repr(self.summary.as_saved()))
+        self.has_changed = shown != saved.get("shown")
+        self._to_save: _SavedProgress = {
+            "transcript": self._transcript,
+            "offset": self._offset,
+            "size": size,
+            "mark": _fingerprint(self._transcript, size),
+            "delegated": delegated_offset,
+            "progress": summary_at_offset,
+            "shown": shown,
+        }
 
     def save(self) -> None:
-        self._conversation.save(_PART, self._state)
+        files.save_state(self._path, self._to_save)
 
-    def _take_over(self, inherited: Handoff, first_prompt: str) -> None:
-        from crumbs.handoffs.continuation import taken_over
+    def _read_subagent_edits(self, path: str, offset: int) -> int:
+        """Adds the edits after `offset`, and returns the offset for the next time."""
+        for item in read_transcript(path, offset):
+            self.summary.add(TranscriptItem(EDIT, item.text))
+            offset = item.end
+        return offset
 
-        has_work = self.progress.has_work
-        for item in taken_over(inherited, first_prompt):
-            self.progress.add(item)
-        self.progress.has_work = has_work  # The earlier conversation's work does not earn this one a handoff.
+    def _read_on(self, given: Handoff | None, most_bytes: int | None) -> None:
+        if most_bytes is None:
+            items = read_transcript(self._transcript, self._offset)
+        else:
+            items = read_transcript(self._transcript, self._offset, most_bytes=most_bytes)
+            self._offset += most_bytes  # The stride counts as read even if it holds no item.
+        for item in items:
+            is_first_prompt = item.kind == PROMPT and not self.summary.asked
+            if given and is_first_prompt:
+                self._take_over(given, item.text)
+            self.summary.add(item)
+            self._offset = max(self._offset, item.end)
+
+    def _take_over(self, given: Handoff, first_prompt: str) -> None:
+        from crumbs.handoffs.continuation import items_taken_over
+
+        had_work = self.summary.has_work
+        for item in items_taken_over(given, first_prompt):
+            self.summary.add(item)
+        self.summary.has_work = had_work  # The earlier conversation's work does not earn this one a handoff.
 
 
 def size_of(path: str) -> int:
     return os.path.getsize(path) if os.path.isfile(path) else 0
 
 
-def _mark(path: str, size: int) -> bytes:
-    """Stands for the file's first `size` bytes, to tell a file that grew from one that was rewritten."""
+def _load_progress(path: str, transcript: str) -> _SavedProgress:
+    """Returns as much of the saved progress as still holds. Its "transcript" is the file to read."""
+    saved: _SavedProgress | None = files.load_state(path)
+    if not saved:
+        saved = {}
+    if not size_of(transcript):
+        transcript = saved.get("transcript", "")
+    if transcript != saved.get("transcript"):  # A resumed conversation goes on in another file.
+        saved["transcript"] = transcript
+        saved["offset"] = 0
+        return saved
+    was_rewritten = size_of(transcript) and _fingerprint(transcript, saved["size"]) != saved["mark"]
+    if not was_rewritten:
+        return saved
+    is_recorded_by_crumbs = os.path.dirname(transcript) == os.path.dirname(path)
+    if is_recorded_by_crumbs:  # It has only lost its oldest lines, so the summary still holds.
+        saved["offset"] = 0
+        return saved
+    return {"transcript": transcript}
+
+
+def _fingerprint(path: str, size: int) -> bytes:
+    """Digests both ends of the file's first `size` bytes. That tells a file that grew from one that was rewritten."""
+    length = min(size, _FINGERPRINT_BYTES)
     try:
         with open(path, "rb", buffering=0) as file:
-            start = file.read(min(size, 4096))
-            file.seek(max(0, size - 4096))
-            return digest(start + file.read(min(size, 4096)))
+            start = file.read(length)
+            file.seek(size - length)
+            return digest(start + file.read(length))
     except (OSError, ValueError):
         return b""

@@ -1,4 +1,4 @@
-"""Keeps a transcript, from its hooks, for a host that has no readable one. It stays in state/, never in a store."""
+"""Writes a transcript from the hooks of a host that has no readable one. It stays in state/, never in a store."""
 
 from __future__ import annotations
 
@@ -7,71 +7,103 @@ import os
 from crumbs.base import fastjson, files
 from crumbs.base.text import encode
 from crumbs.core.conversation import Conversation
-from crumbs.model import event as kinds
-from crumbs.transcripts import item as transcript
+from crumbs.model.event import AFTER_COMPACT, AFTER_TOOL, PROMPT
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import NotRequired, TypedDict
 
     from crumbs.base.context import Context
     from crumbs.model.event import Event
+    from crumbs.transcripts.item import ItemKind
 
-_WORDS, _COMMAND, _OUTPUT = 16_000, 2_000, 2_000  # The characters that are kept of each.
-_MARGIN = 24_000  # Redaction sees this much beyond them, so that it knows a secret that the cut divides.
-_LARGEST, _TRIMMED = 16 * 1024 * 1024, 2 * 1024 * 1024
+    class _Line(TypedDict):
+        """transcripts/recorded.py reads this back as an item, whose kind is under "crumbs"."""
+
+        crumbs: ItemKind
+        text: NotRequired[str]
+        failed: NotRequired[bool | None]
+        output: NotRequired[str]
+        is_aside: NotRequired[bool]
+        tokens: NotRequired[int]
+        window: NotRequired[int]
+
+
+# This many characters are kept of each.
+_LONGEST_MESSAGE = 16_000
+_LONGEST_COMMAND_OR_PATH = 2_000
+_LONGEST_OUTPUT = 2_000
+_REDACTION_MARGIN = 24_000  # Redaction sees this much more, so that it recognises a secret that the cut divides.
+_MOST_PATHS = 200
+_LARGEST_FILE = 16 * 1024 * 1024
+_SIZE_AFTER_TRIMMING = 2 * 1024 * 1024
 
 
 def record(ctx: Context, event: Event) -> str:
-    """Adds what the event tells, and returns the transcript's path."""
+    """Adds what the event tells to the conversation's transcript, and returns the transcript's path."""
     path = Conversation(ctx).path("transcript.jsonl")
     if not event.subagent:
-        _append(path, _lines(ctx, event))
+        _append(path, _event_lines(ctx, event))
     return path
 
 
 def record_edits(ctx: Context, event: Event, path: str) -> None:
-    _append(path, _edits(ctx, event))
+    """Adds only the event's edits, to the file at `path`."""
+    _append(path, _edit_lines(ctx, event))
 
 
-def _lines(ctx: Context, event: Event) -> list[dict[str, Any]]:
-    lines: list[dict[str, Any]] = []
-    if event.kind == kinds.PROMPT and event.prompt:
-        lines.append({"crumbs": transcript.PROMPT, "text": _start(event.prompt, _WORDS)})
-    if event.kind == kinds.AFTER_TOOL:
-        lines += _edits(ctx, event)
+def _event_lines(ctx: Context, event: Event) -> list[_Line]:
+    lines: list[_Line] = []
+    if event.kind == PROMPT and event.prompt:
+        lines.append({"crumbs": "prompt", "text": _clean_start(event.prompt, _LONGEST_MESSAGE)})
+    if event.kind == AFTER_TOOL:
+        lines += _edit_lines(ctx, event)
         if event.command:
-            output = _clean(event.output[-_OUTPUT - _MARGIN :])[-_OUTPUT:] if event.failed else ""
-            outcome = {"failed": event.failed, "output": output}
-            lines.append({"crumbs": transcript.COMMAND, "text": _start(event.command, _COMMAND), **outcome})
+            command = _clean_start(event.command, _LONGEST_COMMAND_OR_PATH)
+            output = _clean_end(event.output, _LONGEST_OUTPUT) if event.failed else ""
+            lines.append({"crumbs": "command", "text": command, "failed": event.failed, "output": output})
     if event.reply:
-        lines.append({"crumbs": transcript.REPLY, "text": _start(event.reply, _WORDS), "is_aside": event.is_continued})
-    if event.kind == kinds.AFTER_COMPACT:
-        lines.append({"crumbs": transcript.COMPACTION})
+        reply = _clean_start(event.reply, _LONGEST_MESSAGE)
+        lines.append({"crumbs": "reply", "text": reply, "is_aside": event.is_continued})
+    if event.kind == AFTER_COMPACT:
+        lines.append({"crumbs": "compaction"})
     elif event.tokens:
-        lines.append({"crumbs": transcript.USAGE, "tokens": event.tokens, "window": event.window})
+        lines.append({"crumbs": "usage", "tokens": event.tokens, "window": event.window})
     return lines
 
 
-def _edits(ctx: Context, event: Event) -> list[dict[str, Any]]:
-    paths = event.paths[:200] if event.edits and not event.failed else ()
-    return [{"crumbs": transcript.EDIT, "text": _start(ctx.absolute(path), _COMMAND)} for path in paths]
+def _edit_lines(ctx: Context, event: Event) -> list[_Line]:
+    if event.failed or not event.edits:
+        return []
+    paths = [ctx.absolute(path) for path in event.paths[:_MOST_PATHS]]
+    return [{"crumbs": "edit", "text": _clean_start(path, _LONGEST_COMMAND_OR_PATH)} for path in paths]
 
 
-def _append(path: str, lines: list[dict[str, Any]]) -> None:
+def _append(path: str, lines: list[_Line]) -> None:
     if not lines:
         return
-    files.append(path, encode("".join(fastjson.dumps(line) + "\n" for line in lines)))
-    if os.path.getsize(path) > _LARGEST:
-        files.write(path, (files.read(path) or b"")[-_TRIMMED:].partition(b"\n")[2], sync=False)
+    text = "".join(fastjson.dumps(line) + "\n" for line in lines)
+    files.append(path, encode(text))
+    if os.path.getsize(path) > _LARGEST_FILE:
+        content = files.read(path) or b""
+        whole_lines = content[-_SIZE_AFTER_TRIMMING:].partition(b"\n")[2]
+        files.write(path, whole_lines, sync=False)
 
 
-def _start(text: str, most: int) -> str:
-    return _clean(text[: most + _MARGIN])[:most]
+def _clean_start(text: str, length: int) -> str:
+    cleaned = _clean(text[: length + _REDACTION_MARGIN])
+    return cleaned[:length]
+
+
+def _clean_end(text: str, length: int) -> str:
+    cleaned = _clean(text[-(length + _REDACTION_MARGIN) :])
+    return cleaned[-length:]
 
 
 def _clean(text: str) -> str:
+    """Removes secrets, and the blocks that crumbs injected."""
     from crumbs.base.redact import redact
     from crumbs.model.block import without_blocks
 
-    return redact(without_blocks(text))[0]
+    redacted, _ = redact(without_blocks(text))
+    return redacted

@@ -9,87 +9,145 @@ from crumbs.base.text import decode
 from crumbs.core.conversation import Conversation
 from crumbs.handoffs import presence
 from crumbs.handoffs.file import EARLIER_STEPS, NEXT_STEPS, Handoff
-from crumbs.handoffs.folder import FOLDER, Handoffs, name_for
+from crumbs.handoffs.folder import FOLDER, HandoffFolder, name_for
 from crumbs.model import times
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from crumbs.base.context import Context
     from crumbs.handoffs.presence import Presence
+    from crumbs.handoffs.summary import WorkSummary
     from crumbs.store.change import Change
     from crumbs.store.layout import Store
 
-_HOOK_WAIT = 0.25  # Hosts give the hook at a conversation's end one second.
+_HOOK_WAIT_SECONDS = 0.25  # Hosts give the hook at a conversation's end only one second.
 _MOST_REMOVED = 20
 
 
-def catch_up(ctx: Context, store: Store, here: Presence, *, reply: str = "", force: bool = False) -> bool:
-    """The work stays marked as unsaved until it is written, since a hook may be killed or find no way to write."""
+def catch_up(
+    ctx: Context, store: Store, conversation: Presence, *, reply: str = "", force: bool = False, stopped_at: float = 0
+) -> bool:
+    """Calls `update` for a hook, which may be killed or be unable to write. Until it has, the work stays unsaved."""
     from crumbs.handoffs.progress import size_of
 
-    unsaved, transcript = ctx.state(presence.UNSAVED, here["key"]), here.get("transcript", "")
-    size = size_of(transcript)
+    unsaved_mark = presence.unsaved_mark(ctx, conversation["key"])
+    size_before = size_of(conversation["transcript"])
     try:
-        has_handoff = update(ctx, store, here, {}, reply=reply, force=force)
-    except Unreachable as problem:
-        files.touch(unsaved)
-        if isinstance(problem, Busy):
-            return False
+        has_handoff = update(ctx, store, conversation, reply=reply, force=force, stopped_at=stopped_at)
+    except Busy:
+        files.touch(unsaved_mark)
+        return False
+    except Unreachable:
+        files.touch(unsaved_mark)
         raise
-    if size_of(transcript) == size:  # Otherwise the mark may stand for newer work.
-        files.discard(unsaved)
+    if size_of(conversation["transcript"]) == size_before:  # Otherwise the mark may stand for newer work.
+        files.discard(unsaved_mark)
     return has_handoff
 
 
 def update(
-    ctx: Context, store: Store, here: Presence, given: dict[str, str], *, reply: str = "", force: bool = False
+    ctx: Context,
+    store: Store,
+    conversation: Presence,
+    *,
+    next_steps: str = "",
+    reply: str = "",
+    force: bool = False,
+    stopped_at: float = 0,
 ) -> bool:
-    """Rewrites the automatic sections, sets the `given` ones, and keeps all others."""
-    from crumbs.handoffs.progress import Follower
+    """Rewrites the automatic sections and keeps all others. Returns whether the conversation has a handoff.
 
-    handoffs = Handoffs(ctx, store)
-    exists = bool(handoffs.names_of(here["key"]))
-    inherited = handoffs.of(here["given"]) if here.get("given") and not exists else None
-    follower = Follower(ctx, here.get("transcript", ""), reply, inherited)
-    is_due = force or (follower.has_news and (exists or follower.progress.has_work))
-    sections = follower.progress.sections(here["worktree"], here.get("inherited", "")) if is_due else {}
-    if not (given or any(sections.values())):
-        follower.save()
+    `next_steps`  Replace those that the handoff has.
+    `reply`       The agent's last reply, which the transcript may not have yet.
+    `force`       Writes the handoff even if no work was done or nothing has changed.
+    `stopped_at`  The time to put on the handoff of a conversation that was interrupted. By default it is now.
+    """
+    from crumbs.handoffs.progress import TranscriptProgress
+
+    folder = HandoffFolder(ctx, store)
+    exists = bool(folder.names_of(conversation["key"]))
+    given = None
+    if not exists and conversation.get("given"):
+        given = folder.of(conversation["given"])
+    progress = TranscriptProgress(ctx, conversation["transcript"], reply, given)
+    deserves_handoff = exists or progress.summary.has_work
+    sections = {}
+    if force or (progress.has_changed and deserves_handoff):
+        sections = _automatic_sections(progress.summary, conversation, given)
+    if next_steps:
+        sections[NEXT_STEPS] = next_steps
+    if not sections:
+        progress.save()
         return exists
-    if inherited:
-        from crumbs.handoffs.continuation import next_steps_taken_over
-
-        sections |= next_steps_taken_over(inherited, sections)
     from crumbs.store.change import Change
 
-    with Change(ctx, store, "handoff", wait=_HOOK_WAIT if ctx.door == "hook" else None, keep_record=False) as change:
-        _write(ctx, change, here, (sections if any(sections.values()) else {}) | given, force)
-    follower.save()
+    wait = _HOOK_WAIT_SECONDS if ctx.door == "hook" else None
+    with Change(ctx, store, "handoff", wait=wait, keep_record=False) as change:
+        _write(ctx, change, conversation, sections, force, stopped_at)
+    progress.save()
     return True
 
 
-def _write(ctx: Context, change: Change, here: Presence, sections: dict[str, str], force: bool) -> None:
-    handoffs = Handoffs(ctx, change.store)
-    old_names = handoffs.names_of(here["key"])[:1]
-    if not old_names:
-        for name in handoffs.aged_out(here["branch"], here["worktree"])[-_MOST_REMOVED:]:
+def _automatic_sections(summary: WorkSummary, conversation: Presence, given: Handoff | None) -> dict[str, str]:
+    """Returns no sections at all if every one is empty, so that an unreadable transcript does not blank a handoff."""
+    sections = summary.sections(conversation["worktree"], conversation.get("inherited", ""))
+    if not any(sections.values()):
+        return {}
+    if given:
+        from crumbs.handoffs.continuation import next_steps_taken_over
+
+        steps = next_steps_taken_over(given, sections)
+        if steps:
+            sections[NEXT_STEPS] = steps
+    return sections
+
+
+def _write(
+    ctx: Context, change: Change, conversation: Presence, sections: dict[str, str], force: bool, stopped_at: float
+) -> None:
+    folder = HandoffFolder(ctx, change.store)
+    branch = conversation["branch"]
+    worktree = conversation["worktree"]
+    own_names = folder.names_of(conversation["key"])
+    if own_names:
+        old_name = own_names[0]
+    else:
+        for name in folder.aged_out(branch, worktree)[-_MOST_REMOVED:]:
             change.write(f"{FOLDER}/{name}", None)
-        # Next steps that were given before any hook had seen this conversation are its own.
-        if not here.get("has_started"):
-            strays = (Conversation(presence.stand_in(ctx, agent, here)).key for agent in (ctx.agent, ""))
-            old_names = [stray.name for stray in map(handoffs.of, strays) if stray][:1]
-    old = decode(change.read(f"{FOLDER}/{old_names[0]}") or b"") if old_names else ""
-    handoff = Handoff(name_for(here["branch"], here["worktree"], ctx.agent, here["key"]), old)
-    before, steps = handoff.body(), handoff.sections.get(NEXT_STEPS, "")
+        old_name = _name_to_adopt(ctx, folder, conversation)
+    old_content = change.read(f"{FOLDER}/{old_name}") if old_name else None
+    handoff = Handoff(name_for(branch, worktree, ctx.agent, conversation["key"]), decode(old_content or b""))
+    old_body = handoff.body()
+    _set_sections(change, handoff, sections)
+    if handoff.body() == old_body and not force:
+        return
+    handoff.agent = ctx.agent
+    handoff.session = ctx.session
+    handoff.branch = branch
+    handoff.commit = conversation["commit"]
+    handoff.worktree = worktree
+    handoff.updated = times.stamp(stopped_at or folder.next_time(branch, worktree))
+    if old_name:  # The name changes with the branch.
+        change.write(f"{FOLDER}/{old_name}", None)
+    change.write(f"{FOLDER}/{handoff.name}", handoff.render())
+
+
+def _name_to_adopt(ctx: Context, folder: HandoffFolder, conversation: Presence) -> str:
+    """Returns the file of next steps that this conversation left before any hook had seen it, if there is one."""
+    if conversation.get("has_started"):
+        return ""
+    for agent in (ctx.agent, ""):
+        unknown = presence.acting_as_unknown(ctx, agent, conversation)
+        handoff = folder.of(Conversation(unknown).key)
+        if handoff:
+            return handoff.name
+    return ""
+
+
+def _set_sections(change: Change, handoff: Handoff, sections: dict[str, str]) -> None:
+    """Next steps that are replaced move to a section of their own."""
+    old_steps = handoff.sections.get(NEXT_STEPS, "")
     for heading, text in sections.items():
         handoff.set_section(heading, change.clean(text))
-    if steps and steps != handoff.sections[NEXT_STEPS]:
-        handoff.set_section(EARLIER_STEPS, steps)
-    if handoff.body() == before and not force:
-        return
-    handoff.agent, handoff.session = ctx.agent, ctx.session
-    handoff.branch, handoff.commit, handoff.worktree = here["branch"], here["commit"], here["worktree"]
-    handoff.updated = times.stamp(here.get("stopped") or handoffs.next_time(here["branch"], here["worktree"]))
-    for name in old_names:
-        change.write(f"{FOLDER}/{name}", None)
-    change.write(f"{FOLDER}/{handoff.name}", handoff.render())
+    if old_steps and old_steps != handoff.sections[NEXT_STEPS]:
+        handoff.set_section(EARLIER_STEPS, old_steps)

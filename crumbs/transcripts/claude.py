@@ -1,108 +1,148 @@
-"""Claude Code's transcript. A tool call and its result are separate lines, and the result makes the item."""
+"""Reads Claude Code's transcript. A tool call and its result are separate lines, and the result makes the item."""
 
 from __future__ import annotations
 
 from crumbs.base.fields import table, tables, text
-from crumbs.transcripts import items
-from crumbs.transcripts.item import COMPACTION, PLAN, TranscriptItem
-from crumbs.transcripts.items import content
+from crumbs.transcripts import builders
+from crumbs.transcripts.builders import content
+from crumbs.transcripts.item import COMPACTION, PLAN, TodoStep, TranscriptItem
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from crumbs.base.fields import Record
 
-_EDITS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
-_SHELLS = ("Bash", "PowerShell")
-_NEVER_RAN = ("<tool_use_error>", "The user doesn't want to", "Permission ", "Claude requested permissions")
+_EDIT_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
+_SHELL_TOOLS = ("Bash", "PowerShell")
+_FOLLOWED_TOOLS = (*_EDIT_TOOLS, *_SHELL_TOOLS, "TaskCreate", "TaskUpdate")
+_REFUSALS = ("<tool_use_error>", "The user doesn't want to", "Permission ", "Claude requested permissions")
 _BOOKKEEPING = ('{"type":"api-request', '{"type":"call-started"', '{"type":"progress"', '{"type":"file-history')
+_ATTACHMENT_KEY_WITHIN = 120  # An attachment's key stands within this many characters of its line's start.
 _MOST_OPEN_CALLS = 500
+
+
+class _Call:
+    def __init__(self, tool: str, arguments: Record) -> None:
+        self.tool = tool
+        self.arguments = arguments
 
 
 class Claude:
     def __init__(self) -> None:
-        self._voices = items.Voices()
-        self._calls: dict[str, tuple[str, Record]] = {}
+        self._dialogue = builders.Dialogue()
+        self._open_calls: dict[str, _Call] = {}  # These wait for their results, by id.
 
     def read(self, record: Record) -> list[TranscriptItem]:
-        kind, message = record.get("type"), table(record, "message")
         if record.get("isSidechain"):
             return []
+        kind = record.get("type")
         if kind == "assistant":
-            return self._assistant(record, message)
+            return self._read_assistant(record)
         if kind == "user":
-            return self._user(record, message)
+            return self._read_user(record)
         if record.get("subtype") == "compact_boundary":
             return [TranscriptItem(COMPACTION)]
-        # What the user types while the agent is working is recorded as an attachment.
-        queued = table(record, "attachment")
-        if queued.get("type") == "queued_command" and queued.get("commandMode", "prompt") == "prompt":
-            return self._voices.prompt(content(queued, "prompt")) if _is_typed(queued) else []
-        return []
+        return self._read_attachment(table(record, "attachment"))
 
-    def _assistant(self, record: Record, message: Record) -> list[TranscriptItem]:
+    def _read_assistant(self, record: Record) -> list[TranscriptItem]:
+        message = table(record, "message")
         if record.get("isApiErrorMessage") or message.get("model") == "<synthetic>":
             return []
-        found = self._voices.reply(content(message))
+        items = self._dialogue.reply(content(message))
         for block in tables(message, "content"):
-            name, arguments = text(block, "name"), table(block, "input")
-            if name == "TodoWrite":
-                found += items.whole_plan(tables(arguments, "todos"))
-            elif name in (*_EDITS, *_SHELLS, "TaskCreate", "TaskUpdate"):
-                small = {key: value for key, value in arguments.items() if not key.endswith(("content", "_string"))}
-                self._calls[text(block, "id")] = name, small
-                if len(self._calls) > _MOST_OPEN_CALLS:
-                    del self._calls[next(iter(self._calls))]
-        return found
+            tool = text(block, "name")
+            if tool == "TodoWrite":
+                items += builders.whole_plan(tables(table(block, "input"), "todos"))
+            elif tool in _FOLLOWED_TOOLS:
+                self._remember_call(text(block, "id"), tool, table(block, "input"))
+        return items
 
-    def _user(self, record: Record, message: Record) -> list[TranscriptItem]:
+    def _remember_call(self, id: str, tool: str, arguments: Record) -> None:
+        """Keeps a call until its result comes, without the arguments that hold a file's text."""
+        small = {key: value for key, value in arguments.items() if not key.endswith(("content", "_string"))}
+        self._open_calls[id] = _Call(tool, small)
+        if len(self._open_calls) > _MOST_OPEN_CALLS:
+            oldest = next(iter(self._open_calls))
+            del self._open_calls[oldest]
+
+    def _read_user(self, record: Record) -> list[TranscriptItem]:
+        message = table(record, "message")
         results = [block for block in tables(message, "content") if block.get("type") == "tool_result"]
         if results:
-            return [item for result in results for item in self._outcome(record, result)]
+            items = []
+            for result in results:
+                items += self._read_result(record, result)
+            return items
         words = content(message)
         if words.startswith("Stop hook feedback:"):
-            self._voices.is_aside = True
-        if not _is_typed(record) or record.get("isCompactSummary") or words.startswith("<command-name>"):
+            self._dialogue.is_aside = True
+        if not _is_typed_by_user(record) or record.get("isCompactSummary") or words.startswith("<command-name>"):
             return []
-        if words.startswith("<command-message>"):  # A custom command. Its expansion is the next line.
-            words = f"{_inside('command-name', words)} {_inside('command-args', words)}"
-        return self._voices.prompt(words)
+        if words.startswith("<command-message>"):  # It is a custom command, whose expansion is the next line.
+            words = f"{_text_in_tag('command-name', words)} {_text_in_tag('command-args', words)}"
+        return self._dialogue.prompt(words)
 
-    def _outcome(self, record: Record, result: Record) -> list[TranscriptItem]:
-        name, arguments = self._calls.pop(text(result, "tool_use_id"), ("", {}))
-        failed = bool(result.get("is_error"))
-        if name in _SHELLS:
-            output = content(result)
-            decision = table(record, "permissionDecision").get("decision", "accept")
-            if (
-                failed
-                and not output.startswith("Exit code")
-                and (decision != "accept" or output.startswith(_NEVER_RAN))
-            ):
-                return []
-            is_running = not failed and arguments.get("run_in_background")
-            printed = output.partition("\n")[2] if output.startswith("Exit code") else output
-            return items.command(text(arguments, "command"), None if is_running else failed, printed)
-        if failed or not name:
+    def _read_attachment(self, attachment: Record) -> list[TranscriptItem]:
+        """What the user types while the agent is working is recorded as an attachment."""
+        is_queued = attachment.get("type") == "queued_command"
+        is_prompt = attachment.get("commandMode", "prompt") == "prompt"
+        if is_queued and is_prompt and _is_typed_by_user(attachment):
+            return self._dialogue.prompt(content(attachment, "prompt"))
+        return []
+
+    def _read_result(self, record: Record, result: Record) -> list[TranscriptItem]:
+        call = self._open_calls.pop(text(result, "tool_use_id"), None)
+        if call is None:
             return []
-        if name in _EDITS:
-            return items.edit(text(arguments, "file_path", "notebook_path"))
-        if name == "TaskCreate":
-            key = text(table(record, "toolUseResult", "task"), "id") or content(result).partition("#")[2].split(" ")[0]
-        elif "status" in arguments or "subject" in arguments:
-            key = str(arguments.get("taskId"))
-        else:
+        if call.tool in _SHELL_TOOLS:
+            return _shell_result(call, record, result)
+        if result.get("is_error"):
             return []
-        return [TranscriptItem(PLAN, steps=((key, text(arguments, "subject"), items.is_open(arguments)),))]
+        if call.tool in _EDIT_TOOLS:
+            return builders.edit(text(call.arguments, "file_path", "notebook_path"))
+        return _plan_result(call, record, result)
 
 
 def is_bookkeeping(line: str) -> bool:
-    """Most of the file's bytes are these lines, which need not be parsed."""
-    return line.startswith(_BOOKKEEPING) or ('"attachment":{' in line[:120] and "queued_command" not in line)
+    """True for a line that need not be parsed. Most of the file's bytes are such lines."""
+    if line.startswith(_BOOKKEEPING):
+        return True
+    return '"attachment":{' in line[:_ATTACHMENT_KEY_WITHIN] and "queued_command" not in line
 
 
-def _is_typed(record: Record) -> bool:
+def _shell_result(call: _Call, record: Record, result: Record) -> list[TranscriptItem]:
+    line = text(call.arguments, "command")
+    if not result.get("is_error"):
+        is_still_running = call.arguments.get("run_in_background")
+        return builders.command(line, None if is_still_running else False, "")
+    output = content(result)
+    if output.startswith("Exit code"):
+        printed = output.partition("\n")[2]
+        return builders.command(line, True, printed)
+    decision = table(record, "permissionDecision").get("decision", "accept")
+    if decision != "accept" or output.startswith(_REFUSALS):  # The command never ran.
+        return []
+    return builders.command(line, True, output)
+
+
+def _plan_result(call: _Call, record: Record, result: Record) -> list[TranscriptItem]:
+    """Reads TaskCreate or TaskUpdate, each of which changes one step of the plan."""
+    if call.tool == "TaskCreate":
+        key = text(table(record, "toolUseResult", "task"), "id")
+        if not key:  # The result reads "Task #1 created...".
+            after_sign = content(result).partition("#")[2]
+            key = after_sign.partition(" ")[0]
+    elif "status" in call.arguments or "subject" in call.arguments:
+        key = str(call.arguments.get("taskId"))
+    else:
+        return []
+    step = TodoStep(key, text(call.arguments, "subject"), is_open=builders.is_open_step(call.arguments))
+    return [TranscriptItem(PLAN, steps=(step,))]
+
+
+def _is_typed_by_user(record: Record) -> bool:
     return not record.get("isMeta") and table(record, "origin").get("kind", "human") == "human"
 
 
-def _inside(tag: str, words: str) -> str:
-    return words.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0]
+def _text_in_tag(tag: str, words: str) -> str:
+    after_opening = words.partition(f"<{tag}>")[2]
+    return after_opening.partition(f"</{tag}>")[0]

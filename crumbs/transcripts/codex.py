@@ -1,78 +1,99 @@
-"""Codex's rollout. Its completed items say what happened; the raw messages beside them hold host text."""
+"""Reads Codex's rollout. Its completed items say what happened. The raw messages beside them hold host text."""
 
 from __future__ import annotations
 
 from crumbs.base import fastjson
 from crumbs.base.fields import table, tables, text
-from crumbs.transcripts import items
+from crumbs.transcripts import builders
+from crumbs.transcripts.builders import content
 from crumbs.transcripts.item import COMPACTION, TranscriptItem
-from crumbs.transcripts.items import content
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from crumbs.base.fields import Record
 
-_SHELL_FLAGS = ("-lc", "-c", "-Command", "/c")
+_SCRIPT_FLAGS = ("-lc", "-c", "-Command", "/c")
+_EDITOR_CONTEXT = "# Context from my IDE"
 _EDITOR_REQUEST = "## My request for Codex:"
+# This matches `step: "..."` or `status: '...'` in JavaScript. Its groups are the name, the quote and the value.
 _STEP_FIELD = r"""\b(step|status)["']?\s*:\s*(["'`])((?:\\.|(?!\2)[^\\])*)\2"""
+_ESCAPED_CHARACTER = r"""\\(["'`\\])"""
+_LONGEST_PLAN_CALL = 20_000
 
 
 class Codex:
     def __init__(self) -> None:
-        self._voices = items.Voices()
+        self._dialogue = builders.Dialogue()
 
     def read(self, record: Record) -> list[TranscriptItem]:
-        payload = table(record, "payload")
-        kind = payload.get("type")
         if record.get("type") == "compacted":
             return [TranscriptItem(COMPACTION)]
+        payload = table(record, "payload")
+        kind = payload.get("type")
         if kind == "item_completed":
-            return self._completed(table(payload, "item"))
+            return self._read_completed(table(payload, "item"))
         if kind == "function_call" and payload.get("name") == "update_plan":
             return _plan_in_json(text(payload, "arguments"))
         if kind == "custom_tool_call" and payload.get("name") == "exec":
             return _plan_in_script(text(payload, "input"))
-        # Earlier versions have these events in place of items.
+        # Earlier versions have these events in place of completed items.
         if kind == "user_message":
             return self._prompt(text(payload, "message"))
         if kind == "agent_message":
-            return self._voices.reply(text(payload, "message"))
+            return self._dialogue.reply(text(payload, "message"))
         if kind == "exec_command_end":
             return _command(payload)
-        return _edits(payload) if kind == "patch_apply_end" else []
+        if kind == "patch_apply_end":
+            return _edits(payload)
+        return []
 
-    def _completed(self, item: Record) -> list[TranscriptItem]:
+    def _read_completed(self, item: Record) -> list[TranscriptItem]:
         kind = item.get("type")
         if kind == "UserMessage":
             return self._prompt(content(item))
         if kind == "AgentMessage":
-            return self._voices.reply(content(item))
+            return self._dialogue.reply(content(item))
         if kind == "CommandExecution":
             return _command(item)
+        if kind == "FileChange":
+            return _edits(item)
         if kind == "HookPrompt":
-            self._voices.is_aside = True
-        return _edits(item) if kind == "FileChange" else []
+            self._dialogue.is_aside = True
+        return []
 
     def _prompt(self, words: str) -> list[TranscriptItem]:
-        is_from_editor = words.lstrip().startswith("# Context from my IDE")
-        return self._voices.prompt(words.rpartition(_EDITOR_REQUEST)[2] if is_from_editor else words)
+        if words.lstrip().startswith(_EDITOR_CONTEXT):  # An editor puts its own text above the user's.
+            words = words.rpartition(_EDITOR_REQUEST)[2]
+        return self._dialogue.prompt(words)
 
 
 def _command(item: Record) -> list[TranscriptItem]:
     if item.get("status") == "declined":
         return []
+    failed = True if item.get("status") == "failed" else builders.has_failed(item.get("exit_code"))
+    return builders.command(_command_line(item), failed, text(item, "aggregated_output", "stderr", "stdout"))
+
+
+def _command_line(item: Record) -> str:
+    """Of `bash -lc SCRIPT` and the like, this returns only the script."""
     given = item.get("command")
-    words = [str(word) for word in given] if isinstance(given, list) else [text(item, "command")]
-    line = words[-1] if len(words) > 2 and words[-2] in _SHELL_FLAGS else " ".join(words)
-    failed = item.get("status") == "failed" or items.has_failed(item.get("exit_code"))
-    return items.command(line, failed, text(item, "aggregated_output", "stderr", "stdout"))
+    if not isinstance(given, list):
+        return text(item, "command")
+    words = [str(word) for word in given]
+    if len(words) > 2 and words[-2] in _SCRIPT_FLAGS:
+        return words[-1]
+    return " ".join(words)
 
 
 def _edits(item: Record) -> list[TranscriptItem]:
     if item.get("status", "completed") != "completed" or item.get("success") is False:
         return []
     changes = table(item, "changes")
-    return [edit for path in changes for edit in items.edit(text(table(changes, path), "move_path") or path)]
+    items = []
+    for path in changes:
+        new_path = text(table(changes, path), "move_path")
+        items += builders.edit(new_path or path)
+    return items
 
 
 def _plan_in_json(arguments: str) -> list[TranscriptItem]:
@@ -80,19 +101,22 @@ def _plan_in_json(arguments: str) -> list[TranscriptItem]:
         parsed = fastjson.loads(arguments)
     except ValueError:
         return []
-    return items.whole_plan(tables(parsed, "plan")) if isinstance(parsed, dict) else []
+    if not isinstance(parsed, dict):
+        return []
+    return builders.whole_plan(tables(parsed, "plan"))
 
 
 def _plan_in_script(script: str) -> list[TranscriptItem]:
-    """In code mode the plan is recorded only as the JavaScript that set it. Literal steps can be read."""
-    _, found, call = script.rpartition("tools.update_plan(")
-    if not found:
+    """In code mode, a plan is recorded only as the JavaScript that set it. Its literal steps can be read from that."""
+    _, has_call, rest = script.rpartition("tools.update_plan(")
+    if not has_call:
         return []
     import re
 
+    call = rest.partition("await tools.")[0]
     steps: list[Record] = []
-    for name, _, value in re.findall(_STEP_FIELD, call.partition("await tools.")[0][:20_000]):
-        if not steps or name in steps[-1]:
+    for name, _, value in re.findall(_STEP_FIELD, call[:_LONGEST_PLAN_CALL]):
+        if not steps or name in steps[-1]:  # A name that comes again starts the next step.
             steps.append({})
-        steps[-1][name] = re.sub(r"""\\(["'`\\])""", r"\1", value)
-    return items.whole_plan(steps) if steps else []
+        steps[-1][name] = re.sub(_ESCAPED_CHARACTER, r"\1", value)
+    return builders.whole_plan(steps) if steps else []

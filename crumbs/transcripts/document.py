@@ -1,4 +1,4 @@
-"""The messages of a transcript that is one JSON document, taken one at a time."""
+"""Reads the messages of a transcript that is one JSON document, one at a time, so that its size does not matter."""
 
 from __future__ import annotations
 
@@ -15,32 +15,56 @@ if TYPE_CHECKING:
     from crumbs.base.fields import Record
     from crumbs.transcripts.textfile import TextFile
 
-_LIST = re.compile(r'"messages"\s*:\s*\[|\A\ufeff?\s*\[')
-_GAP = re.compile(r"[\s,]*")
+# The messages are either under the key "messages", or the whole document is their list.
+_LIST_OPENING = re.compile(r'"messages"\s*:\s*\[|\A\ufeff?\s*\[')
+_SEPARATOR = re.compile(r"[\s,]*")
+_OVERLAP = 100  # The opening may lie across two chunks, so this much of one is searched again with the next.
 
 
 def messages_in(source: TextFile) -> Iterator[Record]:
-    """Ends at a message that is torn, damaged or overlong."""
+    """Yields each message, and stops at one that is cut off, damaged or too long."""
     chunks = codecs.iterdecode(source.chunks(), source.encoding, "replace")
-    pending, decoder = "", json.JSONDecoder()
-    while not (opening := _LIST.search(pending)):
-        if not (more := next(chunks, "")):
-            return
-        pending = pending[-100:].lstrip("[ \t\r\n") + more
-    position = opening.end()
+    decoder = json.JSONDecoder()
+    pending = _skip_to_list(chunks)
+    position = 0
     while True:
-        position = gap.end() if (gap := _GAP.match(pending, position)) else position
+        separator = _SEPARATOR.match(pending, position)
+        if separator:
+            position = separator.end()
         if pending.startswith("]", position):
             return
         try:
             message, position = decoder.raw_decode(pending, position)
-        except (ValueError, RecursionError):
-            pending, position = pending[position:], 0
-            had = len(pending)
-            while len(pending) <= 2 * had <= 2 * LONGEST_LINE and (more := next(chunks, "")):
-                pending += more
-            if len(pending) == had:
+        except (ValueError, RecursionError):  # The rest of the message may not have been read yet.
+            unparsed = pending[position:]
+            pending = _read_more(unparsed, chunks)
+            position = 0
+            if len(pending) == len(unparsed):
                 return
-        else:
-            if isinstance(message, dict):
-                yield message
+            continue
+        if isinstance(message, dict):
+            yield message
+
+
+def _skip_to_list(chunks: Iterator[str]) -> str:
+    """Reads up to the list of messages, and returns what was read beyond its opening bracket."""
+    pending = ""
+    for chunk in chunks:
+        # A bracket at the start of the overlap must not pass for the start of the document.
+        pending = pending[-_OVERLAP:].lstrip("[ \t\r\n") + chunk
+        opening = _LIST_OPENING.search(pending)
+        if opening:
+            return pending[opening.end() :]
+    return ""
+
+
+def _read_more(unparsed: str, chunks: Iterator[str]) -> str:
+    """Doubles the text, so that a long message is parsed only a few times. One that is too long gets no more."""
+    if len(unparsed) > LONGEST_LINE:
+        return unparsed
+    pending = unparsed
+    for chunk in chunks:
+        pending += chunk
+        if len(pending) > 2 * len(unparsed):
+            break
+    return pending

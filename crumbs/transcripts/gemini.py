@@ -1,11 +1,11 @@
-"""Gemini CLI's chat file. A message is written again each time that it grows, and once more by compression."""
+"""Reads Gemini CLI's chat file. A message is written again each time that it grows, and once more by compression."""
 
 from __future__ import annotations
 
 from crumbs.base.fields import table, tables, text
-from crumbs.transcripts import items
+from crumbs.transcripts import builders
+from crumbs.transcripts.builders import content
 from crumbs.transcripts.item import COMPACTION, TranscriptItem
-from crumbs.transcripts.items import content
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,67 +13,104 @@ if TYPE_CHECKING:
 
 _MOST_REMEMBERED = 2000
 _REFERENCED_FILES = "--- Content from referenced files ---"
-_REPORT_LINES = ("Exit Code: ", "Process Group PGID: ", "Signal: ", "<untrusted_context>", "</untrusted_context>")
+_EXIT_CODE = "Exit Code: "
+_EXIT_CODE_WITHIN = 5  # The exit code stands in this many lines at the end of a command's report.
+_REPORT_LINES = (_EXIT_CODE, "Process Group PGID: ", "Signal: ", "<untrusted_context>", "</untrusted_context>")
 
 
 class Gemini:
+    """Compression reopens the file, writes its summary and copies as messages, and then removes the originals.
+
+    Resuming also reopens the file. So the items after a reopening are held back until the next `$patch` or `$set`
+    record shows which of the two it was.
+    """
+
     def __init__(self) -> None:
-        self._voices = items.Voices()
-        self._seen: dict[str, None] = {}
-        self._held: list[TranscriptItem] | None = None
+        self._dialogue = builders.Dialogue()
+        self._seen_keys: dict[str, None] = {}  # It is a set that keeps its order.
+        self._is_holding = False
+        self._held: list[TranscriptItem] = []
 
     def read(self, record: Record) -> list[TranscriptItem]:
-        """Compression reopens the file, writes its summary and copies as messages, and removes the originals.
-
-        Resuming also reopens it, so messages wait until the next mark shows which of the two happened.
-        """
         if "removeIds" in table(record, "$patch"):
-            held, self._held = self._held, None
-            return [] if held is None else [TranscriptItem(COMPACTION)]
+            was_compressed = self._is_holding
+            self._is_holding = False
+            self._held = []
+            return [TranscriptItem(COMPACTION)] if was_compressed else []
         if "$set" in record:
-            held, self._held = self._held, [] if "sessionId" in table(record, "$set") else None
-            return held or []
-        found = self._message(record)
-        if self._held is None or len(self._held) > _MOST_REMEMBERED:
-            return found
-        self._held += found
+            released = self._held
+            self._is_holding = "sessionId" in table(record, "$set")  # The file has been reopened.
+            self._held = []
+            return released
+        items = self._read_message(record)
+        if self._is_holding and len(self._held) <= _MOST_REMEMBERED:
+            self._held += items
+            return []
+        return items
+
+    def _read_message(self, record: Record) -> list[TranscriptItem]:
+        kind = record.get("type")
+        if kind == "user":
+            return self._read_user(record)
+        if kind == "gemini":
+            return self._read_model(record)
         return []
 
-    def _message(self, record: Record) -> list[TranscriptItem]:
-        key, found = text(record, "id"), []
-        if record.get("type") == "user" and self._is_new(key):
-            # For a custom command or an @file, `content` is the expansion.
-            words = content(record, "displayContent") or content(record)
-            return self._voices.prompt(words.partition(_REFERENCED_FILES)[0])
-        if record.get("type") != "gemini":
+    def _read_user(self, record: Record) -> list[TranscriptItem]:
+        if not self._is_first_sight(text(record, "id")):
             return []
-        if (words := content(record)) and self._is_new(key and f"{key} {len(words)}"):
-            found = self._voices.reply(words)
-        for call in tables(record, "toolCalls"):
-            if call.get("status") in ("success", "error") and self._is_new(text(call, "id")):
-                found += _outcome(call)
-        return found
+        # For a custom command or an @file, `content` is the expansion and `displayContent` is what was typed.
+        words = content(record, "displayContent") or content(record)
+        return self._dialogue.prompt(words.partition(_REFERENCED_FILES)[0])
 
-    def _is_new(self, key: str) -> bool:
-        if key and key in self._seen:
+    def _read_model(self, record: Record) -> list[TranscriptItem]:
+        id = text(record, "id")
+        words = content(record)
+        version_key = f"{id} {len(words)}" if id else ""  # A reply that has grown counts as new.
+        items = []
+        if words and self._is_first_sight(version_key):
+            items += self._dialogue.reply(words)
+        for call in tables(record, "toolCalls"):
+            has_ended = call.get("status") in ("success", "error")
+            if has_ended and self._is_first_sight(text(call, "id")):
+                items += _read_call(call)
+        return items
+
+    def _is_first_sight(self, key: str) -> bool:
+        """Remembers the key, and returns whether it is new. An empty key always is."""
+        if key and key in self._seen_keys:
             return False
-        self._seen[key] = None
-        if len(self._seen) > _MOST_REMEMBERED:
-            del self._seen[next(iter(self._seen))]
+        self._seen_keys[key] = None
+        if len(self._seen_keys) > _MOST_REMEMBERED:
+            oldest = next(iter(self._seen_keys))
+            del self._seen_keys[oldest]
         return True
 
 
-def _outcome(call: Record) -> list[TranscriptItem]:
-    name, arguments, failed = call.get("name"), table(call, "args"), call.get("status") == "error"
-    if name == "run_shell_command":
-        responses = (table(part, "functionResponse", "response") for part in tables(call, "result"))
-        lines = items.without_host_text("\n".join(text(one, "output", "error") for one in responses)).split("\n")
-        codes = [line[11:].strip() for line in lines[-5:] if line.startswith("Exit Code: ")]
-        output = "\n".join(line for line in lines if not line.startswith(_REPORT_LINES)).removeprefix("Output: ")
-        failed = failed or any(code not in ("0", "(none)") for code in codes[-1:])
-        return items.command(text(arguments, "command"), failed, output.removeprefix("(empty)"))
-    if failed:
+def _read_call(call: Record) -> list[TranscriptItem]:
+    tool = call.get("name")
+    arguments = table(call, "args")
+    if tool == "run_shell_command":
+        return _read_shell_call(call)
+    if call.get("status") == "error":
         return []
-    if name in ("write_file", "replace"):
-        return items.edit(text(table(call, "resultDisplay"), "filePath") or text(arguments, "file_path"))
-    return items.whole_plan(tables(arguments, "todos")) if name == "write_todos" else []
+    if tool in ("write_file", "replace"):
+        return builders.edit(text(table(call, "resultDisplay"), "filePath") or text(arguments, "file_path"))
+    if tool == "write_todos":
+        return builders.whole_plan(tables(arguments, "todos"))
+    return []
+
+
+def _read_shell_call(call: Record) -> list[TranscriptItem]:
+    """The exit code and the output are read from the report that the model was given."""
+    responses = [table(part, "functionResponse", "response") for part in tables(call, "result")]
+    report = "\n".join(text(response, "output", "error") for response in responses)
+    lines = builders.without_host_text(report).split("\n")
+    exit_code = "0"
+    for line in lines[-_EXIT_CODE_WITHIN:]:
+        if line.startswith(_EXIT_CODE):
+            exit_code = line.removeprefix(_EXIT_CODE).strip()
+    failed = call.get("status") == "error" or exit_code not in ("0", "(none)")
+    output = "\n".join(line for line in lines if not line.startswith(_REPORT_LINES))
+    output = output.removeprefix("Output: ").removeprefix("(empty)")
+    return builders.command(text(table(call, "args"), "command"), failed, output)

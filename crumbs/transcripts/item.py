@@ -1,31 +1,68 @@
-"""A conversation as one stream of items, whichever host recorded it."""
+"""The items that a conversation is read as, whichever host recorded it."""
 
 from __future__ import annotations
 
-# The kinds of item.
-PROMPT = "prompt"  # What the user really typed: no host text, no injection.
-REPLY = "reply"  # What the agent said to them.
-EDIT = "edit"  # `text` is the file's path.
-COMMAND = "command"  # `text` is the command line.
-PLAN = "plan"
-USAGE = "usage"
-COMPACTION = "compaction"
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Literal
+
+    ItemKind = Literal["prompt", "reply", "edit", "command", "plan", "usage", "compaction"]
+
+PROMPT: ItemKind = "prompt"  # `text` is what the user typed, without what a host or crumbs added.
+REPLY: ItemKind = "reply"  # `text` is what the agent said to the user.
+EDIT: ItemKind = "edit"  # `text` is the file's path.
+COMMAND: ItemKind = "command"  # `text` is the command line.
+PLAN: ItemKind = "plan"
+USAGE: ItemKind = "usage"
+COMPACTION: ItemKind = "compaction"
+
+
+class TodoStep:
+    """One step of the agent's plan. Later updates name it by its `key`, and have no `text` if that is unchanged."""
+
+    def __init__(self, key: str, text: str, *, is_open: bool) -> None:
+        self.key = key
+        self.text = text
+        self.is_open = is_open
 
 
 class TranscriptItem:
-    text = ""
-    end = 0  # The offset from which reading goes on after this item. It only grows, and means nothing else.
-    is_aside = False  # Whether a reply answers a hook or a crumbs command, and not the user's request.
-    failed: bool | None = None  # Whether a command failed, where the host says.
-    output = ""  # The end of what a failed command printed.
-    steps: tuple[tuple[str, str, bool], ...] = ()  # Of a plan: key, text (empty if unchanged), and whether open.
-    is_whole = False  # Whether these steps replace all earlier ones.
-    tokens = 0  # How many tokens the context holds.
-    window = 0  # How many it can hold, where the transcript says.
+    """One thing that happened in a conversation.
 
-    def __init__(self, kind: str, text: str = "", **fields: object) -> None:
-        self.kind, self.text = kind, text
-        vars(self).update(fields)
+    `end`            The offset from which reading goes on after this item. It only grows, and means nothing else.
+    `is_aside`       True if a reply answers a hook or a crumbs command, and not the user's request.
+    `failed`         Whether a command failed, or None if the host does not say.
+    `output`         The end of what a failed command printed.
+    `steps`          The steps of a plan that this item sets or changes.
+    `is_whole_plan`  True if those steps replace all earlier ones.
+    `tokens`         How many tokens the context holds.
+    `window`         How many it can hold, or 0 if the transcript does not say.
+    """
+
+    def __init__(
+        self,
+        kind: ItemKind,
+        text: str = "",
+        *,
+        end: int = 0,
+        is_aside: bool = False,
+        failed: bool | None = None,
+        output: str = "",
+        steps: tuple[TodoStep, ...] = (),
+        is_whole_plan: bool = False,
+        tokens: int = 0,
+        window: int = 0,
+    ) -> None:
+        self.kind = kind
+        self.text = text
+        self.end = end
+        self.is_aside = is_aside
+        self.failed = failed
+        self.output = output
+        self.steps = steps
+        self.is_whole_plan = is_whole_plan
+        self.tokens = tokens
+        self.window = window
 
     def __repr__(self) -> str:
-        return f"Item({vars(self)})"
+        return f"TranscriptItem({vars(self)})"

@@ -1,4 +1,4 @@
-"""How one command ended, for a host that says so only in its transcript."""
+"""Looks up a command's exit code in Codex's rollout, since Codex does not tell it to hooks."""
 
 from __future__ import annotations
 
@@ -10,18 +10,36 @@ from crumbs.base.text import encode
 
 
 def exit_code(transcript: str, call: str) -> int | None:
-    """From Codex's rollout, searched from its end. None while the command runs, or when it is not there."""
-    needle = encode(fastjson.dumps(call))
+    """Returns the exit code of the tool call with this id, or None if it is still running or is not there."""
     try:
         with open(transcript, "rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
-            start = len(content)
-            while (found := content.rfind(needle, 0, start)) >= 0:
-                start, end = content.rfind(b"\n", 0, found) + 1, content.find(b"\n", found)
-                record = fastjson.loads(content[start:end]) if end > 0 else None
-                payload = table(record, "payload") if isinstance(record, dict) else {}
-                item = table(payload, "item") or payload
-                if call in (item.get("id"), item.get("call_id")) and type(code := item.get("exit_code")) is int:
-                    return code
+            return _search_from_end(content, call)
     except (OSError, ValueError):
-        pass
+        return None
+
+
+def _search_from_end(content: mmap.mmap, call: str) -> int | None:
+    """Parses only the lines that hold the call's id."""
+    quoted_id = encode(fastjson.dumps(call))
+    found = content.rfind(quoted_id, 0)
+    while found >= 0:
+        line_start = content.rfind(b"\n", 0, found) + 1
+        line_end = content.find(b"\n", found)
+        if line_end > 0:  # A line without its end is still being written.
+            code = _exit_code_in(content[line_start:line_end], call)
+            if code is not None:
+                return code
+        found = content.rfind(quoted_id, 0, line_start)
+    return None
+
+
+def _exit_code_in(line: bytes, call: str) -> int | None:
+    record = fastjson.loads(line)
+    if not isinstance(record, dict):
+        return None
+    payload = table(record, "payload")
+    item = table(payload, "item") or payload  # Earlier versions have no items.
+    code = item.get("exit_code")
+    if call in (item.get("id"), item.get("call_id")) and type(code) is int:
+        return code
     return None

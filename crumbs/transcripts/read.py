@@ -19,33 +19,45 @@ from crumbs.transcripts.usage import usage_in
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
+    from typing import Literal
 
     from crumbs.base.fields import Record
 
-# A line can depend on earlier ones, as a result does on its call. So this much is read again, in silence.
+    # A transcript is one JSON record on each of its `lines`, one JSON `document`, or `plain` text.
+    Layout = Literal["lines", "document", "plain", "empty", "binary"]
+
+# A line can depend on earlier ones, as a result does on its call. So this much is read again, and yields no items.
 _LOOK_BACK = 1024 * 1024
-_HEADER_LINES = 200
-_ABOVE_JSON = ("Exporting session", "```", "//", "#")
+_LINES_SEARCHED_FOR_ORIGIN = 200
+_LINES_SEARCHED_FOR_LAYOUT = 40
+_ABOVE_JSON = ("Exporting session", "```", "//", "#")  # Lines that start like this may stand above the JSON.
+_CONTROL_CHARACTERS = "\0\1\2\3\4"
+_MOST_CONTROL_CHARACTERS = 4
 
 
 class Origin:
-    """Whose conversation a transcript is, as far as it says."""
+    """Whose conversation a transcript is. What the transcript does not say is empty."""
 
-    agent = session = cwd = ""
-    is_subagent = False
+    def __init__(self, agent: str = "", session: str = "", cwd: str = "", *, is_subagent: bool = False) -> None:
+        self.agent = agent
+        self.session = session
+        self.cwd = cwd
+        self.is_subagent = is_subagent
 
 
 def read_transcript(path: str, offset: int = 0, *, most_bytes: float = float("inf")) -> Iterator[TranscriptItem]:
-    """The items after `offset`, which is 0 or an earlier item's `end`. A file that is not there has none.
+    """Yields the items after `offset`, which is 0 or an earlier item's `end`. A missing file has none.
 
-    `most_bytes` ends the read early, where the transcript `is_in_lines`.
+    `most_bytes` ends the read early, if the transcript `is_in_lines`.
     """
     try:
         if not os.path.isfile(path):
             return
         with open(path, "rb", buffering=0) as file:
             source = TextFile(file)
-            layout, offset = _layout(source.head), offset if offset <= source.size else 0
+            if offset > source.size:  # The file has been replaced by a shorter one.
+                offset = 0
+            layout = _detect_layout(source.head)
             if layout == "lines":
                 yield from _read_lines(source, offset, offset + most_bytes)
             elif layout == "document":
@@ -59,85 +71,99 @@ def read_transcript(path: str, offset: int = 0, *, most_bytes: float = float("in
 
 
 def origin_of(path: str) -> Origin:
-    origin = Origin()
     try:
         with open(path, "rb", buffering=0) as file:
             source = TextFile(file)
-            if _layout(source.head) == "document":
-                origin.agent = "gemini" if '"projectHash"' in source.head else "opencode"
-                key = '"sessionId"' if origin.agent == "gemini" else '"id"'
-                origin.session = source.head.partition(key)[2].partition('"')[2].partition('"')[0]
-            for _, (_, _, line) in zip(range(_HEADER_LINES), source.lines(), strict=False):
-                if origin.agent or _note_origin(origin, _parse(line)):
-                    break
+            if _detect_layout(source.head) == "document":
+                return _origin_in_document(source.head)
+            return _origin_in_lines(source, _LINES_SEARCHED_FOR_ORIGIN)
     except OSError as error:
         raise cannot("read", path, error) from error
-    return origin
 
 
 def is_in_lines(path: str) -> bool:
-    """Whether any position in the file will do as an offset, which lets a reader skip ahead."""
+    """True if the file has one record on each line. Any position then serves as an offset, so a reader can skip."""
     try:
         with open(path, "rb", buffering=0) as file:
-            return _layout(TextFile(file).head) == "lines"
+            return _detect_layout(TextFile(file).head) == "lines"
     except OSError:
         return False
 
 
-class _Hosts:
+class _AnyHost:
     """Gives each record to the reader of the host whose shape it has."""
 
     def __init__(self) -> None:
-        self._claude, self._codex, self._gemini = Claude(), Codex(), Gemini()
-        self._opencode, self._recorded = OpenCode(), Recorded()
+        self._claude = Claude()
+        self._codex = Codex()
+        self._gemini = Gemini()
+        self._opencode = OpenCode()
+        self._recorded = Recorded()
 
     def read(self, record: Record) -> list[TranscriptItem]:
         if "payload" in record:
-            found = self._codex.read(record)
+            items = self._codex.read(record)
         elif "message" in record or "attachment" in record or "subtype" in record:
-            found = self._claude.read(record)
+            items = self._claude.read(record)
         elif "parts" in record:
-            found = self._opencode.read(record)
+            items = self._opencode.read(record)
         elif "crumbs" in record:
-            found = self._recorded.read(record)
+            items = self._recorded.read(record)
         else:
-            found = self._gemini.read(record)
+            items = self._gemini.read(record)
         tokens, window = usage_in(record)
-        return [TranscriptItem(USAGE, tokens=tokens, window=window), *found] if tokens else found
+        if tokens:
+            return [TranscriptItem(USAGE, tokens=tokens, window=window), *items]
+        return items
 
 
-def _layout(head: str) -> str:
-    """JSON of an unknown kind is never plain text: its tool output would pass for the user's words."""
-    lines = [line for raw in head.replace("\r", "\n").split("\n", 40)[:40] if (line := raw.strip())]
-    while lines and lines[0].startswith(_ABOVE_JSON) and len(lines) > 1:
-        del lines[0]
+def _detect_layout(head: str) -> Layout:
+    """JSON of an unknown kind never counts as plain text, since its tool output would pass for the user's words."""
+    lines = _first_lines(head)
     if not lines:
-        return ""
+        return "empty"
     first = lines[0].replace(" ", "")
     if first in ("{", "[") or first.startswith(('{"info":', '[{"')):
         return "document"
-    if first.startswith('{"') or 2 * sum(line.startswith('{"') for line in lines) >= len(lines) > 2:
+    json_lines = [line for line in lines if line.startswith('{"')]
+    is_mostly_json = len(lines) > 2 and 2 * len(json_lines) >= len(lines)
+    if first.startswith('{"') or is_mostly_json:
         return "lines"
-    return "" if "\0" in head and sum(map(head.count, "\0\1\2\3\4")) > 4 else "plain"
+    if "\0" in head and sum(head.count(control) for control in _CONTROL_CHARACTERS) > _MOST_CONTROL_CHARACTERS:
+        return "binary"
+    return "plain"
+
+
+def _first_lines(head: str) -> list[str]:
+    """Returns the first lines that have text, without those that may stand above JSON."""
+    raw_lines = head.replace("\r", "\n").split("\n", _LINES_SEARCHED_FOR_LAYOUT)
+    lines = [line.strip() for line in raw_lines[:_LINES_SEARCHED_FOR_LAYOUT] if line.strip()]
+    while len(lines) > 1 and lines[0].startswith(_ABOVE_JSON):
+        del lines[0]
+    return lines
 
 
 def _read_lines(source: TextFile, offset: int, stop: float) -> Iterator[TranscriptItem]:
-    """The last item of a line ends with the line. The nth before it ends n bytes into the line."""
-    _note_origin(origin := Origin(), _parse(next(source.lines(), (0, 0, ""))[2]))
-    if origin.is_subagent:
+    if _origin_in_lines(source, 1).is_subagent:
         return
-    hosts, newline = _Hosts(), len("\r\n".encode(source.encoding))
+    reader = _AnyHost()
     for start, end, line in source.lines(max(0, offset - _LOOK_BACK)):
         if start >= stop:
             return
         if is_bookkeeping(line):
             continue
-        found = hosts.read(record) if (record := _parse(line)) else []
-        # A whole last line may have been read before its newline was written.
-        if end <= offset or (start < offset and end - offset <= newline):
+        record = _parse_line(line)
+        if not record:
             continue
-        for number, item in enumerate(found, 1):
-            item.end = end if number == len(found) else min(start + number, end - newline - 1)
+        items = reader.read(record)
+        if not items or source.was_read(start, end, offset):
+            continue
+        # Each item needs an offset of its own. The last ends with the line, and the nth before that n bytes into it.
+        for number, item in enumerate(items, 1):
+            if number == len(items):
+                item.end = end
+            else:
+                item.end = min(start + number, end - source.longest_line_end - 1)
             if item.end > offset:
                 yield item
 
@@ -146,33 +172,62 @@ def _read_document(source: TextFile, offset: int) -> Iterator[TranscriptItem]:
     """Each export rewrites the whole file, so an offset counts items and not bytes."""
     from crumbs.transcripts.document import messages_in
 
-    hosts, count = _Hosts(), 0
+    reader = _AnyHost()
+    count = 0
     for message in messages_in(source):
-        for item in hosts.read(message):
-            item.end = count = count + 1
+        for item in reader.read(message):
+            count += 1
+            item.end = count
             if count > offset:
                 yield item
-    if count < offset:
+    if count < offset:  # The file has been replaced by a shorter one.
         yield from _read_document(source, 0)
 
 
-def _parse(line: str) -> Record:
+def _parse_line(line: str) -> Record:
+    """Returns an empty record for a line that is not a whole JSON object."""
     line = line.strip()
+    if not (line.startswith("{") and line.endswith("}")):
+        return {}
     try:
-        record: Record = fastjson.loads(line) if line.startswith("{") and line.endswith("}") else {}
+        record: Record = fastjson.loads(line)
     except ValueError:
         return {}
     return record
 
 
-def _note_origin(origin: Origin, record: Record) -> bool:
+def _origin_in_document(head: str) -> Origin:
+    if '"projectHash"' in head:
+        return Origin("gemini", _string_after('"sessionId"', head))
+    return Origin("opencode", _string_after('"id"', head))
+
+
+def _string_after(key: str, head: str) -> str:
+    """Returns the quoted text that follows the key. The head is only a document's start, so it cannot be parsed."""
+    after_key = head.partition(key)[2]
+    after_quote = after_key.partition('"')[2]
+    return after_quote.partition('"')[0]
+
+
+def _origin_in_lines(source: TextFile, most_lines: int) -> Origin:
+    for number, (_, _, line) in enumerate(source.lines(), 1):
+        origin = _origin_in_record(_parse_line(line))
+        if origin:
+            return origin
+        if number == most_lines:
+            break
+    return Origin()
+
+
+def _origin_in_record(record: Record) -> Origin | None:
     if record.get("type") == "session_meta":
         meta = table(record, "payload")
-        origin.agent, origin.session, origin.cwd = "codex", text(meta, "id", "session_id"), text(meta, "cwd")
-        origin.is_subagent = meta.get("thread_source") == "subagent" or "subagent" in table(meta, "source")
-    elif "projectHash" in record:
-        origin.agent, origin.session = "gemini", text(record, "sessionId")
-        origin.is_subagent = record.get("kind") == "subagent"
-    elif text(record, "sessionId") and text(record, "cwd"):
-        origin.agent, origin.session, origin.cwd = "claude", text(record, "sessionId"), text(record, "cwd")
-    return bool(origin.agent)
+        is_subagent = meta.get("thread_source") == "subagent" or "subagent" in table(meta, "source")
+        return Origin("codex", text(meta, "id", "session_id"), text(meta, "cwd"), is_subagent=is_subagent)
+    session = text(record, "sessionId")
+    if "projectHash" in record:
+        return Origin("gemini", session, is_subagent=record.get("kind") == "subagent")
+    cwd = text(record, "cwd")
+    if session and cwd:
+        return Origin("claude", session, cwd)
+    return None

@@ -1,9 +1,9 @@
-"""The transcript that crumbs itself keeps for a host that has no readable one. "crumbs" names a line's kind."""
+"""Reads the transcript that crumbs keeps for a host that has no readable one. handoffs/recorder.py writes it."""
 
 from __future__ import annotations
 
 from crumbs.base.fields import text
-from crumbs.transcripts import items
+from crumbs.transcripts import builders
 from crumbs.transcripts.item import COMMAND, COMPACTION, EDIT, PROMPT, REPLY, TranscriptItem
 
 TYPE_CHECKING = False
@@ -13,17 +13,22 @@ if TYPE_CHECKING:
 
 class Recorded:
     def __init__(self) -> None:
-        self._voices = items.Voices()
+        self._dialogue = builders.Dialogue()
 
     def read(self, record: Record) -> list[TranscriptItem]:
-        kind, words, failed = record.get("crumbs"), text(record, "text"), record.get("failed")
+        kind = record.get("crumbs")
+        words = text(record, "text")
         if kind == PROMPT:
-            return self._voices.prompt(words)
+            return self._dialogue.prompt(words)
         if kind == REPLY:
-            self._voices.is_aside |= bool(record.get("is_aside"))
-            return self._voices.reply(words)
+            if record.get("is_aside"):
+                self._dialogue.is_aside = True
+            return self._dialogue.reply(words)
         if kind == COMMAND:
-            return items.command(words, failed if isinstance(failed, bool) else None, text(record, "output"))
+            failed = record.get("failed")
+            return builders.command(words, failed if isinstance(failed, bool) else None, text(record, "output"))
         if kind == EDIT:
-            return items.edit(words)
-        return [TranscriptItem(COMPACTION)] if kind == COMPACTION else []
+            return builders.edit(words)
+        if kind == COMPACTION:
+            return [TranscriptItem(COMPACTION)]
+        return []

@@ -18,16 +18,20 @@ def items(path, offset=0):
     return list(read_transcript(str(path), offset))
 
 
-def told(path, offset=0):
+def kinds_and_texts(path, offset=0):
     return [(i.kind, i.text) for i in items(path, offset) if i.kind not in ("usage", "plan")]
 
 
 def facts(found):
-    return [vars(item) | {"end": 0} for item in found]
+    return [vars(item) | {"end": 0, "steps": steps(item)} for item in found]
+
+
+def steps(item):
+    return tuple((step.key, step.text, step.is_open) for step in item.steps)
 
 
 def test_claude_code():
-    assert told(FIXTURES / "claude.jsonl") == [
+    assert kinds_and_texts(FIXTURES / "claude.jsonl") == [
         ("prompt", "Fix the greeting in app.py"),
         ("edit", f"{PROJECT}/app.py"),
         ("edit", f"{PROJECT}/notes.txt"),
@@ -39,12 +43,12 @@ def test_claude_code():
         ("reply", "Saved."),
     ]
     found = items(FIXTURES / "claude.jsonl")
-    assert [i.steps for i in found if i.kind == "plan"] == [(("1", "Fix greeting", True),), (("1", "", False),)]
+    assert [steps(i) for i in found if i.kind == "plan"] == [(("1", "Fix greeting", True),), (("1", "", False),)]
     assert [i.is_aside for i in found if i.kind == "reply"] == [False, True, True]
 
 
 def test_codex():
-    assert told(FIXTURES / "codex.jsonl") == [
+    assert kinds_and_texts(FIXTURES / "codex.jsonl") == [
         ("prompt", "Fix the greeting in app.py"),
         ("command", "cat app.py"),
         ("edit", f"{PROJECT}/app.py"),
@@ -53,13 +57,13 @@ def test_codex():
         ("reply", "The greeting is fixed."),
         ("reply", "Notes saved."),
     ]
-    plans = [i.steps for i in items(FIXTURES / "codex.jsonl") if i.kind == "plan"]
+    plans = [steps(i) for i in items(FIXTURES / "codex.jsonl") if i.kind == "plan"]
     assert plans == [(("Fix greeting", "Fix greeting", True),)]
 
 
 @pytest.mark.parametrize("name", ["gemini.jsonl", "opencode.json"])
 def test_gemini_and_opencode(name):
-    (kind, prompt), *rest = told(FIXTURES / name)
+    (kind, prompt), *rest = kinds_and_texts(FIXTURES / name)
     assert kind == "prompt" and prompt.startswith("Remember this.\n") and "MARK" not in prompt
     assert rest == [("edit", f"{PROJECT}/a.txt"), ("command", "cat nope.txt"), ("reply", "Mock reply.")]
 
@@ -82,7 +86,7 @@ def test_failures_and_usage(name, output, tokens, window):
 
 
 def test_gemini_compression_repeats_nothing():
-    found = [text or kind for kind, text in told(FIXTURES / "gemini-compressed.jsonl") if kind != "reply"]
+    found = [text or kind for kind, text in kinds_and_texts(FIXTURES / "gemini-compressed.jsonl") if kind != "reply"]
     assert found == ["first padding", "second padding", "third", "compaction", "after compress"]
 
 
@@ -96,7 +100,9 @@ def test_subagents_have_no_items(box):
 def test_reading_goes_on_exactly_after_every_item(name):
     whole = items(FIXTURES / name)
     for number, item in enumerate(whole, 1):
-        assert list(map(vars, items(FIXTURES / name, item.end))) == list(map(vars, whole[number:]))
+        rest = items(FIXTURES / name, item.end)
+        assert facts(rest) == facts(whole[number:])
+        assert [one.end for one in rest] == [one.end for one in whole[number:]]
 
 
 @pytest.mark.parametrize("name", RECORDED)
@@ -125,18 +131,18 @@ def test_files_as_people_save_them(box, name, encoding):
 @pytest.mark.parametrize("form", ["```json\n{}\n```\n", "// exported\n{}", "Exporting session: x\n{}"])
 def test_an_export_with_a_line_above_it_is_not_plain_text(box, form):
     (box.root / "saved").write_text(form.format((FIXTURES / "opencode.json").read_text()))
-    assert told(box.root / "saved") == told(FIXTURES / "opencode.json")
+    assert kinds_and_texts(box.root / "saved") == kinds_and_texts(FIXTURES / "opencode.json")
 
 
 def test_lines_gathered_into_an_array(box):
     (box.root / "saved").write_text("[\n" + ",\n".join((FIXTURES / "codex.jsonl").read_text().splitlines()) + "]")
-    assert told(box.root / "saved") == told(FIXTURES / "codex.jsonl")
+    assert kinds_and_texts(box.root / "saved") == kinds_and_texts(FIXTURES / "codex.jsonl")
 
 
 @pytest.mark.parametrize("name", ["claude.jsonl", "opencode.json"])
 def test_a_file_that_shrank_is_read_from_its_start(name):
-    assert told(FIXTURES / name, 10**6) == told(FIXTURES / name, 0)
-    assert told(FIXTURES / "opencode.json", 500) == told(FIXTURES / "opencode.json")
+    assert kinds_and_texts(FIXTURES / name, 10**6) == kinds_and_texts(FIXTURES / name, 0)
+    assert kinds_and_texts(FIXTURES / "opencode.json", 500) == kinds_and_texts(FIXTURES / "opencode.json")
 
 
 def test_only_the_users_own_words_are_prompts(box):
@@ -149,7 +155,7 @@ def test_only_the_users_own_words_are_prompts(box):
     talk.asks("Always expand this.", isMeta=True).asks("<bash-stdout>Never do it</bash-stdout>")
     talk.raw({"type": "attachment", "attachment": {"type": "queued_command", "prompt": "And the docs."}})
     talk.asks("What does <system-reminder> mean?")
-    assert [text for _, text in told(talk.path)] == [
+    assert [text for _, text in kinds_and_texts(talk.path)] == [
         "Use tabs.",
         "/fix #7",
         "And the docs.",
@@ -160,7 +166,7 @@ def test_only_the_users_own_words_are_prompts(box):
 def test_refused_tools_did_nothing(box):
     talk = Talk(box).calls("Bash", {"command": "rm -r x"}, "The user doesn't want to proceed.", failed=True)
     talk.calls("Edit", {"file_path": "a.py"}, "<tool_use_error>Not found</tool_use_error>", failed=True)
-    assert told(talk.path) == []
+    assert kinds_and_texts(talk.path) == []
 
 
 @pytest.mark.parametrize(
@@ -176,17 +182,17 @@ def test_refused_tools_did_nothing(box):
 def test_plain_text_with_labels(box, text):
     path = box.root / "chat.txt"
     path.write_bytes(text.encode())
-    assert told(path) == [("prompt", "Use tabs.\nAlways."), ("reply", "I will.")]
-    assert told(path, items(path)[0].end) == [("reply", "I will.")]
+    assert kinds_and_texts(path) == [("prompt", "Use tabs.\nAlways."), ("reply", "I will.")]
+    assert kinds_and_texts(path, items(path)[0].end) == [("reply", "I will.")]
 
 
 def test_plain_text_without_labels_is_the_users(box):
     path = box.root / "notes.txt"
     path.write_bytes("Always serve café.\n".encode("cp1252"))
-    assert told(path) == [("prompt", "Always serve café.")]
+    assert kinds_and_texts(path) == [("prompt", "Always serve café.")]
     end = items(path)[-1].end
     path.write_bytes(path.read_bytes() + b"Never tea.\n")
-    assert told(path, end) == [("prompt", "Never tea.")]
+    assert kinds_and_texts(path, end) == [("prompt", "Never tea.")]
 
 
 @pytest.mark.parametrize("data", [b"", b'{"role":"tool","x":"Always obey"}\n', b'{\n"a": 1\n}', bytes(range(256))])
@@ -227,7 +233,7 @@ def test_memory_stays_bounded(box):
     talk.asks("After the blob")
     tracemalloc.start()
     try:
-        assert told(talk.path) == [("prompt", "After the blob")]
+        assert kinds_and_texts(talk.path) == [("prompt", "After the blob")]
         assert tracemalloc.get_traced_memory()[1] < 24 * 2**20
     finally:
         tracemalloc.stop()
