@@ -1,115 +1,134 @@
-"""The one tool for every task action. `TASK_READING` takes its place on a read-only server."""
+"""The one MCP tool for every task action. On a read-only server, `TASK_READING` takes its place."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple, Unpack
 
 from crumbs.base.context import Context
 from crumbs.base.errors import UsageError
-from crumbs.mcp.rpc import Data
 from crumbs.mcp.tool import Argument, Tool, check_action
-from crumbs.tasks import evidence, leasing, reading, transitions, writing
-from crumbs.tasks import wording as taskdisplay
-from crumbs.tasks.timeline import SPAWNED
+from crumbs.tasks import evidence, leasing, reading, transitions, wording, writing
+from crumbs.tasks.results import FitnessResult, RipeResult, ShownTask, TaskChange, TaskList, TaskStats
+from crumbs.tasks.timeline import MEMORY_KINDS
+from crumbs.tasks.writing import TaskDetails
 
-_LISTED = 50
+_Result = TaskChange | TaskStats | TaskList | RipeResult | FitnessResult | ShownTask
+_MOST_LISTED = 50
 
 
 class _Action(NamedTuple):
-    """`takes` are its arguments, the first `needs` of them required. `text` is the one that `text` stands for."""
+    """`required` and `optional` are the arguments of `run`. The tool's one `text` argument fills in `text_is`."""
 
-    run: Callable[..., Data]
-    takes: str = "ref"
-    needs: int = 0
-    text: str = ""
-
-
-def _list(ctx: Context, **filters: Any) -> Data:
-    return reading.list_tasks(ctx, limit=_LISTED, **filters)
+    run: Callable[..., _Result]
+    required: tuple[str, ...] = ()
+    optional: tuple[str, ...] = ()
+    text_is: str = ""
 
 
-def _log(ctx: Context, text: str, ref: str = "", type: str = "note") -> Data:
-    if type not in ("note", *SPAWNED):
-        raise UsageError(f"`log` has no type {type!r}; use one of note, {', '.join(SPAWNED)}.")
-    given: Data = {"text": text} if type == "note" else {f"{type}s": [text]}
-    return writing.log_work(ctx, ref=ref, **given)
+def _list(ctx: Context, state: str = "", priority: str = "") -> TaskList:
+    return reading.list_tasks(ctx, state=state, priority=priority, limit=_MOST_LISTED)
 
 
-def _new(ctx: Context, title: str, state: str = "backlog", **details: Any) -> Data:
-    """A title's further lines are the description."""
+def _log(ctx: Context, text: str, ref: str = "", type: str = "note") -> TaskChange:
+    if type == "note":
+        return writing.log_work(ctx, text, ref=ref)
+    if type == "decision":
+        return writing.log_work(ctx, ref=ref, decisions=[text])
+    if type == "problem":
+        return writing.log_work(ctx, ref=ref, problems=[text])
+    if type == "lesson":
+        return writing.log_work(ctx, ref=ref, lessons=[text])
+    raise UsageError(f"`log` has no type {type!r}; use one of note, {', '.join(MEMORY_KINDS)}.")
+
+
+def _new(ctx: Context, text: str, state: str = "backlog", **details: Unpack[TaskDetails]) -> TaskChange:
+    """The text's first line is the title, and the rest is the description."""
     if state not in ("backlog", "active"):
         raise UsageError(f"A new task cannot be {state!r}; use backlog or active.")
-    title, _, rest = title.strip().partition("\n")
-    return writing.new_task(ctx, title, activate=state == "active", **({"description": rest} | details))
+    title, _, description = text.strip().partition("\n")
+    details["description"] = description
+    return writing.new_task(ctx, title, activate=state == "active", **details)
 
 
-def _edit(ctx: Context, title: str = "", **details: Any) -> Data:
-    title, _, rest = title.strip().partition("\n")
-    given = {key: value for key, value in (("title", title), ("description", rest)) if value}
-    return writing.edit_task(ctx, **(given | details))
+def _edit(ctx: Context, ref: str = "", text: str = "", **details: Unpack[TaskDetails]) -> TaskChange:
+    """The text's first line replaces the title, and any further lines replace the description."""
+    title, _, description = text.strip().partition("\n")
+    if description:
+        details["description"] = description
+    return writing.edit_task(ctx, ref, title=title or None, **details)
 
 
-_FIELDS = "priority criteria parent blocked_by"
-_READING = {
-    "list": _Action(_list, "state priority"),
-    "show": _Action(reading.show_task),
-    "ripe": _Action(reading.ripe),
-    "stats": _Action(reading.stats, ""),
+_DETAILS = ("priority", "criteria", "parent", "blocked_by")
+_READING_ACTIONS = {
+    "list": _Action(_list, optional=("state", "priority")),
+    "show": _Action(reading.show_task, optional=("ref",)),
+    "ripe": _Action(reading.ripe, optional=("ref",)),
+    "stats": _Action(reading.stats),
 }
-_ACTIONS = _READING | {
-    "new": _Action(_new, f"title state {_FIELDS}", 1, "title"),
-    "edit": _Action(_edit, f"ref title {_FIELDS}", 0, "title"),
-    "log": _Action(_log, "text ref type", 1, "text"),
-    "activate": _Action(transitions.activate, "ref", 1),
-    "pause": _Action(transitions.pause),
-    "block": _Action(transitions.block, "ref why blocked_by", 0, "why"),
-    "unblock": _Action(transitions.unblock, "ref", 1),
-    "done": _Action(transitions.done, "ref commit pr"),
-    "cancel": _Action(transitions.cancel, "ref why", 0, "why"),
-    "reopen": _Action(transitions.reopen, "ref why", 1, "why"),
-    "decline": _Action(evidence.decline),
-    "evidence": _Action(evidence.add_evidence, "command exit ref owner", 2, "command"),
-    "fitness": _Action(leasing.fitness),
-    "claim": _Action(leasing.claim, "owner ref", 1),
-    "renew": _Action(leasing.renew, "ref owner"),
-    "release": _Action(leasing.release, "verdict ref owner why commit pr", 1, "why"),
-    "give-up": _Action(leasing.give_up, "why ref owner", 1, "why"),
+_ACTIONS = _READING_ACTIONS | {
+    "new": _Action(_new, required=("text",), optional=("state", *_DETAILS)),
+    "edit": _Action(_edit, optional=("ref", "text", *_DETAILS)),
+    "log": _Action(_log, required=("text",), optional=("ref", "type")),
+    "activate": _Action(transitions.activate, required=("ref",)),
+    "pause": _Action(transitions.pause, optional=("ref",)),
+    "block": _Action(transitions.block, optional=("ref", "why", "blocked_by"), text_is="why"),
+    "unblock": _Action(transitions.unblock, required=("ref",)),
+    "done": _Action(transitions.done, optional=("ref", "commit", "pr")),
+    "cancel": _Action(transitions.cancel, optional=("ref", "why"), text_is="why"),
+    "reopen": _Action(transitions.reopen, required=("ref",), optional=("why",), text_is="why"),
+    "decline": _Action(evidence.decline, optional=("ref",)),
+    "evidence": _Action(
+        evidence.add_evidence, required=("command", "exit"), optional=("ref", "owner"), text_is="command"
+    ),
+    "fitness": _Action(leasing.fitness, optional=("ref",)),
+    "claim": _Action(leasing.claim, required=("owner",), optional=("ref",)),
+    "renew": _Action(leasing.renew, optional=("ref", "owner")),
+    "release": _Action(
+        leasing.release, required=("verdict",), optional=("ref", "owner", "why", "commit", "pr"), text_is="why"
+    ),
+    "give-up": _Action(leasing.give_up, required=("why",), optional=("ref", "owner"), text_is="why"),
 }
 
 
-def _runner(actions: dict[str, _Action]) -> Callable[..., Data]:
-    def run(ctx: Context, action: str, **values: Any) -> Data:
+def _dispatcher(actions: dict[str, _Action]) -> Callable[..., _Result]:
+    """Returns a tool's `run`, which checks the arguments and calls one of these actions."""
+
+    def run(ctx: Context, action: str, **values: object) -> _Result:
         name = action.strip().lower().replace("_", "-")
-        if name not in actions:
+        chosen = actions.get(name)
+        if chosen is None:
             raise UsageError(f"`task` has no action {action[:40]!r} here; use one of {', '.join(actions)}.")
-        chosen = actions[name]
-        keys = {"text" if key == chosen.text else key: key for key in chosen.takes.split()}
-        check_action(name, values, list(keys), chosen.needs)
-        return chosen.run(ctx, **{keys[key]: value for key, value in values.items()})
+        accepted = ["text" if key == chosen.text_is else key for key in chosen.required + chosen.optional]
+        check_action(name, values, accepted, len(chosen.required))
+        if chosen.text_is and "text" in values:
+            values[chosen.text_is] = values.pop("text")
+        return chosen.run(ctx, **values)
 
     return run
 
 
-def _show(data: Data, now: float) -> str:
-    """Each kind of result has a key that the others lack."""
-    wordings = {
-        "outcome": taskdisplay.receipt,
-        "counts": taskdisplay.stats,
-        "problems": taskdisplay.listing,
-        "ripe": taskdisplay.ripeness,
-        "tasks": taskdisplay.fitness,
-        "task": taskdisplay.whole,
-    }
-    return next(word for key, word in wordings.items() if key in data)(data, now)
+def _show(result: _Result, now: float) -> str:
+    """Tells the kinds of result apart by their keys."""
+    if "outcome" in result:
+        return wording.receipt(result, now)
+    if "counts" in result:
+        return wording.stats(result, now)
+    if "problems" in result:
+        return wording.listing(result, now)
+    if "ripe" in result:
+        return wording.ripeness(result, now)
+    if "tasks" in result:
+        return wording.fitness(result, now)
+    return wording.details(result, now)
 
 
-_COMMON = (Argument("ref", also=("id", "task")), Argument("state"), Argument("priority"))
+_READING_ARGUMENTS = (Argument("ref", also=("id", "task")), Argument("state"), Argument("priority"))
 
 TASK = Tool(
     "task",
     "Lasting tasks. done only if the user agrees.",
-    _runner(_ACTIONS),
+    _dispatcher(_ACTIONS),
     _show,
     (
         Argument("action", choices=tuple(_ACTIONS), required=True),
@@ -119,11 +138,15 @@ TASK = Tool(
             also=("title", "note", "why", "reason", "command"),
             joins=True,
         ),
-        *_COMMON,
+        *_READING_ARGUMENTS,
         Argument("type", "decision|problem|lesson", also=("kind",)),
         Argument("criteria", kind="array", also=("criterion",)),
         Argument("blocked_by", kind="array", also=("by",)),
-        *map(Argument, ("parent", "commit", "pr", "owner", "verdict")),
+        Argument("parent"),
+        Argument("commit"),
+        Argument("pr"),
+        Argument("owner"),
+        Argument("verdict"),
         Argument("exit", kind="integer", also=("exit_code",)),
     ),
     writes=True,
@@ -131,7 +154,7 @@ TASK = Tool(
 TASK_READING = Tool(
     "task",
     "Lasting tasks.",
-    _runner(_READING),
+    _dispatcher(_READING_ACTIONS),
     _show,
-    (Argument("action", choices=tuple(_READING), required=True), *_COMMON),
+    (Argument("action", choices=tuple(_READING_ACTIONS), required=True), *_READING_ARGUMENTS),
 )

@@ -1,52 +1,64 @@
-"""This worktree's active task, for the hooks. Where no task is active, they look into one folder and leave."""
+"""What hooks do with this worktree's active task. When no task is active, they list one folder and return."""
 
 from __future__ import annotations
 
 import os
 
 from crumbs.base import files
+from crumbs.base.text import encode, one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
     from crumbs.base.context import Context
     from crumbs.model.event import Event
-    from crumbs.tasks.local_state import ActiveTask, LocalTaskState
+    from crumbs.tasks.local_state import ActiveTask, LocalTaskState, QueuedEvidence
 
-_MOST_PATHS, _LONGEST = 200, 300
-_MARGIN = 8000  # Redaction sees this much, so that it knows a secret that the cut divides.
+_MOST_PATHS = 200
+_LONGEST_COMMAND = 300
+_REDACTED_LENGTH = 8000  # Redaction sees more than is kept, so that it recognises a secret that the cut divides.
 
 
-def seated(ctx: Context) -> tuple[LocalTaskState, ActiveTask] | None:
+def find_active_task(ctx: Context) -> tuple[LocalTaskState, ActiveTask] | None:
+    """Returns the project's local state and this worktree's active task, or None if no task is active here."""
     if not files.names_in(ctx.state("tasks", "active")):
         return None
     from crumbs.store.projects import project_store
     from crumbs.tasks.local_state import LocalTaskState
 
     store = project_store(ctx)
-    desk = LocalTaskState(ctx, store) if store else None
-    return (desk, seat) if desk and (seat := desk.seat()) else None
+    if store is None:
+        return None
+    local = LocalTaskState(ctx, store)
+    active = local.active_task()
+    if not active:
+        return None
+    return local, active
 
 
 def for_context(ctx: Context) -> list[str]:
-    """Its lines for the start context, the weightiest first."""
-    if not (found := seated(ctx)):
+    """Returns the active task's lines for the start context, the most important first."""
+    found = find_active_task(ctx)
+    if found is None:
         return []
-    if _is_current(*found):
-        return list(found[1]["lines"])
+    local, active = found
+    if _is_up_to_date(local, active):
+        return list(active["lines"])
     from crumbs.tasks.report import context_lines
     from crumbs.tasks.transactions import read_board
 
-    board = read_board(ctx, seated_only=True)
-    return context_lines(board, board.active) if board.active else []
+    board = read_board(ctx, active_only=True)
+    if board.active is None:
+        return []
+    return context_lines(board, board.active)
 
 
 def fit(lines: list[str], room: int) -> str:
-    """In at most `room` bytes. A line is given whole or not at all."""
+    """Joins the whole lines that fit in `room` bytes. Returns "" if the first, which is the heading, does not fit."""
     kept: list[str] = []
     for line in lines:
-        size = len(line.encode("utf-8", "replace")) + bool(kept)
+        size = len(encode(line))
+        if kept:
+            size += len("\n")
         if size <= room:
             kept.append(line)
             room -= size
@@ -56,50 +68,86 @@ def fit(lines: list[str], room: int) -> str:
 
 
 def attach(ctx: Context, event: Event) -> None:
-    """Hands in what a tool did. It reaches the task's file when the turn ends, or with the next change."""
-    if not (found := seated(ctx)):
+    """Queues a tool's edits or test run. They reach the task's file when the turn ends, or with the next change."""
+    found = find_active_task(ctx)
+    if found is None:
         return
-    desk, seat = found
-    paths = event.paths[:_MOST_PATHS] if event.edits and not event.failed else ()
-    inside = filter(None, (desk.inside(ctx.absolute(path)) for path in paths if "\0" not in path))
-    records = [{"kind": "edited", "text": " ".join(path.splitlines())} for path in inside]
-    if event.command:
-        records += _run(ctx, event)
-    if records:
-        desk.hand_in([record | {"task": seat["id"], "time": ctx.clock()} for record in records])
+    local, active = found
+    evidence = _edits(ctx, event, local, active["id"])
+    test_run = _test_run(ctx, event, active["id"])
+    if test_run:
+        evidence.append(test_run)
+    if evidence:
+        local.queue_evidence(evidence)
 
 
 def end_turn(ctx: Context, event: Event) -> str:
     """Files the turn's evidence, and returns the notice for the user if one is due."""
-    found = seated(ctx)
-    if not found or (_is_current(*found) and not (event.can_notify and found[1].get("is_untold"))):
+    found = find_active_task(ctx)
+    if found is None:
+        return ""
+    local, active = found
+    is_notice_due = event.can_notify and active.get("is_untold")
+    if _is_up_to_date(local, active) and not is_notice_due:
         return ""
     from crumbs.tasks.evidence import file_evidence
 
     return file_evidence(ctx, event)
 
 
-def _is_current(desk: LocalTaskState, seat: ActiveTask) -> bool:
+def _is_up_to_date(local: LocalTaskState, active: ActiveTask) -> bool:
+    """True if the task's file has not changed since `active` was saved, and no evidence is queued."""
     from crumbs.base.digest import digest
 
-    path = desk.store.path(seat["file"])
-    return os.path.isfile(path) and digest(files.read(path) or b"") == seat["digest"] and not desk.unfiled()
+    path = local.store.path(active["file"])
+    if not os.path.isfile(path):
+        return False
+    if digest(files.read(path) or b"") != active["digest"]:
+        return False
+    return not local.queued_files()
 
 
-def _run(ctx: Context, event: Event) -> list[dict[str, Any]]:
+def _edits(ctx: Context, event: Event, local: LocalTaskState, task_id: str) -> list[QueuedEvidence]:
+    """Returns one piece of evidence for each file of the worktree that the tool edited."""
+    if event.failed or not event.edits:
+        return []
+    evidence: list[QueuedEvidence] = []
+    for path in event.paths[:_MOST_PATHS]:
+        if "\0" in path:
+            continue
+        relative = local.relative_path(ctx.absolute(path))
+        if relative:
+            text = " ".join(relative.splitlines())
+            evidence.append({"task": task_id, "time": ctx.clock(), "kind": "edited", "text": text})
+    return evidence
+
+
+def _test_run(ctx: Context, event: Event, task_id: str) -> QueuedEvidence | None:
+    """Returns the evidence of the tool's command, or None if it ran no tests."""
+    if not event.command:
+        return None
     from crumbs.tasks.runners import may_test
 
     patterns = ctx.settings["tasks.test_commands"]
     if not (patterns or may_test(event.command)):
-        return []
+        return None
     from crumbs.base.redact import redact
     from crumbs.tasks.outcomes import is_decided_by_exit, outcome_in
 
     is_decided = is_decided_by_exit(event.command, patterns)
     if is_decided is None:
-        return []
-    record = {"text": " ".join(redact(event.command[:_MARGIN])[0].split())[:_LONGEST]}
-    if is_decided and (event.failed or (event.failed is False and not event.is_inconclusive)):
-        return [record | {"kind": "failed" if event.failed else "passed"}]
-    where = {"call": event.call, "transcript": event.transcript} if is_decided else {}
-    return [record | where | {"kind": outcome_in(event.command, patterns, event.output or event.printed)}]
+        return None
+    command, _ = redact(event.command[:_REDACTED_LENGTH])
+    text = one_line(command)[:_LONGEST_COMMAND]
+    run: QueuedEvidence = {"task": task_id, "time": ctx.clock(), "kind": "ran", "text": text}
+    has_succeeded = event.failed is False and not event.is_inconclusive
+    if is_decided and event.failed:
+        run["kind"] = "failed"
+    elif is_decided and has_succeeded:
+        run["kind"] = "passed"
+    else:
+        run["kind"] = outcome_in(event.command, patterns, event.output or event.printed)
+        if is_decided:  # The exit code would settle it, and the transcript may have that later.
+            run["call"] = event.call
+            run["transcript"] = event.transcript
+    return run

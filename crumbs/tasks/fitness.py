@@ -1,8 +1,9 @@
-"""Whether a machine could tell that a task is done. The criteria are read, and never run."""
+"""Labels a task by whether a machine could tell that it is done. The criteria are read, and never run."""
 
 from __future__ import annotations
 
 import re
+from typing import Literal, NamedTuple
 
 from crumbs.base.digest import digest
 from crumbs.base.text import shorten
@@ -13,56 +14,86 @@ _PROGRAMS = (
     r"|jest|vitest|mocha|tsc|eslint|cargo|gofmt|golangci-lint|mvn|gradle|dotnet|rspec|rake|rubocop|phpunit|ctest"
     r"|cmake|bazel|grep|rg|curl|shellcheck|pre-commit|kubectl|terraform|jq|cmp|true|false"
 )
-# These are also plain words, which may start a sentence.
+# These programs' names are also plain words, which may start a sentence.
 _WORDS = r"make|go|test|just|node|git|sh|bash|diff|find|docker|bundle|mix|swift|ruby|php|black|ls|cat|echo|exit|\["
 _SCRIPT = r"(?:\.{1,2}/|(?:scripts?|bin|tools|\.ci|\.venv/bin)/)[\w./-]+|[\w./-]+\.sh"
-_SETTINGS = r"(?:\w+=\S* +|cd \S+ && |! )*"
-_IS_COMMAND = rf"{_SETTINGS}(?:(?:{_PROGRAMS}|{_WORDS}|{_SCRIPT})(?: |$)|[a-z][\w./-]* (?:\S+ )*--?[A-Za-z])"
-_TARGET = r"(?:make|just|go|mix|swift) (?:test|check|lint|build|vet)\b"
-_IS_BARE_COMMAND = rf"{_SETTINGS}(?:(?:{_PROGRAMS}|{_SCRIPT})(?: |$)|(?:{_WORDS}) -|{_TARGET})"
+_PREAMBLE = r"(?:\w+=\S* +|cd \S+ && |! )*"  # Variables, a change of folder or a negation, before the program.
+_ANY_PROGRAM = r"[a-z][\w./-]*"
+_WITH_FLAG = rf"{_ANY_PROGRAM} (?:\S+ )*--?[A-Za-z]"
+_WITH_TARGET = r"(?:make|just|go|mix|swift) (?:test|check|lint|build|vet)\b"
+
+_CODE_SPAN = r"`+ ?\$? ?([^`]+?) ?`+"
+_COMMAND_IN_BACKTICKS = rf"{_PREAMBLE}(?:(?:{_PROGRAMS}|{_WORDS}|{_SCRIPT})(?: |$)|{_WITH_FLAG})"
+_BARE_COMMAND = rf"{_PREAMBLE}(?:(?:{_PROGRAMS}|{_SCRIPT})(?: |$)|(?:{_WORDS}) -|{_WITH_TARGET})"
 _PROSE = r" (?:the|an?|is|are|was|has|have|should|must|no longer|looks?|feels?|with|and|to|of) "
 _SUCCEEDS = r" (?:pass(?:es)?|succeeds|exits|returns 0|is green|is clean|runs)\b"
 
 
+class _Fitness(NamedTuple):
+    label: Literal["machine", "split", "human"]
+    reason: str
+
+
 def command_in(criterion: str) -> str:
-    """The command that checks a criterion, or nothing. A name or a path in backticks is none."""
-    for match in re.finditer(r"`+ ?\$? ?([^`]+?) ?`+", criterion):
-        code, after = match[1], criterion[match.end() :]
-        is_called_one = re.match(_SUCCEEDS, after) or (match[0] == criterion.rstrip(".") and " " in code)
-        if re.match(_IS_COMMAND, code) or (is_called_one and re.match(r"[a-z][\w./-]*(?: |$)", code)):
-            return code
+    """Returns the command that checks a criterion, or "". A name or a path in backticks is not a command."""
+    for span in re.finditer(_CODE_SPAN, criterion):
+        if _is_command(span, criterion):
+            return span[1]
     if criterion.startswith("$ "):
-        return criterion[2:]
-    bare = re.split(_SUCCEEDS, criterion)[0]
-    return bare if re.match(_IS_BARE_COMMAND, bare) and not re.search(_PROSE, bare) else ""
+        return criterion.removeprefix("$ ")
+    subject = re.split(_SUCCEEDS, criterion)[0]
+    if re.match(_BARE_COMMAND, subject) and not re.search(_PROSE, subject):
+        return subject
+    return ""
 
 
 def commands(task: Task) -> list[str]:
-    return list(filter(None, map(command_in, task.criteria)))
-
-
-def judge(task: Task) -> tuple[str, str]:
-    """The label, and the reason for it."""
-    if not task.criteria:
-        return "human", "it has no acceptance criteria"
-    prose = [criterion for criterion in task.criteria if not command_in(criterion)]
-    if not prose:
-        return "machine", "every criterion is a command"
-    if len(prose) == len(task.criteria):
-        return "human", "no criterion is a command"
-    return "split", f'{len(prose)} of {len(task.criteria)} criteria need a person, such as "{shorten(prose[0], 80)}"'
+    """Returns the commands in the task's criteria."""
+    found = [command_in(criterion) for criterion in task.criteria]
+    return [command for command in found if command]
 
 
 def relabel(task: Task) -> bool:
-    """Whether that changed anything."""
-    before = task.fitness, task.fitness_reason, task.fitness_for
-    task.fitness, task.fitness_reason, task.fitness_for = after = (*judge(task), _wording(task))
-    return before != after
+    """Brings the task's label up to date, and returns whether that changed anything."""
+    fitness = _judge(task)
+    if task.fitness == fitness.label and task.fitness_reason == fitness.reason and not is_stale(task):
+        return False
+    task.fitness = fitness.label
+    task.fitness_reason = fitness.reason
+    task.fitness_for = _digest_of_words(task)
+    return True
 
 
 def is_stale(task: Task) -> bool:
-    return task.fitness_for != _wording(task)
+    """True if the title, description or criteria changed after the task got its label."""
+    return task.fitness_for != _digest_of_words(task)
 
 
-def _wording(task: Task) -> str:
-    return digest("\n".join([task.title, task.description, *task.criteria]), 4).hex()
+def _is_command(span: re.Match[str], criterion: str) -> bool:
+    """True if the code in backticks looks like a command, or if the criterion treats it as one."""
+    code = span[1]
+    if re.match(_COMMAND_IN_BACKTICKS, code):
+        return True
+    if not re.match(rf"{_ANY_PROGRAM}(?: |$)", code):
+        return False
+    if re.match(_SUCCEEDS, criterion[span.end() :]):
+        return True
+    is_whole_criterion = span[0] == criterion.rstrip(".")
+    return is_whole_criterion and " " in code
+
+
+def _judge(task: Task) -> _Fitness:
+    if not task.criteria:
+        return _Fitness("human", "it has no acceptance criteria")
+    prose = [criterion for criterion in task.criteria if not command_in(criterion)]
+    if not prose:
+        return _Fitness("machine", "every criterion is a command")
+    if len(prose) == len(task.criteria):
+        return _Fitness("human", "no criterion is a command")
+    example = shorten(prose[0], 80)
+    return _Fitness("split", f'{len(prose)} of {len(task.criteria)} criteria need a person, such as "{example}"')
+
+
+def _digest_of_words(task: Task) -> str:
+    words = "\n".join([task.title, task.description, *task.criteria])
+    return digest(words, 4).hex()

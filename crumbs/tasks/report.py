@@ -1,77 +1,114 @@
-"""A task as JSON, and as lines of the start context."""
+"""Describes a task as JSON, and as lines of the start context."""
 
 from __future__ import annotations
 
-from typing import Any
-
 from crumbs.base.text import one_line, shorten
 from crumbs.model.block import defuse
-from crumbs.tasks import fitness, ripeness
-from crumbs.tasks import timeline as tasklog
+from crumbs.tasks import fitness
 from crumbs.tasks.board import Board
+from crumbs.tasks.results import FitnessData, TaskData, TaskSummary
+from crumbs.tasks.ripeness import has_something_to_show, is_declined, judge_ripeness
 from crumbs.tasks.states import moves_from
 from crumbs.tasks.task import Task
+from crumbs.tasks.timeline import ERASED, RUNS, WRITTEN, TimelineEntry
 
-_NOTES_IN_CONTEXT, _FILES_IN_CONTEXT = 3, 5
+_NOTES_IN_CONTEXT = 3
+_FILES_IN_CONTEXT = 5
+_LONGEST_TITLE = 120
+_LONGEST_LINE = 300
 
 
-def task_data(board: Board, task: Task, *, timeline: bool = False) -> dict[str, Any]:
-    """Every key is always present, but for the `timeline`."""
-    is_ripe, why = ripeness.ripeness(task)
-    run = task.last(*tasklog.RUNS)
-    label = {"label": task.fitness, "reason": task.fitness_reason, "stale": fitness.is_stale(task)}
-    optional = ("description", "reason", "parent", "created", "started", "closed", "updated", "commit", "pr")
-    return {
-        **summary(task),
+def task_data(board: Board, task: Task, *, timeline: bool = False) -> TaskData:
+    ripeness = judge_ripeness(task)
+    last_run = task.last(*RUNS)
+    data: TaskData = {
+        "id": task.id,
+        "title": task.title,
+        "state": task.state,
         "priority": task.priority,
-        "path": board.desk.store.path(task.file),
-        **{key: getattr(task, key) or None for key in optional},
+        "path": board.local.store.path(task.file),
+        "description": task.description or None,
+        "reason": task.reason or None,
+        "parent": task.parent or None,
+        "created": task.created or None,
+        "started": task.started or None,
+        "closed": task.closed or None,
+        "updated": task.updated or None,
+        "commit": task.commit or None,
+        "pr": task.pr or None,
         "criteria": list(task.criteria),
         "commands": fitness.commands(task),
-        "subtasks": [summary(other) for other in board.subtasks(task)],
-        "blocked_by": [summary(other) for other in board.blockers(task)],
+        "subtasks": [task_summary(other) for other in board.subtasks(task)],
+        "blocked_by": [task_summary(other) for other in board.blockers(task)],
         "waiting_on": [other.id for other in board.waiting_on(task)],
         "moves": moves_from(task.state),
         "active_here": task is board.active,
         "worktrees": board.worktrees(task),
-        "files": list(dict.fromkeys((*task.files, *task.edited))),
-        "last_run": task.timeline[run].data() if run >= 0 else None,
-        "ripe": is_ripe,
-        "ripe_reason": why,
-        "declined": is_ripe and ripeness.is_declined(task),
+        "files": list(dict.fromkeys([*task.files, *task.edited])),
+        "last_run": task.timeline[last_run].data() if last_run >= 0 else None,
+        "ripe": ripeness.is_ripe,
+        "ripe_reason": ripeness.reason,
+        "declined": ripeness.is_ripe and is_declined(task),
         "unconfirmed": task.state == "done" and not has_something_to_show(task),
-        "fitness": label if task.fitness else None,
+        "fitness": _fitness_data(task),
         "lease": board.leases.of(task.id),
         "attempts": board.leases.attempts(task.id),
         "retry_at": board.leases.retry_at(task.id, board.now) or None,
-        **({"timeline": [entry.data() for entry in task.timeline]} if timeline else {}),
     }
+    if timeline:
+        data["timeline"] = [entry.data() for entry in task.timeline]
+    return data
 
 
-def summary(task: Task) -> dict[str, str]:
+def task_summary(task: Task) -> TaskSummary:
     return {"id": task.id, "title": task.title, "state": task.state}
 
 
-def has_something_to_show(task: Task) -> bool:
-    return bool(task.commit or task.pr or task.files or ripeness.has_passed(task))
-
-
 def context_lines(board: Board, task: Task) -> list[str]:
-    """A heading, then what matters most first. They name no age, so they hold until the task changes."""
-    is_ripe, why = ripeness.ripeness(task)
-    written = (entry for entry in reversed(task.timeline) if entry.kind in tasklog.WRITTEN)
-    notes = [entry for entry in written if not (entry.memory and entry.text == tasklog.ERASED)][:_NOTES_IN_CONTEXT]
-    subtasks = [other.label for other in board.subtasks(task) if other.is_open]
-    lines = ["Use the crumbs `task` tool: `log` progress, `show` the rest, and `done` only when the user agrees."]
-    if is_ripe and not ripeness.is_declined(task):
-        lines.append(f"- It looks finished: {why}.")
-    lines += [f"- Latest {entry.kind}: {entry.text}" for entry in notes[:1]]
-    total = len(task.criteria)  # They are counted, since some may not fit.
-    lines += [f"- Done when{f' ({n} of {total})' * (total > 1)}: {text}" for n, text in enumerate(task.criteria, 1)]
-    lines += [f"- About: {task.description}"] * bool(task.description)
-    lines += [f"- Open subtasks: {', '.join(subtasks)}"] * bool(subtasks)
-    lines += [f"- Earlier {entry.kind}: {entry.text}" for entry in notes[1:]]
+    """Returns a heading, and then the most important lines first. None tells an age, so they can be cached."""
+    ripeness = judge_ripeness(task)
+    notes = _newest_notes(task)
+    subtasks = [subtask.label for subtask in board.open_subtasks(task)]
+    lines = [
+        f"## Active task {task.id}: {shorten(task.title, _LONGEST_TITLE)}",
+        "Use the crumbs `task` tool: `log` progress, `show` the rest, and `done` only when the user agrees.",
+    ]
+    if ripeness.is_ripe and not is_declined(task):
+        lines.append(f"- It looks finished: {ripeness.reason}.")
+    if notes:
+        lines.append(f"- Latest {notes[0].kind}: {notes[0].text}")
+    lines += _criteria_lines(task.criteria)
+    if task.description:
+        lines.append(f"- About: {task.description}")
+    if subtasks:
+        lines.append(f"- Open subtasks: {', '.join(subtasks)}")
+    for note in notes[1:]:
+        lines.append(f"- Earlier {note.kind}: {note.text}")
     if task.edited:
-        lines.append(f"- Edited: {', '.join(task.edited[-_FILES_IN_CONTEXT:])}" + f"; {why}" * (not is_ripe))
-    heading = f"## Active task {task.id}: {shorten(task.title, 120)}"
-    return [defuse(shorten(one_line(line), 300)) for line in (heading, *lines)]
+        edited = "- Edited: " + ", ".join(task.edited[-_FILES_IN_CONTEXT:])
+        if not ripeness.is_ripe:
+            edited += f"; {ripeness.reason}"
+        lines.append(edited)
+    return [defuse(shorten(one_line(line), _LONGEST_LINE)) for line in lines]
+
+
+def _fitness_data(task: Task) -> FitnessData | None:
+    if not task.fitness:
+        return None
+    return {"label": task.fitness, "reason": task.fitness_reason, "stale": fitness.is_stale(task)}
+
+
+def _newest_notes(task: Task) -> list[TimelineEntry]:
+    notes = []
+    for entry in reversed(task.timeline):
+        was_erased = entry.memory and entry.text == ERASED
+        if entry.kind in WRITTEN and not was_erased:
+            notes.append(entry)
+    return notes[:_NOTES_IN_CONTEXT]
+
+
+def _criteria_lines(criteria: tuple[str, ...]) -> list[str]:
+    """Several criteria are numbered, so that the agent notices when some did not fit."""
+    if len(criteria) == 1:
+        return [f"- Done when: {criteria[0]}"]
+    return [f"- Done when ({number} of {len(criteria)}): {text}" for number, text in enumerate(criteria, 1)]

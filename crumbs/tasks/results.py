@@ -1,6 +1,9 @@
-"""The JSON that the task operations return. Hooks import this only for the type checker."""
+"""The JSON that the task operations return. Hooks import this only for the type checker.
 
-from typing import Literal, NotRequired, TypedDict
+A whole result is `final`, so that the type checker can tell from a key which one it is.
+"""
+
+from typing import Literal, NotRequired, TypedDict, final
 
 from crumbs.memories.results import WriteResult
 
@@ -86,6 +89,7 @@ class TaskData(TaskSummary):
     timeline: NotRequired[list[TimelineEntryData]]
 
 
+@final
 class TaskChange(TypedDict):
     """Every operation that changes a task returns this."""
 
@@ -96,6 +100,7 @@ class TaskChange(TypedDict):
     memories: NotRequired[list[WriteResult]]  # The memories that `log` saved.
 
 
+@final
 class ShownTask(TypedDict):
     task: TaskData
 
@@ -105,18 +110,21 @@ class FileProblem(TypedDict):
     problem: str
 
 
+@final
 class TaskList(TypedDict):
     tasks: list[TaskData]
     total: int  # How many matched, before the limit.
     problems: list[FileProblem]
 
 
+@final
 class RipeResult(TypedDict):
     ripe: bool
     reason: str
     task: TaskData
 
 
+@final
 class FitnessResult(TypedDict):
     task: TaskData | None  # The one that was named.
     tasks: list[TaskData]
@@ -140,6 +148,7 @@ class OldestActive(TaskSummary):
     started: str
 
 
+@final
 class TaskStats(TypedDict):
     total: int
     counts: dict[TaskState, int]

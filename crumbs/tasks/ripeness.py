@@ -1,56 +1,92 @@
-"""What a task's evidence shows."""
+"""Decides what a task's evidence shows. A task is ripe, or looks finished, when tests passed after its last edit."""
 
 from __future__ import annotations
+
+from typing import NamedTuple
 
 from crumbs.base.text import count, shorten
 from crumbs.tasks.fitness import commands
 from crumbs.tasks.task import Task
-from crumbs.tasks.timeline import EDITED, FAILED, PASSED, RUNS, UNKNOWN
+from crumbs.tasks.timeline import EDITED, FAILED, LONGEST_COMMAND, PASSED, RUNS, UNKNOWN
+
+_LONGEST_QUOTE = 80
 
 
-def ripeness(task: Task) -> tuple[bool, str]:
-    """Whether it looks finished, and why. Work from before it was reopened does not count."""
+class Ripeness(NamedTuple):
+    is_ripe: bool
+    reason: str
+
+
+def judge_ripeness(task: Task) -> Ripeness:
+    """Work from before the task was reopened does not count."""
     if not task.is_open:
-        return False, f"it is {task.state}"
-    edit = task.last(EDITED)
-    if edit <= task.last("reopened"):
-        return False, "no edit is recorded" + " since it was reopened" * (edit >= 0)
-    if doubt := _doubt(task, edit, f"the last edit ({shorten(task.timeline[edit].text, 80)})"):
-        return False, doubt
-    return True, f"{count(len(task.edited), 'file')} edited, and {_command(task, task.last(PASSED))} passed afterwards"
+        return Ripeness(False, f"it is {task.state}")
+    last_edit = task.last(EDITED)
+    if last_edit < 0:
+        return Ripeness(False, "no edit is recorded")
+    if last_edit < task.last("reopened"):
+        return Ripeness(False, "no edit is recorded since it was reopened")
+    objection = _why_not_passed(task, last_edit, f"the last edit ({_text_at(task, last_edit)})")
+    if objection:
+        return Ripeness(False, objection)
+    command = _text_at(task, task.last(PASSED))
+    return Ripeness(True, f"{count(len(task.edited), 'file')} edited, and `{command}` passed afterwards")
 
 
 def is_declined(task: Task) -> bool:
+    """True if the user chose to keep the task open after its last edit."""
     return task.last("declined") > task.last(EDITED)
 
 
-def is_news(task: Task, *told: int | None) -> bool:
-    """Whether it is ripe through an edit that the user has neither been `told` of, by its place, nor declined."""
-    return ripeness(task)[0] and not is_declined(task) and task.last(EDITED) not in told
+def should_announce(task: Task, announced_edits: list[int | None]) -> bool:
+    """True if the task is ripe, and the user has not declined or been told of its last edit.
+
+    `announced_edits` holds timeline indexes.
+    """
+    return judge_ripeness(task).is_ripe and not is_declined(task) and task.last(EDITED) not in announced_edits
 
 
-def doubt_under_lease(task: Task) -> str:
-    """Why the evidence does not let its runner close it; nothing when it does."""
-    claim, edit = task.last("claimed"), task.last(EDITED)
-    newest = {entry.text: entry.kind for entry in task.timeline[claim + 1 :] if entry.kind in (PASSED, FAILED)}
-    if failed := next((command for command in commands(task) if newest.get(shorten(command, 300)) == FAILED), ""):
-        return f"its criterion `{shorten(failed, 80)}` failed"
-    return _doubt(task, max(claim, edit), "the last edit" if edit > claim else "it was claimed")
+def why_runner_cannot_close(task: Task) -> str:
+    """Returns what the evidence lacks for a runner to close its leased task, or "" if it lacks nothing."""
+    claim = task.last("claimed")
+    newest_outcomes = {}
+    for entry in task.timeline[claim + 1 :]:
+        if entry.kind in (PASSED, FAILED):
+            newest_outcomes[entry.text] = entry.kind
+    for command in commands(task):
+        if newest_outcomes.get(shorten(command, LONGEST_COMMAND)) == FAILED:
+            return f"its criterion `{shorten(command, _LONGEST_QUOTE)}` failed"
+    last_edit = task.last(EDITED)
+    if last_edit > claim:
+        return _why_not_passed(task, last_edit, "the last edit")
+    return _why_not_passed(task, claim, "it was claimed")
 
 
-def has_passed(task: Task) -> bool:
-    return not _doubt(task, task.last(EDITED, "reopened"), "")
+def has_something_to_show(task: Task) -> bool:
+    """True if the task has a commit, a pull request, a file or a passing run. Without any, it is done "unconfirmed"."""
+    if task.commit or task.pr or task.files:
+        return True
+    return _has_passed_since(task, task.last(EDITED, "reopened"))
 
 
-def _doubt(task: Task, position: int, moment: str) -> str:
-    """Nothing if the newest run with a known outcome is a pass that came after `position`."""
-    known, newest = task.last(PASSED, FAILED), task.last(*RUNS)
-    if known > position:
-        return "" if task.timeline[known].kind == PASSED else f"the newest run failed: {_command(task, known)}"
-    if newest > position and task.timeline[newest].kind == UNKNOWN:
-        return f"the outcome of {_command(task, newest)} is unknown; run the tests in the foreground, with no pipe"
+def _has_passed_since(task: Task, index: int) -> bool:
+    """True if the newest run with a known outcome is a pass, and came after the entry at `index`."""
+    last_known = task.last(PASSED, FAILED)
+    return last_known > index and task.timeline[last_known].kind == PASSED
+
+
+def _why_not_passed(task: Task, index: int, moment: str) -> str:
+    """Returns why tests have not passed since the entry at `index`, or "" if they have. `moment` names that entry."""
+    if _has_passed_since(task, index):
+        return ""
+    last_failure = task.last(FAILED)
+    if last_failure > index:
+        return f"the newest run failed: `{_text_at(task, last_failure)}`"
+    last_run = task.last(*RUNS)
+    if last_run > index and task.timeline[last_run].kind == UNKNOWN:
+        return f"the outcome of `{_text_at(task, last_run)}` is unknown; run the tests in the foreground, with no pipe"
     return f"no test has passed since {moment}"
 
 
-def _command(task: Task, position: int) -> str:
-    return f"`{shorten(task.timeline[position].text, 80)}`"
+def _text_at(task: Task, index: int) -> str:
+    return shorten(task.timeline[index].text, _LONGEST_QUOTE)

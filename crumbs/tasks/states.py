@@ -4,45 +4,65 @@ from __future__ import annotations
 
 from crumbs.base.errors import UsageError
 
-STATES = ("backlog", "active", "blocked", "done", "cancelled")
-OPEN = STATES[:3]
-PRIORITIES = ("urgent", "high", "normal", "low")
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from crumbs.tasks.results import Move, Priority, TaskState
+    from crumbs.tasks.timeline import EntryKind
 
-# Each move: the states that it starts from, the one that it leads to, and its word in the timeline.
-TRANSITIONS: dict[str, tuple[tuple[str, ...], str, str]] = {
-    "activate": (OPEN, "active", "activated"),
-    "pause": (("active",), "backlog", "paused"),
-    "block": (OPEN, "blocked", "blocked"),
-    "unblock": (("blocked",), "backlog", "unblocked"),
-    "done": (OPEN, "done", "done"),
-    "cancel": (OPEN, "cancelled", "cancelled"),
-    "reopen": (("done", "cancelled"), "backlog", "reopened"),
+OPEN: tuple[TaskState, ...] = ("backlog", "active", "blocked")
+CLOSED: tuple[TaskState, ...] = ("done", "cancelled")
+STATES = OPEN + CLOSED
+PRIORITIES: tuple[Priority, ...] = ("urgent", "high", "normal", "low")
+
+
+class Transition:
+    """A move takes a task from one of the `sources` to the `target`, and is `logged_as` that kind in its timeline."""
+
+    def __init__(self, sources: tuple[TaskState, ...], target: TaskState, logged_as: EntryKind) -> None:
+        self.sources = sources
+        self.target = target
+        self.logged_as = logged_as
+
+
+TRANSITIONS: dict[Move, Transition] = {
+    "activate": Transition(OPEN, "active", "activated"),
+    "pause": Transition(("active",), "backlog", "paused"),
+    "block": Transition(OPEN, "blocked", "blocked"),
+    "unblock": Transition(("blocked",), "backlog", "unblocked"),
+    "done": Transition(OPEN, "done", "done"),
+    "cancel": Transition(OPEN, "cancelled", "cancelled"),
+    "reopen": Transition(CLOSED, "backlog", "reopened"),
 }
 
-STATE_BY_WORD = {state: state for state in STATES} | {
-    **dict.fromkeys(("todo", "open", "pending", "new"), "backlog"),
-    **dict.fromkeys(("doing", "in progress", "in-progress", "in_progress", "started"), "active"),
-    **dict.fromkeys(("closed", "complete", "completed", "finished"), "done"),
-    **dict.fromkeys(("canceled", "dropped"), "cancelled"),
+# These are the words that people may write for a state or a priority.
+STATE_BY_WORD: dict[str, TaskState] = {
+    **dict.fromkeys(("backlog", "todo", "open", "pending", "new"), "backlog"),
+    **dict.fromkeys(("active", "doing", "in progress", "in-progress", "in_progress", "started"), "active"),
+    "blocked": "blocked",
+    **dict.fromkeys(("done", "closed", "complete", "completed", "finished"), "done"),
+    **dict.fromkeys(("cancelled", "canceled", "dropped"), "cancelled"),
 }
-PRIORITY_BY_WORD = {
-    **{word: name for number, name in enumerate(PRIORITIES) for word in (name, f"p{number}", str(number))},
-    "critical": "urgent",
-    "medium": "normal",
+PRIORITY_BY_WORD: dict[str, Priority] = {
+    **dict.fromkeys(("urgent", "p0", "0", "critical"), "urgent"),
+    **dict.fromkeys(("high", "p1", "1"), "high"),
+    **dict.fromkeys(("normal", "p2", "2", "medium"), "normal"),
+    **dict.fromkeys(("low", "p3", "3"), "low"),
 }
 
 
-def moves_from(state: str) -> list[str]:
-    return [move for move, (sources, _, _) in TRANSITIONS.items() if state in sources]
+def moves_from(state: TaskState) -> list[Move]:
+    return [move for move, transition in TRANSITIONS.items() if state in transition.sources]
 
 
-def state_named(word: str) -> str:
-    if word.strip().lower() not in STATE_BY_WORD:
+def state_named(word: str) -> TaskState:
+    state = STATE_BY_WORD.get(word.strip().lower())
+    if state is None:
         raise UsageError(f"There is no state {word!r}; use one of {', '.join(STATES)}.")
-    return STATE_BY_WORD[word.strip().lower()]
+    return state
 
 
-def priority_named(word: str) -> str:
-    if word.strip().lower() not in PRIORITY_BY_WORD:
+def priority_named(word: str) -> Priority:
+    priority = PRIORITY_BY_WORD.get(word.strip().lower())
+    if priority is None:
         raise UsageError(f"There is no priority {word!r}; use one of {', '.join(PRIORITIES)}.")
-    return PRIORITY_BY_WORD[word.strip().lower()]
+    return priority

@@ -5,64 +5,111 @@ from __future__ import annotations
 from crumbs.model.frontmatter import trim
 from crumbs.model.times import parse_instant
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Literal
+
+    from crumbs.tasks.results import TimelineEntryData
+
+    MemoryKind = Literal["decision", "problem", "lesson"]
+    MoveKind = Literal["activated", "paused", "blocked", "unblocked", "done", "cancelled", "reopened"]
+    EvidenceKind = Literal["edited", "passed", "failed", "ran", "commit"]
+    LeaseKind = Literal["claimed", "released", "expired"]
+    # These are the kinds of entry that crumbs writes. A person may write any other.
+    EntryKind = Literal["created", "changed", "note", "declined", MemoryKind, MoveKind, EvidenceKind, LeaseKind]
+
 HEADING = "## Timeline"
-EDITED, PASSED, FAILED, UNKNOWN = "edited", "passed", "failed", "ran"
+EDITED: EntryKind = "edited"
+PASSED: EntryKind = "passed"
+FAILED: EntryKind = "failed"
+UNKNOWN: EntryKind = "ran"  # Tests ran, and their outcome is not known.
 RUNS = (PASSED, FAILED, UNKNOWN)
 EVIDENCE = (EDITED, *RUNS)
-SPAWNED = ("decision", "problem", "lesson")
-WRITTEN = ("note", *SPAWNED)
-ERASED = "erased"  # The text of an entry whose memory was.
-_LINK = " (memory "
+MEMORY_KINDS: tuple[MemoryKind, ...] = ("decision", "problem", "lesson")  # Each such entry is also saved as a memory.
+WRITTEN = ("note", *MEMORY_KINDS)  # A person or an agent wrote these in their own words.
+ERASED = "erased"  # This replaces the text of an entry whose memory was erased.
+LONGEST_COMMAND = 300
+_MEMORY_LINK = " (memory "
 
 
 class TimelineEntry:
-    """`source` is its text in the file, which is written back as it was found."""
+    """`memory` is the id of the memory that was saved with it. `source` is its text in the file, kept as found."""
 
     def __init__(self, time: str, kind: str, text: str = "", memory: str = "", source: str | None = None) -> None:
-        self.time, self.kind, self.text, self.memory = time, kind, text, memory
-        if source is None:
-            whole = f"- {time} {kind}" + f": {text}" * bool(text) + f"{_LINK}{memory})" * bool(memory)
-            first, *more = whole.split("\n")
-            source = "\n".join([first, *(f"  {line}" if line else "" for line in more)])
-        self.source = source
+        self.time = time
+        self.kind = kind
+        self.text = text
+        self.memory = memory
+        self.source = self._as_list_item() if source is None else source
 
-    def data(self) -> dict[str, str | None]:
+    def data(self) -> TimelineEntryData:
         return {"time": self.time or None, "kind": self.kind, "text": self.text, "memory_id": self.memory or None}
 
+    def _as_list_item(self) -> str:
+        item = f"- {self.time} {self.kind}"
+        if self.text:
+            item += f": {self.text}"
+        if self.memory:
+            item += f"{_MEMORY_LINK}{self.memory})"
+        first_line, *more_lines = item.split("\n")
+        indented = [f"  {line}" if line else "" for line in more_lines]
+        return "\n".join([first_line, *indented])
 
-def split_body(body: str) -> tuple[str, list[TimelineEntry], str]:
-    """The description, the entries, and any sections that someone has put below them."""
+
+class TaskBody:
+    """The text below a task's front matter. `appendix` is any sections that someone has put below the timeline."""
+
+    def __init__(self, description: str, timeline: list[TimelineEntry], appendix: str) -> None:
+        self.description = description
+        self.timeline = timeline
+        self.appendix = appendix
+
+
+def split_body(body: str) -> TaskBody:
     lines = body.split("\n")
-    headings = [number for number, line in enumerate(lines) if line.rstrip().lower() == HEADING.lower()]
+    headings = [index for index, line in enumerate(lines) if line.rstrip().lower() == HEADING.lower()]
     if not headings:
-        return body, [], ""
-    start = headings[-1] + 1
-    end = next((n for n in range(start, len(lines)) if lines[n].startswith(("# ", "## "))), len(lines))
+        return TaskBody(body, [], "")
+    heading = headings[-1]
+    end = heading + 1
+    while end < len(lines) and not lines[end].startswith(("# ", "## ")):
+        end += 1
+    description = trim("\n".join(lines[:heading]))
+    timeline = [_read_entry(item) for item in _list_items(lines[heading + 1 : end])]
+    return TaskBody(description, timeline, "\n".join(lines[end:]))
+
+
+def join_body(description: str, timeline: list[TimelineEntry], appendix: str) -> str:
+    entries = "\n".join(entry.source for entry in timeline)
+    return "\n\n".join(part for part in (description, HEADING, entries, appendix) if part)
+
+
+def _list_items(lines: list[str]) -> list[str]:
+    """Joins each line with the indented and empty lines that follow it."""
     items: list[list[str]] = []
-    for line in lines[start:end]:
-        if items and line[:1] in ("", " ", "\t"):
+    for line in lines:
+        is_continuation = not line or line.startswith((" ", "\t"))
+        if items and is_continuation:
             items[-1].append(line)
         elif line.strip():
             items.append([line])
-    return trim("\n".join(lines[: start - 1])), [_read(item) for item in items], "\n".join(lines[end:])
+    return ["\n".join(item).rstrip() for item in items]
 
 
-def join_body(description: str, entries: list[TimelineEntry], appendix: str) -> str:
-    return "\n\n".join(filter(None, [description, HEADING, "\n".join(entry.source for entry in entries), appendix]))
-
-
-def _read(lines: list[str]) -> TimelineEntry:
-    """A line that is not in our form is somebody's note."""
-    source = "\n".join(lines).rstrip()
-    text = source.removeprefix("- ").removeprefix("* ").replace("\n  ", "\n")
-    first, _, rest = text.partition(" ")
-    time = parse_instant(first.rstrip(":")) if first[:4].isdigit() else None
+def _read_entry(source: str) -> TimelineEntry:
+    """Reads `- TIME KIND: TEXT`. An item in any other form is somebody's note."""
+    item = source.removeprefix("- ").removeprefix("* ").replace("\n  ", "\n")
+    first_word, _, rest = item.partition(" ")
+    starts_with_year = first_word[:4].isdigit()
+    time = parse_instant(first_word.rstrip(":")) if starts_with_year else None
     if not time:
-        return TimelineEntry("", "note", text, source=source)
-    kind, _, said = rest.partition(":")
-    if not (kind.replace("-", "").isalpha() and kind.islower()):
+        return TimelineEntry("", "note", item, source=source)
+    kind, _, text = rest.partition(":")
+    is_one_lowercase_word = kind.replace("-", "").isalpha() and kind.islower()
+    if not is_one_lowercase_word:
         return TimelineEntry(time, "note", rest, source=source)
-    said, memory = said.removeprefix(" "), ""
-    if kind in SPAWNED and _LINK in said and said.endswith(")"):
-        said, _, memory = said[:-1].rpartition(_LINK)
-    return TimelineEntry(time, kind, said, memory, source)
+    text = text.removeprefix(" ")
+    memory = ""
+    if kind in MEMORY_KINDS and _MEMORY_LINK in text and text.endswith(")"):
+        text, _, memory = text.removesuffix(")").rpartition(_MEMORY_LINK)
+    return TimelineEntry(time, kind, text, memory, source)

@@ -1,17 +1,21 @@
-"""Opens a project's tasks, to read or to change. Both see unfiled evidence and expired leases alike."""
+"""Loads a project's tasks as a board, and saves what was changed.
+
+However it is opened, the board includes the evidence that is still queued, and leases that have run out are ended.
+"""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING
 
 from crumbs.base import files
 from crumbs.base.context import Context
 from crumbs.base.digest import digest
 from crumbs.base.errors import CrumbsError
 from crumbs.base.locks import Lock
+from crumbs.base.text import encode
 from crumbs.core.stores import project_only
 from crumbs.model import times
 from crumbs.store.change import Change
@@ -19,131 +23,162 @@ from crumbs.store.layout import MAX_FILE_BYTES, Store
 from crumbs.tasks import attempts, report, undoing
 from crumbs.tasks.board import Board
 from crumbs.tasks.local_state import LocalTaskState
-from crumbs.tasks.ripeness import is_news
+from crumbs.tasks.results import TaskChange, TaskOutcome
+from crumbs.tasks.ripeness import should_announce
 from crumbs.tasks.task import Task
+from crumbs.tasks.timeline import FAILED, PASSED
+
+if TYPE_CHECKING:
+    from crumbs.store.journal import Notes
+    from crumbs.tasks.local_state import Activation, ActiveTask, QueuedEvidence
+    from crumbs.tasks.timeline import EntryKind
 
 
-def read_board(ctx: Context, *, seated_only: bool = False) -> Board:
-    """`seated_only` spares a hook the files of the tasks that nobody is working on."""
-    desk = LocalTaskState(ctx, project_only(ctx))
-    if desk.store.exists():
-        desk.store.check_format()
-    return _load(ctx, desk, desk.unfiled(), seated_only)
+def read_board(ctx: Context, *, active_only: bool = False) -> Board:
+    """Loads the board without a lock. `active_only` spares a hook the files of tasks that nobody is working on."""
+    local = LocalTaskState(ctx, project_only(ctx))
+    if local.store.exists():
+        local.store.check_format()
+    return _load_board(ctx, local, local.queued_files(), active_only=active_only)
 
 
 @contextmanager
 def changing(ctx: Context, action: str) -> Iterator[tuple[Board, Change]]:
-    """Saves what the block did to the board. Waiting evidence is filed apart, so that `undo` never takes it along."""
-    desk = LocalTaskState(ctx, project_only(ctx))
-    with _locked(ctx, desk, None):
-        if desk.unfiled():
-            with _filing(ctx, desk, None):
+    """Gives the block the whole board, and saves what it did as one change that `undo` can revert."""
+    local = LocalTaskState(ctx, project_only(ctx))
+    with _lock(ctx, local):
+        if local.queued_files():
+            # Queued evidence is filed as a change of its own, so that undoing this one never removes it.
+            with _filing_under_lock(ctx, local):
                 pass
-        with Change(ctx, desk.store, f"task {action}") as change:
-            board = _load(ctx, desk, [], False)
-            before = undoing.local_state(board)
+        with Change(ctx, local.store, f"task {action}") as change:
+            board = _load_board(ctx, local, [], active_only=False)
+            before = undoing.take_snapshot(board)
             yield board, change
-            _write(board, change)
-            change.notes |= undoing.as_notes(before, undoing.local_state(board))
-        _save_desk(board)
+            _write_tasks(board, change)
+            change.notes.update(undoing.as_notes(before, undoing.take_snapshot(board)))
+        _save_local_state(board)
 
 
 @contextmanager
 def filing(ctx: Context, wait: float) -> Iterator[Board]:
-    """Files what hooks handed in. The board may have only the active tasks."""
-    desk = LocalTaskState(ctx, project_only(ctx))
-    with _locked(ctx, desk, wait), _filing(ctx, desk, wait) as board:
+    """Moves the queued evidence into the task files. The block gets a board that may have only the active tasks."""
+    local = LocalTaskState(ctx, project_only(ctx))
+    with _lock(ctx, local, wait), _filing_under_lock(ctx, local, wait) as board:
         yield board
 
 
-def follow_undo(ctx: Context, store: Store, notes: dict[str, Any]) -> None:
-    """Puts back the seats and leases that went with a change to the files, given the notes of its undoing."""
-    desk = LocalTaskState(ctx, store)
-    with _locked(ctx, desk, None):
-        board = Board(desk, times.stamp(ctx.clock()))
-        undoing.follow(board, notes)
-        _save_desk(board)
+def follow_undo(ctx: Context, store: Store, notes: Notes) -> None:
+    """After `undo` has restored task files, restores the active tasks and leases too. `notes` are the undo's own."""
+    local = LocalTaskState(ctx, store)
+    with _lock(ctx, local):
+        board = Board(local, times.stamp(ctx.clock()))
+        undoing.apply_notes(board, notes)
+        _save_local_state(board)
 
 
-def result(board: Board, task: Task, outcome: str, change: Change, **more: Any) -> dict[str, Any]:
-    """What every change returns. `affected` are the other tasks whose state it changed."""
-    affected = [t for t in board.changed.values() if t is not task and t.state != Task(t.file, t.text).state]
+def change_result(board: Board, task: Task, outcome: TaskOutcome, change: Change) -> TaskChange:
+    affected = []
+    for other in board.changed.values():
+        if other is not task and other.state != other.as_read().state:
+            affected.append(report.task_summary(other))
     return {
         "outcome": outcome,
         "task": report.task_data(board, task),
-        "affected": list(map(report.summary, affected)),
+        "affected": affected,
         "redacted": change.redacted,
-        **more,
     }
 
 
-def _locked(ctx: Context, desk: LocalTaskState, wait: float | None) -> Lock:
-    """It is taken before the store's lock, and also covers this machine's part, which is saved after the files."""
-    patience = min(ctx.settings["store.lock_wait"] if wait is None else wait, ctx.seconds_left())
-    return Lock(os.path.join(desk.folder, "lock"), patience)
+def _lock(ctx: Context, local: LocalTaskState, wait: float | None = None) -> Lock:
+    """This lock is taken before the store's. It also covers the local state, which is saved after the files."""
+    if wait is None:
+        wait = ctx.settings["store.lock_wait"]
+    return Lock(os.path.join(local.folder, "lock"), min(wait, ctx.seconds_left()))
 
 
 @contextmanager
-def _filing(ctx: Context, desk: LocalTaskState, wait: float | None) -> Iterator[Board]:
-    with Change(ctx, desk.store, "task evidence", wait=wait, keep_record=False) as change:
-        unfiled = desk.unfiled()
-        board = _load(ctx, desk, unfiled, True)
+def _filing_under_lock(ctx: Context, local: LocalTaskState, wait: float | None = None) -> Iterator[Board]:
+    with Change(ctx, local.store, "task evidence", wait=wait, keep_record=False) as change:
+        queued_files = local.queued_files()
+        board = _load_board(ctx, local, queued_files, active_only=True)
         yield board
-        _write(board, change)
-    for path in unfiled:
+        _write_tasks(board, change)
+    for path in queued_files:
         files.discard(path)
-    _save_desk(board)
+    _save_local_state(board)
 
 
-def _write(board: Board, change: Change) -> None:
+def _load_board(ctx: Context, local: LocalTaskState, queued_files: list[str], *, active_only: bool) -> Board:
+    now = times.stamp(ctx.clock())
+    queued: list[QueuedEvidence] = []
+    for path in queued_files:
+        queued += files.load_state(path) or []
+    board = _load_active_tasks(local, now, queued) if active_only else Board(local, now)
+    for evidence in queued:
+        task = board.tasks.get(evidence["task"])
+        if task and task.is_open:
+            board.note(task, _final_kind(evidence), evidence["text"], time=times.stamp(evidence["time"]))
+    attempts.expire_leases(board, ctx.settings["tasks.cooldown_minutes"])
+    return board
+
+
+def _load_active_tasks(local: LocalTaskState, now: str, queued: list[QueuedEvidence]) -> Board:
+    """Loads just the active tasks and their subtasks, if that is enough. Otherwise it loads every task."""
+    needed_ids = {evidence["task"] for evidence in queued}
+    task_files = []
+    for active in local.active_tasks().values():
+        needed_ids.add(active["id"])
+        task_files.append(active["file"])
+        task_files += active.get("subtasks", [])
+    board = Board(local, now, task_files)
+    if needed_ids.issubset(board.tasks):
+        return board
+    return Board(local, now)  # A file has moved, or some evidence is for a task that is no longer active.
+
+
+def _final_kind(evidence: QueuedEvidence) -> EntryKind:
+    """Codex does not tell a hook the exit code, but has written it to its transcript by now."""
+    if not evidence.get("call"):
+        return evidence["kind"]
+    from crumbs.transcripts.outcome import exit_code
+
+    code = exit_code(evidence["transcript"], evidence["call"])
+    if code is None:
+        return evidence["kind"]
+    return PASSED if code == 0 else FAILED
+
+
+def _write_tasks(board: Board, change: Change) -> None:
     for task in board.changed.values():
         text = task.render()
-        if len(text.encode("utf-8", "replace")) > MAX_FILE_BYTES:
+        if len(encode(text)) > MAX_FILE_BYTES:
             path = change.store.path(task.file)
             raise CrumbsError(f"Task {task.label} would grow past 1 MB; remove old lines from the timeline in {path}.")
         change.write(task.file, text)
 
 
-def _load(ctx: Context, desk: LocalTaskState, unfiled: list[str], seated_only: bool) -> Board:
-    now = times.stamp(ctx.clock())
-    records = [record for path in unfiled for record in files.load_state(path) or ()]
-    board = (seated_only and _seated(desk, now, {record["task"] for record in records})) or Board(desk, now)
-    for record in records:
-        task = board.tasks.get(record["task"])
-        if task and task.is_open:
-            board.note(task, _kind(record), record["text"], time=times.stamp(record["time"]))
-    attempts.expire(board, ctx.settings["tasks.cooldown_minutes"])
-    return board
-
-
-def _seated(desk: LocalTaskState, now: str, also: set[str]) -> Board | None:
-    """The active tasks and their subtasks, unless a file has moved or one of the tasks in `also` is not among them."""
-    seats = desk.seats().values()
-    board = Board(desk, now, [file for seat in seats for file in (seat["file"], *seat.get("subtasks", ()))])
-    return board if also | {seat["id"] for seat in seats} <= board.tasks.keys() else None
-
-
-def _kind(record: dict[str, Any]) -> str:
-    """Codex tells a hook no exit code, and has written it to its transcript by now."""
-    if record.get("call"):
-        from crumbs.tasks.timeline import FAILED, PASSED
-        from crumbs.transcripts.outcome import exit_code
-
-        if (code := exit_code(record["transcript"], record["call"])) is not None:
-            return FAILED if code else PASSED
-    return str(record["kind"])
-
-
-def _save_desk(board: Board) -> None:
+def _save_local_state(board: Board) -> None:
     board.leases.save()
-    desk, saved = board.desk, board.desk.seats()
-    for worktree in saved.keys() - board.seats.keys():
-        desk.put_seat(worktree, None)
-    for worktree, seat in board.seats.items():
-        task = board.tasks[seat["id"]]
-        content = digest(files.read(desk.store.path(task.file)) or b"")
-        seat = seat | {"file": task.file, "digest": content, "lines": report.context_lines(board, task)}
-        seat["subtasks"] = [other.file for other in board.subtasks(task) if other.is_open]
-        seat["is_untold"] = is_news(task, seat.get("told"))
-        if seat != saved.get(worktree):
-            desk.put_seat(worktree, seat)
+    saved = board.local.active_tasks()
+    for worktree in saved:
+        if worktree not in board.activations:
+            board.local.set_active_task(worktree, None)
+    for worktree, activation in board.activations.items():
+        active = _prepare_for_hooks(board, activation)
+        if active != saved.get(worktree):
+            board.local.set_active_task(worktree, active)
+
+
+def _prepare_for_hooks(board: Board, activation: Activation) -> ActiveTask:
+    """Adds what hooks need to know of the task, so that they do not have to parse its file."""
+    task = board.tasks[activation["id"]]
+    content = files.read(board.local.store.path(task.file)) or b""
+    return {
+        **activation,
+        "file": task.file,
+        "subtasks": [subtask.file for subtask in board.open_subtasks(task)],
+        "digest": digest(content),
+        "lines": report.context_lines(board, task),
+        "is_untold": should_announce(task, [activation.get("told")]),
+    }

@@ -1,4 +1,4 @@
-"""Moving a task from one state to another. Without a `ref`, it is this worktree's active task."""
+"""The operations that move a task from one state to another. An empty `ref` means this worktree's active task."""
 
 from __future__ import annotations
 
@@ -7,109 +7,152 @@ from collections.abc import Sequence
 from crumbs.base.context import Context
 from crumbs.base.errors import CrumbsError
 from crumbs.store.change import Change
-from crumbs.tasks import validation as checked
 from crumbs.tasks.board import Board
-from crumbs.tasks.proof import proof
-from crumbs.tasks.report import has_something_to_show
+from crumbs.tasks.proof import find_proof
 from crumbs.tasks.results import TaskChange
-from crumbs.tasks.ripeness import doubt_under_lease
+from crumbs.tasks.ripeness import has_something_to_show, why_runner_cannot_close
 from crumbs.tasks.task import Task
-from crumbs.tasks.transactions import changing, result
+from crumbs.tasks.transactions import change_result, changing
+from crumbs.tasks.validation import validate_line
 
 
 def activate(ctx: Context, ref: str) -> TaskChange:
     with changing(ctx, "activate") as (board, change):
         task = board.find(ref)
         if task is board.active:
-            return result(board, task, "unchanged", change)
-        seat(board, task)
-        return result(board, task, "activated", change)
+            return change_result(board, task, "unchanged", change)
+        activate_here(board, task)
+        return change_result(board, task, "activated", change)
 
 
 def pause(ctx: Context, ref: str = "") -> TaskChange:
     with changing(ctx, "pause") as (board, change):
-        board.move(task := board.find(ref), "pause")
-        return result(board, task, "paused", change)
+        task = board.find(ref)
+        board.move(task, "pause")
+        return change_result(board, task, "paused", change)
 
 
 def block(ctx: Context, ref: str = "", *, why: str = "", blocked_by: Sequence[str] = ()) -> TaskChange:
-    """One that only other tasks block returns to the backlog when they are closed."""
+    """A task that only other tasks block returns to the backlog when they are closed."""
     with changing(ctx, "block") as (board, change):
-        task, why, others = board.find(ref), checked.line(change, why, "reason"), list(map(board.find, blocked_by))
-        if closed := next((other for other in others if not other.is_open), None):
-            raise CrumbsError(f"Task {closed.label} is {closed.state}, so it blocks nothing; reopen it first.")
-        task.blocked_by = tuple(dict.fromkeys((*task.blocked_by, *(other.id for other in others))))
+        task = board.find(ref)
+        why = validate_line(change, why, "reason")
+        blocker_ids = _find_open_blockers(board, blocked_by)
+        task.blocked_by = tuple(dict.fromkeys([*task.blocked_by, *blocker_ids]))
         board.check_no_cycle(task)
-        reason, by = why or task.reason, "by " + ", ".join(other.id for other in others)
-        board.move(task, "block", "; ".join(filter(None, [by * bool(others), why])))
-        task.reason = reason
-        return result(board, task, "blocked", change)
+        causes = []
+        if blocker_ids:
+            causes.append("by " + ", ".join(blocker_ids))
+        if why:
+            causes.append(why)
+        earlier_reason = task.reason  # The move clears it.
+        board.move(task, "block", "; ".join(causes))
+        task.reason = why or earlier_reason
+        return change_result(board, task, "blocked", change)
 
 
 def unblock(ctx: Context, ref: str) -> TaskChange:
-    """It drops the task's blockers too."""
+    """Returns the task to the backlog, and drops its blockers."""
     with changing(ctx, "unblock") as (board, change):
-        board.move(task := board.find(ref), "unblock")
+        task = board.find(ref)
+        board.move(task, "unblock")
         task.blocked_by = ()
-        return result(board, task, "unblocked", change)
+        return change_result(board, task, "unblocked", change)
 
 
 def done(ctx: Context, ref: str = "", *, commit: str = "", pr: str = "") -> TaskChange:
-    """While a lease is held, only a person closes it without passing evidence."""
+    """While a task is leased, only a person can close it without passing evidence."""
     with changing(ctx, "done") as (board, change):
         task = board.find(ref)
         if board.leases.of(task.id) and not ctx.user_present:
-            check_evidence(task)
-        return close(ctx, board, change, task, commit, pr)
+            check_runner_evidence(task)
+        return close_as_done(ctx, board, change, task, commit, pr)
 
 
 def cancel(ctx: Context, ref: str = "", *, why: str = "") -> TaskChange:
     with changing(ctx, "cancel") as (board, change):
-        task, why = board.find(ref), checked.line(change, why, "reason")
+        task = board.find(ref)
+        why = validate_line(change, why, "reason")
         board.move(task, "cancel", why)
         task.reason = why
-        return result(board, task, "cancelled", change)
+        return change_result(board, task, "cancelled", change)
 
 
 def reopen(ctx: Context, ref: str, *, why: str = "") -> TaskChange:
-    """Its times stay. What it had to show stays in the timeline."""
+    """The task keeps its times. Its commit, pull request and files are cleared, and remain only in the timeline."""
     with changing(ctx, "reopen") as (board, change):
-        board.move(task := board.find(ref), "reopen", checked.line(change, why, "reason"))
-        task.commit, task.pr, task.files = "", "", ()
-        return result(board, task, "reopened", change)
+        task = board.find(ref)
+        board.move(task, "reopen", validate_line(change, why, "reason"))
+        task.commit = ""
+        task.pr = ""
+        task.files = ()
+        return change_result(board, task, "reopened", change)
 
 
-def seat(board: Board, task: Task) -> None:
-    """The task that was active here returns to the backlog, unless another worktree has it too."""
+def activate_here(board: Board, task: Task) -> None:
+    """The task that was active in this worktree returns to the backlog, unless it is active in another one too."""
     board.check_move(task, "activate")
-    if blocker := next((other for other in board.blockers(task) if other.is_open), None):
+    blockers = board.open_blockers(task)
+    if blockers:
         raise CrumbsError(
-            f"Task {task.label} waits for {blocker.label}; close that first, "
+            f"Task {task.label} waits for {blockers[0].label}; close that first, "
             f"or drop the link with `crumbs task edit {task.id} --blocked-by ''`."
         )
-    former, here = board.active, board.desk.worktree
-    if former and board.worktrees(former) == [here]:
-        board.move(former, "pause", f"for {task.id}")
-    branch = board.desk.repository.branch() if board.desk.repository else ""
-    board.move(task, "activate", f"on {branch}" * bool(branch))
-    task.base = board.desk.repository.commit() if board.desk.repository else ""
-    board.seats[here] = {"id": task.id, "worktree": here}
+    worktree = board.local.worktree
+    previous = board.active
+    if previous and board.worktrees(previous) == [worktree]:
+        board.move(previous, "pause", f"for {task.id}")
+    repository = board.local.repository
+    branch = repository.branch() if repository else ""
+    board.move(task, "activate", f"on {branch}" if branch else "")
+    note_base_commit(board, task)
+    board.activations[worktree] = {"id": task.id, "worktree": worktree}
 
 
-def check_evidence(task: Task) -> None:
-    if doubt := doubt_under_lease(task):
+def note_base_commit(board: Board, task: Task) -> None:
+    """Notes the commit that work begins from, so that closing the task can find the commits made since."""
+    repository = board.local.repository
+    task.base = repository.commit() if repository else ""
+
+
+def check_runner_evidence(task: Task) -> None:
+    objection = why_runner_cannot_close(task)
+    if objection:
         raise CrumbsError(
-            f"Task {task.label} is leased and cannot be done, because {doubt}; record a passing run with "
+            f"Task {task.label} is leased and cannot be done, because {objection}; record a passing run with "
             f"`crumbs task evidence {task.id} --command COMMAND --exit 0`."
         )
 
 
-def close(ctx: Context, board: Board, change: Change, task: Task, commit: str, pr: str) -> TaskChange:
+def close_as_done(ctx: Context, board: Board, change: Change, task: Task, commit: str, pr: str) -> TaskChange:
     board.check_move(task, "done")
-    if subtasks := [other.id for other in board.subtasks(task) if other.is_open]:
-        raise CrumbsError(f"Task {task.label} has open subtasks ({', '.join(subtasks)}); finish or cancel them first.")
-    task.commit, task.files = proof(ctx, board, task, checked.line(change, commit, "commit"))
-    task.pr = checked.line(change, pr, "pull request")
-    shown = [f"commit {task.commit[:12]}"] * bool(task.commit) + [f"pull request {task.pr}"] * bool(task.pr)
-    board.move(task, "done", ", ".join(shown) if has_something_to_show(task) else "unconfirmed")
-    return result(board, task, "done", change)
+    subtask_ids = [subtask.id for subtask in board.open_subtasks(task)]
+    if subtask_ids:
+        listed = ", ".join(subtask_ids)
+        raise CrumbsError(f"Task {task.label} has open subtasks ({listed}); finish or cancel them first.")
+    proof = find_proof(ctx, board, task, validate_line(change, commit, "commit"))
+    task.commit = proof.commit
+    task.files = proof.files
+    task.pr = validate_line(change, pr, "pull request")
+    board.move(task, "done", _closing_note(task))
+    return change_result(board, task, "done", change)
+
+
+def _closing_note(task: Task) -> str:
+    if not has_something_to_show(task):
+        return "unconfirmed"
+    parts = []
+    if task.commit:
+        parts.append(f"commit {task.commit[:12]}")
+    if task.pr:
+        parts.append(f"pull request {task.pr}")
+    return ", ".join(parts)
+
+
+def _find_open_blockers(board: Board, refs: Sequence[str]) -> list[str]:
+    """Returns the ids of these tasks, and refuses one that is closed."""
+    blockers = [board.find(ref) for ref in refs]
+    for blocker in blockers:
+        if not blocker.is_open:
+            raise CrumbsError(f"Task {blocker.label} is {blocker.state}, so it blocks nothing; reopen it first.")
+    return [blocker.id for blocker in blockers]

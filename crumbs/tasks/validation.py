@@ -1,4 +1,4 @@
-"""Checks the words that are given for a task, and takes secrets out of them."""
+"""Checks the text that is given for a task, and removes secrets from it. `what` names the text in messages."""
 
 from __future__ import annotations
 
@@ -7,18 +7,19 @@ from crumbs.base.text import one_line, unix_lines, without_surrogates
 from crumbs.model.frontmatter import trim
 from crumbs.store.change import Change
 
-_LONGEST_LINE, _LONGEST_TEXT = 500, 16_000
+_LONGEST_LINE = 500
+_LONGEST_TEXT = 16_000
 
 
-def line(change: Change, given: str, what: str, *, required: bool = False) -> str:
-    return _checked(change, one_line(given), what, _LONGEST_LINE, required)
+def validate_line(change: Change, given: str, what: str, *, required: bool = False) -> str:
+    return _validate(change, one_line(given), what, _LONGEST_LINE, required)
 
 
-def text(change: Change, given: str, what: str, *, required: bool = False) -> str:
-    return _checked(change, trim(unix_lines(given)), what, _LONGEST_TEXT, required)
+def validate_text(change: Change, given: str, what: str, *, required: bool = False) -> str:
+    return _validate(change, trim(unix_lines(given)), what, _LONGEST_TEXT, required)
 
 
-def _checked(change: Change, given: str, what: str, longest: int, required: bool) -> str:
+def _validate(change: Change, given: str, what: str, longest: int, required: bool) -> str:
     if required and not given:
         raise CrumbsError(f"The {what} is empty; give one.")
     if "\0" in given:

@@ -1,18 +1,32 @@
-"""Words the results of the task operations, for the CLI and MCP alike."""
+"""Turns the results of the task operations into text, for the CLI and MCP alike."""
 
 from __future__ import annotations
 
 import time
-from typing import Any
 
 from crumbs.base.text import count, shorten
-from crumbs.memories import wording as display
-from crumbs.memories.wording import named
+from crumbs.memories import wording as memory_wording
 from crumbs.model import times
+from crumbs.tasks.results import (
+    DurationStats,
+    FitnessData,
+    FitnessResult,
+    RipeResult,
+    ShownTask,
+    TaskChange,
+    TaskData,
+    TaskList,
+    TaskOutcome,
+    TaskStats,
+    TaskSummary,
+    TimelineEntryData,
+)
+from crumbs.tasks.states import OPEN
 
-Data = dict[str, Any]
-_FILES_NAMED = 10
-_VERBS = {
+_MOST_FILES_NAMED = 10
+_TIMELINE_INDENT = 29  # The width of the time and the kind, which stand before an entry's text.
+# A receipt starts with these words, or else with the outcome itself.
+_OPENINGS: dict[TaskOutcome, str] = {
     "unchanged": "Nothing to change in",
     "paused": "Returned to the backlog:",
     "done": "Done:",
@@ -21,148 +35,241 @@ _VERBS = {
     "declined": "Keeping open, with no reminder until the next edit:",
     "renewed": "Renewed the lease on",
 }
-_NOW = {"backlog": "back in the backlog"}
 
 
-def receipt(data: Data, now: float) -> str:
-    """What a change did. Its first line is the one for the user."""
-    task, outcome = data["task"], data["outcome"]
-    first = f"{_VERBS.get(outcome, outcome.capitalize())} task {named(task)}"
-    lines = ["; ".join([first, *_consequences(outcome, task, now)]) + "."]
+def receipt(result: TaskChange, now: float) -> str:
+    """Says what a change did. The first line is the one for the user."""
+    task = result["task"]
+    outcome = result["outcome"]
+    opening = _OPENINGS.get(outcome, outcome.capitalize())
+    clauses = [f"{opening} task {_label(task)}", *_consequences(outcome, task, now)]
+    lines = ["; ".join(clauses) + "."]
     if outcome == "claimed":
-        lines += [*filter(None, [task["description"]]), *(f"Done when: {one}" for one in task["criteria"])]
-    lines += [f"Task {named(one)} is {_NOW.get(one['state'], one['state'])}." for one in data["affected"]]
-    lines += [display.receipt(saved | {"redacted": []}) for saved in data.get("memories", ())]
-    lines += display.redactions(data["redacted"])
+        if task["description"]:
+            lines.append(task["description"])
+        lines += [f"Done when: {criterion}" for criterion in task["criteria"]]
+    for other in result["affected"]:
+        state = "back in the backlog" if other["state"] == "backlog" else other["state"]
+        lines.append(f"Task {_label(other)} is {state}.")
+    for saved in result.get("memories", []):
+        # Redactions are reported once, below, for the whole change.
+        lines.append(memory_wording.receipt({**saved, "redacted": []}))
+    lines += memory_wording.redactions(result["redacted"])
     return "\n".join(lines)
 
 
-def listing(data: Data, now: float) -> str:
-    lines = [
-        f"{task['id']}  {task['state']:9}  {task['priority']:6}  {task['title']}"
-        + (f" ({', '.join(marks)})" if (marks := _marks(task, now)) else "")
-        for task in data["tasks"]
-    ]
-    more = data["total"] - len(lines)
-    lines = lines or ['No tasks to show; `crumbs task new "TITLE"` makes one.']
-    problems = [f"{fault['path']}: {fault['problem']}." for fault in data["problems"]]
-    return "\n".join([*lines, *[f"And {more:,} more."] * bool(more), *problems])
+def listing(result: TaskList, now: float) -> str:
+    lines = [_listing_line(task, now) for task in result["tasks"]]
+    if not lines:
+        lines.append('No tasks to show; `crumbs task new "TITLE"` makes one.')
+    left_out = result["total"] - len(result["tasks"])
+    if left_out:
+        lines.append(f"And {left_out:,} more.")
+    lines += [f"{fault['path']}: {fault['problem']}." for fault in result["problems"]]
+    return "\n".join(lines)
 
 
-def whole(data: Data, now: float) -> str:
-    task = data["task"]
-    moments = (f"{key} {times.age(task[key], now)}" for key in ("created", "started", "closed") if task[key])
-    is_open = "reopen" not in task["moves"]
-    facts = [
-        *(("Done when", criterion) for criterion in task["criteria"]),
-        ("Reason", task["reason"]),
-        ("Part of", task["parent"]),
-        *(("Subtask", f"{named(one)}, {one['state']}") for one in task["subtasks"]),
-        *(("Blocked by", f"{named(one)}, {one['state']}") for one in task["blocked_by"]),
-        *(("Active in", worktree) for worktree in task["worktrees"]),
-        ("Lease", task["lease"] and _lease(task, now)),
-        ("Fitness", task["fitness"] and _fitness(task)),
-        ("Evidence", is_open and (task["files"] or task["last_run"]) and _ripeness(task)),
-        ("Evidence", task["unconfirmed"] and "unconfirmed"),
-        ("Commit", task["commit"]),
-        ("Pull request", task["pr"]),
-        ("Files", _files(task)),
-    ]
-    parts = [
-        f"Task {named(task)}\n" + ", ".join([task["state"], f"{task['priority']} priority", *moments]),
+def details(result: ShownTask, now: float) -> str:
+    """Shows all of one task, with its timeline."""
+    task = result["task"]
+    paragraphs = [
+        f"Task {_label(task)}\n{_status_line(task, now)}",
         task["description"],
-        "\n".join(f"{name}: {value}" for name, value in facts if value),
-        "\n".join(map(_entry, task["timeline"])),
+        "\n".join(_fact_lines(task, now)),
+        "\n".join(_timeline_line(entry) for entry in task["timeline"]),
         task["path"],
     ]
-    return "\n\n".join(filter(None, parts))
+    return "\n\n".join(paragraph for paragraph in paragraphs if paragraph)
 
 
-def ripeness(data: Data, now: float) -> str:
-    return f"Task {named(data['task'])} is {_ripeness(data['task'])}."
+def ripeness(result: RipeResult, now: float) -> str:
+    task = result["task"]
+    return f"Task {_label(task)} is {_describe_ripeness(task)}."
 
 
-def fitness(data: Data, now: float) -> str:
-    return "\n".join(f"{named(task)}: {_fitness(task)}" for task in data["tasks"]) or "No task is open."
+def fitness(result: FitnessResult, now: float) -> str:
+    lines = []
+    for task in result["tasks"]:
+        if task["fitness"]:
+            lines.append(f"{_label(task)}: {_describe_fitness(task['fitness'])}")
+    return "\n".join(lines) or "No task is open."
 
 
-def stats(data: Data, now: float) -> str:
-    counts = ", ".join(f"{number:,} {state}" for state, number in data["counts"].items())
-    lines = [f"{count(data['total'], 'task')}: {counts}; {data['ripe']:,} ripe, {data['leased']:,} leased."]
-    if data["completion_rate"] is not None:
-        lines.append(f"Completion rate: {data['completion_rate']:.0%} of those not cancelled.")
-    for name, spread in data["durations"].items():
-        if spread:
-            figures = ", ".join(f"{key} {_span(spread[key])}" for key in ("median", "mean", "longest"))
-            lines.append(f"From {name.replace('_', ' ')}: {figures}.")
-    if oldest := data["oldest_active"]:
-        lines.append(f"Oldest active: {named(oldest)}, started {times.age(oldest['started'], now)}.")
+def stats(result: TaskStats, now: float) -> str:
+    counts = ", ".join(f"{number:,} {state}" for state, number in result["counts"].items())
+    lines = [f"{count(result['total'], 'task')}: {counts}; {result['ripe']:,} ripe, {result['leased']:,} leased."]
+    if result["completion_rate"] is not None:
+        lines.append(f"Completion rate: {result['completion_rate']:.0%} of those not cancelled.")
+    durations = result["durations"]
+    if durations["started_to_done"]:
+        lines.append(f"From started to done: {_describe_durations(durations['started_to_done'])}.")
+    if durations["created_to_done"]:
+        lines.append(f"From created to done: {_describe_durations(durations['created_to_done'])}.")
+    oldest = result["oldest_active"]
+    if oldest:
+        lines.append(f"Oldest active: {_label(oldest)}, started {times.age(oldest['started'], now)}.")
     return "\n".join(lines)
 
 
-def _consequences(outcome: str, task: Data, now: float) -> list[str]:
-    if outcome == "done" and task["unconfirmed"]:
-        return ["unconfirmed, with no commit, pull request, file or passing run to show"]
+def _label(task: TaskSummary) -> str:
+    return f'{task["id"]} "{task["title"]}"'
+
+
+def _consequences(outcome: TaskOutcome, task: TaskData, now: float) -> list[str]:
+    """Returns the clauses that follow the task's name in a receipt."""
     if outcome == "done":
-        shown = [task["commit"] and f"commit {task['commit'][:12]}", task["pr"] and f"pull request {task['pr']}"]
-        return [
-            ", ".join(filter(None, [*shown, task["files"] and count(len(task["files"]), "file")])) or "tests passed"
-        ]
+        return [_describe_proof(task)]
     if outcome == "recorded" and task["lease"] and task["last_run"]:  # A runner needs no edit to close it.
         return [f"the newest run {task['last_run']['kind']}"]
     if outcome == "recorded":
-        return [f"it is {_ripeness(task)}"]
+        return [f"it is {_describe_ripeness(task)}"]
     if outcome in ("claimed", "renewed"):
-        return [_lease(task, now)]
+        return [_describe_lease(task, now)]
     if outcome == "created" and task["active_here"]:
         return ["it is active here"]
-    return _marks(task, now) if outcome in ("created", "updated", "blocked", "requeued") else []
+    if outcome in ("created", "updated", "blocked", "requeued"):
+        return _remarks(task, now)
+    return []
 
 
-def _marks(task: Data, now: float) -> list[str]:
-    elsewhere = task["state"] == "active" and (f"in {task['worktrees'][0]}" if task["worktrees"] else "in no worktree")
-    cooldown = task["state"] == "backlog" and task["retry_at"]
-    marks = (
-        "active here" if task["active_here"] else elsewhere,
-        task["ripe"] and not task["declined"] and task["state"] != "blocked" and "ripe",
-        task["unconfirmed"] and "unconfirmed",
-        task["parent"] and f"part of {task['parent']}",
-        task["waiting_on"] and "reopen" not in task["moves"] and f"waits for {', '.join(task['waiting_on'])}",
-        task["reason"] and shorten(task["reason"], 80).rstrip("."),
-        task["lease"] and f"leased to {task['lease']['owner']}",
-        cooldown and f"can be claimed in {_span(times.seconds(cooldown) - now)}",
-    )
-    return [mark for mark in marks if mark]
+def _listing_line(task: TaskData, now: float) -> str:
+    line = f"{task['id']}  {task['state']:9}  {task['priority']:6}  {task['title']}"
+    remarks = _remarks(task, now)
+    if remarks:
+        line += f" ({', '.join(remarks)})"
+    return line
 
 
-def _ripeness(task: Data) -> str:
-    verdict = "ripe, but declined" if task["declined"] else "ripe" if task["ripe"] else "not ripe"
-    return f"{verdict}: {task['ripe_reason']}"
+def _remarks(task: TaskData, now: float) -> list[str]:
+    """Returns short phrases for what the task's state and priority do not tell."""
+    state = task["state"]
+    remarks = []
+    if task["active_here"]:
+        remarks.append("active here")
+    elif state == "active" and task["worktrees"]:
+        remarks.append(f"in {task['worktrees'][0]}")
+    elif state == "active":
+        remarks.append("in no worktree")
+    if task["ripe"] and not task["declined"] and state != "blocked":
+        remarks.append("ripe")
+    if task["unconfirmed"]:
+        remarks.append("unconfirmed")
+    if task["parent"]:
+        remarks.append(f"part of {task['parent']}")
+    if task["waiting_on"] and state in OPEN:
+        remarks.append(f"waits for {', '.join(task['waiting_on'])}")
+    reason = shorten(task["reason"] or "", 80).rstrip(".")
+    if reason:
+        remarks.append(reason)
+    if task["lease"]:
+        remarks.append(f"leased to {task['lease']['owner']}")
+    if task["retry_at"] and state == "backlog":
+        remarks.append(f"can be claimed in {_duration(times.seconds(task['retry_at']) - now)}")
+    return remarks
 
 
-def _fitness(task: Data) -> str:
-    label = task["fitness"]
-    return f"{label['label']}, since {label['reason']}" + " (stale: the task has been edited)" * bool(label["stale"])
+def _status_line(task: TaskData, now: float) -> str:
+    parts = [task["state"], f"{task['priority']} priority"]
+    if task["created"]:
+        parts.append(f"created {times.age(task['created'], now)}")
+    if task["started"]:
+        parts.append(f"started {times.age(task['started'], now)}")
+    if task["closed"]:
+        parts.append(f"closed {times.age(task['closed'], now)}")
+    return ", ".join(parts)
 
 
-def _lease(task: Data, now: float) -> str:
-    left = _span(times.seconds(task["lease"]["until"]) - now)
-    return f"{task['lease']['owner']} holds it for {left}, attempt {task['attempts']}"
+def _fact_lines(task: TaskData, now: float) -> list[str]:
+    lines = [f"Done when: {criterion}" for criterion in task["criteria"] if criterion]
+    if task["reason"]:
+        lines.append(f"Reason: {task['reason']}")
+    if task["parent"]:
+        lines.append(f"Part of: {task['parent']}")
+    lines += [f"Subtask: {_label(other)}, {other['state']}" for other in task["subtasks"]]
+    lines += [f"Blocked by: {_label(other)}, {other['state']}" for other in task["blocked_by"]]
+    lines += [f"Active in: {worktree}" for worktree in task["worktrees"]]
+    if task["lease"]:
+        lines.append(f"Lease: {_describe_lease(task, now)}")
+    if task["fitness"]:
+        lines.append(f"Fitness: {_describe_fitness(task['fitness'])}")
+    if task["state"] in OPEN and (task["files"] or task["last_run"]):
+        lines.append(f"Evidence: {_describe_ripeness(task)}")
+    if task["unconfirmed"]:
+        lines.append("Evidence: unconfirmed")
+    if task["commit"]:
+        lines.append(f"Commit: {task['commit']}")
+    if task["pr"]:
+        lines.append(f"Pull request: {task['pr']}")
+    if task["files"]:
+        lines.append(f"Files: {_describe_files(task['files'])}")
+    return lines
 
 
-def _files(task: Data) -> str:
-    more = len(task["files"]) - _FILES_NAMED
-    return ", ".join(task["files"][:_FILES_NAMED]) + f" and {more} more" * (more > 0)
-
-
-def _entry(entry: Data) -> str:
-    when = time.strftime("%Y-%m-%d %H:%M", time.localtime(times.seconds(entry["time"]))) if entry["time"] else ""
-    text = entry["text"].replace("\n", "\n" + " " * 29) + f" (memory {entry['memory_id']})" * bool(entry["memory_id"])
+def _timeline_line(entry: TimelineEntryData) -> str:
+    when = ""
+    if entry["time"]:
+        when = time.strftime("%Y-%m-%d %H:%M", time.localtime(times.seconds(entry["time"])))
+    text = entry["text"].replace("\n", "\n" + " " * _TIMELINE_INDENT)
+    if entry["memory_id"]:
+        text += f" (memory {entry['memory_id']})"
     return f"{when:16}  {entry['kind']:9}  {text}".rstrip()
 
 
-def _span(seconds: float) -> str:
-    for size, unit in ((times.DAY, "d"), (3600, "h"), (60, "min")):
-        if seconds >= 2 * size:
-            return f"{round(seconds / size)} {unit}"
+def _describe_proof(task: TaskData) -> str:
+    if task["unconfirmed"]:
+        return "unconfirmed, with no commit, pull request, file or passing run to show"
+    parts = []
+    if task["commit"]:
+        parts.append(f"commit {task['commit'][:12]}")
+    if task["pr"]:
+        parts.append(f"pull request {task['pr']}")
+    if task["files"]:
+        parts.append(count(len(task["files"]), "file"))
+    return ", ".join(parts) or "tests passed"
+
+
+def _describe_ripeness(task: TaskData) -> str:
+    if task["declined"]:
+        verdict = "ripe, but declined"
+    elif task["ripe"]:
+        verdict = "ripe"
+    else:
+        verdict = "not ripe"
+    return f"{verdict}: {task['ripe_reason']}"
+
+
+def _describe_fitness(fitness: FitnessData) -> str:
+    text = f"{fitness['label']}, since {fitness['reason']}"
+    if fitness["stale"]:
+        text += " (stale: the task has been edited)"
+    return text
+
+
+def _describe_lease(task: TaskData, now: float) -> str:
+    lease = task["lease"]
+    if lease is None:
+        return "nobody holds it"
+    time_left = _duration(times.seconds(lease["until"]) - now)
+    return f"{lease['owner']} holds it for {time_left}, attempt {task['attempts']}"
+
+
+def _describe_files(files: list[str]) -> str:
+    text = ", ".join(files[:_MOST_FILES_NAMED])
+    if len(files) > _MOST_FILES_NAMED:
+        text += f" and {len(files) - _MOST_FILES_NAMED} more"
+    return text
+
+
+def _describe_durations(durations: DurationStats) -> str:
+    median = _duration(durations["median"])
+    mean = _duration(durations["mean"])
+    longest = _duration(durations["longest"])
+    return f"median {median}, mean {mean}, longest {longest}"
+
+
+def _duration(seconds: float) -> str:
+    """Uses the largest unit of which there are at least two."""
+    for unit_seconds, unit in ((times.DAY, "d"), (3600, "h"), (60, "min")):
+        if seconds >= 2 * unit_seconds:
+            return f"{round(seconds / unit_seconds)} {unit}"
     return f"{max(0, round(seconds))} s"

@@ -1,54 +1,80 @@
-"""Making a task, rewording it, and logging work on it."""
+"""The operations that create a task, edit it, and log work on it."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, TypedDict, Unpack
 
 from crumbs.base.context import Context
 from crumbs.base.errors import CrumbsError, UsageError
+from crumbs.memories.results import WriteResult
 from crumbs.model import names
 from crumbs.store.change import Change
-from crumbs.tasks import validation as checked
 from crumbs.tasks.board import Board
-from crumbs.tasks.results import TaskChange
+from crumbs.tasks.results import Priority, TaskChange
 from crumbs.tasks.states import priority_named
 from crumbs.tasks.task import Task, file_for
-from crumbs.tasks.timeline import SPAWNED
-from crumbs.tasks.transactions import changing, read_board, result
-from crumbs.tasks.transitions import seat
+from crumbs.tasks.transactions import change_result, changing, read_board
+from crumbs.tasks.transitions import activate_here
+from crumbs.tasks.validation import validate_line, validate_text
+
+if TYPE_CHECKING:
+    from crumbs.tasks.timeline import MemoryKind
 
 _MOST_CRITERIA = 100
 _SHORTEST_ID = 6  # A shorter start of an id could be the first word of a note.
 
 
-def new_task(ctx: Context, title: str, *, activate: bool = False, **details: Any) -> TaskChange:
-    """`details` are those of `_fields`."""
+class TaskDetails(TypedDict, total=False):
+    """What a user can give for a task, besides its title."""
+
+    description: str
+    priority: str
+    criteria: Sequence[str]
+    parent: str
+    blocked_by: Sequence[str]
+
+
+class _TaskFields(TypedDict, total=False):
+    """The same after validation, as attributes of a `Task`."""
+
+    title: str
+    description: str
+    priority: Priority
+    criteria: tuple[str, ...]
+    parent: str
+    blocked_by: tuple[str, ...]
+
+
+def new_task(ctx: Context, title: str, *, activate: bool = False, **details: Unpack[TaskDetails]) -> TaskChange:
     with changing(ctx, "new") as (board, change):
-        fields, id = _fields(board, change, title=title, **details), names.new_id()
+        fields = _validate_fields(board, change, title=title, **details)
+        id = names.new_id()
         task = Task(file_for(fields["title"], id))
-        last = max((other.arrival[1] for other in board.tasks.values() if other.created == board.now), default=0)
-        vars(task).update(fields, id=id, created=board.now, order=str(last + 1) if last else "")
+        _set_fields(task, fields)
+        task.id = id
+        task.created = board.now
+        task.order = _next_order(board)
         board.note(task, "created")
-        _follow_links(board, task)
+        _apply_links(board, task)
         if activate:
-            seat(board, task)
-        return result(board, task, "created", change)
+            activate_here(board, task)
+        return change_result(board, task, "created", change)
 
 
-def edit_task(ctx: Context, ref: str = "", **details: Any) -> TaskChange:
+def edit_task(ctx: Context, ref: str = "", *, title: str | None = None, **details: Unpack[TaskDetails]) -> TaskChange:
     """A list that is given replaces the old one, and an empty value clears its field."""
-    if not details:
+    if title is None and not details:
         raise UsageError("Nothing to change; give a title, description, priority, criterion, parent or blocker.")
     with changing(ctx, "edit") as (board, change):
         task = board.find(ref)
-        news = {key: value for key, value in _fields(board, change, **details).items() if value != getattr(task, key)}
-        if news:
-            vars(task).update(news)
-            board.note(task, "changed", ", ".join(news))
-        if news.keys() & {"parent", "blocked_by"}:
-            _follow_links(board, task)
-        return result(board, task, "updated" if news else "unchanged", change)
+        changed_names = _set_fields(task, _validate_fields(board, change, title=title, **details))
+        if not changed_names:
+            return change_result(board, task, "unchanged", change)
+        board.note(task, "changed", ", ".join(changed_names))
+        if "parent" in changed_names or "blocked_by" in changed_names:
+            _apply_links(board, task)
+        return change_result(board, task, "updated", change)
 
 
 def log_work(
@@ -61,45 +87,53 @@ def log_work(
     lessons: Sequence[str] = (),
     confirmed: bool = False,
 ) -> TaskChange:
-    """It never changes the state. Each decision, problem and lesson also becomes a memory, in `memories`."""
-    spawned = [
-        (type, one) for type, given in zip(SPAWNED, (decisions, problems, lessons), strict=True) for one in given
-    ]
-    if not (text.strip() or spawned):
+    """Adds to the timeline, and never changes the state. Each decision, problem and lesson also becomes a memory."""
+    if not (text.strip() or decisions or problems or lessons):
         raise UsageError("There is nothing to log; give a note, a decision, a problem or a lesson.")
+    texts_by_kind: dict[MemoryKind, Sequence[str]] = {"decision": decisions, "problem": problems, "lesson": lessons}
     with changing(ctx, "log") as (board, change):
         task = board.find(ref)
         if text.strip():
-            board.note(task, "note", checked.text(change, text, "note"))
-        saved = [_spawn(ctx, board, change, task, *pair, confirmed) for pair in dict.fromkeys(spawned)]
-        return result(board, task, "logged", change, memories=saved)
+            board.note(task, "note", validate_text(change, text, "note"))
+        memories = []
+        for kind, texts in texts_by_kind.items():
+            for memory_text in dict.fromkeys(texts):
+                memories.append(_log_as_memory(ctx, board, change, task, kind, memory_text, confirmed))
+        result = change_result(board, task, "logged", change)
+        result["memories"] = memories
+        return result
 
 
 def names_a_task(ctx: Context, word: str) -> bool:
-    """Whether the first of several words can only be meant as a task."""
+    """True if the first word after `task log` must be meant as a task, and not as the start of the note."""
     board = read_board(ctx)
+    if not word:
+        return False
     try:
-        return bool(word and board.find(word) and (len(word) >= _SHORTEST_ID or not board.active))
+        board.find(word)
     except CrumbsError:
         return False
+    return len(word) >= _SHORTEST_ID or board.active is None
 
 
-def _spawn(
-    ctx: Context, board: Board, change: Change, task: Task, type: str, text: str, confirmed: bool
-) -> dict[str, Any]:
-    from crumbs.memories import validation as fields
+def _log_as_memory(
+    ctx: Context, board: Board, change: Change, task: Task, kind: MemoryKind, text: str, confirmed: bool
+) -> WriteResult:
+    """Saves a memory that links to the task, and adds a timeline entry that links to the memory."""
     from crumbs.memories.authority import authority_of
     from crumbs.memories.remember import save
+    from crumbs.memories.validation import validate_fields
 
-    text = checked.text(change, text, type, required=True)
-    link = {"predicate": "supports", "entity": f"task:{task.id}"}
-    about = {"authority": authority_of(ctx, confirmed), "relations": (link,)}
-    saved = save(ctx, change, fields.validate_fields(ctx, text=text, type=type) | about)
-    board.note(task, type, text, memory=saved["memory"]["id"])
+    text = validate_text(change, text, kind, required=True)
+    fields = validate_fields(ctx, text=text, type=kind)
+    fields["authority"] = authority_of(ctx, confirmed)
+    fields["relations"] = ({"predicate": "supports", "entity": f"task:{task.id}"},)
+    saved = save(ctx, change, fields)
+    board.note(task, kind, text, memory=saved["memory"]["id"])
     return saved
 
 
-def _fields(
+def _validate_fields(
     board: Board,
     change: Change,
     *,
@@ -109,29 +143,54 @@ def _fields(
     criteria: Sequence[str] | None = None,
     parent: str | None = None,
     blocked_by: Sequence[str] | None = None,
-) -> dict[str, Any]:
-    """Only what was given."""
+) -> _TaskFields:
+    """Returns only the fields that were given. References to other tasks become their ids."""
     if criteria and len(criteria) > _MOST_CRITERIA:
         raise CrumbsError(f"A task has at most {_MOST_CRITERIA} criteria; split it into subtasks.")
-    lines = (checked.line(change, criterion, "criterion") for criterion in criteria or ())
-    blockers = (board.find(ref).id for ref in blocked_by or () if ref.strip())
-    fields = {
-        "title": title if title is None else checked.line(change, title, "title", required=True),
-        "description": description and checked.text(change, description, "description"),
-        "priority": priority if priority is None else priority_named(priority),
-        "criteria": criteria if criteria is None else tuple(dict.fromkeys(filter(None, lines))),
-        "parent": parent and parent.strip() and board.find(parent).id,
-        "blocked_by": blocked_by if blocked_by is None else tuple(dict.fromkeys(blockers)),
-    }
-    return {key: value for key, value in fields.items() if value is not None}
+    fields: _TaskFields = {}
+    if title is not None:
+        fields["title"] = validate_line(change, title, "title", required=True)
+    if description is not None:
+        fields["description"] = validate_text(change, description, "description") if description else ""
+    if priority is not None:
+        fields["priority"] = priority_named(priority)
+    if criteria is not None:
+        lines = [validate_line(change, criterion, "criterion") for criterion in criteria]
+        fields["criteria"] = tuple(dict.fromkeys(line for line in lines if line))
+    if parent is not None:
+        fields["parent"] = board.find(parent).id if parent.strip() else ""
+    if blocked_by is not None:
+        ids = [board.find(ref).id for ref in blocked_by if ref.strip()]
+        fields["blocked_by"] = tuple(dict.fromkeys(ids))
+    return fields
 
 
-def _follow_links(board: Board, task: Task) -> None:
+def _set_fields(task: Task, fields: _TaskFields) -> list[str]:
+    """Sets the fields, and returns the names of those whose value changed."""
+    changed_names = []
+    for name, value in fields.items():
+        if value != getattr(task, name):
+            setattr(task, name, value)
+            changed_names.append(name)
+    return changed_names
+
+
+def _next_order(board: Board) -> str:
+    """Returns the `order` of a task that is created now. The first task of a second needs none."""
+    places = [task.place_in_second for task in board.tasks.values() if task.created == board.now]
+    last_place = max(places, default=0)
+    return str(last_place + 1) if last_place else ""
+
+
+def _apply_links(board: Board, task: Task) -> None:
+    """Checks the task's parent and blockers, and blocks or unblocks the task to match them."""
     board.check_no_cycle(task)
     parent = board.tasks.get(task.parent)
-    if parent and task.is_open and not parent.is_open and task.parent != Task(task.file, task.text).parent:
-        raise CrumbsError(f"Task {parent.label} is {parent.state} and takes no open subtask; reopen it first.")
-    blockers = [other.id for other in board.blockers(task) if other.is_open]
-    if blockers and task.state in ("backlog", "active"):
-        board.move(task, "block", f"by {', '.join(blockers)}")
-    board.free([task])
+    if parent and task.is_open and not parent.is_open:
+        is_new_parent = task.parent != task.as_read().parent
+        if is_new_parent:
+            raise CrumbsError(f"Task {parent.label} is {parent.state} and takes no open subtask; reopen it first.")
+    blocker_ids = [blocker.id for blocker in board.open_blockers(task)]
+    if blocker_ids and task.state in ("backlog", "active"):
+        board.move(task, "block", f"by {', '.join(blocker_ids)}")
+    board.unblock_if_free(task)
