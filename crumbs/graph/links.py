@@ -1,57 +1,79 @@
-"""The `[[links]]` in a text, and the memories that they name."""
+"""Finds the `[[links]]` in a text, and the memories that they name."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterable
 
+from crumbs.base.text import encode
+from crumbs.model.fences import outside_fences
 from crumbs.model.memory import Memory
 from crumbs.model.names import slug
 
-# Code comes first, so that a shell's `[[ -f x ]]` or a TOML table in it is passed over.
-_CODE_OR_LINK = re.compile(
-    r"^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)|`[^`\n]*`|(?<![\w\]!])\[\[([^\s\[\]][^\[\]\n]{0,300})\]\]",
-    re.MULTILINE | re.DOTALL,
-)
+# Inline code is matched first, so that a shell's `[[ -f x ]]` or a TOML table in it is passed over.
+_CODE_OR_LINK = re.compile(r"`[^`]*`|(?<![\w\]!])\[\[(?P<link>[^\s\[\]][^\[\]]{0,300})\]\]")
+# The `#` of C# and F# starts no heading.
+_HEADING = re.compile(r"(?<![CF])#.*")
+_LONGEST_SLUG = 60
 
 
 def links_in(text: str) -> list[str]:
-    """Each name once, without the `#heading` or `|label` that may follow it."""
-    found = (match[2] for match in _CODE_OR_LINK.finditer(text) if match[2]) if "[[" in text else ()
-    names = (re.sub(r"(?<![CF])#.*", "", written.partition("|")[0]).strip() for written in found)
-    return list(dict.fromkeys(filter(None, names)))
+    """Returns each linked name once, without the `#heading` or `|label` after it. Links in code are ignored."""
+    if "[[" not in text:
+        return []
+    names = []
+    for line, is_prose in outside_fences(text):
+        if not is_prose:
+            continue
+        for match in _CODE_OR_LINK.finditer(line):
+            if match["link"]:
+                without_label = match["link"].partition("|")[0]
+                names.append(_HEADING.sub("", without_label).strip())
+    return [name for name in dict.fromkeys(names) if name]
 
 
 class Names:
-    """Finds a memory by id, file name or title, then by those without regard to punctuation. The first one wins."""
+    """Finds a memory by its id, file name or title, or else by its title without regard to punctuation.
+
+    Where several memories have a name, the first one wins. Each of the two tables is built when it is first needed.
+    """
 
     def __init__(self, memories: Iterable[Memory]) -> None:
         self._memories = list(memories)
-        self._exact: dict[str, Memory] = {}
-        self._loose: dict[str, Memory] = {}
+        self._by_name: dict[str, Memory] = {}
+        self._by_slug: dict[str, Memory] = {}
 
     def find(self, name: str) -> Memory | None:
-        if not self._exact:
-            self._exact = {key: memory for memory in reversed(self._memories) for key in _names_of(memory)}
-        name = _plain(name)
-        if found := self._exact.get(name) or self._exact.get(name.rpartition("/")[2]):
-            return found
-        if not self._loose:
-            self._loose = {_loose(memory.title): memory for memory in reversed(self._memories)}
-        return self._loose.get(_loose(name))
+        name = _normalised(name)
+        without_folder = name.rpartition("/")[2]
+        return self._with_name(name) or self._with_name(without_folder) or self._with_slug(_slug_of(name))
+
+    def _with_name(self, name: str) -> Memory | None:
+        if not self._by_name:
+            for memory in self._memories:
+                for its_name in _names_of(memory):
+                    self._by_name.setdefault(its_name, memory)
+        return self._by_name.get(name)
+
+    def _with_slug(self, wanted: str) -> Memory | None:
+        if not self._by_slug:
+            for memory in self._memories:
+                self._by_slug.setdefault(_slug_of(memory.title), memory)
+        return self._by_slug.get(wanted)
 
 
 def _names_of(memory: Memory) -> list[str]:
-    """An imported note also answers to the name of the file that it came from."""
-    was_a_file = memory.imported and "#" not in memory.source
-    former = [memory.source.rpartition("/")[2]] if was_a_file else []
-    return [_plain(name) for name in (memory.id, memory.name, memory.title, *former)]
+    names = [memory.id, memory.name, memory.title]
+    # A note that was imported as a whole file is also found by that file's name.
+    if memory.imported and "#" not in memory.source:
+        names.append(memory.source.rpartition("/")[2])
+    return [_normalised(name) for name in names]
 
 
-def _plain(name: str) -> str:
+def _normalised(name: str) -> str:
     return name.casefold().removesuffix(".md").rstrip(".")
 
 
-def _loose(name: str) -> str:
-    """A slug is cut short, so a long name has no loose form."""
-    return slug(name, name) if len(name.encode("utf-8", "replace")) <= 60 else name
+def _slug_of(name: str) -> str:
+    """Leaves a long name as it is, since its slug would be cut short and so match other names."""
+    return slug(name, name) if len(encode(name)) <= _LONGEST_SLUG else name

@@ -124,6 +124,11 @@ def test_links_are_not_looked_for_in_code():
     assert links_in(text) == ["A", "C# tips", "é"]
 
 
+def test_a_code_block_ends_only_at_its_own_fence():
+    assert links_in("````md\n```\n[[quoted]]\n```\n````\n[[A]]") == ["A"]
+    assert links_in("- ```sh\n  [[quoted]]\n  ```\n[[A]]") == ["A"]
+
+
 def test_hints_grow_with_the_memories_and_not_with_their_pairs():
     same = [Memory(id=str(n), tags=("a", "b")) for n in range(2000)]
     assert (len(hints_among(same, [])), len(hints_among(same[:3], []))) == (1999, 3)
