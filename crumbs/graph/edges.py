@@ -1,40 +1,46 @@
-"""An edge, and what a stored record means."""
+"""Defines an edge, and reads one from a record in a memory's `relations`."""
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import Literal, NamedTuple
 
+from crumbs.graph.results import EdgeData, EdgeKind
 from crumbs.model.edge import AGENT_CONFIDENCE, SYMMETRIC, proposed_edge, statement
 from crumbs.model.fields import AUTHORITIES
 from crumbs.model.memory import Memory
+from crumbs.model.types import Authority
 
-RELATION, LINK, HINT = "relation", "link", "hint"
-_LINK_CONFIDENCE, _HINT_CONFIDENCE = 0.3, 0.1
+# An edge as it is stored in its source's front matter.
+Record = dict[str, str]
+
+_USER_CONFIDENCE = 1.0
+_OTHERS_CONFIDENCE = 0.8
+_LINK_CONFIDENCE = 0.3
+_HINT_CONFIDENCE = 0.1
 
 
 class Edge(NamedTuple):
-    """`source` and `target` are node ids. `proposal` is the id under which it waits in the inbox."""
-
-    source: str
+    source: str  # A node's id, like `target`.
     predicate: str
     target: str
-    kind: str = RELATION
-    authority: str = ""
-    confidence: float = 1.0
+    kind: EdgeKind = "relation"
+    authority: Authority | Literal[""] = ""
+    confidence: float = _USER_CONFIDENCE
     is_inferred: bool = False
     evidence: str = ""
-    proposal: str = ""
+    proposal: str = ""  # The id under which it waits in the inbox.
 
     @property
-    def key(self) -> tuple[str, ...]:
-        """Equal for edges that say the same."""
-        ends = (self.source, self.target)
-        return (self.predicate, *(sorted(ends) if self.predicate in SYMMETRIC else ends))
+    def key(self) -> tuple[str, str, str]:
+        """Returns a value that is equal for edges that say the same."""
+        if self.predicate in SYMMETRIC and self.target < self.source:
+            return self.predicate, self.target, self.source
+        return self.predicate, self.source, self.target
 
     def other_end(self, node: str) -> str:
         return self.target if node == self.source else self.source
 
-    def data(self) -> dict[str, Any]:
+    def data(self) -> EdgeData:
         return {
             "from": self.source,
             "predicate": self.predicate,
@@ -48,37 +54,69 @@ class Edge(NamedTuple):
         }
 
 
-def edge_of(memory: Memory, record: dict[str, str]) -> Edge:
-    """A record that states no authority has its memory's. In someone else's file, none has the user's."""
-    stated = "agent" if record.get("provenance") in ("agent", "inferred") else record.get("authority", "").lower()
-    authority = stated if stated in AUTHORITIES else memory.authority
+def edge_of(memory: Memory, record: Record) -> Edge:
+    """Returns the edge that one of this memory's records states."""
+    predicate, target = statement(record)
+    authority = _authority_of(memory, record)
+    is_proposal = record == proposed_edge(memory)
+    is_inferred = authority == "agent" or is_proposal
+    confidence = _confidence_of(record, authority)
+    if is_inferred:
+        confidence = min(confidence, AGENT_CONFIDENCE)
+    return Edge(
+        source=record["from"] if is_proposal else memory.id,
+        predicate=predicate,
+        target=target,
+        authority=authority,
+        confidence=confidence,
+        is_inferred=is_inferred,
+        evidence=record.get("evidence", ""),
+        proposal=memory.id if is_proposal else "",
+    )
+
+
+def target_of(record: Record) -> str:
+    """Returns the id of the node that a record points at, which is empty if it names none."""
+    _, target = statement(record)
+    return target
+
+
+def records_of(memory: Memory) -> list[Record]:
+    """Returns its `relations`, and a record for each id in `supersedes` that they do not state."""
+    records = list(memory.relations)
+    stated = {statement(record) for record in records}
+    for id in memory.supersedes:
+        if ("supersedes", id) not in stated:
+            records.append({"predicate": "supersedes", "to": id})
+    return records
+
+
+def link_edge(memory: Memory, target: str) -> Edge:
+    return Edge(memory.id, "links_to", target, "link", memory.authority, _LINK_CONFIDENCE)
+
+
+def hint_edge(one: str, other: str, shared_tags: frozenset[str]) -> Edge:
+    evidence = ", ".join(sorted(shared_tags))
+    return Edge(one, "shares_tags", other, "hint", confidence=_HINT_CONFIDENCE, evidence=evidence)
+
+
+def _authority_of(memory: Memory, record: Record) -> Authority:
+    """Returns the record's own authority, or else its memory's. Someone else's file cannot claim the user's."""
+    if record.get("provenance") in ("agent", "inferred"):
+        return "agent"
+    authority = memory.authority
+    for known in AUTHORITIES:
+        if known == record.get("authority", "").lower():
+            authority = known
     if authority == "user" and memory.scope in ("team", "peer"):
-        authority = "import"
-    proposal = memory.id if record == proposed_edge(memory) else ""
-    is_inferred = authority == "agent" or bool(proposal)
-    confidence = _fraction(record.get("confidence", ""), 1.0 if authority == "user" else 0.8)
-    confidence = min(confidence, AGENT_CONFIDENCE) if is_inferred else confidence
-    source, evidence = record["from"] if proposal else memory.id, record.get("evidence", "")
-    return Edge(source, *statement(record), RELATION, authority, confidence, is_inferred, evidence, proposal)
+        return "import"
+    return authority
 
 
-def records_of(memory: Memory) -> list[dict[str, str]]:
-    """Its `relations`, and a record for each id in `supersedes` that they say nothing about."""
-    stated = set(map(statement, memory.relations))
-    bare = (id for id in memory.supersedes if ("supersedes", id) not in stated)
-    return [*memory.relations, *({"predicate": "supersedes", "to": id} for id in bare)]
-
-
-def link(memory: Memory, target: str) -> Edge:
-    return Edge(memory.id, "links_to", target, LINK, memory.authority, _LINK_CONFIDENCE)
-
-
-def hint(one: str, other: str, tags: frozenset[str]) -> Edge:
-    return Edge(one, "shares_tags", other, HINT, "", _HINT_CONFIDENCE, evidence=", ".join(sorted(tags)))
-
-
-def _fraction(text: str, default: float) -> float:
+def _confidence_of(record: Record, authority: Authority) -> float:
+    default = _USER_CONFIDENCE if authority == "user" else _OTHERS_CONFIDENCE
     try:
-        return float(text) if 0 <= float(text) <= 1 else default
+        stated = float(record.get("confidence", ""))
     except ValueError:
         return default
+    return stated if 0 <= stated <= 1 else default

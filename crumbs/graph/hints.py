@@ -1,4 +1,4 @@
-"""Two shared tags hint that memories belong together. All such pairs would be too many to compute or to read."""
+"""Finds hints: the weak edges between memories that share two tags. All such pairs would be too many to show."""
 
 from __future__ import annotations
 
@@ -6,43 +6,67 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import combinations, pairwise
 
-from crumbs.graph.edges import Edge, hint
+from crumbs.graph.edges import Edge, hint_edge
 from crumbs.model.memory import Memory
 
-_LARGEST_MESH, _TAGS_COMPARED, _MOST_EACH = 4, 6, 6
+_LARGEST_FULLY_JOINED = 4  # In a larger group with the same two tags, each memory is joined only to the next.
+_TAGS_COMPARED = 6
+_MOST_FOR_ONE_MEMORY = 6
 
 
-def hints_among(memories: Iterable[Memory], joined: Sequence[Edge]) -> list[Edge]:
-    """A few memories with the same two tags are all joined, and more of them form a chain. Linear in their number."""
-    tags = {memory.id: _tags(memory) for memory in memories if len(memory.tags) > 1}
-    uses = Counter(tag for its in tags.values() for tag in its)
+def hints_among(memories: Iterable[Memory], existing: Sequence[Edge]) -> list[Edge]:
+    """Returns a selection of hints between memories that no `existing` edge joins. Its cost grows linearly."""
+    tags_by_id = {memory.id: _tags(memory) for memory in memories if len(memory.tags) > 1}
+    joined = _joined_pairs(existing)
+    hint_counts: Counter[str] = Counter()
+    hints = []
+    for group in sorted(_groups_with_two_tags(tags_by_id), key=len):
+        pairs = combinations(group, 2) if len(group) <= _LARGEST_FULLY_JOINED else pairwise(group)
+        for one, other in pairs:
+            have_room = hint_counts[one] < _MOST_FOR_ONE_MEMORY and hint_counts[other] < _MOST_FOR_ONE_MEMORY
+            if have_room and (one, other) not in joined:
+                joined.add((one, other))
+                hint_counts[one] += 1
+                hint_counts[other] += 1
+                hints.append(hint_edge(one, other, tags_by_id[one] & tags_by_id[other]))
+    return hints
+
+
+def hints_of(memory: Memory, others: Iterable[Memory], existing: Sequence[Edge]) -> list[Edge]:
+    """Returns all of one memory's hints, those with the most shared tags first."""
+    tags = _tags(memory)
+    joined = _joined_pairs(existing)
+    candidates = []
+    for other in others:
+        if len(other.tags) < 2 or other.id == memory.id:
+            continue
+        if len(tags & _tags(other)) >= 2 and (memory.id, other.id) not in joined:
+            candidates.append(other)
+    candidates.sort(key=lambda other: -len(tags & _tags(other)))
+    return [hint_edge(memory.id, other.id, tags & _tags(other)) for other in candidates]
+
+
+def _groups_with_two_tags(tags_by_id: dict[str, frozenset[str]]) -> list[list[str]]:
+    """Returns, for each pair of tags, the ids that have both. Only a memory's rarest shared tags count."""
+    uses: Counter[str] = Counter()
+    for tags in tags_by_id.values():
+        uses.update(tags)
     groups: dict[tuple[str, str], list[str]] = {}
-    for id, its in tags.items():
-        rarest = sorted((uses[tag], tag) for tag in its if uses[tag] > 1)[:_TAGS_COMPARED]
-        for (_, first), (_, second) in combinations(rarest, 2):
-            groups.setdefault((first, second), []).append(id)
-    taken, given, found = _pairs(joined), dict.fromkeys(tags, 0), []
-    for group in sorted(groups.values(), key=len):
-        for one, other in combinations(group, 2) if len(group) <= _LARGEST_MESH else pairwise(group):
-            if given[one] < _MOST_EACH and given[other] < _MOST_EACH and (one, other) not in taken:
-                taken.add((one, other))
-                given[one] += 1
-                given[other] += 1
-                found.append(hint(one, other, tags[one] & tags[other]))
-    return found
-
-
-def hints_of(memory: Memory, others: Iterable[Memory], joined: Sequence[Edge]) -> list[Edge]:
-    """All of one memory's, those with the most tags in common first."""
-    ours, taken = _tags(memory), _pairs(joined)
-    shared = [(other.id, ours & _tags(other)) for other in others if len(other.tags) > 1 and other.id != memory.id]
-    shared = [(id, tags) for id, tags in shared if len(tags) > 1 and (memory.id, id) not in taken]
-    return [hint(memory.id, id, tags) for id, tags in sorted(shared, key=lambda pair: -len(pair[1]))]
+    for id, tags in tags_by_id.items():
+        shared = [tag for tag in tags if uses[tag] > 1]
+        shared.sort(key=lambda tag: (uses[tag], tag))
+        for pair in combinations(shared[:_TAGS_COMPARED], 2):
+            groups.setdefault(pair, []).append(id)
+    return list(groups.values())
 
 
 def _tags(memory: Memory) -> frozenset[str]:
-    return frozenset(map(str.casefold, memory.tags))
+    return frozenset(tag.casefold() for tag in memory.tags)
 
 
-def _pairs(edges: Sequence[Edge]) -> set[tuple[str, str]]:
-    return {pair for edge in edges for pair in ((edge.source, edge.target), (edge.target, edge.source))}
+def _joined_pairs(edges: Sequence[Edge]) -> set[tuple[str, str]]:
+    pairs = set()
+    for edge in edges:
+        pairs.add((edge.source, edge.target))
+        pairs.add((edge.target, edge.source))
+    return pairs

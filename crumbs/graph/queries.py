@@ -1,11 +1,10 @@
-"""Questions about the graph. docs/relations.md describes a node and an edge."""
+"""Answers questions about the graph: all of it, the part around a node, a path, and its faults."""
 
 from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import islice
-from typing import Any
 
 from crumbs.base.context import Context
 from crumbs.base.errors import NotFound, check_positive, closest
@@ -14,68 +13,91 @@ from crumbs.graph.checks import faults
 from crumbs.graph.edges import Edge
 from crumbs.graph.hints import hints_among, hints_of
 from crumbs.graph.network import Network
-from crumbs.graph.walk import rings, shortest
+from crumbs.graph.results import AroundResult, DoctorResult, GraphResult, PathResult
+from crumbs.graph.walk import nodes_by_distance, shortest
 from crumbs.model.edge import ENTITY, entity_id, proposed_edge
 from crumbs.model.memory import Memory, type_named
+from crumbs.model.types import Scope
 
-PATH_DEPTH, AROUND_LIMIT = 6, 50
+PATH_DEPTH = 6
+AROUND_LIMIT = 50
 _HINTS_AROUND = 5
 
 
 def graph(
     ctx: Context,
     *,
-    scope: str | None = None,
+    scope: Scope | None = None,
     type: str | None = None,
     tags: Sequence[str] = (),
     history: bool = False,
     hints: bool = True,
     isolated: bool = False,
     limit: int | None = None,
-) -> dict[str, Any]:
-    """The edges that touch a memory which passes the filters. `isolated` adds the memories that have none.
+) -> GraphResult:
+    """Returns the edges that touch a memory which passes the filters. `isolated` adds the memories that have none.
 
-    `limit` keeps that many of the `total` nodes, those with the most relations and links first.
+    `limit` keeps that many nodes, those with the most relations and links first.
     """
     check_positive("limit", limit)
-    kind, labels = type and type_named(type), {tag.casefold() for tag in tags}
+    wanted_type = type_named(type) if type else None
+    wanted_tags = {tag.casefold() for tag in tags}
 
-    def passes(memory: Memory) -> bool:
-        has_tags = not labels or labels <= set(map(str.casefold, memory.tags))
-        return scope in (None, memory.scope) and kind in (None, "", memory.type) and has_tags
+    def passes_filters(memory: Memory) -> bool:
+        if scope is not None and memory.scope != scope:
+            return False
+        if wanted_type and memory.type != wanted_type:
+            return False
+        return not wanted_tags or wanted_tags <= {tag.casefold() for tag in memory.tags}
 
     with View(ctx) as view:
         network = network_of(view, history=history)
-    chosen = {id: m for id, m in (network.memories if history else network.current).items() if passes(m)}
+    candidates = network.memories if history else network.current
+    chosen = {id: memory for id, memory in candidates.items() if passes_filters(memory)}
     edges = [edge for edge in network.edges if edge.source in chosen or edge.target in chosen]
-    degrees = Counter(_ends(edges))
-    edges += hints_among(chosen.values(), edges) if hints else []
-    ids = list(dict.fromkeys([*_ends(edges), *(chosen if isolated else ())]))
-    if limit is None or len(ids) <= limit:
-        return _drawn(network, ids, edges, len(ids))
-    # An edge's ends are taken together, so that a cut leaves no node alone.
-    ranked = sorted(edges, key=lambda edge: -degrees[edge.source] - degrees[edge.target])
-    return _drawn(network, list(dict.fromkeys([*_ends(ranked), *ids]))[:limit], edges, len(ids))
+    degrees = Counter(_ends(edges))  # Hints are not counted.
+    if hints:
+        edges += hints_among(chosen.values(), edges)
+
+    ids = _ends(edges)
+    if isolated:
+        ids += list(chosen)
+    ids = list(dict.fromkeys(ids))
+    total = len(ids)
+    if limit is not None and total > limit:
+        # An edge's two ends are taken together, so that the limit leaves no node without its edges.
+        best_connected = sorted(edges, key=lambda edge: -degrees[edge.source] - degrees[edge.target])
+        ids = list(dict.fromkeys(_ends(best_connected) + ids))[:limit]
+    return _subgraph(network, ids, edges, total)
 
 
 def around(
     ctx: Context, ref: str, *, depth: int = 1, history: bool = False, hints: bool = True, limit: int = AROUND_LIMIT
-) -> dict[str, Any]:
-    """The nodes within `depth` edges of `center`, nearest first, each with its `distance`. Hints lead no further."""
+) -> AroundResult:
+    """Returns the nodes within `depth` edges of one node, nearest first. Only that node's own hints are followed."""
     check_positive("depth", depth)
     check_positive("limit", limit)
-    network, (center,) = _located(ctx, [ref], history)
+    network, ids = _network_and_ids(ctx, [ref], history)
+    center = ids[0]
+
     distances = {center: 0}
-    for distance, ring in enumerate(islice(rings(network.edges, center), depth), 1):
-        distances |= dict.fromkeys(ring, distance)
-    edges = [e for e in network.edges if min(distances.get(e.source, depth), distances.get(e.target, depth)) < depth]
-    hinted = []
+    for distance, reached in enumerate(islice(nodes_by_distance(network.edges, center), depth), 1):
+        distances |= dict.fromkeys(reached, distance)
+    # An edge between two of the outermost nodes is beyond the depth.
+    inner = {id for id, distance in distances.items() if distance < depth}
+    edges = [edge for edge in network.edges if edge.source in inner or edge.target in inner]
+
+    all_hints = []
     if hints and center in network.memories:
-        hinted = hints_of(network.memories[center], network.current.values(), edges)
-    distances |= {edge.target: distances.get(edge.target, 1) for edge in hinted[:_HINTS_AROUND]}
-    data = _drawn(network, list(distances)[:limit], edges + hinted[:_HINTS_AROUND], len(distances))
-    nodes = [node | {"distance": distances[node["id"]]} for node in data["nodes"]]
-    return {"center": center} | data | {"nodes": nodes, "more_hints": len(hinted[_HINTS_AROUND:])}
+        all_hints = hints_of(network.memories[center], network.current.values(), edges)
+    shown_hints = all_hints[:_HINTS_AROUND]
+    for hint in shown_hints:
+        distances.setdefault(hint.target, 1)
+
+    subgraph = _subgraph(network, list(distances)[:limit], edges + shown_hints, len(distances))
+    for node in subgraph["nodes"]:
+        node["distance"] = distances[node["id"]]
+    return {"center": center, **subgraph, "more_hints": len(all_hints) - len(shown_hints)}
 
 
 def path(
@@ -86,46 +108,64 @@ def path(
     depth: int = PATH_DEPTH,
     include_inferred: bool = False,
     history: bool = False,
-) -> dict[str, Any]:
-    """The shortest way, as `nodes` and `edges` in order. `needs_inferred` says that only inferred edges give one."""
+) -> PathResult:
+    """Returns the shortest path between two nodes, with its nodes and edges in order."""
     check_positive("depth", depth)
-    network, (start, end) = _located(ctx, [source, target], history)
+    network, (start, end) = _network_and_ids(ctx, [source, target], history)
     usable = [edge for edge in network.edges if include_inferred or not edge.is_inferred]
-    outcome, steps = shortest(usable, start, end, depth)
-    ids, edges = [start], []
-    for edge in steps:
-        edges.append(edge.data() | {"direction": "forward" if edge.source == ids[-1] else "backward"})
-        ids.append(edge.other_end(ids[-1]))
+    found = shortest(usable, start, end, depth)
+
+    ids = [start]
+    edges = []
+    for edge in found.edges:
+        here = ids[-1]
+        step = edge.data()
+        step["direction"] = "forward" if edge.source == here else "backward"
+        edges.append(step)
+        ids.append(edge.other_end(here))
+
+    needs_inferred = False
+    if found.outcome != "found":
+        ids = [start, end]
+        needs_inferred = shortest(network.edges, start, end, depth).outcome == "found"
     return {
-        "outcome": outcome,
+        "outcome": found.outcome,
         "from": start,
         "to": end,
         "depth": depth,
-        "nodes": list(map(network.node, ids if outcome == "found" else [start, end])),
+        "nodes": [network.node(id) for id in ids],
         "edges": edges,
-        "needs_inferred": outcome != "found" and shortest(network.edges, start, end, depth)[0] == "found",
+        "needs_inferred": needs_inferred,
     }
 
 
-def doctor(ctx: Context) -> dict[str, Any]:
-    """`ok` is false when a finding is a problem. `open_problems` are the memories of that type which nothing solves."""
+def doctor(ctx: Context) -> DoctorResult:
+    """Returns the graph's faults, and the memories of the type `problem` that are still open."""
     with View(ctx) as view:
         network = network_of(view)
-    found = faults(network)
-    problems = (network.node(id) for id, memory in network.current.items() if memory.type == "problem")
+    findings = faults(network)
+    problems = [network.node(id) for id, memory in network.current.items() if memory.type == "problem"]
     return {
-        "ok": not any(fault.level == "problem" for fault in found),
-        "findings": [fault._asdict() for fault in found],
+        "ok": not any(fault["level"] == "problem" for fault in findings),
+        "findings": findings,
         "checked": len(network.edges),
         "open_problems": [node for node in problems if node["open"]],
     }
 
 
 def network_of(view: View, *, history: bool = False) -> Network:
-    stored = (memory for catalog in view.catalogs for memory in catalog.everything())
-    # Another tool's notes may hold secrets, which marking takes out.
-    memories = (view.overlay.marked(m, with_doubts=False) if m.scope == "peer" else m for m in stored)
-    return Network(memories, view.is_current, lambda m: bool(view.overlay.solvers(m)), view.now, history=history)
+    memories = []
+    for catalog in view.catalogs:
+        for memory in catalog.everything():
+            if memory.scope == "peer":
+                # Another tool's notes may hold secrets, which marking takes out.
+                memory = view.overlay.marked(memory, with_doubts=False)
+            memories.append(memory)
+
+    def is_solved(problem: Memory) -> bool:
+        return bool(view.overlay.solvers(problem))
+
+    return Network(memories, view.is_current, is_solved, view.now, history=history)
 
 
 def no_such_entity(name: str, known: Iterable[str]) -> NotFound:
@@ -134,35 +174,43 @@ def no_such_entity(name: str, known: Iterable[str]) -> NotFound:
     return NotFound(f"No relation names the entity {name[:80]!r}; {remedy}")
 
 
-def _located(ctx: Context, refs: Sequence[str], history: bool) -> tuple[Network, list[str]]:
-    """A name that no memory has may be an entity's. Asking about a retired memory brings in the history."""
+def _network_and_ids(ctx: Context, refs: Sequence[str], history: bool) -> tuple[Network, list[str]]:
+    """Returns the graph, and the id of the node that each ref names. Naming a retired memory turns `history` on."""
+    memories: dict[str, Memory] = {}
+    errors: dict[str, NotFound] = {}
     with View(ctx) as view:
-        found = [_memory(view, ref) for ref in refs]
-        is_past = any(isinstance(one, Memory) and not view.is_current(one) for one in found)
-        network = network_of(view, history=history or is_past)
+        for ref in refs:
+            if ref.startswith(ENTITY):
+                continue
+            try:
+                memories[ref] = _find_memory(view, ref)
+            except NotFound as error:
+                errors[ref] = error  # The name may still be an entity's.
+        names_retired = any(not view.is_current(memory) for memory in memories.values())
+        network = network_of(view, history=history or names_retired)
+
     ids = []
-    for ref, one in zip(refs, found, strict=True):
+    for ref in refs:
         name = ref.removeprefix(ENTITY)
-        ids.append(one.id if isinstance(one, Memory) else entity_id(name))
-        if ids[-1] not in network.memories and ids[-1] not in network.entities:
-            raise one if isinstance(one, NotFound) else no_such_entity(name, network.entities.values())
+        id = memories[ref].id if ref in memories else entity_id(name)
+        if id not in network.memories and id not in network.entities:
+            raise errors.get(ref) or no_such_entity(name, network.entities.values())
+        ids.append(id)
     return network, ids
 
 
-def _memory(view: View, ref: str) -> Memory | NotFound | None:
-    try:
-        memory = None if ref.startswith(ENTITY) else view.find(ref, ("active",))
-    except NotFound as error:
-        return error
-    if memory and (memory.status_at(view.now) == "pending" or proposed_edge(memory)):
-        return NotFound(f"{memory.id} is only a proposal, so it is not in the graph; `crumbs inbox` shows what waits.")
+def _find_memory(view: View, ref: str) -> Memory:
+    memory = view.find(ref, ("active",))
+    if memory.status_at(view.now) == "pending" or proposed_edge(memory):
+        raise NotFound(f"{memory.id} is only a proposal, so it is not in the graph; `crumbs inbox` shows what waits.")
     return memory
 
 
-def _drawn(network: Network, ids: Sequence[str], edges: Iterable[Edge], total: int) -> dict[str, Any]:
+def _subgraph(network: Network, ids: Sequence[str], edges: Iterable[Edge], total: int) -> GraphResult:
+    """Returns these nodes, with those of the edges that join two of them."""
     shown = set(ids)
     return {
-        "nodes": list(map(network.node, ids)),
+        "nodes": [network.node(id) for id in ids],
         "edges": [edge.data() for edge in edges if edge.source in shown and edge.target in shown],
         "total": total,
         "truncated": total > len(ids),
@@ -170,4 +218,7 @@ def _drawn(network: Network, ids: Sequence[str], edges: Iterable[Edge], total: i
 
 
 def _ends(edges: Iterable[Edge]) -> list[str]:
-    return [id for edge in edges for id in (edge.source, edge.target)]
+    ids = []
+    for edge in edges:
+        ids += [edge.source, edge.target]
+    return ids

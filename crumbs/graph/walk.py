@@ -1,68 +1,108 @@
-"""Walking edges: outwards from a node, between two, and round in circles."""
+"""Walks along edges: outwards from a node, from one node to another, and round cycles."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from crumbs.graph.edges import Edge
+from crumbs.graph.results import PathOutcome
 
 
-def rings(edges: Iterable[Edge], start: str) -> Iterator[dict[str, Edge]]:
-    """The nodes at each distance, whichever way edges point, each with the last edge of the surest way to it."""
-    touching: dict[str, list[Edge]] = {}
+class Path(NamedTuple):
+    outcome: PathOutcome
+    edges: list[Edge]
+
+
+def nodes_by_distance(edges: Iterable[Edge], start: str) -> Iterator[dict[str, Edge]]:
+    """Yields the nodes that are one edge from `start`, then two, and so on. Edges are followed either way.
+
+    Each node comes with the last edge of the most confident way to it, and the most confident nodes come first.
+    A way's confidence is the product of its edges'.
+    """
+    edges_at: dict[str, list[Edge]] = {}
     for edge in edges:
-        touching.setdefault(edge.source, []).append(edge)
-        touching.setdefault(edge.target, []).append(edge)
-    seen, sureness = {start}, {start: 1.0}
+        edges_at.setdefault(edge.source, []).append(edge)
+        edges_at.setdefault(edge.target, []).append(edge)
+
+    seen = {start}
+    frontier = {start: 1.0}  # The nodes that were reached last, each with the confidence of its way.
     while True:
-        ring: dict[str, Edge] = {}
+        last_edges: dict[str, Edge] = {}
         reached: dict[str, float] = {}
-        for node, so_far in sureness.items():
-            for edge in touching.get(node, ()):
-                if (other := edge.other_end(node)) not in seen and so_far * edge.confidence > reached.get(other, -1):
-                    ring[other], reached[other] = edge, so_far * edge.confidence
-        if not ring:
+        for node, confidence_so_far in frontier.items():
+            for edge in edges_at.get(node, ()):
+                other = edge.other_end(node)
+                confidence = confidence_so_far * edge.confidence
+                if other not in seen and confidence > reached.get(other, -1):
+                    last_edges[other] = edge
+                    reached[other] = confidence
+        if not reached:
             return
-        yield {node: ring[node] for node in sorted(ring, key=lambda node: -reached[node])}
-        seen.update(ring)
-        sureness = reached
+        most_confident_first = sorted(reached, key=reached.__getitem__, reverse=True)
+        yield {node: last_edges[node] for node in most_confident_first}
+        seen.update(reached)
+        frontier = reached
 
 
-def shortest(edges: Iterable[Edge], start: str, end: str, depth: int) -> tuple[str, list[Edge]]:
-    """`not_found` means that there is no path of any length, and `truncated` that the search stopped at `depth`."""
+def shortest(edges: Iterable[Edge], start: str, end: str, depth: int) -> Path:
+    """Finds the shortest path. `not_found` means that there is none, and `truncated` that `depth` ended the search."""
     if start == end:
-        return "found", []
-    arrivals: dict[str, Edge] = {}
-    for distance, ring in enumerate(rings(edges, start), 1):
+        return Path("found", [])
+    last_edges: dict[str, Edge] = {}
+    for distance, reached in enumerate(nodes_by_distance(edges, start), 1):
         if distance > depth:
-            return "truncated", []
-        arrivals |= ring
-        if end in ring:
-            steps = []
-            while end != start:
-                steps.append(arrivals[end])
-                end = arrivals[end].other_end(end)
-            return "found", steps[::-1]
-    return "not_found", []
+            return Path("truncated", [])
+        last_edges |= reached
+        if end in reached:
+            return Path("found", _trace_back(last_edges, start, end))
+    return Path("not_found", [])
+
+
+def _trace_back(last_edges: dict[str, Edge], start: str, end: str) -> list[Edge]:
+    edges = []
+    node = end
+    while node != start:
+        edges.append(last_edges[node])
+        node = last_edges[node].other_end(node)
+    edges.reverse()
+    return edges
 
 
 def cycles(edges: Iterable[Edge]) -> Iterator[list[str]]:
-    """Circles that follow the edges' direction. No two share a node, and one is found if there is any."""
+    """Yields cycles that follow the edges' direction. No two share a node, and one is found if there is any."""
     targets: dict[str, list[str]] = {}
     for edge in edges:
         targets.setdefault(edge.source, []).append(edge.target)
-    done: set[str] = set()
+
+    # This is a depth-first search with its own stack, since a chain can be longer than Python's recursion limit.
+    finished: set[str] = set()
     for root in targets:
-        trail = {} if root in done else {root: iter(targets[root])}
-        while trail:
-            node = next(trail[next(reversed(trail))], None)
-            if node is None:
-                done.add(trail.popitem()[0])
-            elif node in trail:
-                circle = [trail.popitem()[0]]
-                while circle[-1] != node:
-                    circle.append(trail.popitem()[0])
-                done.update(circle)
-                yield circle[::-1]
-            elif node not in done:
-                trail[node] = iter(targets.get(node, ()))
+        if root in finished:
+            continue
+        stack = [root]
+        untried = {root: iter(targets[root])}  # For each node on the stack, the targets that remain.
+        while stack:
+            target = next(untried[stack[-1]], None)
+            if target is None:
+                node = stack.pop()
+                del untried[node]
+                finished.add(node)
+            elif target in untried:
+                cycle = _pop_down_to(stack, target)
+                for node in cycle:
+                    del untried[node]
+                finished.update(cycle)
+                yield cycle
+            elif target not in finished:
+                stack.append(target)
+                untried[target] = iter(targets.get(target, ()))
+
+
+def _pop_down_to(stack: list[str], node: str) -> list[str]:
+    """Removes the node and all that lies above it, and returns them in the stack's order."""
+    popped = [stack.pop()]
+    while popped[-1] != node:
+        popped.append(stack.pop())
+    popped.reverse()
+    return popped

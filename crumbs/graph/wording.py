@@ -2,137 +2,230 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from crumbs.base.text import count
+from crumbs.graph.results import (
+    AroundResult,
+    DoctorResult,
+    Drawing,
+    EdgeData,
+    EntityList,
+    GraphResult,
+    Node,
+    PathResult,
+    RelateResult,
+)
 from crumbs.memories.wording import redactions
 from crumbs.model.edge import SYMMETRIC
 
-Data = dict[str, Any]
 _PROBLEMS_NAMED = 10
+# Any other outcome is its own verb.
+_VERBS = {"unchanged": "Already related", "pending": "Proposed"}
 
 
-def related(data: Data, now: float) -> str:
-    """What a write did to an edge, also one that was accepted or rejected. Its first line is the one for the user."""
-    edge, outcome, nodes = data["edge"], data["outcome"], data["nodes"]
+def related(result: RelateResult, now: float) -> str:
+    """Says what a write did to an edge, also to one that was accepted or rejected. The first line is for the user."""
+    edge = result["edge"]
+    outcome = result["outcome"]
+    nodes = result["nodes"]
     if outcome == "unchanged" and not nodes:
-        return f"Dropped the proposal {data['memory']['id']}, since a memory that it relates has been retired."
-    source, target = map(_named, nodes) if nodes else (edge["from"], edge["to"])
-    verb = {"updated": "Updated", "unchanged": "Already related", "pending": "Proposed"}.get(outcome, outcome.title())
-    first = f"{verb}: {source} {edge['predicate']} {target}"
-    if outcome == "pending":
-        first += f"; nothing changes until the user runs `crumbs inbox accept {data['memory']['id']}`"
-    elif data["superseded"]:
-        first += f", which is now retired; `crumbs restore {edge['to']}` brings it back"
-    elif data["contested"]:
-        first += ", which is in another store and so cannot be retired from here"
-    elif outcome in ("related", "accepted") and edge["predicate"] == "solves" and nodes[1]["type"] == "problem":
-        first += ", which is no longer open" * (nodes[0]["scope"] != "parent")
-    lines = [first + "."]
+        return f"Dropped the proposal {result['memory']['id']}, since a memory that it relates has been retired."
+
+    verb = _VERBS.get(outcome, outcome.title())
+    source = _named(nodes[0]) if nodes else edge["from"]
+    target = _named(nodes[1]) if nodes else edge["to"]
+    lines = [f"{verb}: {source} {edge['predicate']} {target}{_consequence(result)}."]
     if edge["inferred"] and outcome in ("related", "updated"):
         lines.append(f"As an agent's edge it has confidence {edge['confidence']:g}, and paths skip it by default.")
-    lines += redactions(data["redacted"])
+    lines += redactions(result["redacted"])
     return "\n".join(lines)
 
 
-def whole(data: Data, now: float) -> str:
-    """Each node with the edges that leave it."""
-    if not data["nodes"]:
+def _consequence(result: RelateResult) -> str:
+    """Returns the end of the first line, which says what follows from the write."""
+    edge = result["edge"]
+    if result["outcome"] == "pending":
+        return f"; nothing changes until the user runs `crumbs inbox accept {result['memory']['id']}`"
+    if result["superseded"]:
+        return f", which is now retired; `crumbs restore {edge['to']}` brings it back"
+    if result["contested"]:
+        return ", which is in another store and so cannot be retired from here"
+    if result["outcome"] in ("related", "accepted") and edge["predicate"] == "solves":
+        source, target = result["nodes"]
+        if target["type"] == "problem" and source["scope"] != "parent":
+            return ", which is no longer open"
+    return ""
+
+
+def whole(result: GraphResult, now: float) -> str:
+    """Lists each node with the edges that leave it."""
+    if not result["nodes"]:
         return "No relations to show; `crumbs relate A PREDICATE B` adds one."
-    nodes = _by_id(data)
-    leaving: dict[str, list[Data]] = {}
-    for edge in data["edges"]:
+    nodes = _nodes_by_id(result)
+    leaving: dict[str, list[EdgeData]] = {}
+    for edge in result["edges"]:
         leaving.setdefault(edge["from"], []).append(edge)
-    reached, lines = {edge["to"] for edge in data["edges"]}, []
-    for id in (id for id in nodes if id in leaving or id not in reached):
-        lines += [_headline(nodes[id]), *(line for edge in leaving.get(id, ()) for line in _step(edge, id, nodes))]
-    total = f"{count(len(nodes), 'node')}, {count(len(data['edges']), 'edge')}."
-    return "\n".join([*lines, "", total, *_left_out(data)])
+    targets = {edge["to"] for edge in result["edges"]}
+
+    lines = []
+    for id in nodes:
+        is_only_a_target = id in targets and id not in leaving
+        if not is_only_a_target:
+            lines += _node_with_edges(id, leaving.get(id, []), nodes)
+    lines.append("")
+    lines.append(f"{count(len(nodes), 'node')}, {count(len(result['edges']), 'edge')}.")
+    lines += _left_out(result)
+    return "\n".join(lines)
 
 
-def around(data: Data, now: float) -> str:
-    """Each edge once, under its end that is nearer to the centre."""
-    nodes, lines = _by_id(data), []
-    place = {id: number for number, id in enumerate(nodes)}
-    under: dict[str, list[Data]] = {data["center"]: []}
-    for edge in data["edges"]:
-        under.setdefault(min(edge["from"], edge["to"], key=place.__getitem__), []).append(edge)
-    for id in sorted(under, key=place.__getitem__):
-        lines += [_headline(nodes[id]), *(line for edge in under[id] for line in _step(edge, id, nodes))]
-    if data["more_hints"]:
-        lines.append(f"{count(data['more_hints'], 'more memory shares', 'more memories share')} two tags with it.")
-    return "\n".join([*lines, *["  No relation, link or hint."] * (data["total"] == 1), *_left_out(data)])
+def around(result: AroundResult, now: float) -> str:
+    """Lists each edge once, under the end that is nearer to the centre."""
+    nodes = _nodes_by_id(result)
+    positions = {id: position for position, id in enumerate(nodes)}
+    edges_under: dict[str, list[EdgeData]] = {result["center"]: []}
+    for edge in result["edges"]:
+        nearer_end = edge["from"] if positions[edge["from"]] <= positions[edge["to"]] else edge["to"]
+        edges_under.setdefault(nearer_end, []).append(edge)
+
+    lines = []
+    for id in nodes:
+        if id in edges_under:
+            lines += _node_with_edges(id, edges_under[id], nodes)
+    if result["more_hints"]:
+        lines.append(f"{count(result['more_hints'], 'more memory shares', 'more memories share')} two tags with it.")
+    if result["total"] == 1:
+        lines.append("  No relation, link or hint.")
+    lines += _left_out(result)
+    return "\n".join(lines)
 
 
-def path(data: Data, now: float) -> str:
-    nodes = _by_id(data)
-    if data["outcome"] == "found":
-        steps = zip(data["edges"], data["nodes"], strict=False)
-        lines = [line for edge, start in steps for line in _step(edge, start["id"], nodes)]
-        return "\n".join([f"Found, in {count(len(data['edges']), 'step')}:", _headline(data["nodes"][0]), *lines])
-    ends = f"{_named(nodes[data['from']])} and {_named(nodes[data['to']])}"
-    text = f"Not found: no path joins {ends}."
-    if data["outcome"] == "truncated":
-        text = (
-            f"Truncated: no path of up to {count(data['depth'], 'step')} joins {ends}; a greater --depth may find one."
-        )
-    return text + "\nThere is one over inferred edges; --include-inferred shows it." * bool(data["needs_inferred"])
+def path(result: PathResult, now: float) -> str:
+    nodes = _nodes_by_id(result)
+    if result["outcome"] == "found":
+        lines = [f"Found, in {count(len(result['edges']), 'step')}:", _headline(result["nodes"][0])]
+        for edge, start in zip(result["edges"], result["nodes"], strict=False):
+            lines += _edge_lines(edge, start["id"], nodes)
+        return "\n".join(lines)
+
+    ends = f"{_named(nodes[result['from']])} and {_named(nodes[result['to']])}"
+    if result["outcome"] == "truncated":
+        steps = count(result["depth"], "step")
+        text = f"Truncated: no path of up to {steps} joins {ends}; a greater --depth may find one."
+    else:
+        text = f"Not found: no path joins {ends}."
+    if result["needs_inferred"]:
+        text += "\nThere is one over inferred edges; --include-inferred shows it."
+    return text
 
 
-def doctor(data: Data, now: float) -> str:
-    lines = [f"{finding['level']}: {finding['message']}" for finding in data["findings"]]
-    lines = lines or [f"Nothing is wrong with {count(data['checked'], 'edge')}."]
-    if problems := data["open_problems"]:
+def doctor(result: DoctorResult, now: float) -> str:
+    lines = [f"{finding['level']}: {finding['message']}" for finding in result["findings"]]
+    if not lines:
+        lines.append(f"Nothing is wrong with {count(result['checked'], 'edge')}.")
+    problems = result["open_problems"]
+    if problems:
         lines.append(f"{count(len(problems), 'problem is', 'problems are')} open, until a memory `solves` each:")
         lines += [f"  {_named(node)}" for node in problems[:_PROBLEMS_NAMED]]
-        lines += ["  …"] * (len(problems) > _PROBLEMS_NAMED)
+    if len(problems) > _PROBLEMS_NAMED:
+        lines.append("  …")
     return "\n".join(lines)
 
 
-def entities(data: Data, now: float) -> str:
-    rows = {e["id"]: f"{e['name']} ({count(len(e['mentioned_by']), 'memory', 'memories')})" for e in data["entities"]}
-    if data["groups"] is None:
-        return "\n".join(rows.values()) or "No entities; `crumbs relate A PREDICATE --to-entity NAME` adds one."
-    if not data["groups"]:
+def entities(result: EntityList, now: float) -> str:
+    labels = {}
+    for entity in result["entities"]:
+        mentions = count(len(entity["mentioned_by"]), "memory", "memories")
+        labels[entity["id"]] = f"{entity['name']} ({mentions})"
+    if result["groups"] is None:
+        return "\n".join(labels.values()) or "No entities; `crumbs relate A PREDICATE --to-entity NAME` adds one."
+    if not result["groups"]:
         return "No two entities have similar names."
-    groups = ["  ~  ".join(rows[id] for id in group) for group in data["groups"]]
-    return "\n".join([*groups, "", "Where they are one thing, join them with `crumbs graph rename OLD NEW`."])
+
+    lines = []
+    for group in result["groups"]:
+        lines.append("  ~  ".join(labels[id] for id in group))
+    lines.append("")
+    lines.append("Where they are one thing, join them with `crumbs graph rename OLD NEW`.")
+    return "\n".join(lines)
 
 
-def _step(edge: Data, start: str, nodes: dict[str, Data]) -> list[str]:
-    """An edge as it looks from `start`."""
-    is_forward, word = edge["from"] == start, edge["predicate"]
-    arrow = f"-{word}->" if is_forward else f"<-{word}-"
-    arrow = f"-{word}-" if word in SYMMETRIC or edge["kind"] == "hint" else arrow
-    line = f"  {arrow} {_headline(nodes[edge['to' if is_forward else 'from']])}"
-    if edge["kind"] != "relation":
-        return [f"{line}  [{'weak' if edge['kind'] == 'link' else 'hint: ' + edge['evidence']}]"]
-    notes = [f"proposed as {edge['proposal']}"] if edge["proposal"] else ["inferred"] * edge["inferred"]
-    notes += [f"confidence {edge['confidence']:g}"] * (edge["confidence"] < 1)
-    evidence = [f"      evidence: {edge['evidence']}"] if edge["evidence"] else []
-    return [line + f"  [{', '.join(notes)}]" * bool(notes), *evidence]
+def state_of(node: Node) -> str:
+    """Returns a retired memory's status, "open" or "solved" for an active problem, and otherwise nothing."""
+    if node["status"] != "active":
+        return node["status"] or ""
+    if node["open"] is None:
+        return ""
+    return "open" if node["open"] else "solved"
 
 
-def _headline(node: Data) -> str:
+def _node_with_edges(id: str, edges: list[EdgeData], nodes: dict[str, Node]) -> list[str]:
+    lines = [_headline(nodes[id])]
+    for edge in edges:
+        lines += _edge_lines(edge, id, nodes)
+    return lines
+
+
+def _edge_lines(edge: EdgeData, start: str, nodes: dict[str, Node]) -> list[str]:
+    """Words an edge as it looks from the node `start`: an arrow, the other end, and any evidence."""
+    is_forward = edge["from"] == start
+    predicate = edge["predicate"]
+    if predicate in SYMMETRIC or edge["kind"] == "hint":
+        arrow = f"-{predicate}-"
+    elif is_forward:
+        arrow = f"-{predicate}->"
+    else:
+        arrow = f"<-{predicate}-"
+    other_end = edge["to"] if is_forward else edge["from"]
+    line = f"  {arrow} {_headline(nodes[other_end])}"
+
+    notes = _edge_notes(edge)
+    if notes:
+        line += f"  [{', '.join(notes)}]"
+    if edge["kind"] == "relation" and edge["evidence"]:
+        return [line, f"      evidence: {edge['evidence']}"]
+    return [line]
+
+
+def _edge_notes(edge: EdgeData) -> list[str]:
+    if edge["kind"] == "link":
+        return ["weak"]
+    if edge["kind"] == "hint":
+        return [f"hint: {edge['evidence']}"]
+    notes = []
+    if edge["proposal"]:
+        notes.append(f"proposed as {edge['proposal']}")
+    elif edge["inferred"]:
+        notes.append("inferred")
+    if edge["confidence"] < 1:
+        notes.append(f"confidence {edge['confidence']:g}")
+    return notes
+
+
+def _headline(node: Node) -> str:
     if node["kind"] == "entity":
         return f"{node['title']}  (entity)"
-    notes = [node["type"], *[node["scope"]] * (node["scope"] != "project")]
-    notes += (
-        [node["status"]] if node["status"] != "active" else {True: ["open"], False: ["solved"]}.get(node["open"], [])
-    )
+    notes: list[str] = [node["type"]]
+    if node["scope"] and node["scope"] != "project":
+        notes.append(node["scope"])
+    state = state_of(node)
+    if state:
+        notes.append(state)
     return f"{node['id']}  {node['title']}  ({', '.join(notes)})"
 
 
-def _named(node: Data) -> str:
-    if node["kind"] == "entity":
-        return node["id"] if node["id"] == node["title"] else f'the entity "{node["title"]}"'
-    return f'{node["id"]} "{node["title"]}"'
+def _named(node: Node) -> str:
+    if node["kind"] == "memory":
+        return f'{node["id"]} "{node["title"]}"'
+    if node["id"] == node["title"]:  # It is a target that is gone, and only its id is known.
+        return node["id"]
+    return f'the entity "{node["title"]}"'
 
 
-def _left_out(data: Data) -> list[str]:
-    more = data["total"] - len(data["nodes"])
-    return [f"… and {count(more, 'more node')}; a greater --limit shows them."] * bool(more)
+def _left_out(result: GraphResult) -> list[str]:
+    more = result["total"] - len(result["nodes"])
+    if not more:
+        return []
+    return [f"… and {count(more, 'more node')}; a greater --limit shows them."]
 
 
-def _by_id(data: Data) -> dict[str, Data]:
-    return {node["id"]: node for node in data["nodes"]}
+def _nodes_by_id(drawing: Drawing) -> dict[str, Node]:
+    return {node["id"]: node for node in drawing["nodes"]}

@@ -1,16 +1,18 @@
-"""Putting an edge into its source's file, for `relate` and for an accepted proposal alike."""
+"""Writes an edge into its source's file, for `relate` and for an accepted proposal alike."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import NamedTuple
 
 from crumbs.base.context import Context
 from crumbs.base.errors import CrumbsError
 from crumbs.core.view import CURRENT, View, reload
-from crumbs.graph.edges import edge_of, records_of
+from crumbs.graph.edges import Record, edge_of, records_of, target_of
 from crumbs.graph.network import entity_node, memory_node
+from crumbs.graph.results import Node, RelateResult
 from crumbs.memories.remember import is_contested, outcome
+from crumbs.memories.results import Outcome
 from crumbs.memories.revise import replace
 from crumbs.model.edge import SYMMETRIC, proposed_edge, repointed, statement
 from crumbs.model.memory import Memory
@@ -18,80 +20,132 @@ from crumbs.store.catalog import Catalog
 from crumbs.store.change import Change
 
 
-def write_edge(change: Change, source: Memory, record: dict[str, str], target: Memory | None) -> dict[str, Any]:
-    """`target` is None for an entity. Saying an edge again may add to it, but an agent never changes the user's."""
+class StoredEdge(NamedTuple):
+    """A record, the memory whose file has it, and the memory that it points at, which is None for an entity."""
+
+    source: Memory
+    record: Record
+    target: Memory | None
+
+
+def write_edge(change: Change, source: Memory, record: Record, target: Memory | None) -> RelateResult:
+    """Adds an edge, or updates the one that says the same. `target` is None for an entity."""
     if target and record["predicate"] == "supersedes":
         if is_contested(target, change.store):
-            contesting = write_edge(change, source, record | {"predicate": "contradicts"}, target)
-            return contesting | {"contested": [target.data(change.now)]}
-        if (target := reload(change.catalog, target)).status != "superseded" or target.id not in source.supersedes:
-            source, retired = replace(change, target, source, relations=_with(source.relations, record))
-            return result("related", change, source, record, retired[0], superseded=retired)
-    if (held := holder(source, record, target)) is None:
-        source = change.update(source, relations=_with(source.relations, record))
-        return result("related", change, source, record, target)
-    memory, old = held
-    if memory is not source:
-        source, target = memory, source
-    kept = {key: value for key, value in old.items() if key != "provenance"}
-    if edge_of(memory, old).is_inferred and record.get("authority") == "user":
-        kept.pop("confidence", None)
-    new = kept | {key: value for key, value in record.items() if key not in ("to", "entity")}
-    is_outranked = edge_of(memory, new).is_inferred and not edge_of(memory, old).is_inferred
-    if is_outranked or edge_of(memory, new) == edge_of(memory, old):
-        return result("unchanged", change, source, old, target)
-    source = change.update(reload(change.catalog, source), relations=_with(source.relations, new))
-    return result("updated", change, source, new, target)
+            result = write_edge(change, source, record | {"predicate": "contradicts"}, target)
+            result["contested"] = [target.data(change.now)]
+            return result
+        target = reload(change.catalog, target)
+        is_already_replaced = target.status == "superseded" and target.id in source.supersedes
+        if not is_already_replaced:
+            source, retired = replace(change, target, source, relations=_with_record(source.relations, record))
+            return edge_result("related", change, source, record, retired[0], superseded=retired)
+
+    existing = holder(source, record, target)
+    if existing:
+        return _update_edge(change, existing, record)
+    source = change.update(source, relations=_with_record(source.relations, record))
+    return edge_result("related", change, source, record, target)
 
 
-def repoint(ctx: Context, successors: Mapping[str, str], action: str) -> None:
-    """In the user's own stores, the edges and proposed edges of these ids pass to their successors, or go if none."""
+def _update_edge(change: Change, existing: StoredEdge, given: Record) -> RelateResult:
+    """Adds what is given, such as evidence, to an existing edge. An agent never changes an edge of the user's."""
+    source, old_record, target = existing
+    old_edge = edge_of(source, old_record)
 
-    def pointing(catalog: Catalog, now: str) -> list[Memory]:
-        current = (m for m in catalog.linking() if m.status_at(now) in CURRENT)
-        return [m for m in current if any(r.get(end) in successors for r in m.relations for end in ("from", "to"))]
+    record = {key: value for key, value in old_record.items() if key != "provenance"}
+    if old_edge.is_inferred and given.get("authority") == "user":
+        record.pop("confidence", None)  # The user takes the edge over, without the agent's low confidence.
+    record |= {key: value for key, value in given.items() if key not in ("to", "entity")}
+    new_edge = edge_of(source, record)
 
-    with View(ctx) as view:
-        stores = [catalog.store for catalog in view.own if pointing(catalog, view.now)]
-    for store in stores:
-        with Change(ctx, store, action) as change:
-            for memory in pointing(change.catalog, change.now):
-                if (records := repointed(memory.relations, successors)) or not proposed_edge(memory):
-                    change.update(memory, relations=records)
-                else:
-                    change.erase(memory)
+    would_weaken = new_edge.is_inferred and not old_edge.is_inferred
+    if would_weaken or new_edge == old_edge:
+        return edge_result("unchanged", change, source, old_record, target)
+    source = change.update(reload(change.catalog, source), relations=_with_record(source.relations, record))
+    return edge_result("updated", change, source, record, target)
 
 
-def holder(source: Memory, record: dict[str, str], target: Memory | None) -> tuple[Memory, dict[str, str]] | None:
-    """The memory and the record that state this edge already. A symmetric one may be stated at either end."""
-    places = [(source, statement(record))]
+def holder(source: Memory, record: Record, target: Memory | None) -> StoredEdge | None:
+    """Returns where this edge is already stored, if it is. A symmetric edge may be stored at either end."""
+    for old in records_of(source):
+        if statement(old) == statement(record):
+            return StoredEdge(source, old, target)
     if target and target.root == source.root and record["predicate"] in SYMMETRIC:
-        places.append((target, (record["predicate"], source.id)))
-    return next(((m, old) for m, wanted in places for old in records_of(m) if statement(old) == wanted), None)
+        for old in records_of(target):
+            if statement(old) == (record["predicate"], source.id):
+                return StoredEdge(target, old, source)
+    return None
 
 
 def check_ends(source: Memory, target: Memory | None, now: str) -> None:
-    for memory in (source, target):
-        if memory and memory.status_at(now) == "pending":
-            raise CrumbsError(f"{memory.id} waits in the inbox; run `crumbs inbox accept {memory.id}` first.")
-        if memory and memory.status_at(now) != "active" and (memory is source or memory.status == "deleted"):
-            raise CrumbsError(f"{memory.id} is {memory.status_at(now)}; run `crumbs restore {memory.id}` first.")
+    """Refuses a source that is not active, and a target that is forgotten or waits in the inbox."""
+    _check_end(source, now, must_be_active=True)
+    if target:
+        _check_end(target, now, must_be_active=False)
 
 
-def result(
-    name: str, change: Change, source: Memory, record: dict[str, str], target: Memory | None, **lists: Sequence[Memory]
-) -> dict[str, Any]:
-    """A write's result, with the `edge` and its two `nodes`."""
-    ends = ends_of(source, record, target, change.now)
-    return outcome(name, change, source, **lists) | {"edge": edge_of(source, record).data(), "nodes": ends}
+def _check_end(memory: Memory, now: str, *, must_be_active: bool) -> None:
+    status = memory.status_at(now)
+    if status == "pending":
+        raise CrumbsError(f"{memory.id} waits in the inbox; run `crumbs inbox accept {memory.id}` first.")
+    if status == "deleted" or (must_be_active and status != "active"):
+        raise CrumbsError(f"{memory.id} is {status}; run `crumbs restore {memory.id}` first.")
 
 
-def ends_of(source: Memory, record: dict[str, str], target: Memory | None, now: str) -> list[dict[str, Any]]:
-    id = statement(record)[1]
-    return [memory_node(source, now), memory_node(target, now) if target else entity_node(id, record.get("entity", id))]
+def repoint(ctx: Context, successors: Mapping[str, str], action: str) -> None:
+    """Points the edges and proposed edges in the user's own stores from each of these ids to its successor.
+
+    Where the successor is the empty string, the edge is removed.
+    """
+    with View(ctx) as view:
+        stores = [catalog.store for catalog in view.own if _with_edges_at(catalog, successors, view.now)]
+    for store in stores:
+        with Change(ctx, store, action) as change:
+            for memory in _with_edges_at(change.catalog, successors, change.now):
+                records = repointed(memory.relations, successors)
+                if proposed_edge(memory) and not records:
+                    change.erase(memory)
+                else:
+                    change.update(memory, relations=records)
 
 
-def _with(records: Sequence[dict[str, str]], record: dict[str, str]) -> tuple[dict[str, str], ...]:
-    if statement(record) not in map(statement, records):
-        return (*records, record)
-    return tuple(record if statement(old) == statement(record) else old for old in records)
+def _with_edges_at(catalog: Catalog, ids: Mapping[str, str], now: str) -> list[Memory]:
+    """Returns the memories and proposals that have a record with one of these ids at either end."""
+    memories = []
+    for memory in catalog.linking():
+        names_one = any(record.get("from") in ids or record.get("to") in ids for record in memory.relations)
+        if names_one and memory.status_at(now) in CURRENT:
+            memories.append(memory)
+    return memories
+
+
+def edge_result(
+    name: Outcome,
+    change: Change,
+    source: Memory,
+    record: Record,
+    target: Memory | None,
+    *,
+    superseded: Sequence[Memory] = (),
+) -> RelateResult:
+    return {
+        **outcome(name, change, source, superseded=superseded),
+        "edge": edge_of(source, record).data(),
+        "nodes": ends_of(source, record, target, change.now),
+    }
+
+
+def ends_of(source: Memory, record: Record, target: Memory | None, now: str) -> list[Node]:
+    if target:
+        return [memory_node(source, now), memory_node(target, now)]
+    id = target_of(record)
+    return [memory_node(source, now), entity_node(id, record.get("entity", id))]
+
+
+def _with_record(records: Sequence[Record], new: Record) -> tuple[Record, ...]:
+    """Returns the records with `new` in place of any that says the same, or else at the end."""
+    said = statement(new)
+    if any(statement(old) == said for old in records):
+        return tuple(new if statement(old) == said else old for old in records)
+    return (*records, new)

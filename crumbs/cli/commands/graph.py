@@ -1,10 +1,10 @@
-"""relate and graph"""
+"""Declares the commands `relate` and `graph`."""
 
 from __future__ import annotations
 
 import sys
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
 from crumbs.base import fastjson
 from crumbs.base.context import Context
@@ -13,53 +13,86 @@ from crumbs.base.text import count
 from crumbs.cli import terminal
 from crumbs.cli.command import Command, Operand, Option
 from crumbs.cli.options import CONFIRMED, SCOPE
-from crumbs.graph import diagram, entities, relate
-from crumbs.graph import queries as graph
-from crumbs.graph import wording as relations
+from crumbs.graph import diagram, entities, queries, wording
+from crumbs.graph.relate import relate, unrelate
+from crumbs.graph.results import Drawing, GraphResult, RelateResult, RenameResult
 from crumbs.model.edge import PREDICATES
 from crumbs.model.fields import TYPES
 
-Data = dict[str, Any]
+_Result = TypeVar("_Result", bound=Drawing)
 
-_DRAWINGS: dict[str, Callable[[Data], str]] = {
-    "mermaid": diagram.mermaid,
-    "dot": diagram.dot,
-    "json": lambda data: fastjson.dumps(data, 2),
-}
-_FORMAT = Option("--format", "By default, text.", "FORMAT", choices=("text", *_DRAWINGS, "html"))
 _NODES_ON_A_PAGE = 300
+_FORMAT = Option("--format", "By default, text.", "FORMAT", choices=("text", "mermaid", "dot", "json", "html"))
 _HISTORY = Option("--history", "Also the edges of retired memories.")
 _NO_HINTS = Option("--no-hints", "Leave out the hints from shared tags.", key="hints", const=False)
 _NODE = "A memory, or an entity's name."
 
 
-def _relate(ctx: Context, remove: bool = False, confidence: str | None = None, **values: Any) -> Data:
+def _relate(
+    ctx: Context,
+    source: str,
+    predicate: str,
+    target: str | None = None,
+    entity: str | None = None,
+    evidence: str | None = None,
+    confidence: str | None = None,
+    remove: bool = False,
+    confirmed: bool = False,
+) -> RelateResult:
     if remove:
-        if confidence is not None or "evidence" in values:
+        if confidence is not None or evidence is not None:
             raise UsageError("--remove takes the whole relation away; leave out --evidence and --confidence.")
-        values.pop("confirmed", None)
-        return relate.unrelate(ctx, **values)
+        return unrelate(ctx, source, predicate, target, entity=entity)
     try:
         number = None if confidence is None else float(confidence)
     except ValueError:
         raise UsageError(f"--confidence takes a number from 0 to 1, not {confidence!r}.") from None
-    return relate.relate(ctx, **values, confidence=number)
+    return relate(
+        ctx, source, predicate, target, entity=entity, evidence=evidence, confidence=number, confirmed=confirmed
+    )
 
 
-def _with_format(operation: Callable[..., Data]) -> Callable[..., Data]:
-    return lambda ctx, format="text", **values: operation(ctx, **values) | {"format": format}
+def _whole_graph(ctx: Context, format: str = "text", **values: Any) -> GraphResult:
+    if format == "html":
+        values.setdefault("limit", _NODES_ON_A_PAGE)
+    result = queries.graph(ctx, **values)
+    result["format"] = format
+    return result
 
 
-def _whole(ctx: Context, format: str = "text", **values: Any) -> Data:
-    usual: Data = {"limit": _NODES_ON_A_PAGE} if format == "html" else {}
-    return graph.graph(ctx, **usual | values) | {"format": format}
+def _with_format(query: Callable[..., _Result]) -> Callable[..., _Result]:
+    """Returns the query with a `format` argument, which it only passes on in its result."""
+
+    def run(ctx: Context, format: str = "text", **values: object) -> _Result:
+        result = query(ctx, **values)
+        result["format"] = format
+        return result
+
+    return run
 
 
-def _page(data: Data, ctx: Context) -> str:
-    """Nobody wants HTML in their terminal, so there it is saved and opened."""
+def _show_in_format(as_text: Callable[[_Result, float], str]) -> Callable[[_Result, Context], str]:
+    """Returns a function that shows a result in the format that was asked for. `as_text` words the default one."""
+
+    def show(result: _Result, ctx: Context) -> str:
+        if result["format"] == "mermaid":
+            return diagram.mermaid(result)
+        if result["format"] == "dot":
+            return diagram.dot(result)
+        if result["format"] == "json":
+            return fastjson.dumps(result, 2)
+        if result["format"] == "html":
+            return _show_page(result, ctx)
+        return as_text(result, ctx.clock())
+
+    return show
+
+
+def _show_page(result: Drawing, ctx: Context) -> str:
+    """Returns the HTML. At a terminal, where nobody wants that, it saves and opens the page, and returns its path."""
     from crumbs.web.dashboard.graphpage import graph_page
 
-    page = graph_page(data, ctx.clock())
+    page = graph_page(result, ctx.clock())
     if not terminal.is_terminal(sys.stdout):
         return page.removesuffix("\n")
     from crumbs.web.dashboard.run import publish
@@ -67,17 +100,9 @@ def _page(data: Data, ctx: Context) -> str:
     return str(publish(ctx, "graph", page)["path"])
 
 
-def _drawing(as_text: Callable[[Data, float], str]) -> Callable[[Data, Context], str]:
-    def show(data: Data, ctx: Context) -> str:
-        if data["format"] == "html":
-            return _page(data, ctx)
-        return as_text(data, ctx.clock()) if data["format"] == "text" else _DRAWINGS[data["format"]](data)
-
-    return show
-
-
-def _show_renamed(data: Data, ctx: Context) -> str:
-    return f'Renamed it to "{data["entity"]["name"]}" in {count(len(data["memories"]), "memory", "memories")}.'
+def _show_renamed(result: RenameResult, ctx: Context) -> str:
+    memories = count(len(result["memories"]), "memory", "memories")
+    return f'Renamed it to "{result["entity"]["name"]}" in {memories}.'
 
 
 COMMANDS = (
@@ -85,7 +110,7 @@ COMMANDS = (
         "relate",
         "Say how a memory relates to another, or to a named thing.",
         _relate,
-        lambda data, ctx: relations.related(data, ctx.clock()),
+        lambda result, ctx: wording.related(result, ctx.clock()),
         [
             Operand("source", "The memory that the relation starts from.", name="A"),
             Operand("predicate", f"One of: {', '.join(PREDICATES)}."),
@@ -106,8 +131,8 @@ COMMANDS = (
     Command(
         "graph",
         "Show how memories relate.",
-        _whole,
-        _drawing(relations.whole),
+        _whole_graph,
+        _show_in_format(wording.whole),
         [
             _FORMAT,
             SCOPE,
@@ -125,12 +150,12 @@ COMMANDS = (
     Command(
         "graph around",
         "Show what a memory or an entity is related to.",
-        _with_format(graph.around),
-        _drawing(relations.around),
+        _with_format(queries.around),
+        _show_in_format(wording.around),
         [
             Operand("ref", _NODE, takes="words"),
             Option("--depth", "How many edges to follow outwards. By default, 1.", "N"),
-            Option("--limit", f"At most this many nodes, the nearest first. By default, {graph.AROUND_LIMIT}.", "N"),
+            Option("--limit", f"At most this many nodes, the nearest first. By default, {queries.AROUND_LIMIT}.", "N"),
             _FORMAT,
             _NO_HINTS,
             _HISTORY,
@@ -140,12 +165,12 @@ COMMANDS = (
     Command(
         "graph path",
         "Find the shortest chain of edges between two memories or entities.",
-        _with_format(graph.path),
-        _drawing(relations.path),
+        _with_format(queries.path),
+        _show_in_format(wording.path),
         [
             Operand("source", _NODE, name="A"),
             Operand("target", _NODE, name="B"),
-            Option("--depth", f"The most edges to follow. By default, {graph.PATH_DEPTH}.", "N"),
+            Option("--depth", f"The most edges to follow. By default, {queries.PATH_DEPTH}.", "N"),
             Option("--include-inferred", "Also follow agents' edges and proposed ones."),
             _FORMAT,
             _HISTORY,
@@ -153,22 +178,22 @@ COMMANDS = (
         details="It follows edges either way, and never a hint. The answer is found, not found, or truncated "
         "when the search stopped at --depth. The last two exit 1.",
         examples=["crumbs graph path k3f9a2 p81c0d --include-inferred"],
-        failed=lambda data: data["outcome"] != "found",
+        failed=lambda result: result["outcome"] != "found",
     ),
     Command(
         "graph doctor",
         "Find broken, circular and outdated edges, and list the open problems.",
-        graph.doctor,
-        lambda data, ctx: relations.doctor(data, ctx.clock()),
+        queries.doctor,
+        lambda result, ctx: wording.doctor(result, ctx.clock()),
         details="It exits 1 for an edge that is malformed, leads nowhere or leads to its own source.",
         examples=["crumbs graph doctor"],
-        failed=lambda data: not data["ok"],
+        failed=lambda result: not result["ok"],
     ),
     Command(
         "graph entities",
         "List the things that relations name.",
         entities.entities,
-        lambda data, ctx: relations.entities(data, ctx.clock()),
+        lambda result, ctx: wording.entities(result, ctx.clock()),
         [Option("--similar", "Only names that may be spellings of one thing.")],
         examples=["crumbs graph entities --similar"],
     ),
