@@ -3,40 +3,73 @@
 from __future__ import annotations
 
 import tomllib
-from typing import Any
 
 from crumbs.base import fastjson
 from crumbs.base.settings import flatten
 from crumbs.base.text import line_end
 from crumbs.model.tomltext import Statement, statements
 
+SettingValue = bool | int | float | str | tuple[str, ...]
 
-def with_setting(text: str, key: str, value: Any) -> str:
-    """Removes the key when `value` is None. Raises ValueError if the edit would change anything else."""
-    before = flatten(tomllib.loads(text))
-    edited = _edited(text + line_end(text) * (text[-1:] not in ("", "\n")), key, value)
-    after = flatten(tomllib.loads(edited))
-    before.pop(key, None)
-    if after.pop(key, None) != (list(value) if isinstance(value, tuple) else value) or after != before:
+
+def with_setting(text: str, key: str, value: SettingValue | None) -> str:
+    """Returns the text with the key set, or removed for None. Raises ValueError if anything else would change."""
+    expected = flatten(tomllib.loads(text))
+    if value is None:
+        expected.pop(key, None)
+    else:
+        expected[key] = list(value) if isinstance(value, tuple) else value
+
+    if text and not text.endswith("\n"):
+        text += line_end(text)
+    edited = _without_key(text, key) if value is None else _with_value(text, key, value)
+    if flatten(tomllib.loads(edited)) != expected:
         raise ValueError(key)
     return edited
 
 
-def _edited(text: str, key: str, value: Any) -> str:
-    section, name = key.split(".")
-    spelled = fastjson.dumps(value).replace("\x7f", "\\u007f")
-    lines = [line + "\n" for line in text.split("\n")[:-1]]
-    related = [statement for statement in statements(text) if _dotted(statement).partition(".")[0] == section]
-    if old := next((statement for statement in related if statement.key and _dotted(statement) == key), None):
-        if value is not None:
-            return text[: old.value[0]] + spelled + text[old.value[1] :]
+def _without_key(text: str, key: str) -> str:
+    lines = _lines(text)
+    old = _assignment_of(text, key)
+    if old:
         del lines[old.start : old.end]
-    elif value is not None and related:
-        lines.insert(related[-1].end, f"{name if related[-1].table else key} = {spelled}{line_end(text)}")
-    elif value is not None:
-        lines += [line + line_end(text) for line in (*[""] * bool(lines), f"[{section}]", f"{name} = {spelled}")]
     return "".join(lines)
 
 
-def _dotted(statement: Statement) -> str:
-    return ".".join(map(str, statement.path)).lower()
+def _with_value(text: str, key: str, value: SettingValue) -> str:
+    # A JSON value is also a TOML value, except that TOML needs the DEL character escaped.
+    spelled = fastjson.dumps(value).replace("\x7f", "\\u007f")
+    old = _assignment_of(text, key)
+    if old:
+        start, end = old.value
+        return text[:start] + spelled + text[end:]
+
+    section, name = key.split(".")
+    newline = line_end(text)
+    in_section = [statement for statement in statements(text) if _full_key(statement).partition(".")[0] == section]
+    if not in_section:
+        blank_line = newline if text else ""
+        return f"{text}{blank_line}[{section}]{newline}{name} = {spelled}{newline}"
+
+    # It follows the section's last statement. Outside a [table], it needs its full dotted key.
+    last = in_section[-1]
+    written_key = name if last.table else key
+    lines = _lines(text)
+    lines.insert(last.end, f"{written_key} = {spelled}{newline}")
+    return "".join(lines)
+
+
+def _assignment_of(text: str, key: str) -> Statement | None:
+    for statement in statements(text):
+        if statement.key and _full_key(statement) == key:
+            return statement
+    return None
+
+
+def _full_key(statement: Statement) -> str:
+    return ".".join(str(part) for part in statement.path).lower()
+
+
+def _lines(text: str) -> list[str]:
+    """Splits a text that ends with a line break, keeping the breaks. `splitlines` knows more breaks than TOML does."""
+    return [line + "\n" for line in text.split("\n")[:-1]]

@@ -1,4 +1,4 @@
-"""What this machine remembers about one conversation between hooks. All of it is disposable."""
+"""Keeps the state of one conversation from one hook to the next. All of it is disposable."""
 
 from __future__ import annotations
 
@@ -9,13 +9,14 @@ from crumbs.base.digest import digest
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Mapping
     from typing import Any
 
     from crumbs.base.context import Context
 
 
 class Conversation:
-    """Each feature keeps its own named part, so that hooks which run at once do not undo each other."""
+    """Each feature has its own file, called a part, so that hooks which run at once do not undo each other."""
 
     def __init__(self, ctx: Context) -> None:
         self.key = digest(f"{ctx.agent} {ctx.session or ctx.cwd}").hex()
@@ -25,7 +26,8 @@ class Conversation:
         return os.path.join(self._folder, part)
 
     def load(self, part: str) -> dict[str, Any]:
+        """Returns what was last saved, or an empty dict. Only the feature that saved it knows its type."""
         return files.load_state(self.path(part)) or {}
 
-    def save(self, part: str, value: dict[str, Any]) -> None:
+    def save(self, part: str, value: Mapping[str, object]) -> None:
         files.save_state(self.path(part), value)

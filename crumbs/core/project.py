@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from typing import Any
+from typing import TypedDict
 
 from crumbs.base.context import Context
 from crumbs.base.errors import CrumbsError, NotFound
@@ -13,79 +13,129 @@ from crumbs.store.family import parent_stores
 from crumbs.store.layout import Store, read_identity
 from crumbs.store.projects import Identity, Project, identities
 
-_PATH_LISTS = ("paths", "chosen_for")
+
+class ProjectData(TypedDict):
+    name: str
+    store: str
+    paths: list[str]
+    remotes: list[str]
 
 
-def show_project(ctx: Context) -> dict[str, Any]:
+class ParentData(TypedDict):
+    store: str
+    hops: int
+
+
+class CurrentProject(ProjectData):
+    exists: bool
+    folder: str | None
+    origin: str | None
+    found_by: str
+    parents: list[ParentData]
+
+
+class ProjectResult(TypedDict):
+    project: CurrentProject
+
+
+class ProjectList(TypedDict):
+    projects: list[ProjectData]
+
+
+def show_project(ctx: Context) -> ProjectResult:
     store = project_only(ctx)
-    project = store.project
-    return {
-        "project": _described(Identity(store.root))
-        | {
-            "exists": store.exists(),
-            "folder": project and project.folder,
-            "origin": (project and project.origin) or None,
-            "found_by": project.found_by if project else "CRUMBS_DIR" if ctx.store_dir else "profile",
-            "parents": [{"store": parent.root, "hops": parent.hops} for parent in parent_stores(ctx, store)],
-        }
+    folder = None
+    origin = None
+    if store.project:
+        folder = store.project.folder
+        origin = store.project.origin or None
+        found_by: str = store.project.found_by
+    else:
+        found_by = "CRUMBS_DIR" if ctx.store_dir else "profile"
+    project: CurrentProject = {
+        **_project_data(Identity(store.root)),
+        "exists": store.exists(),
+        "folder": folder,
+        "origin": origin,
+        "found_by": found_by,
+        "parents": [{"store": parent.root, "hops": parent.hops} for parent in parent_stores(ctx, store)],
     }
+    return {"project": project}
 
 
-def list_projects(ctx: Context) -> dict[str, Any]:
-    return {"projects": [_described(identity) for identity in identities(ctx)]}
+def list_projects(ctx: Context) -> ProjectList:
+    return {"projects": [_project_data(identity) for identity in identities(ctx)]}
 
 
-def use_store(ctx: Context, store: str) -> dict[str, Any]:
-    return _bind(ctx, _project(ctx), store_named(ctx, store).root)
+def use_store(ctx: Context, store: str) -> ProjectResult:
+    """Makes this project use an existing store."""
+    _assign_store(ctx, _current_project(ctx), store_named(ctx, store).root)
+    return show_project(ctx)
+
+
+def split_store(ctx: Context) -> ProjectResult:
+    """Gives this project a new, empty store. The one that it used keeps its memories."""
+    project = _current_project(ctx)
+    if not project.repository:
+        project = Project(ctx, os.path.realpath(ctx.cwd), None)
+    root = project.store_root()
+    attempt = 0
+    while os.path.exists(root):
+        attempt += 1
+        root = project.store_root(salt=str(attempt))
+    _assign_store(ctx, project, root)
+    return show_project(ctx)
 
 
 def store_named(ctx: Context, name: str) -> Store:
-    """The store with that name or a unique start of it, or that of the project in that folder."""
-    known, path = identities(ctx), os.path.realpath(ctx.absolute(name))
-    matches = [i for i in known if name == os.path.basename(i.root) or path == os.path.realpath(i.root)]
-    matches = matches or [i for i in known if name == os.path.basename(i.root).rpartition("-")[0]]
+    """Returns the store with that name or a unique start of it, or the store of the project in that folder."""
+    known = identities(ctx)
+    path = os.path.realpath(ctx.absolute(name))
+    matches = [store for store in known if _name_of(store) == name or os.path.realpath(store.root) == path]
+    if not matches:
+        # A store's name is its project's name, a dash and a digest.
+        matches = [store for store in known if _name_of(store).rpartition("-")[0] == name]
     if not matches and os.path.isdir(path):
         return project_only(ctx.at(path))
-    matches = matches or [i for i in known if path in i.paths or (name and os.path.basename(i.root).startswith(name))]
+    if not matches:
+        for store in known:
+            starts_its_name = name and _name_of(store).startswith(name)
+            if starts_its_name or path in store.paths:
+                matches.append(store)
+
     if not matches:
         raise NotFound(f"No store is called {name!r} or belongs to that folder; `crumbs project list` shows them.")
     if len(matches) > 1:
-        names = ", ".join(os.path.basename(identity.root) for identity in matches)
+        names = ", ".join(_name_of(store) for store in matches)
         raise CrumbsError(f"{name!r} could be {names}; give one name in full.")
     return Store(ctx, matches[0].root, "project")
 
 
-def split_store(ctx: Context) -> dict[str, Any]:
-    """Gives this project a new, empty store. The one it used keeps its memories."""
-    project = _project(ctx)
-    if not project.repository:
-        project = Project(ctx, os.path.realpath(ctx.cwd), None)
-    root, attempt = project.store_root(), 0
-    while os.path.exists(root):
-        root = project.store_root(salt=str(attempt := attempt + 1))
-    return _bind(ctx, project, root)
+def _current_project(ctx: Context) -> Project:
+    project = project_only(ctx).project
+    if not project:
+        raise CrumbsError("CRUMBS_DIR or a dedicated profile names the store, so there is no mapping; leave that out.")
+    return project
 
 
-def _project(ctx: Context) -> Project:
-    if project := project_only(ctx).project:
-        return project
-    raise CrumbsError("CRUMBS_DIR or a dedicated profile names the store, so there is no mapping; leave that out.")
-
-
-def _bind(ctx: Context, project: Project, root: str) -> dict[str, Any]:
+def _assign_store(ctx: Context, project: Project, root: str) -> None:
+    """Records the project's folder in the store at `root`, and takes it out of every other store."""
     for other in identities(ctx):
         if other.root != root and project.folder in other.paths:
             with Change(ctx, Store(ctx, other.root, "project"), "project") as change:
-                written = read_identity(other.root)
-                lists = {key: [p for p in written.get(key, []) if p != project.folder] for key in _PATH_LISTS}
-                change.record_identity(written | lists)
+                identity = read_identity(other.root)
+                identity["paths"] = [path for path in identity.get("paths", []) if path != project.folder]
+                identity["chosen_for"] = [path for path in identity.get("chosen_for", []) if path != project.folder]
+                change.record_identity(identity)
     with Change(ctx, Store(ctx, root, "project"), "project") as change:
-        written = read_identity(root)
-        chosen = sorted({*written.get("chosen_for", []), project.folder})
-        change.record_identity(project.recorded_in(written | {"chosen_for": chosen}))
-    return show_project(ctx)
+        identity = read_identity(root)
+        identity["chosen_for"] = sorted({*identity.get("chosen_for", []), project.folder})
+        change.record_identity(project.recorded_in(identity))
 
 
-def _described(identity: Identity) -> dict[str, Any]:
-    name = os.path.basename(identity.root)
-    return {"name": name, "store": identity.root, "paths": identity.paths, "remotes": identity.remotes}
+def _name_of(identity: Identity) -> str:
+    return os.path.basename(identity.root)
+
+
+def _project_data(identity: Identity) -> ProjectData:
+    return {"name": _name_of(identity), "store": identity.root, "paths": identity.paths, "remotes": identity.remotes}

@@ -1,4 +1,4 @@
-"""Which stores an operation sees, and which one it writes to."""
+"""Decides which stores an operation sees, and which one it writes to."""
 
 from __future__ import annotations
 
@@ -8,109 +8,130 @@ from crumbs.base import files
 from crumbs.base.errors import CrumbsError, Unreachable, UsageError
 from crumbs.store.family import parent_stores, team_store
 from crumbs.store.layout import global_store
-from crumbs.store.projects import project_store
+from crumbs.store.projects import Identity, find_project, project_store
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Literal
+
     from crumbs.base.context import Context
     from crumbs.store.layout import Store
     from crumbs.store.projects import Project
 
+    Peers = Literal["live", "as last seen", "none"]
+
+_RECOVERY_SECONDS = 1.0
+
 
 def store_for(ctx: Context, scope: str | None) -> Store:
-    """The store of a scope that can be written, which need not exist yet."""
+    """Returns the store to write to for a scope, which is the project's by default. It need not exist yet."""
     if scope == "global":
         return global_store(ctx)
     if scope not in (None, "project", "team"):
         raise UsageError(f"There is no scope {scope!r} to write to; use project, global or team.")
     store = project_store(ctx)
     if scope == "team":
-        project = _project(ctx, store)
+        project = _project_of(ctx, store)
         store = team_store(ctx, project) if project else None
-    if store:
-        return store
-    raise CrumbsError(f"{ctx.cwd} is not a project; go to a project's folder, or use the global scope.")
+    if not store:
+        raise CrumbsError(f"{ctx.cwd} is not a project; go to a project's folder, or use the global scope.")
+    return store
 
 
 def project_only(ctx: Context) -> Store:
-    """The project's store, for what no other scope can hold."""
-    if store := project_store(ctx):
-        return store
-    raise CrumbsError(f"{ctx.cwd} is not a project, and this needs one; go to a project's folder.")
+    """Returns the project's store, for what no other scope can hold."""
+    store = project_store(ctx)
+    if not store:
+        raise CrumbsError(f"{ctx.cwd} is not a project, and this needs one; go to a project's folder.")
+    return store
 
 
-def stores_in_view(ctx: Context, scope: str | None = None, *, peers: str = "live") -> list[Store]:
-    """The stores that exist, nearest first, each with any interrupted change finished.
+def stores_in_view(ctx: Context, scope: str | None = None, *, peers: Peers = "live") -> list[Store]:
+    """Returns the stores that exist, nearest first, after finishing any interrupted change in them.
 
-    `peers` is "live", "as last seen" or "none". Only a fault in the user's own stores is an error.
+    Only a fault in one of the user's own stores is an error. Any other store with a fault is left out.
     """
     if scope in ("project", "global", "team"):
-        return [store for store in [store_for(ctx, scope)] if _is_ready(ctx, store)]
-    ours = project_store(ctx)
-    project = _project(ctx, ours)
-    wanted = [
-        ours,
-        global_store(ctx),
-        project and team_store(ctx, project),
-        *(parent_stores(ctx, ours) if ours else ()),
-    ]
-    stores = [store for store in wanted if store and _is_ready(ctx, store)]
+        store = store_for(ctx, scope)
+        return [store] if _prepare_to_read(ctx, store) else []
+
+    own_store = project_store(ctx)
+    project = _project_of(ctx, own_store)
+    candidates = [own_store, global_store(ctx)]
+    if project:
+        candidates.append(team_store(ctx, project))
+    if own_store:
+        candidates += parent_stores(ctx, own_store)
+    stores = [store for store in candidates if store and _prepare_to_read(ctx, store)]
     if project and peers != "none":
         stores += _peers(ctx, project, is_live=peers == "live")
-    distinct = {store.root: store for store in reversed(stores)}
-    return [store for store in stores if distinct[store.root] is store and scope in (None, store.scope)]
+
+    # A folder that is reached in two ways counts once, under its nearest scope.
+    by_root: dict[str, Store] = {}
+    for store in stores:
+        by_root.setdefault(store.root, store)
+    return [store for store in by_root.values() if scope is None or store.scope == scope]
 
 
 def personal_roots(ctx: Context) -> dict[str, str]:
-    """The folder of each store of every profile, by its path under the home."""
+    """Returns the folder of each store of every profile, keyed by its path under the home."""
+    profiles = files.names_in(os.path.join(ctx.home, "profiles"))
+    prefixes = [""] + [f"profiles/{profile}/" for profile in profiles]
     names = []
-    for top in ("", *(f"profiles/{name}/" for name in files.names_in(os.path.join(ctx.home, "profiles")))):
-        projects = files.names_in(os.path.join(ctx.home, top, "projects"))
-        names += [f"{top}global", *(f"{top}projects/{name}" for name in projects)]
-    roots = {name: os.path.join(ctx.home, *name.split("/")) for name in names if "/." not in name}
-    return {name: root for name, root in roots.items() if os.path.isdir(root)}
+    for prefix in prefixes:
+        names.append(f"{prefix}global")
+        for project in files.names_in(os.path.join(ctx.home, prefix, "projects")):
+            names.append(f"{prefix}projects/{project}")
+
+    roots = {}
+    for name in names:
+        root = os.path.join(ctx.home, *name.split("/"))
+        is_hidden = "/." in name
+        if not is_hidden and os.path.isdir(root):
+            roots[name] = root
+    return roots
 
 
 def checkout_top(ctx: Context) -> str:
-    """Where the relative `source` of an imported memory starts."""
-    from crumbs.store.projects import find_project
-
+    """Returns the folder at which the relative `source` of an imported memory starts."""
     project = find_project(ctx)
     return project.top if project else ctx.user_home
 
 
 def project_root(ctx: Context) -> str:
-    """Where path patterns and citations start, spelled as they are."""
-    from crumbs.store.projects import find_project
-
+    """Returns the folder at which path patterns and citations start, with forward slashes like them."""
     project = find_project(ctx)
-    return os.path.realpath(project.top if project else ctx.cwd).replace(os.sep, "/")
+    return _resolved(project.top if project else ctx.cwd)
 
 
 def code_folder(ctx: Context, store: Store) -> str:
-    """The checkout that a store's memories speak of. A parent's may not be on this machine."""
+    """Returns the checkout that a store's memories are about. It is empty if a parent's is not on this machine."""
     if store.scope != "parent":
         return project_root(ctx)
-    from crumbs.store.projects import Identity
-
-    return next((os.path.realpath(p).replace(os.sep, "/") for p in Identity(store.root).paths if os.path.isdir(p)), "")
+    for path in Identity(store.root).paths:
+        if os.path.isdir(path):
+            return _resolved(path)
+    return ""
 
 
 def source_exists(ctx: Context, top: str, file: str) -> bool:
-    """An emptied file is as good as gone."""
+    """True if the file that a memory was imported from is still there. One that was emptied counts as gone."""
+    path = ctx.user_home + file.removeprefix("~") if file.startswith("~/") else os.path.join(top, file)
     try:
-        return os.stat(ctx.user_home + file[1:] if file.startswith("~/") else os.path.join(top, file)).st_size > 1
+        return os.stat(path).st_size > 1
     except (OSError, ValueError):
         return False
 
 
-def _project(ctx: Context, store: Store | None) -> Project | None:
-    """A store that CRUMBS_DIR or a dedicated profile names does not say which checkout is at hand."""
-    if store is None or store.project:
-        return store.project if store else None
-    from crumbs.store.projects import find_project
+def _resolved(path: str) -> str:
+    return os.path.realpath(path).replace(os.sep, "/")
 
-    return find_project(ctx)
+
+def _project_of(ctx: Context, store: Store | None) -> Project | None:
+    if store is None:
+        return None
+    # A store that CRUMBS_DIR or a dedicated profile names does not say which checkout is at hand.
+    return store.project or find_project(ctx)
 
 
 def _peers(ctx: Context, project: Project, *, is_live: bool) -> list[Store]:
@@ -119,7 +140,7 @@ def _peers(ctx: Context, project: Project, *, is_live: bool) -> list[Store]:
     try:
         roots = roots_in_view(ctx)
     except CrumbsError:
-        return []  # `doctor` says why.
+        return []  # `doctor` reports the damaged registry.
     if not roots:
         return []
     from crumbs.core.peers import peer_stores
@@ -127,7 +148,8 @@ def _peers(ctx: Context, project: Project, *, is_live: bool) -> list[Store]:
     return peer_stores(ctx, roots, project, is_live=is_live)
 
 
-def _is_ready(ctx: Context, store: Store) -> bool:
+def _prepare_to_read(ctx: Context, store: Store) -> bool:
+    """Finishes an interrupted change in the store. Returns False if the store is missing or cannot be read."""
     try:
         if not store.exists():
             return False
@@ -142,11 +164,11 @@ def _is_ready(ctx: Context, store: Store) -> bool:
 
 
 def _finish_interrupted(ctx: Context, store: Store) -> None:
-    """A change is also pending while its writer is alive, and then this only waits a moment."""
+    """Opens an empty change, which finishes the pending one. If its writer is still alive, this waits a moment."""
     from crumbs.store.change import Change
 
     try:
-        with Change(ctx, store, "recover", wait=1.0):
+        with Change(ctx, store, "recover", wait=_RECOVERY_SECONDS):
             pass
     except Unreachable:
         pass  # A reader goes on with the files as they are.

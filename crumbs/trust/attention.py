@@ -1,4 +1,4 @@
-"""Which memories need a person's look, and what their "it still holds" does."""
+"""Says why a memory needs a person's review, and records their answer that it still holds."""
 
 from __future__ import annotations
 
@@ -11,13 +11,12 @@ from crumbs.trust.verify import accept
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
     from crumbs.base.context import Context
+    from crumbs.memories.results import WriteResult
     from crumbs.model.memory import Memory
 
-# By how a mark starts, from 0 to 10.
-_WEIGHTS = {
+# How urgent a mark is, from 0 to 10, by the words that it starts with.
+_URGENCY = {
     "reported wrong": 10,
     "stale": 8,
     "reported stale": 7,
@@ -30,20 +29,33 @@ _WEIGHTS = {
 
 
 def reasons(view: View, memory: Memory) -> list[tuple[int, str]]:
+    """Returns the urgency and the text of each of the memory's marks that calls for a review."""
     found = []
     for mark in view.overlay.marked(memory).marks:
-        if weight := next((weight for start, weight in _WEIGHTS.items() if mark.startswith(start)), 0):
-            note = view.overlay.doubts.reports(claim_of(memory))["note"] if mark.startswith("reported") else ""
-            found.append((weight, f"{mark}: {note}" if note else mark))
+        urgency = _urgency_of(mark)
+        if not urgency:
+            continue
+        note = ""
+        if mark.startswith("reported"):
+            note = view.overlay.doubts.reports(claim_of(memory))["note"]
+        found.append((urgency, f"{mark}: {note}" if note else mark))
     return found
 
 
-def vouch(ctx: Context, ref: str, *, confirmed: bool = False) -> dict[str, Any]:
-    """Clears every doubt: as `verify --accept` does, but a citation that is gone is dropped and consent is given."""
+def _urgency_of(mark: str) -> int:
+    for start, urgency in _URGENCY.items():
+        if mark.startswith(start):
+            return urgency
+    return 0
+
+
+def vouch(ctx: Context, ref: str, *, confirmed: bool = False) -> WriteResult:
+    """Clears every doubt. Unlike `verify --accept`, it also drops a citation that is gone, and gives consent."""
     require_user(ctx, confirmed, "vouch for a memory")
     result = accept(ctx, ref, drop_gone=True)
     if DUE in result["memory"]["marks"]:
-        consent.confirm(ctx, [result["memory"]["path"]], confirmed=confirmed)
+        path = result["memory"]["path"]
+        consent.confirm(ctx, [path], confirmed=confirmed)
         with View(ctx) as view:
-            result["memory"] = view.data(view.find(result["memory"]["path"]))
+            result["memory"] = view.data(view.find(path))
     return result

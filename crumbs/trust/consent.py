@@ -1,4 +1,4 @@
-"""The user's word on standing instructions: the global rules and preferences."""
+"""Lists the standing instructions, which are the global rules and preferences, and records the user's answers."""
 
 from __future__ import annotations
 
@@ -16,145 +16,203 @@ from crumbs.store.layout import global_store
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
-    from typing import Any
 
     from crumbs.base.context import Context
-    from crumbs.core.doubts.ledger import LedgerEntry
+    from crumbs.core.doubts.ladder import ConsentEntry, OverrideReason
     from crumbs.model.memory import Memory
+    from crumbs.model.shapes import MemoryFields
+    from crumbs.trust.results import ConsentData, ConsentResult, Instruction, InstructionList
 
-REASONS = ("exception", "too-broad", "outdated", "badly-worded")
+REASONS: tuple[OverrideReason, ...] = ("exception", "too-broad", "outdated", "badly-worded")
+_NO_LIMIT = -1
 
 
-def listing(ctx: Context, *, all: bool = False) -> dict[str, Any]:
+def listing(ctx: Context, *, all: bool = False) -> InstructionList:
     return standing(ctx) if all else due(ctx)
 
 
-def standing(ctx: Context) -> dict[str, Any]:
-    """Every standing instruction with its `consent`. The backlog comes first, and then the others that are due."""
+def standing(ctx: Context) -> InstructionList:
+    """Lists every standing instruction. Those that an unattended run met come first, then the others that are due."""
     with View(ctx, "global") as view:
-        memories = [_described(view, memory) for memory in _instructions(view)]
-    memories.sort(key=lambda m: (not m["consent"]["backlog"], not m["consent"]["due"]))
-    return {"memories": memories, "total": len(memories)}
+        instructions = [_with_consent(view, memory) for memory in _all_instructions(view)]
+    instructions.sort(key=lambda memory: (not memory["consent"]["backlog"], not memory["consent"]["due"]))
+    return {"memories": instructions, "total": len(instructions)}
 
 
-def due(ctx: Context) -> dict[str, Any]:
-    """What to put to the user now. `total` counts those that can wait for the next time too."""
-    waiting = [memory for memory in standing(ctx)["memories"] if memory["consent"]["due"]]
-    return {"memories": waiting[:MOST_ASKED], "total": len(waiting)}
+def due(ctx: Context) -> InstructionList:
+    """Lists the instructions to ask the user about now."""
+    instructions = [memory for memory in standing(ctx)["memories"] if memory["consent"]["due"]]
+    return {"memories": instructions[:MOST_ASKED], "total": len(instructions)}
+
+
+def instruction(ctx: Context, ref: str) -> Instruction:
+    with View(ctx, "global") as view:
+        return _with_consent(view, _find_instructions(view, [ref])[0])
 
 
 def confirm(
     ctx: Context, refs: Sequence[str] = (), *, all: bool = False, always: bool = False, confirmed: bool = False
-) -> dict[str, Any]:
-    """Climbs one step, if it is due: saying yes twice is one answer. With `always` the asking ends."""
+) -> ConsentResult:
+    """Raises the level of each instruction that is due, so saying yes twice counts once. `always` ends the asking."""
     require_user(ctx, confirmed, "confirm an instruction")
     if bool(refs) == all:
         raise UsageError("Name the instructions to confirm, or pass --all; `crumbs consent` lists those that are due.")
     with View(ctx, "global") as view:
-        waiting = [m for m in _instructions(view) if view.overlay.doubts.is_due(claim_of(m))]
-        asked = [m for m in _instructions(view) if terms_of(m)[1] != "always_auto"] if always else waiting
-        chosen, now = _named(view, refs) if refs else asked, view.now
-    sensitive = [memory for memory in chosen if terms_of(memory)[0] == "sensitive"]
-    if sensitive and refs and (len(chosen) > 1 or always):
+        instructions = _all_instructions(view)
+        due_files = {memory.file for memory in instructions if view.overlay.doubts.is_due(claim_of(memory))}
+        if refs:
+            chosen = _find_instructions(view, refs)
+        elif always:
+            chosen = [memory for memory in instructions if _policy_of(memory) != "always_auto"]
+        else:
+            chosen = [memory for memory in instructions if memory.file in due_files]
+
+    sensitive = [memory for memory in chosen if _is_sensitive(memory)]
+    passed_over = []
+    if all:
+        passed_over = sensitive
+        chosen = [memory for memory in chosen if memory not in sensitive]
+    elif sensitive and (len(chosen) > 1 or always):
         raise CrumbsError(
             f"{sensitive[0].id} is sensitive, so it is confirmed alone and every time; run "
             f"`crumbs consent confirm {sensitive[0].id}`, or lower its --risk with `crumbs edit`."
         )
-    chosen = [memory for memory in chosen if refs or memory not in sensitive]
-    due_files = {memory.file for memory in waiting}
-    with _recording(ctx, [m for m in chosen if m.file in due_files], lambda entry: ladder.climbed(entry, now)):
+
+    rising = [memory for memory in chosen if memory.file in due_files]
+    with _ledger_update(ctx, rising, lambda entry: ladder.climbed(entry, view.now)):
         if always:
-            _revise(ctx, chosen, "confirm", policy="always_auto", authority="user")
-    outcome = "confirmed" if chosen else "unchanged"
-    return {"outcome": outcome, "memories": _as_they_are(ctx, chosen), "alone": _as_they_are(ctx, sensitive * all)}
+            _update_files(ctx, chosen, "confirm", {"policy": "always_auto", "authority": "user"})
+    return {
+        "outcome": "confirmed" if chosen else "unchanged",
+        "memories": _reloaded(ctx, chosen),
+        "alone": _reloaded(ctx, passed_over),
+    }
 
 
-def reject(ctx: Context, refs: Sequence[str], *, confirmed: bool = False) -> dict[str, Any]:
-    """Halves the level. The instruction stays, marked as due, until it is confirmed or forgotten."""
+def reject(ctx: Context, refs: Sequence[str], *, confirmed: bool = False) -> ConsentResult:
+    """Halves each instruction's level. It stays, marked as due, until it is confirmed or forgotten."""
     require_user(ctx, confirmed, "reject an instruction")
     with View(ctx, "global") as view:
-        chosen = _named(view, refs)
-    with _recording(ctx, chosen, lambda entry: ladder.halved(entry, "rejected")):
-        _revise(ctx, [memory for memory in chosen if terms_of(memory)[1] == "always_auto"], "reject", policy="ladder")
-    return {"outcome": "rejected", "memories": _as_they_are(ctx, chosen)}
-
-
-def instruction(ctx: Context, ref: str) -> dict[str, Any]:
-    with View(ctx, "global") as view:
-        return _described(view, _named(view, [ref])[0])
+        chosen = _find_instructions(view, refs)
+    never_asked_about = [memory for memory in chosen if _policy_of(memory) == "always_auto"]
+    with _ledger_update(ctx, chosen, lambda entry: ladder.halved(entry, "rejected")):
+        _update_files(ctx, never_asked_about, "reject", {"policy": "ladder"})
+    return {"outcome": "rejected", "memories": _reloaded(ctx, chosen)}
 
 
 def override(
     ctx: Context, ref: str, *, because: str = "", text: str = "", applies_to: str = "", confirmed: bool = False
-) -> dict[str, Any]:
-    """The user went against an instruction. Why they did decides what becomes of it."""
+) -> ConsentResult:
+    """Records that the user went against an instruction. Their reason decides whether it is changed or archived."""
     require_user(ctx, confirmed, "override an instruction")
-    if because not in REASONS:
-        raise UsageError(f"Ask the user which it was, and give it with --because: {', '.join(REASONS)}.")
-    if because == "too-broad" and not (applies_to.strip() or text.strip()):
+    reason = _reason_named(because)
+    if reason == "too-broad" and not (applies_to.strip() or text.strip()):
         raise UsageError("Say where it does hold, with --applies-to and a kind of task, or with a narrower --text.")
-    if because == "badly-worded" and not text.strip():
+    if reason == "badly-worded" and not text.strip():
         raise UsageError("Give the better wording with --text.")
-    if because in ("exception", "outdated") and (text or applies_to):
+    if reason in ("exception", "outdated") and (text or applies_to):
         raise UsageError("--text and --applies-to go with too-broad or badly-worded; leave them out.")
     fields = validate_fields(ctx, text=text or None, applies_to=applies_to or None)
     with View(ctx, "global") as view:
-        chosen = _named(view, [ref])
-    fields |= {"status": "archived"} if because == "outdated" else {"authority": "user"} if text else {}
-    if fields.get("authority") and terms_of(chosen[0])[1] == "ladder":
-        fields["policy"] = "ladder"
-    with _recording(ctx, chosen, lambda entry: ladder.halved(entry, because)):
-        _revise(ctx, chosen, "override", **fields)
-    return {"outcome": "overridden", "memories": _as_they_are(ctx, chosen), "because": because}
+        memory = _find_instructions(view, [ref])[0]
+
+    if reason == "outdated":
+        fields["status"] = "archived"
+    elif text:
+        fields["authority"] = "user"
+        # The user's authority alone would end the asking for good.
+        if _policy_of(memory) == "ladder":
+            fields["policy"] = "ladder"
+    with _ledger_update(ctx, [memory], lambda entry: ladder.halved(entry, reason)):
+        _update_files(ctx, [memory], "override", fields)
+    return {"outcome": "overridden", "memories": _reloaded(ctx, [memory]), "because": reason}
 
 
-def accepting(proposal: Memory, fields: dict[str, Any]) -> dict[str, Any]:
-    """What accepting adds to a proposal. The user's authority alone would end the asking for good."""
+def accepting(proposal: Memory, fields: MemoryFields) -> MemoryFields:
+    """Returns the policy to give a proposal when it is accepted. The user's authority alone would end the asking."""
     memory = proposal.replace(**fields)
-    is_asked_about = terms_of(memory.replace(authority=proposal.authority))[1] == "ladder"
-    return {"policy": "ladder"} if is_asked_about and not memory.policy else {}
+    is_asked_about = _policy_of(memory.replace(authority=proposal.authority)) == "ladder"
+    if is_asked_about and not memory.policy:
+        return {"policy": "ladder"}
+    return {}
 
 
-def _instructions(view: View) -> list[Memory]:
-    found = (m for c in view.own for type in ("rule", "preference") for m in c.newest(type, view.now, -1))
-    return [memory for memory in found if is_standing(memory)]
+def _reason_named(word: str) -> OverrideReason:
+    for reason in REASONS:
+        if reason == word:
+            return reason
+    raise UsageError(f"Ask the user which it was, and give it with --because: {', '.join(REASONS)}.")
 
 
-def _named(view: View, refs: Sequence[str]) -> list[Memory]:
+def _policy_of(memory: Memory) -> str:
+    _, policy = terms_of(memory)
+    return policy
+
+
+def _is_sensitive(memory: Memory) -> bool:
+    risk, _ = terms_of(memory)
+    return risk == "sensitive"
+
+
+def _all_instructions(view: View) -> list[Memory]:
+    memories = []
+    for catalog in view.own:
+        memories += catalog.newest("rule", view.now, _NO_LIMIT)
+        memories += catalog.newest("preference", view.now, _NO_LIMIT)
+    return [memory for memory in memories if is_standing(memory)]
+
+
+def _find_instructions(view: View, refs: Sequence[str]) -> list[Memory]:
     try:
-        chosen = view.find_each(refs)
+        memories = view.find_each(refs)
     except NotFound as missing:
-        message = str(missing).replace("No memory", "No global memory")
-        raise NotFound(message.replace("list --all", "consent --all"), **missing.details) from None
-    for memory in chosen:
-        if not (is_standing(memory) and memory.status_at(view.now) == "active"):
+        message = str(missing).replace("No memory", "No global memory").replace("list --all", "consent --all")
+        raise NotFound(message, **missing.details) from None
+    for memory in memories:
+        if not is_standing(memory) or memory.status_at(view.now) != "active":
             raise CrumbsError(f"{memory.id} is not an active global rule or preference, so it needs no consent.")
-    return chosen
+    return memories
 
 
-def _recording(ctx: Context, memories: Sequence[Memory], answer: Callable[[LedgerEntry], LedgerEntry]) -> Update:
-    def changing(memory: Memory) -> Callable[[LedgerEntry], LedgerEntry]:
+def _ledger_update(ctx: Context, memories: Sequence[Memory], answer: Callable[[ConsentEntry], ConsentEntry]) -> Update:
+    """Returns a `with` block that records the answer for each memory, but only if the block ends without an error."""
+
+    def change_for(memory: Memory) -> Callable[[ConsentEntry], ConsentEntry]:
         return lambda entry: answer(ladder.current(entry, claim_of(memory)))
 
-    return Update(ladder.consent_of(ctx), {m.id: changing(m) for m in memories}, ctx.settings["store.lock_wait"])
+    changes = {memory.id: change_for(memory) for memory in memories}
+    return Update(ladder.consent_of(ctx), changes, ctx.settings["store.lock_wait"])
 
 
-def _revise(ctx: Context, memories: Sequence[Memory], action: str, **fields: Any) -> None:
-    if memories and fields:
-        with Change(ctx, global_store(ctx), action) as change:
-            for memory in memories:
-                change.update(reload(change.catalog, memory), **fields, updated=change.now)
+def _update_files(ctx: Context, memories: Sequence[Memory], action: str, fields: MemoryFields) -> None:
+    if not memories or not fields:
+        return
+    with Change(ctx, global_store(ctx), action) as change:
+        fields = fields | {"updated": change.now}
+        for memory in memories:
+            change.update(reload(change.catalog, memory), **fields)
 
 
-def _as_they_are(ctx: Context, memories: Sequence[Memory]) -> list[dict[str, Any]]:
+def _reloaded(ctx: Context, memories: Sequence[Memory]) -> list[Instruction]:
+    """Returns the JSON of these instructions as they are after an answer."""
     with View(ctx, "global") as view:
-        return [_described(view, reload(view.own[0], memory)) for memory in memories]
+        return [_with_consent(view, reload(view.own[0], memory)) for memory in memories]
 
 
-def _described(view: View, memory: Memory) -> dict[str, Any]:
-    claim, (risk, policy) = claim_of(memory), terms_of(memory)
+def _with_consent(view: View, memory: Memory) -> Instruction:
+    claim = claim_of(memory)
+    risk, policy = terms_of(memory)
     entry = view.overlay.doubts.consent(claim)
     is_due = memory.status == "active" and view.overlay.doubts.is_due(claim)
-    consent = {"risk": risk, "policy": policy, "level": entry["level"], "asked": ladder.next_asked(claim, entry)}
-    consent |= {"due": is_due, "confirmed": entry["confirmed"] or None, "last_answer": entry["answer"] or None}
-    return view.data(memory) | {"consent": consent | {"backlog": (is_due and entry["backlog"]) or None}}
+    backlog = entry["backlog"] if is_due else None
+    consent: ConsentData = {
+        "risk": risk,
+        "policy": policy,
+        "level": entry["level"],
+        "asked": ladder.next_asked(claim, entry),
+        "due": is_due,
+        "confirmed": entry["confirmed"] or None,
+        "last_answer": entry["answer"] or None,
+        "backlog": backlog or None,
+    }
+    return {**view.data(memory), "consent": consent}

@@ -1,4 +1,4 @@
-"""Reporting that a memory helped, or that it is wrong. It moves rank and queues a review, and changes no file."""
+"""Records that a memory helped, or is wrong. That moves its rank and queues a review, and never changes its file."""
 
 from __future__ import annotations
 
@@ -12,54 +12,92 @@ from crumbs.model.claim import claim_of
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from typing import Any
+    from typing import TypedDict
 
     from crumbs.base.context import Context
-    from crumbs.core.doubts.ledger import LedgerEntry
+    from crumbs.core.doubts.use import Doubt, FeedbackVerdict, UseEntry
     from crumbs.model.memory import Memory
     from crumbs.store.layout import Store
+    from crumbs.trust.results import FeedbackResult, ReportedMemory, ReportedUse, UseData
+
+    class DoubtFields(TypedDict):
+        doubt: Doubt
+        note: str
+        doubted: str
 
 
-def feedback(ctx: Context, ref: str, verdict: str, *, note: str = "") -> dict[str, Any]:
-    """Use never clears a doubt: only a new text or `verify --accept` does."""
-    if (verdict := verdict.strip().lower()) not in use.VERDICTS:
-        raise UsageError(f"Feedback is used, wrong or stale, not {shorten(verdict, 40)!r}.")
+_LONGEST_NOTE = 300
+
+
+def feedback(ctx: Context, ref: str, verdict: str, *, note: str = "") -> FeedbackResult:
+    """Records a verdict on a memory. A use never clears a doubt; only a new text or `verify --accept` does."""
+    said = _verdict_named(verdict)
     with View(ctx) as view:
         memory = view.find(ref, ("active",))
-        store, now = view.store_of(memory), view.now
-    if memory.status_at(now) != "active":
-        raise CrumbsError(f"{memory.id} is {memory.status_at(now)}, so nobody is given it; there is nothing to report.")
-    if verdict == "used":
-        entry = report(ctx, store, memory, lambda entry: {"used": entry["used"] + 1, "last_used": now})
-    else:
-        entry = report(ctx, store, memory, lambda entry: doubting(verdict, note, now))
+        store = view.store_of(memory)
+    now = view.now
+    status = memory.status_at(now)
+    if status != "active":
+        raise CrumbsError(f"{memory.id} is {status}, so nobody is given it; there is nothing to report.")
+
+    def change(entry: UseEntry) -> UseEntry:
+        if said == "used":
+            return entry | {"used": entry["used"] + 1, "last_used": now}
+        return {**entry, **doubting(said, note, now)}
+
+    entry = report(ctx, store, memory, change)
+    # A new view gives the memory the mark that it has just gained.
     with View(ctx, trust_cache=True) as view:
-        return {"outcome": "recorded", "verdict": verdict, "memory": view.data(memory), "use": described(entry)}
+        return {"outcome": "recorded", "verdict": said, "memory": view.data(memory), "use": _use_data(entry)}
 
 
-def reported_use(ctx: Context) -> dict[str, Any]:
-    """The active memories of which anything was reported: the doubted ones, then the most used."""
+def _verdict_named(text: str) -> FeedbackVerdict:
+    word = text.strip().lower()
+    for verdict in use.VERDICTS:
+        if verdict == word:
+            return verdict
+    raise UsageError(f"Feedback is used, wrong or stale, not {shorten(word, 40)!r}.")
+
+
+def reported_use(ctx: Context) -> ReportedUse:
+    """Lists the active memories of which anything was reported: first the doubted ones, then the most used."""
+    reported: list[ReportedMemory] = []
     with View(ctx) as view:
-        reported = (m for c in view.catalogs for id in use.use_of(c.store).entries for m in c.with_id(id))
-        rows = [(m, view.overlay.doubts.reports(claim_of(m))) for m in reported if view.is_current(m)]
-        rows.sort(key=lambda row: (not row[1]["doubt"], -row[1]["used"], row[0].id))
-        return {"memories": [view.data(m) | {"use": described(e)} for m, e in rows if e["used"] or e["doubt"]]}
+        for memory in _active_with_entry(view):
+            entry = view.overlay.doubts.reports(claim_of(memory))
+            if entry["used"] or entry["doubt"]:
+                reported.append({**view.data(memory), "use": _use_data(entry)})
+    reported.sort(key=lambda memory: (not memory["use"]["doubt"], -memory["use"]["used"], memory["id"]))
+    return {"memories": reported}
 
 
-def report(ctx: Context, store: Store, memory: Memory, change: Callable[[LedgerEntry], LedgerEntry]) -> LedgerEntry:
-    claim, ledger = claim_of(memory), use.use_of(store)
+def _active_with_entry(view: View) -> list[Memory]:
+    memories = []
+    for catalog in view.catalogs:
+        for id in use.use_of(catalog.store).entries:
+            memories += catalog.with_id(id)
+    return [memory for memory in memories if view.is_current(memory)]
 
-    def changed(entry: LedgerEntry) -> LedgerEntry:
-        entry = use.current(entry, claim)
-        return entry | change(entry)
 
-    ledger.update({memory.id: changed}, ctx.settings["store.lock_wait"])
+def report(ctx: Context, store: Store, memory: Memory, change: Callable[[UseEntry], UseEntry]) -> UseEntry:
+    """Changes a memory's entry in the ledger of use, and returns the new entry."""
+    claim = claim_of(memory)
+    ledger = use.use_of(store)
+    ledger.update({memory.id: lambda entry: change(use.current(entry, claim))}, ctx.settings["store.lock_wait"])
     return ledger[memory.id]
 
 
-def doubting(doubt: str, note: str, now: str) -> LedgerEntry:
-    return {"doubt": doubt, "note": shorten(one_line(redact(without_surrogates(note))[0]), 300), "doubted": now}
+def doubting(doubt: Doubt, note: str, now: str) -> DoubtFields:
+    """Returns the part of a ledger entry that records a doubt. Three empty strings clear it."""
+    note, _ = redact(without_surrogates(note))
+    return {"doubt": doubt, "note": shorten(one_line(note), _LONGEST_NOTE), "doubted": now}
 
 
-def described(entry: LedgerEntry) -> dict[str, Any]:
-    return {"used": entry["used"]} | {key: entry[key] or None for key in ("last_used", "doubt", "note", "doubted")}
+def _use_data(entry: UseEntry) -> UseData:
+    return {
+        "used": entry["used"],
+        "last_used": entry["last_used"] or None,
+        "doubt": entry["doubt"] or None,
+        "note": entry["note"] or None,
+        "doubted": entry["doubted"] or None,
+    }

@@ -112,7 +112,7 @@ def test_what_a_parent_imported_reaches_that_agent_in_the_child(box):
 def test_foldcrumbs_is_imported_by_name_and_then_seen_once(box, native):
     assert box.json("import", "--from", "foldcrumbs")["items"] == []
     shutil.rmtree(native)
-    shutil.copytree(CHECKOUT / "tests" / "importers" / "fixtures" / "foldcrumbs", native)
+    shutil.copytree(CHECKOUT / "tests" / "importing" / "fixtures" / "foldcrumbs", native)
     put(box.project / "CLAUDE.md", "Not part of that store.")
     items = box.json("import", "--from", "foldcrumbs", "--apply")["items"]
     statuses = {item["title"]: item["status"] for item in items}

@@ -1,34 +1,41 @@
-"""config"""
+"""Declares the command `config` and its subcommands."""
 
 from __future__ import annotations
-
-from typing import Any
 
 from crumbs.base.context import Context
 from crumbs.cli.command import Command, Operand
 from crumbs.cli.terminal import dim
-from crumbs.core.config import get_setting, list_settings, set_setting
+from crumbs.core.config import SettingData, SettingList, get_setting, list_settings, set_setting
 
 _KEY = Operand("key", "A setting, such as context.budget.")
 
 
 def spelled(value: object) -> str:
+    """Returns a setting's value as a user would type it."""
     if isinstance(value, tuple | list):
         return ",".join(value)
-    return str(value).lower() if isinstance(value, bool) else str(value)
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    return str(value)
 
 
-def _show_all(data: dict[str, Any], ctx: Context) -> str:
+def _show_all(result: SettingList, ctx: Context) -> str:
     lines = []
-    for setting in data["settings"]:
-        source = "" if setting["source"] == "default" else f"  (from {setting['source']})"
-        lines += [f"{setting['key']} = {spelled(setting['value'])}{source}", f"    {dim(setting['help'])}"]
+    for setting in result["settings"]:
+        line = f"{setting['key']} = {spelled(setting['value'])}"
+        if setting["source"] != "default":
+            line += f"  (from {setting['source']})"
+        lines.append(line)
+        lines.append(f"    {dim(setting['help'])}")
     return "\n".join(lines)
 
 
-def _show_changed(data: dict[str, Any], ctx: Context) -> str:
-    is_overridden = data["source"] not in ("default", ctx.settings.path)
-    return f"{data['key']} = {spelled(data['value'])}" + f", because {data['source']} is set" * is_overridden
+def _show_changed(setting: SettingData, ctx: Context) -> str:
+    line = f"{setting['key']} = {spelled(setting['value'])}"
+    is_from_variable = setting["source"] not in ("default", ctx.settings.path)
+    if is_from_variable:
+        line += f", because {setting['source']} is set"
+    return line
 
 
 COMMANDS = (
@@ -45,7 +52,7 @@ COMMANDS = (
         "config get",
         "Print one setting.",
         get_setting,
-        lambda data, ctx: spelled(data["value"]),
+        lambda setting, ctx: spelled(setting["value"]),
         [_KEY],
         examples=["crumbs config get context.budget"],
     ),
@@ -54,7 +61,7 @@ COMMANDS = (
         "Change a setting.",
         set_setting,
         _show_changed,
-        [_KEY, Operand("value", "Its new value; a list has commas.")],
+        [_KEY, Operand("value", "Its new value. Put commas between the items of a list.")],
         examples=["crumbs config set context.budget 6000"],
     ),
     Command(

@@ -1,9 +1,8 @@
-"""consent and taste"""
+"""Declares the commands `consent` and `taste`."""
 
 from __future__ import annotations
 
 import textwrap
-from typing import Any
 
 from crumbs.base.context import Context
 from crumbs.base.errors import CrumbsError
@@ -12,46 +11,59 @@ from crumbs.cli.command import Command, Operand, Option
 from crumbs.cli.options import CONFIRMED, REF
 from crumbs.skills.file import export_text
 from crumbs.skills.taste import taste
-from crumbs.trust import consent
-from crumbs.trust import wording as trust
+from crumbs.trust import consent, wording
+from crumbs.trust.results import ConsentResult
 
 _REFS = "Ids, file names or exact titles."
 _WHICH = "Was that [1] an exception, or is the instruction [2] too broad, [3] outdated or [4] badly worded?"
-_FOLLOW_UP = {
-    "too-broad": ("applies_to", "Which kind of task does it hold for?"),
-    "badly-worded": ("text", "Its new text:"),
-}
 
 
-def _override(ctx: Context, ref: str, **values: Any) -> dict[str, Any]:
+def _override(
+    ctx: Context,
+    ref: str,
+    because: str = "",
+    text: str | None = None,
+    applies_to: str | None = None,
+    confirmed: bool = False,
+) -> ConsentResult:
+    """At a terminal, it first asks for what the flags leave out."""
     if terminal.can_ask() and ctx.user_present:
         memory = consent.instruction(ctx, ref)
-        if not values.keys() & {"text", "applies_to"} and values.get("because", "too-broad") in _FOLLOW_UP:
+        has_correction = text is not None or applies_to is not None
+        if not has_correction and because in ("", "too-broad", "badly-worded"):
             terminal.note(f"{memory['id']} says:\n\n{textwrap.indent(memory['body'], '  ')}\n")
-        values["because"] = values.get("because") or _reason()
-        if values["because"] in _FOLLOW_UP and not values.keys() & {"text", "applies_to"}:
-            key, question = _FOLLOW_UP[values["because"]]
-            values[key] = _answer(question)
-    return consent.override(ctx, ref, **values)
+        if not because:
+            because = _ask_for_reason()
+        if not has_correction and because == "too-broad":
+            applies_to = _ask("Which kind of task does it hold for?")
+        if not has_correction and because == "badly-worded":
+            text = _ask("Its new text:")
+    return consent.override(
+        ctx, ref, because=because, text=text or "", applies_to=applies_to or "", confirmed=confirmed
+    )
 
 
-def _reason() -> str:
-    """By its number, or a word of its name."""
+def _ask_for_reason() -> str:
+    """Asks until the answer names exactly one reason, by its number or by a word of its name."""
     while True:
-        words = set(_answer(_WHICH).lower().replace("-", " ").split())
-        named = [reason for n, reason in enumerate(consent.REASONS, 1) if words & {str(n), *reason.split("-")}]
+        words = _ask(_WHICH).lower().replace("-", " ").split()
+        named = []
+        for number, reason in enumerate(consent.REASONS, 1):
+            if str(number) in words or any(word in words for word in reason.split("-")):
+                named.append(reason)
         if len(named) == 1:
             return named[0]
 
 
-def _answer(question: str) -> str:
-    if not (answer := terminal.ask(question)):
+def _ask(question: str) -> str:
+    answer = terminal.ask(question)
+    if not answer:
         raise CrumbsError("There was no answer, so nothing has changed.")
     return answer
 
 
-def _answered(data: dict[str, Any], ctx: Context) -> str:
-    return trust.answers(data, ctx.clock())
+def _show_answers(result: ConsentResult, ctx: Context) -> str:
+    return wording.answers(result, ctx.clock())
 
 
 COMMANDS = (
@@ -59,7 +71,7 @@ COMMANDS = (
         "consent",
         "List the global rules and preferences that are due for your confirmation.",
         consent.listing,
-        lambda data, ctx: trust.instructions(data, ctx.clock()),
+        lambda result, ctx: wording.instructions(result, ctx.clock()),
         [Option("--all", "List every one, with its level and when you are next asked.")],
         details="What you typed yourself is never asked about. A rule that an agent proposed or an import brought is "
         "asked about less and less often. `crumbs edit` sets --risk, --policy and --unattended.",
@@ -67,12 +79,12 @@ COMMANDS = (
     ),
     Command(
         "consent confirm",
-        "Say that an instruction still holds. It climbs one step.",
+        "Say that an instruction still holds. Its level rises, so you are asked less often.",
         consent.confirm,
-        _answered,
+        _show_answers,
         [
             Operand("refs", _REFS, takes="list", optional=True, name="REF"),
-            Option("--all", "All that are due, or with --always all, except the sensitive ones."),
+            Option("--all", "All that are due, or with --always every one. It skips sensitive ones."),
             Option("--always", "Never ask about it again."),
             CONFIRMED,
         ],
@@ -80,9 +92,9 @@ COMMANDS = (
     ),
     Command(
         "consent reject",
-        "Say that it does not. Its level is halved.",
+        "Say that an instruction no longer holds. Its level is halved.",
         consent.reject,
-        _answered,
+        _show_answers,
         [Operand("refs", _REFS, takes="list", name="REF"), CONFIRMED],
         examples=["crumbs consent reject k3f9a2"],
     ),
@@ -90,10 +102,12 @@ COMMANDS = (
         "consent override",
         "Say that you went against an instruction, and why. Its level is halved.",
         _override,
-        _answered,
+        _show_answers,
         [
             REF,
-            Option("--because", "Which it was; a terminal asks.", "REASON", choices=consent.REASONS),
+            Option(
+                "--because", "Why you went against it. At a terminal, you are asked.", "REASON", choices=consent.REASONS
+            ),
             Option("--applies-to", "If it is too broad: the kind of task that it does hold for.", "KIND"),
             Option("--text", "If it is too broad or badly worded: the better text.", "TEXT"),
             CONFIRMED,
@@ -105,7 +119,7 @@ COMMANDS = (
         "taste",
         "Render the preferences that hold here as a skill file.",
         taste,
-        lambda data, ctx: export_text(data),
+        lambda result, ctx: export_text(result),
         [
             Option("--write", "Write it where the installed hosts look for skills."),
             Option("--out", "Write it to this Markdown file, or into this folder of skills.", "PATH"),
@@ -115,6 +129,6 @@ COMMANDS = (
         details="Without a flag it is printed. A file for all projects holds the global preferences alone. A file "
         "that you wrote or edited is never overwritten.",
         examples=["crumbs taste", "crumbs taste --agent claude"],
-        failed=lambda data: not data["ok"],
+        failed=lambda result: not result["ok"],
     ),
 )

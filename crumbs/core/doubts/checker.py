@@ -1,4 +1,4 @@
-"""Checks citations against a checkout. A verdict is kept for as long as the file that it rests on is unchanged."""
+"""Checks citations against a checkout. A verdict is cached for as long as the files that it rests on are unchanged."""
 
 from __future__ import annotations
 
@@ -11,92 +11,127 @@ from crumbs.store.scan import may_change_unseen, stamp_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Literal
+
     from crumbs.base.context import Context
     from crumbs.core.doubts.renames import Renames
 
-    # "holding", "moved", "changed" or "gone", and the file and lines where the text is, or would be.
-    Verdict = tuple[str, str, str]
+    # These are plain tuples, because the cache stores them as they are.
+    CitationState = Literal["holding", "moved", "changed", "gone"]
+    # The state, and the file and the lines where the text is, or would be.
+    Verdict = tuple[CitationState, str, str]
+    # A citation's file, lines and fingerprint.
+    _Key = tuple[str, str, str]
+    # A stamp of each file that must change before a verdict can.
+    _Stamps = tuple[int, ...]
 
 STALE = ("changed", "gone")
-_MOST_KEPT = 400
+_MOST_CACHED = 400
 _SECONDS_TO_FOLLOW = 0.5
+# These stand in for a file's stamp.
+_MISSING = 0
+_TOO_NEW_TO_TELL = -1
 
 
 class Checker:
-    """A `thorough` one trusts no earlier verdict, and takes as long as it needs to follow a file that is gone."""
+    """Checks citations in the checkout at `top`.
+
+    A `thorough` one trusts no cached verdict, and takes as long as it needs to follow a file that is gone.
+    """
 
     def __init__(self, ctx: Context, top: str, *, thorough: bool = False) -> None:
-        self._ctx, self.top, self._thorough = ctx, top, thorough
-        self._path = ctx.state("cache", "citations", digest(top).hex())
-        self._kept: dict[tuple[str, ...], tuple[tuple[int, ...], Verdict]] = files.load_state(self._path) or {}
+        self.top = top
+        self._ctx = ctx
+        self._thorough = thorough
+        self._cache_path = ctx.state("cache", "citations", digest(top).hex())
+        self._cache: dict[_Key, tuple[_Stamps, Verdict]] = files.load_state(self._cache_path) or {}
+        self._is_cache_changed = False
         self._renames: Renames | None = None
-        self._has_news, self._index = False, ""
+        self._git_index = ""
 
-    @property
-    def renames(self) -> Renames:
+    def check(self, cite: dict[str, str]) -> Verdict:
+        file = cite.get("file", "")
+        key = (file, cite.get("lines", ""), cite.get("fingerprint", ""))
+        if key in self._cache and not self._thorough:
+            stamps, verdict = self._cache[key]
+            if stamps == self._stamps(file, verdict):
+                return verdict
+
+        stamp_before = self._stamp(file)
+        is_missing = stamp_before == _MISSING
+        is_out_of_time = self._renames is not None and self._renames.is_late()
+        verdict = self._check_afresh(cite)
+        stamps = self._stamps(file, verdict)
+
+        # If there was no time left to look for a missing file, it is looked for the next time.
+        was_not_sought = is_missing and is_out_of_time and verdict[0] == "gone"
+        may_have_changed = stamps[0] != stamp_before or _TOO_NEW_TO_TELL in stamps
+        # A thorough check of thousands must not push out the few verdicts that the hooks keep needing.
+        is_worth_caching = not self._thorough or key in self._cache or is_missing
+        if is_worth_caching and not was_not_sought and not may_have_changed:
+            self._cache.pop(key, None)  # This moves it to the end, among the newest.
+            self._cache[key] = (stamps, verdict)
+            self._is_cache_changed = True
+        return verdict
+
+    def save(self) -> None:
+        """Writes the newest verdicts to the cache."""
+        if self._is_cache_changed:
+            newest = list(self._cache.items())[-_MOST_CACHED:]
+            files.save_state(self._cache_path, dict(newest))
+            self._is_cache_changed = False
+
+    def _check_afresh(self, cite: dict[str, str]) -> Verdict:
+        from crumbs.core.doubts.fingerprints import locate, read_lines
+
+        cited_file = cite.get("file", "")
+        cited_lines = cite.get("lines", "")
+        file = cited_file
+        lines = read_lines(self.top, file)
+        if lines is None and file:
+            file = self._successor(cite)
+            if file:
+                lines = read_lines(self.top, file)
+        if lines is None:
+            return "gone", cited_file, cited_lines
+
+        found_lines = locate(cite, lines)
+        if found_lines is None:
+            return "changed", file, cited_lines
+        if file == cited_file and found_lines == cited_lines:
+            return "holding", file, found_lines
+        return "moved", file, found_lines
+
+    def _successor(self, cite: dict[str, str]) -> str:
         if not self._renames:
             from crumbs.core.doubts.renames import Renames
 
             seconds = float("inf") if self._thorough else min(_SECONDS_TO_FOLLOW, self._ctx.seconds_left() / 2)
             self._renames = Renames(self._ctx.env, self.top, time.monotonic() + seconds)
-        return self._renames
+        return self._renames.successor(cite)
 
-    def check(self, cite: dict[str, str]) -> Verdict:
-        key = (cite.get("file", ""), cite.get("lines", ""), cite.get("fingerprint", ""))
-        witness, verdict = self._kept.get(key, ((), ("", key[0], "")))
-        if witness and not self._thorough and witness == self._witness(key[0], verdict):
-            return verdict
-        before = self._stamp(key[0])
-        # A file that there was no time left to look for is looked for the next time.
-        is_unsought = not before and self._renames is not None and self._renames.is_late()
-        verdict = self._look(cite)
-        witness = self._witness(key[0], verdict)
-        # A thorough check of thousands must not push out the few verdicts that the hooks keep needing.
-        is_worth_keeping = not self._thorough or key in self._kept or not before
-        if (
-            is_worth_keeping
-            and not (is_unsought and verdict[0] == "gone")
-            and witness[0] == before
-            and -1 not in witness
-        ):
-            self._kept.pop(key, None)
-            self._kept[key], self._has_news = (witness, verdict), True
-        return verdict
+    def _stamps(self, cited_file: str, verdict: Verdict) -> _Stamps:
+        """Returns the stamps of the files that the verdict rests on. The cited file's comes first."""
+        state, file, _ = verdict
+        if state == "gone":
+            # It may turn up again in its folder, or with git's next step.
+            paths = [cited_file, os.path.dirname(cited_file), self._git_index_path()]
+            return tuple(self._stamp(path) for path in paths)
+        if file == cited_file:
+            return (self._stamp(file),)
+        return self._stamp(cited_file), self._stamp(file)
 
-    def save(self) -> None:
-        if self._has_news:
-            files.save_state(self._path, dict(list(self._kept.items())[-_MOST_KEPT:]))
-            self._has_news = False
-
-    def _look(self, cite: dict[str, str]) -> Verdict:
-        from crumbs.core.doubts.fingerprints import locate, read_lines
-
-        file, cited_lines = cite.get("file", ""), cite.get("lines", "")
-        lines = read_lines(self.top, file)
-        if lines is None and file and (successor := self.renames.successor(cite)):
-            file, lines = successor, read_lines(self.top, successor)
-        if lines is None:
-            return "gone", cite.get("file", ""), cited_lines
-        found = locate(cite, lines)
-        if found is None:
-            return "changed", file, cited_lines
-        return "holding" if (file, found) == (cite["file"], cited_lines) else "moved", file, found
-
-    def _witness(self, file: str, verdict: Verdict) -> tuple[int, ...]:
-        """What must change before the verdict can. A file that is gone may turn up with git's next step."""
-        if verdict[0] != "gone":
-            return (self._stamp(file),) if verdict[1] == file else (self._stamp(file), self._stamp(verdict[1]))
-        if not self._index:
+    def _git_index_path(self) -> str:
+        if not self._git_index:
             from crumbs.base.git import find_repository
 
             repository = find_repository(self.top)
-            self._index = os.path.join(repository.git_dir, "index") if repository else "."
-        return self._stamp(file), self._stamp(os.path.dirname(file)), self._stamp(self._index)
+            self._git_index = os.path.join(repository.git_dir, "index") if repository else "."
+        return self._git_index
 
     def _stamp(self, file: str) -> int:
-        """0 for no file, and -1 for one that is too new to tell."""
         try:
             status = os.stat(os.path.join(self.top, file))
         except (OSError, ValueError):
-            return 0
-        return -1 if may_change_unseen(status) else stamp_of(status)
+            return _MISSING
+        return _TOO_NEW_TO_TELL if may_change_unseen(status) else stamp_of(status)

@@ -1,4 +1,4 @@
-"""Fingerprints of cited text, and finding that text again. Encoding and line ends make no difference."""
+"""Fingerprints cited text, and finds that text again. A file's encoding and line ends make no difference."""
 
 from __future__ import annotations
 
@@ -8,77 +8,111 @@ from crumbs.base.digest import digest
 from crumbs.base.text import decode, unix_lines
 
 LARGEST_FILE = 16 * 1024 * 1024
+_MOST_DIGITS = 9
+# Where all lines are equally long, every place has the right length. A search hashes at most this many characters,
+# and each hash counts for some more than its text has.
+_MOST_HASHED = 4 * LARGEST_FILE
+_COST_OF_A_HASH = 500
 
 
 def read_lines(top: str, file: str) -> list[str] | None:
-    """None unless it is a regular file inside the checkout: a team's citation may name anything."""
+    """Returns None for anything but a regular file inside the checkout, since a team's citation may name anything."""
     try:
         path = os.path.realpath(os.path.join(top, file))
         is_inside = path.replace(os.sep, "/").startswith(top.rstrip("/") + "/")
-        if not (is_inside and os.path.isfile(path) and os.path.getsize(path) <= LARGEST_FILE):
+        if not is_inside or not os.path.isfile(path) or os.path.getsize(path) > LARGEST_FILE:
             return None
         with open(path, "rb", buffering=0) as opened:
-            return unix_lines(decode(opened.read())).removesuffix("\n").split("\n")
+            text = unix_lines(decode(opened.read()))
+        return text.removesuffix("\n").split("\n")
     except (OSError, ValueError):
         return None
 
 
 def span_of(text: str) -> tuple[int, int] | None:
-    """Reads `10-24` or `10`."""
+    """Returns the first and the last line number of `10-24` or `10`."""
     numbers = text.split("-")
-    if len(numbers) <= 2 and all(n.isascii() and n.isdigit() and len(n) < 10 for n in numbers):
-        return int(numbers[0]), int(numbers[-1])
-    return None
+    if len(numbers) > 2:
+        return None
+    for number in numbers:
+        if not (number.isascii() and number.isdigit() and len(number) <= _MOST_DIGITS):
+            return None
+    return int(numbers[0]), int(numbers[-1])
 
 
 def anchor(file: str, lines: list[str], span: tuple[int, int] | None) -> dict[str, str]:
-    """A citation. `copies` counts the places that say the same, so that none of them passes for this one moved."""
+    """Returns a citation of these lines, or of the whole file.
+
+    If other places in the file have the same text, `copies` counts them all, so that none is later taken for the
+    cited one having moved.
+    """
     if not span:
         return {"file": file, "fingerprint": fingerprint(lines)}
-    cite = {"file": file, "lines": f"{span[0]}-{span[1]}", "fingerprint": fingerprint(lines[span[0] - 1 : span[1]])}
-    copies = len(_starts(lines, span[1] - span[0] + 1, cite["fingerprint"]))
-    return cite | ({"copies": str(copies)} if copies > 1 else {})
+    first, last = span
+    cite = {"file": file, "lines": f"{first}-{last}", "fingerprint": fingerprint(lines[first - 1 : last])}
+    copies = len(_matching_starts(lines, last - first + 1, cite["fingerprint"]))
+    if copies > 1:
+        cite["copies"] = str(copies)
+    return cite
 
 
 def fingerprint(lines: list[str]) -> str:
-    """It ends with the text's length, so that a search hashes only the few places that have it."""
+    """Returns the text's digest and length. With the length, a search hashes only the few places that have it."""
     text = "\n".join(lines)
     return f"{digest(text).hex()}-{len(text)}"
 
 
 def length_of(cite: dict[str, str]) -> int:
-    return _length(cite.get("fingerprint", ""))
+    """Returns the length of the cited text, or -1 if the citation does not say."""
+    return _length_in(cite.get("fingerprint", ""))
 
 
 def locate(cite: dict[str, str], lines: list[str]) -> str | None:
-    """The lines at which the cited text now stands, which are empty for a whole file; None if it is not there."""
-    wanted, span = cite.get("fingerprint", ""), span_of(cite.get("lines", ""))
-    if not wanted:  # Written by hand: only the file is claimed.
+    """Returns the line numbers at which the cited text now stands, "" for a whole file, or None if it is not there."""
+    wanted = cite.get("fingerprint", "")
+    if not wanted:  # It was written by hand, and only claims that the file exists.
         return cite.get("lines", "")
+    span = span_of(cite.get("lines", ""))
     if not span:
         return "" if fingerprint(lines) == wanted else None
-    if fingerprint(lines[span[0] - 1 : span[1]]) == wanted:
+    first, last = span
+    if fingerprint(lines[first - 1 : last]) == wanted:
         return cite["lines"]
-    starts = _starts(lines, span[1] - span[0] + 1, wanted)
-    if len(starts) < max(1, (span_of(cite.get("copies", "")) or (1, 1))[0]):
+
+    starts = _matching_starts(lines, last - first + 1, wanted)
+    copies = _number_in(cite.get("copies", ""), default=1)
+    if not starts or len(starts) < copies:
         return None
-    first = min(starts, key=lambda start: abs(start - span[0]))
-    return f"{first}-{first + span[1] - span[0]}"
+    nearest = min(starts, key=lambda start: abs(start - first))
+    return f"{nearest}-{nearest + last - first}"
 
 
-def _length(fingerprint: str) -> int:
-    return (span_of(fingerprint.partition("-")[2]) or (-1, -1))[0]
+def _length_in(fingerprint: str) -> int:
+    return _number_in(fingerprint.partition("-")[2], default=-1)
 
 
-def _starts(lines: list[str], height: int, wanted: str) -> list[int]:
+def _number_in(text: str, *, default: int) -> int:
+    span = span_of(text)
+    return span[0] if span else default
+
+
+def _matching_starts(lines: list[str], height: int, wanted: str) -> list[int]:
+    """Returns the number of the first line of each run of `height` lines that has the wanted fingerprint."""
     if not 0 < height <= len(lines):
         return []
-    sizes, size, starts = list(map(len, lines)), _length(wanted) - height + 1, []
-    window, effort = sum(sizes[: height - 1]), 0
+    sizes = list(map(len, lines))
+    wanted_size = _length_in(wanted) - (height - 1)  # The line breaks are not counted.
+    starts = []
+    hashed = 0
+    # The window slides down the file, and holds the size of the lines from `start` on.
+    window = sum(sizes[: height - 1])
     for start, (leaving, entering) in enumerate(zip(sizes, sizes[height - 1 :], strict=False)):
         window += entering
-        # Where all lines are equally long, every place has the length. The effort stays bounded.
-        if window == size and (effort := effort + size + 500) < 4 * LARGEST_FILE:
-            starts += [start + 1] * (fingerprint(lines[start : start + height]) == wanted)
+        if window == wanted_size:
+            hashed += wanted_size + _COST_OF_A_HASH
+            if hashed >= _MOST_HASHED:
+                break
+            if fingerprint(lines[start : start + height]) == wanted:
+                starts.append(start + 1)
         window -= leaving
     return starts

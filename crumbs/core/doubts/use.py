@@ -1,4 +1,4 @@
-"""What users and agents have reported of a store's memories. Being retrieved is not being used."""
+"""Keeps what users and agents have reported of a store's memories. Being retrieved does not count as being used."""
 
 from __future__ import annotations
 
@@ -6,34 +6,55 @@ from crumbs.core.doubts.ledger import MemoryLedger
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from crumbs.core.doubts.ledger import LedgerEntry
+    from typing import Literal, TypedDict
+
     from crumbs.model.claim import Claim
     from crumbs.store.layout import Store
 
-VERDICTS = ("used", "wrong", "stale")
-# `doubt` is "wrong", "stale" or "failed", said of the text with that `wording`. `passed` is when its check last did.
-_BLANK = {"used": 0, "last_used": "", "doubt": "", "note": "", "doubted": "", "wording": "", "passed": ""}
+    FeedbackVerdict = Literal["used", "wrong", "stale"]
+    Doubt = Literal["", "wrong", "stale", "failed"]  # "failed" means that the memory's own check failed.
+
+    class UseEntry(TypedDict):
+        used: int  # How often it was reported as used.
+        last_used: str
+        doubt: Doubt
+        note: str  # What was said with the doubt.
+        doubted: str  # When that was.
+        wording: str  # A digest of the text that the doubt and `passed` are about.
+        passed: str  # When its check last passed.
+
+
+VERDICTS: tuple[FeedbackVerdict, ...] = ("used", "wrong", "stale")
+_BLANK: UseEntry = {"used": 0, "last_used": "", "doubt": "", "note": "", "doubted": "", "wording": "", "passed": ""}
 _PENALTIES = {"wrong": -2.0, "stale": -1.0, "failed": -1.0}
 
 
-def use_of(store: Store) -> MemoryLedger:
+def use_of(store: Store) -> MemoryLedger[UseEntry]:
     return MemoryLedger(store.use_path, _BLANK)
 
 
 def last_used(store: Store) -> dict[str, str]:
-    """When each memory was last reported as used, or passed its check."""
+    """Returns, by id, when each memory was last reported as used or passed its check."""
     ledger = use_of(store)
-    return {id: time for id in ledger.entries if (time := max(ledger[id]["last_used"], ledger[id]["passed"]))}
+    times = {}
+    for id in ledger.entries:
+        entry = ledger[id]
+        time = max(entry["last_used"], entry["passed"])
+        if time:
+            times[id] = time
+    return times
 
 
-def current(entry: LedgerEntry, claim: Claim) -> LedgerEntry:
-    """Without what was said of an earlier text."""
+def current(entry: UseEntry, claim: Claim) -> UseEntry:
+    """Returns the entry without what was reported of an earlier text of the memory."""
     if entry["wording"] == claim.wording:
         return entry
     return entry | {"doubt": "", "note": "", "doubted": "", "passed": "", "wording": claim.wording}
 
 
-def worth(entry: LedgerEntry) -> float:
-    """For ranking. Use approaches 1, so that repeating it never outweighs a better match or a doubt."""
-    used: int = max(0, entry["used"])
-    return _PENALTIES.get(entry["doubt"], used / (used + 1))
+def worth(entry: UseEntry) -> float:
+    """Returns what the reports add to a memory's rank. Use stays below 1, so it never outweighs a match or a doubt."""
+    if entry["doubt"] in _PENALTIES:
+        return _PENALTIES[entry["doubt"]]
+    used = max(0, entry["used"])
+    return used / (used + 1)
