@@ -1,4 +1,4 @@
-"""A remote's URL, which may hold credentials that must never be shown."""
+"""Checks a remote's URL, and keeps the credentials that it may hold out of everything that is shown."""
 
 from __future__ import annotations
 
@@ -8,35 +8,50 @@ from crumbs.base.context import Context
 from crumbs.base.errors import UsageError
 from crumbs.base.redact import redact
 
-_USER = re.compile(r"(?i)^([a-z][a-z0-9+.-]*://)(.*)@")
-_SCP_PASSWORD = re.compile(r"^([^/:@]*):([^/]*)@")
+_URL_LOGIN = re.compile(r"(?i)^(?P<scheme>[a-z][a-z0-9+.-]*://)(?P<login>.*)@")
+_SCP_LOGIN = re.compile(r"^(?P<user>[^/:@]*):(?P<password>[^/]*)@")
 
 
-def checked(ctx: Context, url: str) -> str:
-    """The URL to keep. A folder becomes absolute, since sync also runs from other folders."""
+def validate(ctx: Context, url: str) -> str:
+    """Returns the URL to save. A folder becomes absolute, since sync also runs from other folders."""
     url = url.strip()
     if not url or url.startswith("-") or not url.isprintable():
         raise UsageError("--remote takes a git URL or the folder of a bare repository, such as git@host:me/memory.git.")
-    is_address = url.find(":") > 1 and "/" not in url.partition(":")[0]
-    return url if is_address else ctx.absolute(url)
+    start, colon, _ = url.partition(":")
+    # A single letter before the colon is a Windows drive.
+    if colon and len(start) > 1 and "/" not in start:
+        return url
+    return ctx.absolute(url)
 
 
 def shown(url: str) -> str:
-    """Over HTTP the user name is often the token itself, so only SSH keeps one."""
+    """Returns the URL without credentials. Over HTTP the user name is often the token, so only SSH keeps the name."""
     if "://" not in url:
-        return _SCP_PASSWORD.sub(r"\1@", url)
-    if found := _USER.match(url):
-        user = found[2].partition(":")[0] + "@" if "ssh" in found[1].lower() else ""
-        url = found[1] + user + url[found.end() :]
+        return _SCP_LOGIN.sub(r"\g<user>@", url)
+    if found := _URL_LOGIN.match(url):
+        user = ""
+        if "ssh" in found["scheme"].lower():
+            user = found["login"].partition(":")[0] + "@"
+        url = found["scheme"] + user + url[found.end() :]
     return url.partition("?")[0]
 
 
 def without_credentials(message: str, url: str) -> str:
-    """Git and SSH repeat a URL in their messages, whole or in parts."""
-    message = message.replace(url, shown(url))
-    found = _USER.match(url) if "://" in url else _SCP_PASSWORD.match(url)
-    parts = [url.partition("?")[2], *(found[2].split(":", 1) if found else ())]
-    for part in parts:
-        if part and part not in shown(url):
+    """Removes the URL's credentials from a message. Git and SSH repeat a URL in theirs, whole or in parts."""
+    public_url = shown(url)
+    message = message.replace(url, public_url)
+    for part in _private_parts(url):
+        if part and part not in public_url:
             message = message.replace(part, "…")
     return redact(message)[0]
+
+
+def _private_parts(url: str) -> list[str]:
+    """Returns the parts that may be credentials: the query, the user name and the password."""
+    parts = [url.partition("?")[2]]
+    if "://" in url:
+        if found := _URL_LOGIN.match(url):
+            parts += found["login"].split(":", 1)
+    elif found := _SCP_LOGIN.match(url):
+        parts += found["password"].split(":", 1)
+    return parts

@@ -1,4 +1,4 @@
-"""Asks for a sync in the background. Hooks call this, so it imports next to nothing."""
+"""Starts a sync in the background. Hooks call this, so it imports next to nothing."""
 
 from __future__ import annotations
 
@@ -12,44 +12,50 @@ from crumbs.base.locks import Busy
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
     from crumbs.base.context import Context
     from crumbs.model.event import Event
+    from crumbs.sync.results import SyncResult
 
 _RUN_SECONDS = 120
+_GRACE_SECONDS = 10
+_LOCK_WAIT_SECONDS = 5
 
 
 def request(ctx: Context, event: Event) -> None:
-    if event.subagent or ctx.env.get(NESTED_VARIABLE) or not os.path.exists(os.path.join(ctx.home, "sync.json")):
+    """Notes that a sync is wanted, and starts a detached process unless one is running."""
+    if event.subagent or ctx.env.get(NESTED_VARIABLE):
         return
-    files.touch(_wanted(ctx))
-    processes.Background(ctx, "autosync").start("sync", "--background")
+    has_remote = os.path.exists(os.path.join(ctx.home, "sync.json"))
+    if has_remote:
+        files.touch(_request_file(ctx))
+        processes.Background(ctx, "autosync").start("sync", "--background")
 
 
-def run_requested(ctx: Context) -> dict[str, Any]:
-    """The detached run. It ends within its time, whatever it is stuck in."""
+def run_requested(ctx: Context) -> SyncResult:
+    """Syncs in the detached process until no request is left. The process ends on time even if it is stuck."""
     from crumbs.sync.run import sync
 
     ctx = ctx.at(ctx.home)
-    ctx.door, ctx.user_present, ctx.deadline = "worker", False, time.monotonic() + _RUN_SECONDS
-    processes.exit_after(_RUN_SECONDS + 10)
-    result: dict[str, Any] = {"remotes": []}
+    ctx.door = "worker"
+    ctx.user_present = False
+    ctx.deadline = time.monotonic() + _RUN_SECONDS
+    processes.exit_after(_RUN_SECONDS + _GRACE_SECONDS)
+    result: SyncResult = {"remotes": []}
     runner = processes.Background(ctx, "autosync")
     while ctx.seconds_left():
         try:
-            with runner.lock(5):
+            with runner.lock(_LOCK_WAIT_SECONDS):
                 runner.note_running()
-                files.discard(_wanted(ctx))
+                files.discard(_request_file(ctx))
                 result = sync(ctx)
         except Busy:
             break
         except CrumbsError:
             pass  # Being offline is no failure of crumbs. Sync has left a note for `doctor`.
-        if not os.path.exists(_wanted(ctx)):
+        if not os.path.exists(_request_file(ctx)):
             break
     return result
 
 
-def _wanted(ctx: Context) -> str:
+def _request_file(ctx: Context) -> str:
     return ctx.state("sync", "wanted")

@@ -1,4 +1,4 @@
-"""One store's part in a sync: take in what the remote has, then say what to send."""
+"""Syncs one store: takes in what the remote has, then works out what to send."""
 
 from __future__ import annotations
 
@@ -6,200 +6,287 @@ import os
 import re
 from dataclasses import dataclass, field, replace
 from functools import cache
+from typing import NamedTuple
 
 from crumbs.base import fastjson
 from crumbs.base.context import Context
 from crumbs.base.errors import Unreachable
 from crumbs.store.change import Change
 from crumbs.store.layout import INDEX_FILE, read_identity
-from crumbs.sync.connections import PERSONAL
-from crumbs.sync.folder import RemoteFolder, read_local, tombstone
+from crumbs.sync.folder import Blobs, RemoteFolder, read_local, tombstone
 from crumbs.sync.layout import IMPORTED_FILE, PROJECT_FILE
 from crumbs.sync.ledger import SyncLedger, read_ledger, write_ledger
-from crumbs.sync.merge import Merge, Plan
-from crumbs.sync.pairing import Pair, joined
-from crumbs.sync.repository import Repository
+from crumbs.sync.merge import Merge, MergePlan
+from crumbs.sync.pairing import Pair, join_identities, project_identity
+from crumbs.sync.repository import Edits, Repository
+from crumbs.sync.results import RemoteKind, SyncConflict
 from crumbs.sync.rules import Rules
-from crumbs.sync.version import Version
+from crumbs.sync.version import Replacement, Version
 
 _ATTEMPTS = 5
+_IMPORTED_LINE = re.compile(rb"(?m)^(?P<id>[\w-]+) [0-9a-f-]+(?=\r?$)")
+_NOT_ALLOWED = "only plain Markdown files of up to 1 MB, in a store's folders, sync"
 
 
-def _lines_by_id(content: bytes | None) -> dict[bytes, bytes]:
-    return {line[1]: line[0] + b"\n" for line in re.finditer(rb"(?m)^([\w-]+) [0-9a-f-]+(?=\r?$)", content or b"")}
-
-
-class _Overtaken(Exception):
-    """Someone wrote a file between our reading and our replacing it."""
+class _ChangedMeanwhile(Exception):
+    """Someone wrote a file after sync had read it, and before sync could replace it."""
 
 
 @dataclass
 class Tally:
-    """`held` and `refused` give the reason for each path. `conflicts` are the proposals that were made."""
+    """What a sync has done so far. `held` and `refused` give the reason for each path."""
 
     sent: int = 0
     received: int = 0
-    conflicts: list[dict[str, str]] = field(default_factory=list)
+    conflicts: list[SyncConflict] = field(default_factory=list)
     held: dict[str, str] = field(default_factory=dict)
     refused: dict[str, str] = field(default_factory=dict)
 
 
-class Exchange:
-    """The store's lock is held to read it and to write it, and never while git runs."""
+class Outgoing(NamedTuple):
+    """The edits to make in the remote, and how many memories and handoffs they change."""
 
-    def __init__(self, ctx: Context, repository: Repository, tip: str, pair: Pair, kind: str, rules: Rules) -> None:
-        self._ctx, self._repository, self._tip, self._kind, self._rules = ctx, repository, tip, kind, rules
-        self._pair, self.store = pair, pair.store
+    edits: Edits
+    changed: int
+
+
+class _Base(NamedTuple):
+    """The commit that both sides come from, which is empty if there is none, and the files that they had in common."""
+
+    commit: str
+    blobs: Blobs
+
+
+class Exchange:
+    """One store's sync with the remote as it is at the commit `tip`.
+
+    The store's lock is held to read it and to write it, and never while git runs.
+    """
+
+    def __init__(
+        self, ctx: Context, repository: Repository, tip: str, pair: Pair, kind: RemoteKind, rules: Rules
+    ) -> None:
+        self._ctx = ctx
+        self._repository = repository
+        self._tip = tip
+        self._pair = pair
+        self._kind: RemoteKind = kind
+        self._rules = rules
+        self._store = pair.store
         self._remote = RemoteFolder(repository, tip, pair.folder)
         self._local: dict[str, Version] = {}
         self._ledger = SyncLedger()
-        self._imported: dict[str, bytes | None] = {}
+        self._imported_to_send: bytes | None = None
 
     def pull(self, tally: Tally) -> None:
-        if self._kind == PERSONAL:
-            self._join_imported()
-        if not (self._remote.blobs or self.store.exists()):
-            return None
+        """Merges the remote's changes into the store."""
+        if self._kind == "personal":
+            self._merge_import_ledgers()
+        if not self._remote.blobs and not self._store.exists():
+            return
         for file in self._remote.strays:
-            tally.refused[self._there(file)] = "only plain Markdown files of up to 1 MB, in a store's folders, sync"
-        with Change(self._ctx, self.store, "index") as change:
+            tally.refused[self._remote_path(file)] = _NOT_ALLOWED
+        with Change(self._ctx, self._store, "index") as change:
             change.look_at_memories()  # After edits by hand, the folders and the index catch up on this side too.
         for _ in range(_ATTEMPTS):
             try:
-                return self._pull(tally)
-            except _Overtaken:
+                self._try_pull(tally)
+            except _ChangedMeanwhile:
                 continue
-        raise Unreachable(f"{self.store.root} kept changing during the sync; try again.")
+            return
+        raise Unreachable(f"{self._store.root} kept changing during the sync; try again.")
 
-    def outgoing(self, tally: Tally) -> tuple[dict[str, bytes | None], int]:
-        """The edits to the remote, and the number of memories and handoffs in them."""
-        rules, remote = self._rules, self._remote
-        mine, theirs = rules.keyed(self._local, remote.versions(remote.blobs, self._local))
-        due = []
-        for key in sorted({*mine, *theirs}):
-            new, old = mine.get(key), theirs.get(key)
-            if rules.mark(new) in (rules.mark(old), self._ledger.apart.get(key)):
+    def outgoing(self, tally: Tally) -> Outgoing:
+        """Returns what to send. It is called after `pull`."""
+        edits, changed = self._as_edits(self._replacements_to_send(tally))
+        if not changed:
+            edits = {}
+        if self._imported_to_send is not None:
+            edits[IMPORTED_FILE] = self._imported_to_send
+        if self._pair.identity and (edits or self._remote.blobs):
+            edits[PROJECT_FILE] = fastjson.to_file(self._pair.identity)
+        return Outgoing({self._remote_path(file): content for file, content in edits.items()}, changed)
+
+    def note_sent(self, commit: str) -> None:
+        """Records the commit that is about to be pushed."""
+        with Change(self._ctx, self._store, "sync", keep_record=False) as change:
+            write_ledger(change, self._kind, replace(self._ledger, folder=self._pair.folder, sent=commit))
+
+    def _replacements_to_send(self, tally: Tally) -> list[Replacement]:
+        rules = self._rules
+        ours, theirs = rules.by_key(self._local, self._remote.versions(self._remote.blobs, self._local))
+        replacements = []
+        for key in sorted({*ours, *theirs}):
+            new = ours.get(key)
+            old = theirs.get(key)
+            if rules.fingerprint(new) in (rules.fingerprint(old), self._ledger.apart.get(key)):
                 continue
-            if new and (reason := rules.why_held(new)):
-                tally.held[self.store.path(new.file)] = reason
+            if new is None:
+                replacements.append(Replacement(old, None))
+            elif reason := rules.why_held(new):
+                tally.held[self._store.path(new.file)] = reason
             else:
-                due.append((old, new and rules.leaving(new, old)))
-        edits: dict[str, bytes | None] = {old.file: None for old, _ in due if old}
-        taken = {file.casefold() for file in remote.blobs if file not in edits}
-        number = 0
-        for old, new in due:
+                replacements.append(Replacement(old, rules.as_sent(new, old)))
+        return replacements
+
+    def _as_edits(self, replacements: list[Replacement]) -> Outgoing:
+        """Turns replacements into edits, by their paths inside the store. No two files get the same name."""
+        edits: Edits = {old.file: None for old, _ in replacements if old}
+        taken = {file.casefold() for file in self._remote.blobs if file not in edits}
+        changed = 0
+        for old, new in replacements:
             if new:
-                new = new.apart_from(taken)
+                new = new.with_free_name(taken)
                 taken.add(new.file.casefold())
                 edits[new.file] = new.content
             elif old and not old.is_handoff:
-                edits[tombstone(rules, old)] = b""
-            number += not (old and new and (old.file, old.content) == (new.file, new.content))
-        edits = (edits if number else {}) | self._imported
-        if self._pair.identity and (edits or remote.blobs):
-            edits[PROJECT_FILE] = fastjson.to_file(self._pair.identity)
-        return {self._there(file): content for file, content in edits.items()}, number
+                edits[tombstone(self._rules, old)] = b""
+            is_same_file = old and new and old.file == new.file and old.content == new.content
+            if not is_same_file:
+                changed += 1
+        return Outgoing(edits, changed)
 
-    def note_sent(self, commit: str) -> None:
-        with Change(self._ctx, self.store, "sync", keep_record=False) as change:
-            write_ledger(change, self._kind, replace(self._ledger, folder=self._pair.folder, sent=commit))
-
-    def _pull(self, tally: Tally) -> None:
-        rules, remote = self._rules, self._remote
-        self._read()
+    def _try_pull(self, tally: Tally) -> None:
+        rules = self._rules
+        remote = self._remote
+        self._read_store()
         theirs = remote.versions(remote.blobs, self._local)
-        if swaps := rules.settle(self._local, theirs):
-            self._apply(Plan(changes=list(swaps)), self._ledger, Tally())
-        since, base = self._base()
-        apart = self._ledger.apart if since else {}
-        merge = Merge(rules, apart, cache(lambda: remote.past(rules, since)))
-        plan = merge.plan(self._local, remote.versions(base, theirs), theirs)
-        tally.refused |= {self._there(file): reason for file, reason in plan.refused.items()}
-        is_in_step = bool(since) and base == remote.blobs and plan.apart == apart
-        if plan.changes or plan.proposals or (not is_in_step and (theirs or base or since)):
+        if replacements := rules.before_merge(self._local, theirs):
+            self._apply(MergePlan(changes=replacements), self._ledger, Tally())
+
+        base = self._find_base()
+        apart = self._ledger.apart if base.commit else {}
+        merge = Merge(rules, apart, cache(lambda: remote.history(rules, base.commit)))
+        plan = merge.plan(self._local, remote.versions(base.blobs, theirs), theirs)
+        for file, reason in plan.refused.items():
+            tally.refused[self._remote_path(file)] = reason
+
+        is_ledger_current = base.commit and base.blobs == remote.blobs and plan.apart == apart
+        has_synced_anything = theirs or base.blobs or base.commit
+        if plan.has_work or (has_synced_anything and not is_ledger_current):
             self._apply(plan, SyncLedger(self._pair.folder, self._tip, apart=plan.apart), tally)
         else:
-            self._ledger = SyncLedger(self._pair.folder, since, apart=plan.apart)
+            self._ledger = SyncLedger(self._pair.folder, base.commit, apart=plan.apart)
 
-    def _join_imported(self) -> None:
-        """What one machine imported and erased, another must not import again. The lines are only digests."""
-        theirs = _lines_by_id(self._repository.content(self._tip, self._there(IMPORTED_FILE)))
-        if not (theirs or os.path.exists(self.store.path(IMPORTED_FILE))):
-            return
-        with Change(self._ctx, self.store, "sync", keep_record=False) as change:
-            mine = _lines_by_id(change.read(IMPORTED_FILE))
-            if theirs.keys() - mine.keys():
-                change.put(IMPORTED_FILE, b"".join(sorted((theirs | mine).values())))
-            self._learn_identity(change)
-        if mine.keys() - theirs.keys():
-            self._imported = {IMPORTED_FILE: b"".join(sorted((theirs | mine).values()))}
+    def _merge_import_ledgers(self) -> None:
+        """Gives both sides every line of imported.txt, which holds only digests.
 
-    def _read(self) -> None:
-        with Change(self._ctx, self.store, "sync", keep_record=False) as change:
-            self._local, self._ledger = read_local(self.store), read_ledger(self.store, self._kind)
-            if self.store.exists():
-                self._learn_identity(change)
-
-    def _base(self) -> tuple[str, dict[str, str]]:
-        """The commit that both sides come from, and its files.
-
-        If the remote was emptied, rolled back or rewritten there is none, and what it lacks is no deletion.
+        That way, what one machine imported and erased is not imported again on another.
         """
-        ledger, remote = self._ledger, self._remote
-        commits = (ledger.sent, ledger.commit) if ledger.folder == self._pair.folder else ()
-        for commit in commits:
-            if self._repository.leads_to(commit, self._tip):
-                return commit, remote.blobs_at(commit)
-        still_there: dict[str, str] = {}
-        for commit in filter(self._repository.has, commits):
-            still_there |= remote.blobs_at(commit).items() & remote.blobs.items()
-        return "", still_there
+        theirs = _lines_by_id(self._repository.content(self._tip, self._remote_path(IMPORTED_FILE)))
+        if not theirs and not os.path.exists(self._store.path(IMPORTED_FILE)):
+            return
+        with Change(self._ctx, self._store, "sync", keep_record=False) as change:
+            ours = _lines_by_id(change.read(IMPORTED_FILE))
+            merged = b"".join(sorted((theirs | ours).values()))
+            if theirs.keys() - ours.keys():
+                change.put(IMPORTED_FILE, merged)
+            self._record_identity(change)
+        if ours.keys() - theirs.keys():
+            self._imported_to_send = merged
 
-    def _apply(self, plan: Plan, ledger: SyncLedger, tally: Tally) -> None:
-        has_news = bool(plan.changes or plan.proposals)
-        with Change(self._ctx, self.store, "sync", keep_record=has_news) as change:
-            gone = {old.file: old for old, _ in plan.changes if old}
-            if any(change.read(file) != old.content for file, old in gone.items()):
-                raise _Overtaken
-            for file in gone:
-                change.put(file, None)
-            taken = {file.casefold() for file in (*self._local, INDEX_FILE) if file not in gone}
-            arrivals = [new for _, new in plan.changes if new]
-            # A proposal that was made before, and perhaps rejected, is not made again.
-            known = {version.key for version in arrivals}
-            fresh = [p for p in plan.proposals if p.key not in known and not change.catalog.with_id(p.key)]
-            placed = [self._place(change, version, taken) for version in (*arrivals, *fresh)]
-            self._learn_identity(change)
+    def _read_store(self) -> None:
+        with Change(self._ctx, self._store, "sync", keep_record=False) as change:
+            self._local = read_local(self._store)
+            self._ledger = read_ledger(self._store, self._kind)
+            if self._store.exists():
+                self._record_identity(change)
+
+    def _find_base(self) -> _Base:
+        """Returns the base of the merge.
+
+        If the remote was emptied, rolled back or rewritten, no commit is the base, and a file that the remote lacks
+        does not count as deleted.
+        """
+        if self._ledger.folder != self._pair.folder:
+            return _Base("", {})
+        commits = (self._ledger.sent, self._ledger.commit)
+        for commit in commits:
+            if self._repository.is_ancestor(commit, self._tip):
+                return _Base(commit, self._remote.blobs_at(commit))
+        still_there: Blobs = {}
+        for commit in commits:
+            if self._repository.has(commit):
+                still_there.update(self._remote.blobs_at(commit).items() & self._remote.blobs.items())
+        return _Base("", still_there)
+
+    def _apply(self, plan: MergePlan, ledger: SyncLedger, tally: Tally) -> None:
+        """Writes the plan and the ledger in one transaction."""
+        with Change(self._ctx, self._store, "sync", keep_record=plan.has_work) as change:
+            proposals = self._write_plan(change, plan)
+            self._record_identity(change)
             write_ledger(change, self._kind, ledger)
         tally.received += len(plan.changes)
-        for version in placed[len(arrivals) :]:
-            if not version.is_retired:
-                memory = version.memory
-                tally.conflicts.append({"id": memory.id, "title": memory.title, "path": self.store.path(version.file)})
+        for proposal in proposals:
+            if not proposal.is_retired:
+                path = self._store.path(proposal.file)
+                tally.conflicts.append({"id": proposal.memory.id, "title": proposal.memory.title, "path": path})
         self._ledger = ledger
-        if has_news:
-            self._read()
+        if plan.has_work:
+            self._read_store()
 
-    def _place(self, change: Change, version: Version, taken: set[str]) -> Version:
-        folder, *inside = version.file.split("/")
-        way = ["/".join([folder, *inside[:depth]]) for depth in range(1, len(inside))]
-        is_detour = any(os.path.islink(path) or os.path.isfile(path) for path in map(self.store.path, way))
-        if is_detour or os.path.isdir(self.store.path(version.file)):
-            # Written through a linked folder, it would leave the store and then look deleted.
+    def _write_plan(self, change: Change, plan: MergePlan) -> list[Version]:
+        """Writes the plan's files, and returns the proposals that are new."""
+        replaced = {old.file: old for old, _ in plan.changes if old}
+        for file, old in replaced.items():
+            if change.read(file) != old.content:
+                raise _ChangedMeanwhile
+            change.put(file, None)
+        arrivals = [new for _, new in plan.changes if new]
+        arriving_keys = {version.key for version in arrivals}
+        proposals = []
+        for proposal in plan.proposals:
+            # A proposal that was made before, and perhaps rejected, is not made again.
+            if proposal.key not in arriving_keys and not change.catalog.with_id(proposal.key):
+                proposals.append(proposal)
+        taken = {file.casefold() for file in (*self._local, INDEX_FILE) if file not in replaced}
+        for version in arrivals:
+            self._write_version(change, version, taken)
+        return [self._write_version(change, proposal, taken) for proposal in proposals]
+
+    def _write_version(self, change: Change, version: Version, taken: set[str]) -> Version:
+        """Writes a file under a free name, which it adds to `taken`, and returns the file as written."""
+        if self._is_path_blocked(version.file):
             taken.add(version.file.casefold())
-            version = version.rewritten(version.memory.replace(file=f"{folder}/{inside[-1]}"))
-        version = version.apart_from(taken)
+            folder = version.file.partition("/")[0]
+            name = version.file.rpartition("/")[2]
+            version = version.rewritten(version.memory.replace(file=f"{folder}/{name}"))
+        version = version.with_free_name(taken)
         if change.read(version.file) is not None:
-            raise _Overtaken
+            raise _ChangedMeanwhile
         taken.add(version.file.casefold())
         change.put(version.file, version.content)
         return version
 
-    def _learn_identity(self, change: Change) -> None:
-        """So that a checkout finds the store. A colleague's remote has no say in that."""
-        written = read_identity(self.store.root)
-        if self._kind == PERSONAL and (identity := joined(written, self._pair.identity)) != written:
-            change.record_identity(identity)
+    def _is_path_blocked(self, file: str) -> bool:
+        """True if a folder has the file's name, or one of its subfolders is a link or a file here.
 
-    def _there(self, file: str) -> str:
+        A file that is written through a linked folder would leave the store, and then look deleted.
+        """
+        folder, *subfolders, _ = file.split("/")
+        for subfolder in subfolders:
+            folder = f"{folder}/{subfolder}"
+            path = self._store.path(folder)
+            if os.path.islink(path) or os.path.isfile(path):
+                return True
+        return os.path.isdir(self._store.path(file))
+
+    def _record_identity(self, change: Change) -> None:
+        """Adds what the remote knows of the project to store.json, so that a checkout finds the store.
+
+        A colleague's remote has no say in that.
+        """
+        if self._kind != "personal":
+            return
+        written = read_identity(self._store.root)
+        ours = project_identity(written)
+        joined = join_identities(ours, self._pair.identity)
+        if joined != ours:
+            change.record_identity({**written, **joined})
+
+    def _remote_path(self, file: str) -> str:
         return f"{self._pair.folder}/{file}"
+
+
+def _lines_by_id(import_ledger: bytes | None) -> dict[bytes, bytes]:
+    return {line["id"]: line[0] + b"\n" for line in _IMPORTED_LINE.finditer(import_ledger or b"")}

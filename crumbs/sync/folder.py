@@ -1,9 +1,8 @@
-"""One store's files as they are on disk, and as they are or were in a remote."""
+"""Reads one store's files as they are on disk, and as they are or were in a remote."""
 
 from __future__ import annotations
 
 import os
-from collections import defaultdict
 from collections.abc import Mapping
 
 from crumbs.base import files
@@ -11,78 +10,113 @@ from crumbs.base.errors import Unreachable
 from crumbs.store.layout import Store
 from crumbs.store.scan import Listing
 from crumbs.sync.layout import ERASED, HANDOFFS, IMPORTED_FILE, PROJECT_FILE, SYNCED_FOLDERS, is_allowed
-from crumbs.sync.merge import Past, trace
+from crumbs.sync.merge import RemoteHistory, key_digest
 from crumbs.sync.repository import Repository, TreeEntry
 from crumbs.sync.rules import Rules
 from crumbs.sync.version import Version, Versions
 
+# Git's id for the content of each file, by its path inside the store.
+Blobs = dict[str, str]
+
 
 def read_local(store: Store) -> dict[str, Version]:
-    """Needs the store's lock, or a file on the move could look deleted."""
+    """Returns the store's memories and handoffs by path. Without its lock, a file on the move could look deleted."""
     listing = Listing(store)
-    handoffs = (f"{HANDOFFS}/{name}" for name in files.names_in(store.path(HANDOFFS)))
-    wanted, found = {*listing.stamps, *filter(is_allowed, handoffs)}, {}
+    wanted = set(listing.stamps)
+    for name in files.names_in(store.path(HANDOFFS)):
+        if is_allowed(f"{HANDOFFS}/{name}"):
+            wanted.add(f"{HANDOFFS}/{name}")
+    versions = {}
     for file in sorted({*SYNCED_FOLDERS, *listing.ignored, *wanted}):
-        is_link = os.path.islink(path := store.path(file))
+        path = store.path(file)
+        is_link = os.path.islink(path)
         if is_link and not os.path.exists(path):
             # A disk that is not mounted must not pass for a deletion.
             raise Unreachable(f"{path} is a link to something that is missing; restore that, or remove the link.")
-        if file in wanted and files.is_huge(path):
+        if file not in wanted:
+            continue
+        if files.is_huge(path):
             raise Unreachable(f"{path} is larger than 100 MB; move it out of the store.")
-        if file in wanted and os.path.isfile(path) and (content := files.read(path)) is not None:
-            found[file] = Version(file, content, is_link=is_link)
-    return found
+        content = files.read(path) if os.path.isfile(path) else None
+        if content is not None:
+            versions[file] = Version(file, content, is_link=is_link)
+    return versions
 
 
 class RemoteFolder:
-    """`blobs` are the files that pass the allow-list at `tip`, and `strays` the others."""
+    """One store in a remote. `blobs` are its files at the commit `tip` that may sync, and `strays` the others."""
 
     def __init__(self, repository: Repository, tip: str, folder: str) -> None:
-        self._repository, self._tip, self._prefix = repository, tip, folder + "/"
+        self._repository = repository
+        self._tip = tip
+        self._prefix = folder + "/"
         self._entries = self._entries_at(tip)
-        self.blobs = _allowed(self._entries)
-        self.strays = [
-            file
-            for file in self._entries
-            if file not in self.blobs
-            and file not in (PROJECT_FILE, IMPORTED_FILE)
-            and not file.startswith(ERASED + "/")
-        ]
+        self.blobs = _allowed_blobs(self._entries)
+        self.strays = [file for file in self._entries if file not in self.blobs and not _is_bookkeeping(file)]
 
-    def blobs_at(self, commit: str) -> dict[str, str]:
-        """A file that has since become a stray is left out, so that this does not pass for its deletion."""
+    def blobs_at(self, commit: str) -> Blobs:
+        """Returns the files at an earlier commit. One that is now a stray is left out, or it would look deleted."""
         strays = set(self.strays)
-        return {file: blob for file, blob in _allowed(self._entries_at(commit)).items() if file not in strays}
+        blobs = _allowed_blobs(self._entries_at(commit))
+        return {file: blob for file, blob in blobs.items() if file not in strays}
 
-    def versions(self, blobs: Mapping[str, str], known: Versions) -> dict[str, Version]:
-        """Only those that are not among the `known` are read from git."""
-        found = {file: known[file] for file, blob in blobs.items() if file in known and known[file].blob == blob}
-        contents = self._repository.read(blob for file, blob in blobs.items() if file not in found)
-        return found | {file: Version(file, contents[blob]) for file, blob in blobs.items() if file not in found}
+    def versions(self, blobs: Blobs, known: Versions) -> dict[str, Version]:
+        """Returns these files with their content. Only those that are not among the `known` are read from git."""
+        versions = {}
+        unknown = {}
+        for file, blob in blobs.items():
+            if file in known and known[file].blob == blob:
+                versions[file] = known[file]
+            else:
+                unknown[file] = blob
+        contents = self._repository.read(unknown.values())
+        for file, blob in unknown.items():
+            versions[file] = Version(file, contents[blob])
+        return versions
 
-    def past(self, rules: Rules, since: str) -> Past:
-        """From the history. With no base, also from the tombstones, which outlive a rewritten history."""
-        written = self._repository.written(since, self._tip, self._prefix)
-        blobs = {(file, blob) for path, blob in written if is_allowed(file := path.removeprefix(self._prefix))}
-        contents = self._repository.read(blob for _, blob in blobs)
-        past = defaultdict(set)
-        for version in (Version(file, contents[blob]) for file, blob in blobs if blob in contents):
-            past[trace(version.key)].add(rules.meaning(version))
-        for file in () if since else self._entries:
-            if file.startswith(ERASED + "/"):
-                key, _, meaning = file.removeprefix(ERASED + "/").partition("-")
-                past[key].add(meaning)
-        return dict(past)
+    def history(self, rules: Rules, since: str) -> RemoteHistory:
+        """Returns what the remote has held since a commit.
+
+        With no such commit the tombstones count too, since they outlive a rewritten history.
+        """
+        written = []
+        for path, blob in self._repository.written(since, self._tip, self._prefix):
+            file = path.removeprefix(self._prefix)
+            if is_allowed(file):
+                written.append((file, blob))
+        contents = self._repository.read(blob for _, blob in written)
+        history: RemoteHistory = {}
+        for file, blob in written:
+            if blob in contents:
+                version = Version(file, contents[blob])
+                history.setdefault(key_digest(version.key), set()).add(rules.content_digest(version))
+        if not since:
+            for file in self._entries:
+                if _is_tombstone(file):
+                    key, _, content = file.removeprefix(ERASED + "/").partition("-")
+                    history.setdefault(key, set()).add(content)
+        return history
 
     def _entries_at(self, commit: str) -> dict[str, TreeEntry]:
-        tree, prefix = self._repository.tree(commit), self._prefix
-        return {path.removeprefix(prefix): entry for path, entry in tree.items() if path.startswith(prefix)}
+        entries = {}
+        for path, entry in self._repository.tree(commit).items():
+            if path.startswith(self._prefix):
+                entries[path.removeprefix(self._prefix)] = entry
+        return entries
 
 
 def tombstone(rules: Rules, version: Version) -> str:
-    """The name of an empty file, which gives away neither the id nor the text."""
-    return f"{ERASED}/{trace(version.key)}-{rules.meaning(version)}"
+    """Returns the name of the empty file that records a deletion. It gives away neither the id nor the text."""
+    return f"{ERASED}/{key_digest(version.key)}-{rules.content_digest(version)}"
 
 
-def _allowed(entries: Mapping[str, TreeEntry]) -> dict[str, str]:
+def _is_tombstone(file: str) -> bool:
+    return file.startswith(ERASED + "/")
+
+
+def _is_bookkeeping(file: str) -> bool:
+    return file in (PROJECT_FILE, IMPORTED_FILE) or _is_tombstone(file)
+
+
+def _allowed_blobs(entries: Mapping[str, TreeEntry]) -> Blobs:
     return {file: entry.blob for file, entry in entries.items() if entry.is_plain and is_allowed(file)}

@@ -1,4 +1,4 @@
-"""What a remote holds. This is a lasting format: docs/sync.md describes it, and a change raises `FORMAT`."""
+"""Describes what a remote holds. This is a lasting format: docs/sync.md has it, and a change raises `FORMAT`."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ import re
 from crumbs.base import fastjson
 from crumbs.base.errors import CrumbsError
 from crumbs.store.layout import is_profile_name
-from crumbs.sync.connections import PERSONAL
+from crumbs.sync.results import RemoteKind
 
 FORMAT = 1
 BRANCH = "refs/heads/main"
@@ -20,18 +20,21 @@ ERASED = "erased"
 HANDOFFS = "handoffs"
 SYNCED_FOLDERS = ("memory", "inbox", "archive", HANDOFFS)
 
-_STORE = re.compile(r"(?:profiles/([^/]+)/)?(?:global|projects/[^/]+)(?=/)")
+_STORE = re.compile(r"(?:profiles/(?P<profile>[^/]+)/)?(?:global|projects/[^/]+)(?=/)")
 _UNSAFE = re.compile(r"[\x00-\x1f\x7f\\\ud800-\udfff]")
 _UNSAFE_ON_WINDOWS = re.compile(r'(?i)[<>:"|?*]|[. ]$|^(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)')
 _MARKDOWN = (".md", ".markdown", ".mdc")
-_LONGEST_NAME, _DEEPEST = 240, 8
+_LONGEST_NAME_BYTES = 240
+_DEEPEST = 8
 
 
-def marker(kind: str) -> bytes:
+def marker(kind: RemoteKind) -> bytes:
+    """Returns the content of the file that marks a repository as a crumbs remote."""
     return fastjson.to_file({"format": FORMAT, "kind": kind})
 
 
-def check_marker(content: bytes | None, kind: str, remote: str) -> None:
+def check_marker(content: bytes | None, kind: RemoteKind, remote: str) -> None:
+    """Raises unless the remote is of this kind, and in a format that this release reads."""
     written = fastjson.from_file(content)
     if type(written.get("format")) is not int:
         raise CrumbsError(f"{remote} holds something other than crumbs memory; give sync an empty repository.")
@@ -39,31 +42,47 @@ def check_marker(content: bytes | None, kind: str, remote: str) -> None:
         raise CrumbsError(
             f"{remote} has sync format {written['format']}, newer than this crumbs reads ({FORMAT}); upgrade crumbs."
         )
-    if written.get("kind") != kind:
-        if kind == PERSONAL:
-            raise CrumbsError(f"{remote} holds one project's shared memory; connect it in that project with --shared.")
-        raise CrumbsError(f"{remote} holds someone's personal stores; give --shared a repository of its own.")
+    if written.get("kind") == kind:
+        return
+    if kind == "personal":
+        raise CrumbsError(f"{remote} holds one project's shared memory; connect it in that project with --shared.")
+    raise CrumbsError(f"{remote} holds someone's personal stores; give --shared a repository of its own.")
 
 
 def store_folder(path: str) -> str:
-    """The store in a personal remote that a path lies in, or nothing."""
+    """Returns the folder of the store that a path of a personal remote lies in. It is empty if there is none."""
     found = _STORE.match(path)
-    if not found or (found[1] and not is_profile_name(found[1])):
+    if not found:
         return ""
-    return found[0] if all(map(is_plain_name, found[0].split("/"))) else ""
+    if found["profile"] and not is_profile_name(found["profile"]):
+        return ""
+    if not all(is_plain_name(name) for name in found[0].split("/")):
+        return ""
+    return found[0]
 
 
 def is_allowed(file: str) -> bool:
-    """The allow-list, for a path inside a store. Where case is ignored, memory.md would be the index."""
-    folder, *rest = file.split("/")
-    if folder not in SYNCED_FOLDERS or not 0 < len(rest) <= (1 if folder == HANDOFFS else _DEEPEST):
+    """True if a file may sync, going by its path inside a store."""
+    folder, *names = file.split("/")
+    deepest = 1 if folder == HANDOFFS else _DEEPEST
+    if folder not in SYNCED_FOLDERS or not names or len(names) > deepest:
         return False
-    is_markdown = [name.lower().endswith(_MARKDOWN) for name in rest]
-    is_index = rest[-1].lower() == "memory.md"
-    return is_markdown[-1] and not any(is_markdown[:-1]) and not is_index and all(map(is_plain_name, rest))
+    *subfolders, file_name = names
+    if file_name.lower() == "memory.md":  # Where case is ignored, this would be the index.
+        return False
+    if not _is_markdown(file_name) or any(_is_markdown(name) for name in subfolders):
+        return False
+    return all(is_plain_name(name) for name in names)
 
 
 def is_plain_name(name: str) -> bool:
-    if name[:1] in ("", ".") or _UNSAFE.search(name) or (os.name == "nt" and _UNSAFE_ON_WINDOWS.search(name)):
+    """True if the name is not hidden, and is safe for a file or a folder."""
+    if not name or name.startswith(".") or _UNSAFE.search(name):
         return False
-    return len(name.encode()) <= _LONGEST_NAME
+    if os.name == "nt" and _UNSAFE_ON_WINDOWS.search(name):
+        return False
+    return len(name.encode()) <= _LONGEST_NAME_BYTES
+
+
+def _is_markdown(name: str) -> bool:
+    return name.lower().endswith(_MARKDOWN)

@@ -1,7 +1,7 @@
-"""What a store last agreed with each remote: the base of the next merge.
+"""Records what a store last agreed with each remote, which is the base of the next merge.
 
-It lies in the store and changes in one transaction with the memories, so the two cannot disagree: losing state/ loses
-no base, and a store that is put back from a copy brings its own.
+The ledger lies in the store and changes in one transaction with the memories, so the two cannot disagree: losing state/
+loses no base, and a store that is put back from a copy brings its own.
 """
 
 from __future__ import annotations
@@ -12,15 +12,18 @@ from dataclasses import asdict, dataclass, field
 from crumbs.base import fastjson, files
 from crumbs.store.change import Change
 from crumbs.store.layout import Store
+from crumbs.sync.results import RemoteKind
 
 LEDGER_FILE = "synced.json"
+_COMMIT_OR_EMPTY = re.compile("(?:[0-9a-f]{40})?")
 
 
 @dataclass(frozen=True)
 class SyncLedger:
-    """The store holds all that the remote's `folder` did at `commit`, except for what is `apart`.
+    """The store has taken in everything that the remote's `folder` held at `commit`.
 
     `sent` is written before a push, and becomes the base if the remote turns out to have it.
+    `apart` has the fingerprint of each local copy that differs from the remote's on purpose, by its key.
     """
 
     folder: str = ""
@@ -29,15 +32,20 @@ class SyncLedger:
     apart: dict[str, str] = field(default_factory=dict)
 
 
-def read_ledger(store: Store, kind: str) -> SyncLedger:
-    """A damaged one is empty, and the remote's history stands in for it."""
+def read_ledger(store: Store, kind: RemoteKind) -> SyncLedger:
+    """Returns the ledger for one kind of remote. A damaged one is empty, and the remote's history stands in for it."""
+    ledgers = fastjson.from_file(files.read(store.path(LEDGER_FILE)))
     try:
-        ledger = SyncLedger(**fastjson.from_file(files.read(store.path(LEDGER_FILE))).get(kind, {}))
-        is_sound = all(re.fullmatch("(?:[0-9a-f]{40})?", commit) for commit in (ledger.commit, ledger.sent))
+        ledger = SyncLedger(**ledgers.get(kind, {}))
+        has_commits = _COMMIT_OR_EMPTY.fullmatch(ledger.commit) and _COMMIT_OR_EMPTY.fullmatch(ledger.sent)
     except TypeError:
         return SyncLedger()
-    return ledger if is_sound and isinstance(ledger.folder, str) and isinstance(ledger.apart, dict) else SyncLedger()
+    if has_commits and isinstance(ledger.folder, str) and isinstance(ledger.apart, dict):
+        return ledger
+    return SyncLedger()
 
 
-def write_ledger(change: Change, kind: str, ledger: SyncLedger) -> None:
-    change.put(LEDGER_FILE, fastjson.to_file(fastjson.from_file(change.read(LEDGER_FILE)) | {kind: asdict(ledger)}))
+def write_ledger(change: Change, kind: RemoteKind, ledger: SyncLedger) -> None:
+    ledgers = fastjson.from_file(change.read(LEDGER_FILE))
+    ledgers[kind] = asdict(ledger)
+    change.put(LEDGER_FILE, fastjson.to_file(ledgers))

@@ -1,4 +1,4 @@
-"""Which folder of a remote belongs to which store here. The same project may have another name on each machine."""
+"""Works out which folder of a remote belongs to which store here. A project may have another name on each machine."""
 
 from __future__ import annotations
 
@@ -6,153 +6,262 @@ import os
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, TypedDict, cast
 
 from crumbs.base import fastjson, files
 from crumbs.base.context import Context
 from crumbs.base.errors import CrumbsError
-from crumbs.store.layout import PROFILE_FILE, Store, is_profile_name, read_identity, read_json
-from crumbs.sync.connections import PERSONAL
+from crumbs.store.layout import PROFILE_FILE, Store, is_profile_name, read_identity
 from crumbs.sync.layout import PROJECT_FILE, SHARED_FOLDER, is_plain_name, store_folder
 from crumbs.sync.ledger import read_ledger
-from crumbs.sync.repository import Repository
+from crumbs.sync.repository import Edits, Repository
 
-Identity = dict[str, Any]
+if TYPE_CHECKING:
+    from crumbs.store.layout import StoreIdentity
+
+_PATH = re.compile(r"[/\\]|\w:[/\\]")
+
+
+class ProjectIdentity(TypedDict, total=False):
+    """What tells a project on every machine. It is the content of project.json, and part of store.json."""
+
+    name: str
+    root_commit: str
+    remotes: list[str]
 
 
 @dataclass(frozen=True)
 class Pair:
-    """`identity` is what the remote should say of the project. The global store has none."""
+    """A store and its folder in the remote. `identity` is what the remote should say of its project, if it has one."""
 
     store: Store
     folder: str
-    identity: Identity
+    identity: ProjectIdentity
 
 
 def personal_pairs(ctx: Context, repository: Repository, tip: str) -> list[Pair]:
-    tree = repository.tree(tip)
-    folders = set(filter(None, map(store_folder, tree)))
-    described = {f: entry.blob for f in folders if (entry := tree.get(f"{f}/{PROJECT_FILE}")) and entry.is_plain}
-    contents = repository.read(described.values())
-    remote = {
-        folder: _portable(fastjson.from_file(contents.get(described.get(folder, "")))) for folder in sorted(folders)
-    }
+    """Returns a pair for every store that is here or in the personal remote, in every profile."""
+    identities = _remote_identities(repository, tip)
+    profiles = set(_local_profiles(ctx))
+    for folder in identities:
+        if folder.startswith("profiles/"):
+            profiles.add(folder.split("/")[1])
     pairs = []
-    for profile in ("", *sorted({*_profiles(ctx), *_profiles_of(folders)})):
-        prefix, data = f"profiles/{profile}/" * bool(profile), ctx.in_profile(profile).data
+    for profile in ["", *sorted(profiles)]:
+        prefix = f"profiles/{profile}/" if profile else ""
+        data = ctx.in_profile(profile).data
         pairs.append(Pair(Store(ctx, os.path.join(data, "global"), "global"), prefix + "global", {}))
-        prefix += "projects/"
-        theirs = {folder.removeprefix(prefix): about for folder, about in remote.items() if folder.startswith(prefix)}
-        pairs += _project_pairs(ctx, os.path.join(data, "projects"), prefix, theirs)
+        pairs += _project_pairs(ctx, os.path.join(data, "projects"), prefix + "projects/", identities)
     return pairs
 
 
 def shared_pair(store: Store, repository: Repository, tip: str) -> Pair:
-    theirs = _portable(fastjson.from_file(repository.content(tip, f"{SHARED_FOLDER}/{PROJECT_FILE}")))
+    """Pairs a store with the one folder of a shared remote. It raises if that holds another project."""
+    theirs = _read_project_file(repository.content(tip, f"{SHARED_FOLDER}/{PROJECT_FILE}"))
     written = read_identity(store.root)
-    mine = _portable(store.project.recorded_in(written) if store.project else written)
-    if _differ(mine, theirs):
+    if store.project:
+        written = store.project.recorded_in(written)
+    ours = _portable(written)
+    if _are_different_projects(ours, theirs):
         raise CrumbsError(
             f"{repository.name} holds the memory of another project, {theirs.get('name', 'unnamed')!r}; "
             "connect it there, or give this project a repository of its own."
         )
-    return Pair(store, SHARED_FOLDER, theirs or mine)
+    return Pair(store, SHARED_FOLDER, theirs or ours)
 
 
-def exchange_profiles(ctx: Context, repository: Repository, tip: str) -> dict[str, bytes | None]:
-    """Makes the profiles that are new here, and returns those that are new there. One removed here stays so."""
-    tree, outgoing = repository.tree(tip), dict[str, bytes | None]()
-    described = (path.split("/") for path in tree if path.endswith(PROFILE_FILE) and path.count("/") == 2)
-    for name in {*_profiles(ctx), *(parts[1] for parts in described if is_profile_name(parts[1]))}:
-        there, data = f"profiles/{name}/{PROFILE_FILE}", ctx.in_profile(name).data
-        here = os.path.join(data, PROFILE_FILE)
-        if there not in tree:
-            outgoing |= {there: fastjson.to_file(about)} if (about := _switches(read_json(here))) else {}
-        elif not os.path.lexists(data) and (about := _switches(fastjson.from_file(repository.content(tip, there)))):
-            files.write(here, fastjson.to_file(about))
+def exchange_profiles(ctx: Context, repository: Repository, tip: str) -> Edits:
+    """Makes the profiles that are new here, and returns those that are new there. One removed here stays removed."""
+    tree = repository.tree(tip)
+    names = set(_local_profiles(ctx))
+    for path in tree:
+        parts = path.split("/")
+        if len(parts) == 3 and path.endswith(PROFILE_FILE) and is_profile_name(parts[1]):
+            names.add(parts[1])
+    outgoing: Edits = {}
+    for name in names:
+        folder = ctx.in_profile(name).data
+        local_path = os.path.join(folder, PROFILE_FILE)
+        remote_path = f"profiles/{name}/{PROFILE_FILE}"
+        if remote_path not in tree:
+            if content := _portable_profile(files.read(local_path)):
+                outgoing[remote_path] = content
+        elif not os.path.lexists(folder) and (content := _portable_profile(repository.content(tip, remote_path))):
+            files.write(local_path, content)
     return outgoing
 
 
-def joined(first: Identity, second: Identity) -> Identity:
-    """All that both know. `first` decides where they differ."""
-    remotes = list(dict.fromkeys([*first.get("remotes", ()), *second.get("remotes", ())]))
-    return second | first | ({"remotes": remotes} if remotes else {})
+def join_identities(first: ProjectIdentity, second: ProjectIdentity) -> ProjectIdentity:
+    """Returns all that the two know. `first` decides where they differ."""
+    joined = second | first
+    remotes = [*first.get("remotes", []), *second.get("remotes", [])]
+    if remotes:
+        joined["remotes"] = list(dict.fromkeys(remotes))
+    return joined
 
 
-def _project_pairs(ctx: Context, parent: str, prefix: str, theirs: dict[str, Identity]) -> Iterator[Pair]:
-    names = [name for name in files.names_in(parent) if is_plain_name(name) and os.path.isdir(f"{parent}/{name}")]
-    stores = {name: Store(ctx, os.path.join(parent, name), "project") for name in names}
-    mine, bound = {}, {}
-    for name, store in stores.items():
+def project_identity(written: StoreIdentity) -> ProjectIdentity:
+    """Picks the project's identity from a store.json or project.json, which anyone may have written."""
+    identity: ProjectIdentity = {}
+    if isinstance(written.get("name"), str):
+        identity["name"] = written["name"]
+    if isinstance(written.get("root_commit"), str):
+        identity["root_commit"] = written["root_commit"]
+    if isinstance(written.get("remotes"), list):
+        identity["remotes"] = [remote for remote in written["remotes"] if isinstance(remote, str)]
+    return identity
+
+
+def _read_project_file(content: bytes | None) -> ProjectIdentity:
+    return _portable(cast("StoreIdentity", fastjson.from_file(content)))
+
+
+def _portable(written: StoreIdentity) -> ProjectIdentity:
+    """Returns the part of an identity that holds on every machine. So it has no remote that is a path."""
+    identity = project_identity(written)
+    portable: ProjectIdentity = {}
+    if name := identity.get("name"):
+        portable["name"] = name
+    if root_commit := identity.get("root_commit"):
+        portable["root_commit"] = root_commit
+    if remotes := [remote for remote in identity.get("remotes", []) if not _PATH.match(remote)]:
+        portable["remotes"] = remotes
+    return portable
+
+
+def _portable_profile(content: bytes | None) -> bytes:
+    """Returns a profile.json with only its kind and its switches, or nothing. Any other value may be a path."""
+    written = fastjson.from_file(content)
+    portable = {key: value for key, value in written.items() if key == "kind" or isinstance(value, bool)}
+    return fastjson.to_file(portable) if portable else b""
+
+
+def _remote_identities(repository: Repository, tip: str) -> dict[str, ProjectIdentity]:
+    """Returns the identity of each store in the remote, by its folder."""
+    tree = repository.tree(tip)
+    folders = sorted({store_folder(path) for path in tree} - {""})
+    blobs = {}
+    for folder in folders:
+        entry = tree.get(f"{folder}/{PROJECT_FILE}")
+        if entry and entry.is_plain:
+            blobs[folder] = entry.blob
+    contents = repository.read(blobs.values())
+    identities = {}
+    for folder in folders:
+        content = contents.get(blobs.get(folder, ""))
+        identities[folder] = _read_project_file(content)
+    return identities
+
+
+class _LocalProject:
+    """A project's store here. `last_match` is the name of the remote folder that it last synced with, if any."""
+
+    def __init__(self, ctx: Context, parent: str, name: str, prefix: str) -> None:
+        self.name = name
+        self.store = Store(ctx, os.path.join(parent, name), "project")
         try:
-            mine[name], bound[name] = _portable(read_identity(store.root)), read_ledger(store, PERSONAL).folder
-        except CrumbsError:
-            mine[name], bound[name] = {}, prefix + name  # Its own exchange reports that it cannot be read.
-    tests: tuple[Callable[[str, str], bool], ...] = (
-        lambda here, there: bound[here] == prefix + there and not _differ(mine[here], theirs[there]),
-        lambda here, there: here == there and not _differ(mine[here], theirs[there]),
-        lambda here, there: _share_a_remote(mine[here], theirs[there]),
-        lambda here, there: _share_a_root(mine[here], theirs[there]),
+            self.identity = _portable(read_identity(self.store.root))
+            folder = read_ledger(self.store, "personal").folder
+        except CrumbsError:  # Its own exchange reports that it cannot be read.
+            self.identity = {}
+            folder = prefix + name
+        self.last_match = folder.removeprefix(prefix) if folder.startswith(prefix) else ""
+
+
+@dataclass(frozen=True)
+class _RemoteProject:
+    name: str
+    identity: ProjectIdentity
+
+
+def _project_pairs(ctx: Context, parent: str, prefix: str, identities: dict[str, ProjectIdentity]) -> Iterator[Pair]:
+    """Pairs the stores in the folder `parent` with the remote's folders that start with `prefix`."""
+    local = []
+    for name in files.names_in(parent):
+        if is_plain_name(name) and os.path.isdir(os.path.join(parent, name)):
+            local.append(_LocalProject(ctx, parent, name, prefix))
+    remote = []
+    for folder, identity in identities.items():
+        if folder.startswith(prefix):
+            remote.append(_RemoteProject(folder.removeprefix(prefix), identity))
+    matches = _match_projects(local, remote)
+
+    remote_names = {theirs.name for theirs in remote}
+    for ours in local:
+        if match := matches.get(ours.name):
+            yield Pair(ours.store, prefix + match.name, join_identities(match.identity, ours.identity))
+        else:
+            name = _claim_name(ours.name, remote_names)
+            yield Pair(ours.store, prefix + name, join_identities({}, ours.identity))
+
+    local_names = set(files.names_in(parent))
+    for theirs in remote:
+        if theirs not in matches.values():
+            name = _claim_name(theirs.name, local_names)
+            yield Pair(Store(ctx, os.path.join(parent, name), "project"), prefix + theirs.name, theirs.identity)
+
+
+def _match_projects(local: list[_LocalProject], remote: list[_RemoteProject]) -> dict[str, _RemoteProject]:
+    """Returns the remote project for each local name that has one. The surest signs are tried first."""
+    signs: tuple[Callable[[_LocalProject, _RemoteProject], bool], ...] = (
+        _synced_before,
+        _have_same_name,
+        lambda ours, theirs: _share_a_remote(ours.identity, theirs.identity),
+        lambda ours, theirs: _share_a_root_commit(ours.identity, theirs.identity),
     )
-    matched: dict[str, str] = {}
-    unmatched = dict(theirs)
-    for test in tests:
-        for here in (name for name in names if name not in matched):
-            if there := next((there for there in unmatched if test(here, there)), None):
-                matched[here] = there
-                del unmatched[there]
-    for here in names:
-        there = matched.get(here) or _free_name(here, {*theirs, *matched.values()})
-        matched[here] = there
-        yield Pair(stores[here], prefix + there, joined(theirs.get(there, {}), mine[here]))
-    for there, identity in unmatched.items():
-        names.append(here := _free_name(there, {*names, *files.names_in(parent)}))
-        yield Pair(Store(ctx, os.path.join(parent, here), "project"), prefix + there, identity)
+    matches: dict[str, _RemoteProject] = {}
+    unmatched = list(remote)
+    for is_match in signs:
+        for ours in local:
+            if ours.name in matches:
+                continue
+            for theirs in unmatched:
+                if is_match(ours, theirs):
+                    matches[ours.name] = theirs
+                    unmatched.remove(theirs)
+                    break
+    return matches
 
 
-def _portable(identity: Identity) -> Identity:
-    """What holds on every machine: no paths, and so no remote that is a path."""
-    listed = identity.get("remotes")
-    remotes = [r for r in listed if isinstance(r, str) and not _is_path(r)] if isinstance(listed, list) else []
-    texts = {key: identity[key] for key in ("name", "root_commit") if isinstance(identity.get(key), str)}
-    return {key: value for key, value in (texts | {"remotes": remotes}).items() if value}
+def _synced_before(ours: _LocalProject, theirs: _RemoteProject) -> bool:
+    return ours.last_match == theirs.name and not _are_different_projects(ours.identity, theirs.identity)
 
 
-def _is_path(remote: str) -> bool:
-    return bool(re.match(r"[/\\]|\w:[/\\]", remote))
+def _have_same_name(ours: _LocalProject, theirs: _RemoteProject) -> bool:
+    return ours.name == theirs.name and not _are_different_projects(ours.identity, theirs.identity)
 
 
-def _share_a_remote(mine: Identity, theirs: Identity) -> bool:
-    return bool(set(mine.get("remotes", ())) & set(theirs.get("remotes", ())))
+def _share_a_remote(ours: ProjectIdentity, theirs: ProjectIdentity) -> bool:
+    return not set(ours.get("remotes", [])).isdisjoint(theirs.get("remotes", []))
 
 
-def _share_a_root(mine: Identity, theirs: Identity) -> bool:
-    """Forks and templates share one too, so it does not count between two projects that have remotes."""
-    both_have_remotes = "remotes" in mine and "remotes" in theirs
-    return "root_commit" in mine and mine["root_commit"] == theirs.get("root_commit") and not both_have_remotes
+def _share_a_root_commit(ours: ProjectIdentity, theirs: ProjectIdentity) -> bool:
+    # Forks and templates share one too, so it does not count between two projects that have remotes.
+    if "remotes" in ours and "remotes" in theirs:
+        return False
+    return "root_commit" in ours and ours["root_commit"] == theirs.get("root_commit")
 
 
-def _differ(mine: Identity, theirs: Identity) -> bool:
-    commits = {about["root_commit"] for about in (mine, theirs) if "root_commit" in about}
-    return len(commits) > 1 and not _share_a_remote(mine, theirs)
+def _are_different_projects(ours: ProjectIdentity, theirs: ProjectIdentity) -> bool:
+    """True if they have different root commits and no remote in common."""
+    if "root_commit" not in ours or "root_commit" not in theirs:
+        return False
+    return ours["root_commit"] != theirs["root_commit"] and not _share_a_remote(ours, theirs)
 
 
-def _free_name(name: str, taken: set[str]) -> str:
-    free, attempt = name, 1
-    while free in taken:
-        free = f"{name}-{(attempt := attempt + 1)}"
-    return free
+def _claim_name(wanted: str, taken: set[str]) -> str:
+    """Returns the name, with a number after it if it is taken, and adds that to `taken`."""
+    name = wanted
+    number = 1
+    while name in taken:
+        number += 1
+        name = f"{wanted}-{number}"
+    taken.add(name)
+    return name
 
 
-def _profiles(ctx: Context) -> Iterator[str]:
+def _local_profiles(ctx: Context) -> Iterator[str]:
     parent = os.path.join(ctx.home, "profiles")
-    return (name for name in files.names_in(parent) if is_profile_name(name) and os.path.isdir(f"{parent}/{name}"))
-
-
-def _profiles_of(folders: set[str]) -> Iterator[str]:
-    return (folder.split("/")[1] for folder in folders if folder.startswith("profiles/"))
-
-
-def _switches(profile: dict[str, Any]) -> dict[str, Any]:
-    """A profile's kind and its switches. Any other value may be a path."""
-    return {key: value for key, value in profile.items() if key == "kind" or isinstance(value, bool)}
+    for name in files.names_in(parent):
+        if is_profile_name(name) and os.path.isdir(os.path.join(parent, name)):
+            yield name

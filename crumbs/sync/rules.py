@@ -1,4 +1,4 @@
-"""What may travel between one person's machines, and how two copies are compared. Files go byte for byte."""
+"""Says what may travel between one person's machines, and how two copies are compared."""
 
 from __future__ import annotations
 
@@ -8,69 +8,90 @@ from collections import Counter
 from crumbs.base.redact import redact
 from crumbs.store.layout import MAX_FILE_BYTES
 from crumbs.sync.layout import is_allowed
-from crumbs.sync.version import Version, Versions
+from crumbs.sync.version import Replacement, Version, Versions
 
 _FENCED = re.compile(r"(?ms)^(```|~~~).*?^\1")
+_CONFLICT_START = "<<<<<<< "
+_CONFLICT_END = ">>>>>>> "
 
 
 class Rules:
-    def keyed(self, local: Versions, *remote: Versions) -> list[Versions]:
-        """Each side by key, without the files that are the same on all, which need not even be parsed.
+    """The rules for a personal remote, where files go byte for byte. `TeamRules` overrides them for a shared one."""
 
-        Where a copied file repeats an id, the paths tell those memories apart.
+    def by_key(self, local: Versions, *remote: Versions) -> list[Versions]:
+        """Returns each side's files by key, without those that are the same on all sides and so need no parsing.
+
+        Where a copied file repeats an id, those memories have their paths as keys.
         """
-        same = {
-            file
-            for file, mine in local.items()
-            if all(file in side and side[file].blob == mine.blob for side in remote)
-        }
-        sides = [[version for file, version in side.items() if file not in same] for side in (local, *remote)]
-        repeated = {key for side in sides for key, number in Counter(v.key for v in side).items() if number > 1}
-        return [{v.file if v.key in repeated else v.key: v for v in side} for side in sides]
+        same = {file for file, ours in local.items() if _is_on_every_side(ours, remote)}
+        sides = []
+        repeated: set[str] = set()
+        for side in (local, *remote):
+            differing = [version for file, version in side.items() if file not in same]
+            sides.append(differing)
+            counts = Counter(version.key for version in differing)
+            repeated.update(key for key, count in counts.items() if count > 1)
+        keyed_sides: list[Versions] = []
+        for versions in sides:
+            keyed = {}
+            for version in versions:
+                key = version.file if version.key in repeated else version.key
+                keyed[key] = version
+            keyed_sides.append(keyed)
+        return keyed_sides
 
-    def mark(self, version: Version | None) -> str:
-        """Equal for two copies that are in step."""
+    def fingerprint(self, version: Version | None) -> str:
+        """Returns a value that is equal for two copies when neither has anything to send to the other."""
         return f"{version.blob} {version.file}" if version else ""
 
-    def meaning(self, version: Version) -> str:
-        """Equal for two copies that are no conflict."""
-        return version.meaning
+    def content_digest(self, version: Version) -> str:
+        """Returns a value that is equal for two copies that say the same, and so do not conflict."""
+        return version.content_digest
 
     def why_held(self, version: Version) -> str:
-        """Why a file may not leave; empty when it may."""
+        """Returns why a file may not be sent, or nothing if it may."""
         if version.is_link:
             return "it is a link; replace it with the file"
         if not is_allowed(version.file):
             return "its name would not be safe on every system; rename it"
-        sent = self.leaving(version, None)
+        sent = self.as_sent(version, None)
         if len(sent.content) > MAX_FILE_BYTES:
             return "it is larger than 1 MB; split it"
-        if kinds := redact(f"{sent.file}\n{sent.text}")[1]:
-            return f"it seems to hold a credential ({kinds[0]}); remove that"
-        return "it holds merge conflict markers; keep one side" * _has_markers(sent)
+        _, secret_kinds = redact(f"{sent.file}\n{sent.text}")
+        if secret_kinds:
+            return f"it seems to hold a credential ({secret_kinds[0]}); remove that"
+        if _has_conflict_markers(sent.text):
+            return "it holds merge conflict markers; keep one side"
+        return ""
 
     def why_refused(self, version: Version) -> str:
-        """Why a file may not arrive; empty when it may."""
-        return "it holds merge conflict markers" * _has_markers(version)
+        """Returns why a file may not be taken in, or nothing if it may."""
+        if _has_conflict_markers(version.text):
+            return "it holds merge conflict markers"
+        return ""
 
-    def leaving(self, mine: Version, theirs: Version | None) -> Version:
-        return mine
+    def as_sent(self, ours: Version, theirs: Version | None) -> Version:
+        """Returns our copy as it is written to the remote, in place of theirs."""
+        return ours
 
-    def arriving(self, theirs: Version, mine: Version | None) -> Version:
+    def as_received(self, theirs: Version, ours: Version | None) -> Version:
+        """Returns their copy as it is written to the store, in place of ours."""
         return theirs
 
-    def is_guarded(self, mine: Version) -> bool:
-        """Whether the remote's change to this memory must wait for the user."""
+    def needs_consent(self, ours: Version) -> bool:
+        """True if the remote's change to this memory must wait for the user."""
         return False
 
-    def settle(self, local: Versions, remote: Versions) -> list[tuple[Version, Version]]:
-        """Local files to replace before the merge."""
+    def before_merge(self, local: Versions, remote: Versions) -> list[Replacement]:
+        """Returns the local files to replace before the merge starts."""
         return []
 
 
-def _has_markers(version: Version) -> bool:
-    """A code block may quote them."""
-    if "<<<<<<< " not in version.text:
-        return False
-    prose = "\n" + _FENCED.sub("", version.text)
-    return "\n<<<<<<< " in prose and "\n>>>>>>> " in prose
+def _is_on_every_side(ours: Version, sides: tuple[Versions, ...]) -> bool:
+    return all(ours.file in side and side[ours.file].blob == ours.blob for side in sides)
+
+
+def _has_conflict_markers(text: str) -> bool:
+    """True if it has them outside the code blocks, which may quote them."""
+    prose = "\n" + _FENCED.sub("", text)
+    return f"\n{_CONFLICT_START}" in prose and f"\n{_CONFLICT_END}" in prose

@@ -1,10 +1,9 @@
-"""Keeping stores in step through git remotes."""
+"""The sync operations: connecting, syncing, reporting and disconnecting."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Iterator
-from typing import Any
 
 from crumbs.base import files, git
 from crumbs.base.context import Context
@@ -20,47 +19,54 @@ from crumbs.store.layout import Store, read_identity
 from crumbs.store.projects import Identity
 from crumbs.sync import address
 from crumbs.sync.connections import Connection, read_connections, set_connection
+from crumbs.sync.exchange import Tally
+from crumbs.sync.results import (
+    DisconnectResult,
+    LastRun,
+    RemoteData,
+    RemoteReport,
+    RemoteStatus,
+    SyncResult,
+    SyncStatus,
+    UnsyncedFile,
+)
 from crumbs.sync.rounds import synchronise
 
-_LOCK_WAIT = 150.0  # Longer than a background run may take.
+_LOCK_WAIT_SECONDS = 150.0  # Longer than a background run may take.
+_GIT_SECONDS = 10
 
 
-def sync(ctx: Context, *, remote: str | None = None, shared: bool = False) -> dict[str, Any]:
-    """With `remote`, connects to it and syncs with it. Otherwise with every remote, or this project's `shared` one."""
+def sync(ctx: Context, *, remote: str | None = None, shared: bool = False) -> SyncResult:
+    """Syncs with every remote, or only this project's `shared` one. Given a `remote`, it connects to that instead."""
     with _lock(ctx):
         if remote is not None:
-            return {"remotes": [_connect(ctx, address.checked(ctx, remote), shared)]}
-        connections = [_connection(ctx, shared)] if shared else read_connections(ctx)
+            return {"remotes": [_connect(ctx, address.validate(ctx, remote), shared)]}
+        connections = [_find_connection(ctx, shared)] if shared else read_connections(ctx)
         if not connections:
             raise NotFound("Sync has no remote yet; give it an empty git repository with `crumbs sync --remote URL`.")
-        outcomes = [_attempt(ctx, connection) for connection in connections]
-        reports = [report for report, _ in outcomes]
-        if len(outcomes) == 1 and (error := outcomes[0][1]):
-            raise error
-        has_news = any(report["received"] or report["conflicts"] for report in reports[1:])
-        if has_news and not connections[0].store and not reports[0]["error"]:
-            # What a colleague sent goes on to this user's other machines.
-            more = _attempt(ctx, connections[0])[0]
-            reports[0] = more | {key: reports[0][key] + more[key] for key in ("sent", "received", "conflicts")}
-        return {"remotes": reports}
+        if len(connections) == 1:
+            return {"remotes": [_sync_with(ctx, connections[0])]}
+        return {"remotes": _sync_with_several(ctx, connections)}
 
 
-def sync_status(ctx: Context) -> dict[str, Any]:
-    """From what the last runs noted, without the network."""
-    nothing: dict[str, Any] = {"synced": None, "tried": None, "error": None, "held": [], "refused": []}
-    remotes = [_described(connection) | nothing | connection.last_run(ctx) for connection in read_connections(ctx)]
+def sync_status(ctx: Context) -> SyncStatus:
+    """Returns how the last sync with each remote went. It does not use the network."""
+    remotes: list[RemoteStatus] = []
+    for connection in read_connections(ctx):
+        remotes.append({**_describe(connection), **connection.last_run(ctx)})
     return {"auto": ctx.settings["sync.auto"], "remotes": remotes}
 
 
-def disconnect(ctx: Context, *, shared: bool = False) -> dict[str, Any]:
-    """The memories stay, here and in the remote."""
+def disconnect(ctx: Context, *, shared: bool = False) -> DisconnectResult:
+    """Forgets a remote. The memories stay, here and there."""
     with _lock(ctx):
-        connection = _connection(ctx, shared)
+        connection = _find_connection(ctx, shared)
         set_connection(ctx, connection.store, None)
-    return {"disconnected": _described(connection)}
+    return {"disconnected": _describe(connection)}
 
 
 def check_sync(ctx: Context) -> Iterator[Finding]:
+    """Yields what `doctor` says about sync."""
     try:
         status = sync_status(ctx)
     except CrumbsError as error:
@@ -69,30 +75,35 @@ def check_sync(ctx: Context) -> Iterator[Finding]:
     if status["auto"] and not status["remotes"]:
         yield Finding("warning", "sync", "sync.auto is on, with no remote; run `crumbs sync --remote URL`")
     for remote in status["remotes"]:
-        if remote["error"]:
-            yield Finding(
-                "warning", "sync", f"the sync {times.age(remote['tried'], ctx.clock())} failed: {remote['error']}"
-            )
+        if remote["error"] and remote["tried"]:
+            age = times.age(remote["tried"], ctx.clock())
+            yield Finding("warning", "sync", f"the sync {age} failed: {remote['error']}")
         elif remote["synced"]:
-            yield Finding("ok", "sync", f"synced with {remote['url']} {times.age(remote['synced'], ctx.clock())}")
+            age = times.age(remote["synced"], ctx.clock())
+            yield Finding("ok", "sync", f"synced with {remote['url']} {age}")
         else:
             yield Finding("ok", "sync", f"connected to {remote['url']}")
         for held in remote["held"]:
             yield Finding("warning", "sync", f"held back from {remote['url']}: {held['reason']}", held["path"])
 
 
-def _connect(ctx: Context, url: str, shared: bool) -> dict[str, Any]:
-    """A remote is kept only once a sync with it has worked."""
+def _connect(ctx: Context, url: str, shared: bool) -> RemoteReport:
+    """Syncs with a new remote, and saves it only if that works."""
     store = project_only(ctx) if shared else None
-    connection, known = Connection(url, store.root if store else ""), read_connections(ctx)
-    if other := next((other for other in known if other.url == url and other != connection), None):
-        user = f"the store {other.store}" if other.store else "your personal stores"
-        raise UsageError(f"{address.shown(url)} is already the remote of {user}; give each a repository of its own.")
-    report, error = _attempt(ctx, connection, store)
-    if error:
+    connection = Connection(url, store.root if store else "")
+    known = read_connections(ctx)
+    for other in known:
+        if other.url == url and other != connection:
+            user = f"the store {other.store}" if other.store else "your personal stores"
+            raise UsageError(
+                f"{address.shown(url)} is already the remote of {user}; give each a repository of its own."
+            )
+    try:
+        report = _sync_with(ctx, connection, store)
+    except CrumbsError:
         if connection not in known:
             files.remove_tree(connection.scratch(ctx))
-        raise error
+        raise
     if store and store.project:
         with Change(ctx, store, "sync", keep_record=False) as change:
             # Even an empty store must be found again, if its checkout moves.
@@ -101,50 +112,90 @@ def _connect(ctx: Context, url: str, shared: bool) -> dict[str, Any]:
     return report
 
 
-def _attempt(
-    ctx: Context, connection: Connection, store: Store | None = None
-) -> tuple[dict[str, Any], CrumbsError | None]:
-    now = times.stamp(ctx.clock())
-    report = _described(connection) | {"sent": 0, "received": 0, "conflicts": [], "held": [], "refused": []}
-    if connection.store:
-        store = store or Store(ctx, connection.store, "project")
+def _sync_with_several(ctx: Context, connections: list[Connection]) -> list[RemoteReport]:
+    reports = [_sync_or_report_failure(ctx, connection) for connection in connections]
+    first, *others = reports
+    has_received_more = any(report["received"] or report["conflicts"] for report in others)
+    if has_received_more and first["kind"] == "personal" and not first["error"]:
+        # What a colleague sent goes on to this user's other machines.
+        second = _sync_or_report_failure(ctx, connections[0])
+        second["sent"] += first["sent"]
+        second["received"] += first["received"]
+        second["conflicts"] = first["conflicts"] + second["conflicts"]
+        reports[0] = second
+    return reports
+
+
+def _sync_or_report_failure(ctx: Context, connection: Connection) -> RemoteReport:
     try:
-        tally = synchronise(ctx, connection, store, _author(ctx, store) if store else "crumbs")
+        return _sync_with(ctx, connection)
     except CrumbsError as error:
-        connection.note_run(ctx, tried=now, error=str(error))
-        return report | {"error": str(error)}, error
-    named = {
-        key: [{"path": _printable(path), "reason": reason} for path, reason in sorted(reasons.items())]
-        for key, reasons in (("held", tally.held), ("refused", tally.refused))
+        return _report(connection, Tally(), str(error))
+
+
+def _sync_with(ctx: Context, connection: Connection, store: Store | None = None) -> RemoteReport:
+    """Syncs with one remote, and notes how that went, also when it raises."""
+    now = times.stamp(ctx.clock())
+    if connection.store and store is None:
+        store = Store(ctx, connection.store, "project")
+    try:
+        author = _author(ctx, store) if store else "crumbs"
+        tally = synchronise(ctx, connection, store, author)
+    except CrumbsError as error:
+        last_run = connection.last_run(ctx)
+        last_run["tried"] = now
+        last_run["error"] = str(error)
+        connection.save_last_run(ctx, last_run)
+        raise
+    report = _report(connection, tally, None)
+    last_run = LastRun(synced=now, tried=now, error=None, held=report["held"], refused=report["refused"])
+    connection.save_last_run(ctx, last_run)
+    return report
+
+
+def _report(connection: Connection, tally: Tally, error: str | None) -> RemoteReport:
+    return {
+        **_describe(connection),
+        "sent": tally.sent,
+        "received": tally.received,
+        "conflicts": tally.conflicts,
+        "held": _unsynced_files(tally.held),
+        "refused": _unsynced_files(tally.refused),
+        "error": error,
     }
-    connection.note_run(ctx, tried=now, synced=now, error=None, **named)
-    counts = {"sent": tally.sent, "received": tally.received, "conflicts": tally.conflicts}
-    return report | counts | named | {"error": None}, None
+
+
+def _unsynced_files(reasons: dict[str, str]) -> list[UnsyncedFile]:
+    unsynced: list[UnsyncedFile] = []
+    for path, reason in sorted(reasons.items()):
+        printable, _ = redact(without_surrogates(path))
+        unsynced.append({"path": printable, "reason": reason})
+    return unsynced
 
 
 def _author(ctx: Context, store: Store) -> str:
-    """The name that this user's commits in the project would have."""
-    folders = [*([store.project.folder] if store.project else []), *Identity(store.root).paths, ctx.user_home]
+    """Returns the name that this user's commits in the project would have."""
+    folders = [*Identity(store.root).paths, ctx.user_home]
+    if store.project:
+        folders.insert(0, store.project.folder)
     folder = next(filter(os.path.isdir, folders), ctx.home)
-    name = ctx.env.get("GIT_AUTHOR_NAME") or git.run(ctx.env, folder, "config", "user.name", timeout=10) or ""
-    return one_line(name) or ctx.env.get("USER") or ctx.env.get("USERNAME") or "a colleague"
+    name = ctx.env.get("GIT_AUTHOR_NAME") or git.run(ctx.env, folder, "config", "user.name", timeout=_GIT_SECONDS)
+    return one_line(name or "") or ctx.env.get("USER") or ctx.env.get("USERNAME") or "a colleague"
 
 
-def _connection(ctx: Context, shared: bool) -> Connection:
+def _find_connection(ctx: Context, shared: bool) -> Connection:
+    """Returns this project's shared remote, or the personal one."""
     store = project_only(ctx).root if shared else ""
-    if found := next((connection for connection in read_connections(ctx) if connection.store == store), None):
-        return found
-    lack = "This project has no shared remote" if shared else "There is no personal remote"
-    raise NotFound(f"{lack}; `crumbs sync status` lists the remotes.")
+    for connection in read_connections(ctx):
+        if connection.store == store:
+            return connection
+    problem = "This project has no shared remote" if shared else "There is no personal remote"
+    raise NotFound(f"{problem}; `crumbs sync status` lists the remotes.")
 
 
-def _described(connection: Connection) -> dict[str, Any]:
+def _describe(connection: Connection) -> RemoteData:
     return {"kind": connection.kind, "url": address.shown(connection.url), "store": connection.store or None}
 
 
-def _printable(path: str) -> str:
-    return redact(without_surrogates(path))[0]
-
-
 def _lock(ctx: Context) -> Lock:
-    return Lock(ctx.state("locks", "sync"), min(_LOCK_WAIT, ctx.seconds_left()))
+    return Lock(ctx.state("locks", "sync"), min(_LOCK_WAIT_SECONDS, ctx.seconds_left()))

@@ -1,111 +1,132 @@
-"""The team rules, for a remote that a colleague shares.
+"""The rules for a remote that is shared with colleagues.
 
-Copies are compared by their shared fields alone. So each side keeps its own marks, such as authority and pins, and a
-mark never counts as an edit to send back.
+Copies are compared by their shared fields alone. So each side keeps its own values of the others, such as authority and
+pins, and a change to one of those is never sent.
 """
 
 from __future__ import annotations
 
 from functools import cache
-from typing import Any
 
 from crumbs.base.digest import digest
 from crumbs.base.redact import redact
 from crumbs.base.text import encode, shorten
 from crumbs.model import codec, names
-from crumbs.model.fields import FOLDERS
+from crumbs.model.fields import FIELDS, FOLDERS
 from crumbs.model.memory import Memory
 from crumbs.model.sharing import as_foreign, why_private
 from crumbs.sync.proposals import proposal_id
 from crumbs.sync.rules import Rules
-from crumbs.sync.version import Version, Versions, in_its_place
+from crumbs.sync.version import Replacement, Version, Versions, with_standard_path
 
 # `source` may quote a conversation, or name a file on this machine.
 _LOCAL = {"authority", "confidence", "pinned", "origin", "source", "imported", "loaded_by", "passes_to", "forgets"}
-_SHARED = (*(key for key in codec.KEYS if key not in _LOCAL), "body")
+_SHARED = tuple(name for name in FIELDS if name not in _LOCAL)
+_LONGEST_AUTHOR = 60
 
 
 class TeamRules(Rules):
     def __init__(self, author: str) -> None:
         self._author = author
-        self._private: set[str] = set()
-        self._meaning = cache(_shared_meaning)
+        self._private_ids: set[str] = set()
+        self._cached_digest = cache(_shared_digest)
 
-    def keyed(self, local: Versions, *remote: Versions) -> list[Versions]:
-        """A retired memory counts only if the remote has it: the archive also holds rejected proposals."""
-        sides = [_by_id(side) for side in remote]
-        everything = _by_id(local)
-        self._private = {id for id, mine in everything.items() if why_private(mine.memory)}
-        mine = {
-            id: version
-            for id, version in everything.items()
-            if id not in self._private and (not version.is_retired or any(id in side for side in sides))
-        }
-        return [mine, *sides]
+    def by_key(self, local: Versions, *remote: Versions) -> list[Versions]:
+        """Returns each side's memories by id, without the local ones that are private."""
+        remote_sides = [_by_id(side) for side in remote]
+        self._private_ids = set()
+        shareable = {}
+        for id, ours in _by_id(local).items():
+            if why_private(ours.memory):
+                self._private_ids.add(id)
+            # A retired memory counts only if the remote has it, since the archive also holds rejected proposals.
+            elif not ours.is_retired or any(id in side for side in remote_sides):
+                shareable[id] = ours
+        return [shareable, *remote_sides]
 
-    def mark(self, version: Version | None) -> str:
-        return self.meaning(version) if version else ""
+    def fingerprint(self, version: Version | None) -> str:
+        return self.content_digest(version) if version else ""
 
-    def meaning(self, version: Version) -> str:
-        return self._meaning(version)
+    def content_digest(self, version: Version) -> str:
+        return self._cached_digest(version)
 
     def why_refused(self, version: Version) -> str:
-        if version.key in self._private:
+        if version.key in self._private_ids:
             return "it has the id of a memory that is not shared"
         return why_private(version.memory) or super().why_refused(version)
 
-    def leaving(self, mine: Version, theirs: Version | None) -> Version:
-        """The author is whoever wrote its present words."""
-        memory = Memory(**_shared_fields(mine.memory), authority="import")
-        author = memory.author
-        if theirs:
-            is_reworded = (theirs.memory.title, theirs.memory.body) != (memory.title, memory.body)
-            author = "" if is_reworded else theirs.memory.author
-        return Version.of(memory.replace(author=author or self._author))
+    def as_sent(self, ours: Version, theirs: Version | None) -> Version:
+        """Returns the shared fields alone. The author is whoever wrote the present words."""
+        if theirs is None:
+            author = ours.memory.author
+        elif ours.has_words_of(theirs):
+            author = theirs.memory.author
+        else:
+            author = self._author
+        return Version.of(_shared_part(ours.memory).replace(authority="import", author=author or self._author))
 
-    def arriving(self, theirs: Version, mine: Version | None) -> Version:
-        fields = _shared_fields(theirs.memory)
-        origin = f"shared by {shorten(fields['author'], 60) or 'a colleague'}"
-        memory = as_foreign(Memory(**fields), origin)
-        inside = names.file_name(memory.replace(title=redact(memory.title)[0]))
-        if mine and mine.memory.name != names.file_name(mine.memory):
-            inside = mine.file.partition("/")[2]
-        memory = memory.replace(file=f"{FOLDERS[memory.status]}/{inside}")
-        if mine and (mine.memory.title, mine.memory.body) == (memory.title, memory.body):
-            memory = memory.replace(source=mine.memory.source)
-        return Version(memory.file, encode(redact(codec.render(memory, mine.text if mine else None))[0]))
+    def as_received(self, theirs: Version, ours: Version | None) -> Version:
+        """Returns their shared fields, labelled with the author's name and without secrets."""
+        author = shorten(theirs.memory.author, _LONGEST_AUTHOR) or "a colleague"
+        memory = as_foreign(_shared_part(theirs.memory), f"shared by {author}")
+        memory = memory.replace(file=f"{FOLDERS[memory.status]}/{_local_name(memory, ours)}")
+        if ours and ours.has_words_of(theirs):
+            memory = memory.replace(source=ours.memory.source)
+        text, _ = redact(codec.render(memory, ours.text if ours else None))
+        return Version(memory.file, encode(text))
 
-    def is_guarded(self, mine: Version) -> bool:
-        return mine.memory.authority == "user" and mine.memory.status == "active"
+    def needs_consent(self, ours: Version) -> bool:
+        return ours.memory.authority == "user" and ours.memory.status == "active"
 
-    def settle(self, local: Versions, remote: Versions) -> list[tuple[Version, Version]]:
-        """Once the user accepts a colleague's edit, the proposal and the memory that it replaced swap ids.
+    def before_merge(self, local: Versions, remote: Versions) -> list[Replacement]:
+        """Swaps the ids of each accepted edit of a colleague's and the memory that it replaced.
 
         Otherwise the colleague would get their own words back as a new memory, with a request to retire the old.
         """
-        mine, swaps = _by_id(local), []
+        ours = _by_id(local)
+        replacements = []
         for id, theirs in _by_id(remote).items():
-            old, new = mine.get(id), mine.get(proposal_id(id, self.meaning(theirs)))
-            if old and new and (old.memory.status, new.memory.status) == ("superseded", "active"):
-                kept = {key: getattr(theirs.memory, key) for key in ("description", "supersedes")}
-                accepted = new.memory.replace(**kept, id=id, pinned=old.memory.pinned)
+            old = ours.get(id)
+            new = ours.get(proposal_id(id, self.content_digest(theirs)))
+            if old is None or new is None:
+                continue
+            if old.memory.status == "superseded" and new.memory.status == "active":
+                accepted = new.memory.replace(
+                    id=id,
+                    description=theirs.memory.description,
+                    supersedes=theirs.memory.supersedes,
+                    pinned=old.memory.pinned,
+                )
                 replaced = old.memory.replace(id=new.key)
-                swaps += [(new, new.rewritten(in_its_place(accepted))), (old, old.rewritten(in_its_place(replaced)))]
-        return swaps
+                replacements.append(Replacement(new, new.rewritten(with_standard_path(accepted))))
+                replacements.append(Replacement(old, old.rewritten(with_standard_path(replaced))))
+        return replacements
+
+
+def _local_name(received: Memory, ours: Version | None) -> str:
+    """Returns the path of a received memory below its status's folder. A name that the user chose is kept."""
+    if ours and ours.memory.name != names.file_name(ours.memory):
+        return ours.file.partition("/")[2]
+    title, _ = redact(received.title)
+    return names.file_name(received.replace(title=title))
 
 
 def _by_id(side: Versions) -> dict[str, Version]:
-    """Of two files with one id, which `doctor` reports, an active one counts."""
-    memories = (version for version in side.values() if not version.is_handoff)
-    return {v.key: v for v in sorted(memories, key=lambda v: (v.memory.status == "active", v.file))}
+    """Returns a side's memories by id. Of two files with one id, which `doctor` reports, an active one counts."""
+    memories = [version for version in side.values() if not version.is_handoff]
+    memories.sort(key=lambda version: (version.memory.status == "active", version.file))
+    return {version.key: version for version in memories}
 
 
-def _shared_fields(memory: Memory) -> dict[str, Any]:
-    return {key: getattr(memory, key) for key in _SHARED}
+def _shared_part(memory: Memory) -> Memory:
+    return Memory(**{name: getattr(memory, name) for name in _SHARED})
 
 
-def _shared_meaning(version: Version) -> str:
-    """Defaults are left out, so that a field added in a later release changes no digest."""
-    fields = _shared_fields(version.memory).items()
-    told = sorted((key, value) for key, value in fields if value and key not in ("author", "updated"))
-    return digest(ascii(told)).hex()
+def _shared_digest(version: Version) -> str:
+    """Digests the shared fields. Empty ones are left out, so that a field added later changes no digest."""
+    values = []
+    for name in sorted(_SHARED):
+        value = getattr(version.memory, name)
+        if value and name not in ("author", "updated"):
+            values.append((name, value))
+    return digest(ascii(values)).hex()

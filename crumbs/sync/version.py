@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Container, Mapping
 from functools import cached_property
+from typing import NamedTuple
 
 from crumbs.base.digest import digest
 from crumbs.base.text import decode, encode, unix_lines
@@ -14,24 +15,20 @@ from crumbs.model.memory import Memory
 from crumbs.sync.layout import HANDOFFS
 from crumbs.sync.repository import blob_of
 
-# One side of a store, by path inside the store or by key.
-Versions = Mapping[str, "Version"]
-
-
-def in_its_place(memory: Memory) -> Memory:
-    """With the folder and the file name that crumbs would give it."""
-    return memory.replace(file=f"{FOLDERS[memory.status]}/{names.file_name(memory)}")
-
 
 class Version:
+    """A file's content, with its path inside the store."""
+
     def __init__(self, file: str, content: bytes, *, is_link: bool = False) -> None:
-        self.file, self.content, self.is_link = file, content, is_link
+        self.file = file
+        self.content = content
+        self.is_link = is_link
         self.is_handoff = file.startswith(HANDOFFS + "/")
 
     @classmethod
     def of(cls, memory: Memory) -> Version:
-        """A new file."""
-        memory = in_its_place(memory)
+        """Returns a new file for the memory."""
+        memory = with_standard_path(memory)
         return cls(memory.file, encode(codec.render(memory)))
 
     @cached_property
@@ -48,7 +45,7 @@ class Version:
 
     @property
     def key(self) -> str:
-        """What stays the same when the file is renamed or moved."""
+        """Names it on every side: a handoff by its path, and a memory by its id, which outlasts a move."""
         return self.file if self.is_handoff else self.memory.id
 
     @property
@@ -56,23 +53,49 @@ class Version:
         return FOLDERS[self.memory.status] == "archive"
 
     @cached_property
-    def meaning(self) -> str:
-        """A digest that ignores what crumbs changes in passing: the file's place, its id line and its dates."""
+    def content_digest(self) -> str:
+        """Digests the file without what crumbs changes in passing: its place, its id line and its dates."""
         document = Document(self.text)
         for key in ("id", "status", "created", "updated"):
             document.remove(key)
         return digest("\n".join([self.memory.status, *document.lines, unix_lines(document.body)])).hex()
 
+    def has_words_of(self, other: Version | None) -> bool:
+        """True if the two have the same title and text."""
+        if other is None:
+            return False
+        return self.memory.title == other.memory.title and self.memory.body == other.memory.body
+
     def rewritten(self, memory: Memory) -> Version:
-        """With that memory's fields and place. Comments and unknown keys stay."""
+        """Returns this file with that memory's fields and path. Comments and unknown keys stay."""
         return Version(memory.file, encode(codec.render(memory, self.text)))
 
-    def apart_from(self, taken: Container[str]) -> Version:
-        """Under a name that is free. `taken` holds folded names, since some file systems ignore case."""
+    def with_free_name(self, taken: Container[str]) -> Version:
+        """Returns it under a name that is not taken. `taken` is case-folded, since some file systems ignore case."""
         stem, _, suffix = self.file.rpartition(".")
-        file, attempt = self.file, 1
+        file = self.file
+        number = 1
         while file.casefold() in taken:
-            file = f"{stem}-{(attempt := attempt + 1)}.{suffix}"
+            number += 1
+            file = f"{stem}-{number}.{suffix}"
         if file == self.file:
             return self
-        return Version(file, self.content) if self.is_handoff else self.rewritten(self.memory.replace(file=file))
+        if self.is_handoff:
+            return Version(file, self.content)
+        return self.rewritten(self.memory.replace(file=file))
+
+
+# One side of a store, by path inside the store or by key.
+Versions = Mapping[str, Version]
+
+
+class Replacement(NamedTuple):
+    """A file and what takes its place. An addition has no `old`, and a deletion no `new`."""
+
+    old: Version | None
+    new: Version | None
+
+
+def with_standard_path(memory: Memory) -> Memory:
+    """Returns the memory with the folder and the file name that crumbs would give it."""
+    return memory.replace(file=f"{FOLDERS[memory.status]}/{names.file_name(memory)}")

@@ -1,8 +1,6 @@
-"""sync"""
+"""The `sync` commands."""
 
 from __future__ import annotations
-
-from typing import Any
 
 from crumbs.base.context import Context
 from crumbs.base.errors import UsageError
@@ -10,46 +8,79 @@ from crumbs.cli.command import Command, Option
 from crumbs.cli.terminal import bold
 from crumbs.model import times
 from crumbs.sync.autosync import run_requested
+from crumbs.sync.results import DisconnectResult, RemoteReport, RemoteStatus, SyncResult, SyncStatus
 from crumbs.sync.run import disconnect, sync, sync_status
 
-_STAYING = "Tasks, documents and secret pointers are not synced."
+_NOT_SYNCED = "Tasks, documents and secret pointers are not synced."
 
 
-def _sync(ctx: Context, *, background: bool = False, **options: Any) -> dict[str, Any]:
-    if background and options:
+def _sync(ctx: Context, *, background: bool = False, remote: str | None = None, shared: bool = False) -> SyncResult:
+    if not background:
+        return sync(ctx, remote=remote, shared=shared)
+    if remote is not None or shared:
         raise UsageError("--background syncs with every remote; leave out the other options.")
-    return run_requested(ctx) if background else sync(ctx, **options)
+    return run_requested(ctx)
 
 
-def _block(remote: dict[str, Any], state: str) -> list[str]:
-    lines = [f"Shares {remote['store']}"] * bool(remote["store"]) + [remote["error"]] * bool(remote["error"])
-    lines += [f"Held back {held['path']}: {held['reason'].rstrip('.')}." for held in remote["held"]]
-    lines += [f"Not taken in {refused['path']}: {refused['reason']}." for refused in remote["refused"]]
-    lines += [f"For you to decide: {c['title']} ({c['id']})" for c in remote.get("conflicts", ())]
-    return [f"{bold(remote['url'])}: {state}", *(f"    {line}" for line in lines)]
+def _has_failed(result: SyncResult) -> bool:
+    return any(remote["error"] or remote["held"] for remote in result["remotes"])
 
 
-def _show(data: dict[str, Any], ctx: Context) -> str:
+def _show(result: SyncResult, ctx: Context) -> str:
     lines = []
-    for remote in data["remotes"]:
-        moved = ", ".join(f"{key} {remote[key]:,}" for key in ("sent", "received") if remote[key])
-        is_quiet = not (remote["held"] or remote["conflicts"])
-        lines += _block(
-            remote, "failed." if remote["error"] else f"{moved or ('up to date' if is_quiet else 'synced')}."
-        )
-    if any(remote["conflicts"] for remote in data["remotes"]):
+    for remote in result["remotes"]:
+        lines += _remote_lines(remote, _summary(remote))
+        for conflict in remote["conflicts"]:
+            lines.append(f"    For you to decide: {conflict['title']} ({conflict['id']})")
+    if any(remote["conflicts"] for remote in result["remotes"]):
         lines.append("`crumbs inbox`, in that project, shows what there is to decide.")
     return "\n".join(lines)
 
 
-def _show_status(data: dict[str, Any], ctx: Context) -> str:
-    if not data["remotes"]:
+def _summary(remote: RemoteReport) -> str:
+    if remote["error"]:
+        return "failed"
+    counts = []
+    if remote["sent"]:
+        counts.append(f"sent {remote['sent']:,}")
+    if remote["received"]:
+        counts.append(f"received {remote['received']:,}")
+    if counts:
+        return ", ".join(counts)
+    if remote["held"] or remote["conflicts"]:
+        return "synced"
+    return "up to date"
+
+
+def _show_status(status: SyncStatus, ctx: Context) -> str:
+    if not status["remotes"]:
         return "Sync has no remote; give it an empty git repository with `crumbs sync --remote URL`."
     lines = []
-    for remote in data["remotes"]:
-        when = f"last synced {times.age(remote['synced'], ctx.clock())}" if remote["synced"] else "no sync on record"
-        lines += _block(remote, f"{remote['kind']}, {when}.")
-    return "\n".join([*lines, _STAYING, f"Automatic sync (sync.auto) is {'on' if data['auto'] else 'off'}."])
+    for remote in status["remotes"]:
+        when = "no sync on record"
+        if remote["synced"]:
+            when = f"last synced {times.age(remote['synced'], ctx.clock())}"
+        lines += _remote_lines(remote, f"{remote['kind']}, {when}")
+    lines.append(_NOT_SYNCED)
+    lines.append(f"Automatic sync (sync.auto) is {'on' if status['auto'] else 'off'}.")
+    return "\n".join(lines)
+
+
+def _show_disconnected(result: DisconnectResult, ctx: Context) -> str:
+    return f"Disconnected from {result['disconnected']['url']}. The memories stay, here and there."
+
+
+def _remote_lines(remote: RemoteReport | RemoteStatus, summary: str) -> list[str]:
+    lines = [f"{bold(remote['url'])}: {summary}."]
+    if remote["store"]:
+        lines.append(f"    Shares {remote['store']}")
+    if remote["error"]:
+        lines.append(f"    {remote['error']}")
+    for held in remote["held"]:
+        lines.append(f"    Held back {held['path']}: {held['reason'].rstrip('.')}.")
+    for refused in remote["refused"]:
+        lines.append(f"    Not taken in {refused['path']}: {refused['reason']}.")
+    return lines
 
 
 COMMANDS = (
@@ -60,17 +91,17 @@ COMMANDS = (
         _show,
         [
             Option("--remote", "Connect to this git repository, which is empty or was made by sync.", "URL"),
-            Option("--shared", "Only this project's store, with a remote of its own that colleagues share."),
+            Option("--shared", "Sync only this project's store, with a remote that colleagues share."),
             Option("--background", "Run as automatic sync does: no prompts, a time limit, and failures only noted."),
         ],
-        details=f"{_STAYING} It exits 1 when a file was held back, as one that holds a secret is. The other files "
+        details=f"{_NOT_SYNCED} It exits 1 when a file was held back, as one that holds a secret is. The other files "
         "still go.",
         examples=[
             "crumbs sync --remote git@github.com:me/memory.git",
             "crumbs sync",
             "crumbs sync --shared --remote git@github.com:acme/api-memory.git",
         ],
-        failed=lambda data: any(remote["error"] or remote["held"] for remote in data["remotes"]),
+        failed=_has_failed,
     ),
     Command(
         "sync status",
@@ -83,7 +114,7 @@ COMMANDS = (
         "sync disconnect",
         "Stop syncing with the personal remote.",
         disconnect,
-        lambda data, ctx: f"Disconnected from {data['disconnected']['url']}. The memories stay, here and there.",
+        _show_disconnected,
         [Option("--shared", "Stop sharing this project's store instead.")],
         examples=["crumbs sync disconnect"],
     ),
