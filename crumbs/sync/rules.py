@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 
 from crumbs.base.redact import redact
+from crumbs.model.fences import outside_fences
 from crumbs.store.layout import MAX_FILE_BYTES
 from crumbs.sync.layout import is_allowed
 from crumbs.sync.version import Replacement, Version, Versions
 
-_FENCED = re.compile(r"(?ms)^(```|~~~).*?^\1")
 _CONFLICT_START = "<<<<<<< "
 _CONFLICT_END = ">>>>>>> "
 
@@ -92,6 +91,10 @@ def _is_on_every_side(ours: Version, sides: tuple[Versions, ...]) -> bool:
 
 
 def _has_conflict_markers(text: str) -> bool:
-    """True if it has them outside the code blocks, which may quote them."""
-    prose = "\n" + _FENCED.sub("", text)
-    return f"\n{_CONFLICT_START}" in prose and f"\n{_CONFLICT_END}" in prose
+    """True if a conflict starts outside the code blocks, which may quote one.
+
+    Its end counts anywhere, since the two sides of a conflict can leave a code block open.
+    """
+    if _CONFLICT_START not in text or f"\n{_CONFLICT_END}" not in text:
+        return False
+    return any(is_prose and line.startswith(_CONFLICT_START) for line, is_prose in outside_fences(text))

@@ -6,10 +6,26 @@ import pytest
 from crumbs.base.errors import CrumbsError
 from crumbs.sync import address
 from crumbs.sync.layout import is_allowed, store_folder
+from crumbs.sync.rules import Rules
+from crumbs.sync.version import Version
 from tests.sandbox import snapshot
 from tests.sync.machines import TOKEN, Machine, Remote, settle
 
 MARKED = "<<<<<<< ours\nOne\n=======\nTwo\n>>>>>>> theirs\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "is_refused"),
+    [
+        (f"```\n{MARKED}```\n", False),
+        (f"~~~\n{MARKED}~~~\n", False),
+        (f"````md\n```\n{MARKED}```\n````\n", False),
+        (f"```\ncode\n```\n{MARKED}", True),
+        ("<<<<<<< ours\n```\n=======\n```py\n>>>>>>> theirs\ncode\n```\n", True),
+    ],
+)
+def test_only_a_code_block_may_quote_conflict_markers(text, is_refused):
+    assert bool(Rules().why_refused(Version("memory/note.md", text.encode()))) == is_refused
 
 
 def test_only_the_allow_list_leaves(remote, a):
