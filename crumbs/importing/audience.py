@@ -1,4 +1,4 @@
-"""Whether a section of instructions speaks to one host, or to whichever agent works on the project."""
+"""Tells whether a section of instructions speaks to one host, or to whichever agent works on the project."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from crumbs.importing.source import File
 
 
 class _Host(NamedTuple):
-    """Patterns. `product` can mean nothing but the host, while `name` can also be a model or an ordinary word."""
+    """Patterns for a host. `product` can only mean the host, while `name` can also be a model or an ordinary word."""
 
     product: str
     name: str
@@ -42,7 +42,7 @@ _CHARACTERS_PER_MENTION = 800
 
 
 def addressed_hosts(file: File, headings: str, text: str) -> tuple[str, ...]:
-    """The hosts that the section is written for. `headings` is its trail. Empty means every agent."""
+    """Returns the hosts that a section is written for, or none if it is for every agent. `headings` is its title."""
     is_shared = not file.loaded_by or os.path.basename(file.real).lower().startswith("agents.")
     hosts = {agent: host for agent, host in _HOSTS.items() if is_shared or agent in file.loaded_by}
     for heading in reversed(headings.split(" › ")):
@@ -64,7 +64,7 @@ def _is_named_in(heading: str, host: _Host) -> bool:
 
 
 def _is_spoken_to(text: str, host: _Host) -> bool:
-    """One mention of a tool in a long section does not make all of it the host's."""
+    """True if the text often names the host's tools or addresses it. One mention in a long section is not enough."""
     mentions = len(re.findall(host.tools, text))
     mentions += len(re.findall(rf"(?:You are|you are|I am) (?:{host.product}|{host.name})\b", text))
     return mentions > 0 and mentions * _CHARACTERS_PER_MENTION >= len(text)

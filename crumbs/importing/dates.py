@@ -1,4 +1,4 @@
-"""When each note was written and last changed: by its own word, else by git, else by the file's time."""
+"""Finds when each note was written and last changed: from the note itself, else from git, else from the file's time."""
 
 from __future__ import annotations
 
@@ -18,46 +18,59 @@ _FILES_WORTH_A_FOLDER = 3
 _GIT_SECONDS = 30
 
 
-class History(NamedTuple):
+class CommitDates(NamedTuple):
     """The instants of a file's first and last commit."""
 
     first: str
     last: str
 
 
-def dated(item: ImportItem, path: str, history: History | None, now: str) -> ImportItem:
-    """`path` is the file that the item came from."""
-    stated = (times.parse_instant(item.extra[key]) for key in _MODIFIED_KEYS if key in item.extra)
-    modified = item.draft.updated or next(filter(None, stated), "")
+def with_dates(item: ImportItem, path: str, commits: CommitDates | None, now: str) -> ImportItem:
+    """Returns the item with `created` and `updated`. `path` is the file that it came from."""
+    modified = item.draft.updated or _stated_modification(item)
     created = item.draft.created
     if not created:
-        known = [instant for instant in (modified, history.first if history else "") if instant]
-        created = min(*(known or [_file_time(path, now)]), now)
-    if not modified and history and history.last != history.first:
-        modified = min(history.last, now)
-    updated = item.draft.updated or (modified if modified > created else "")
+        known = []
+        if modified:
+            known.append(modified)
+        if commits:
+            known.append(commits.first)
+        if not known:
+            known.append(_file_time(path, now))
+        created = min(*known, now)
+    if not modified and commits and commits.last != commits.first:
+        modified = min(commits.last, now)
+    updated = item.draft.updated
+    if not updated and modified > created:
+        updated = modified
     return item.replace(created=created, updated=updated)
 
 
-def histories(ctx: Context, paths: Iterable[str]) -> dict[str, History]:
-    """Of those files that git knows. It takes one call for each repository."""
+def commit_dates(ctx: Context, paths: Iterable[str]) -> dict[str, CommitDates]:
+    """Returns the dates of those files that git knows. It takes one call for each repository."""
     by_folder: dict[str, list[str]] = defaultdict(list)
     for path in paths:
         by_folder[os.path.dirname(path)].append(path)
-    pathspecs: dict[str, list[str]] = defaultdict(list)
+    by_worktree: dict[str, list[str]] = defaultdict(list)
     for folder, files in by_folder.items():
-        if repository := git.find_repository(folder):
-            is_whole = len(files) >= _FILES_WORTH_A_FOLDER and folder != repository.worktree
-            pathspecs[repository.worktree] += [folder] if is_whole else files
-    found: dict[str, History] = {}
-    for top, wanted in pathspecs.items():
-        found |= _log(ctx, top, wanted)
-    return found
+        repository = git.find_repository(folder)
+        if repository is None:
+            continue
+        if len(files) >= _FILES_WORTH_A_FOLDER and folder != repository.worktree:
+            by_worktree[repository.worktree].append(folder)
+        else:
+            by_worktree[repository.worktree] += files
+    dates: dict[str, CommitDates] = {}
+    for top, wanted in by_worktree.items():
+        dates.update(_dates_in_log(top, _git_log(ctx, top, wanted)))
+    return dates
 
 
-def _log(ctx: Context, top: str, wanted: list[str]) -> dict[str, History]:
+def _git_log(ctx: Context, top: str, wanted: list[str]) -> str:
+    """Returns the log of these paths. Each commit is byte 1, its time and the changed files, with NUL between them."""
     names = [os.path.relpath(path, top).replace(os.sep, "/") for path in wanted]
-    if len(names) > _MOST_PATHSPECS:  # A command line has a limit.
+    # A command line has a limit, so ask about whole top folders, or else about everything.
+    if len(names) > _MOST_PATHSPECS:
         names = sorted({name.partition("/")[0] for name in names})
     if len(names) > _MOST_PATHSPECS:
         names = []
@@ -65,15 +78,28 @@ def _log(ctx: Context, top: str, wanted: list[str]) -> dict[str, History]:
     env = {**ctx.env, "GIT_ALLOW_PROTOCOL": "none", "GIT_NO_LAZY_FETCH": "1"}
     settings = ("--literal-pathspecs", "-c", "log.follow=false", "-c", "log.showSignature=false")
     command = ("log", "--root", "--no-renames", "--name-only", "-z", "--format=%x01%at", "--", *names)
-    output = git.run(env, top, *settings, *command, timeout=_GIT_SECONDS) or ""
+    return git.run(env, top, *settings, *command, timeout=_GIT_SECONDS) or ""
+
+
+def _dates_in_log(top: str, log: str) -> dict[str, CommitDates]:
     instants: dict[str, list[str]] = defaultdict(list)
-    for commit in output.split("\x01"):
+    for commit in log.split("\x01"):
         seconds, *changed = commit.split("\0")
         if seconds.isdigit():
             instant = times.stamp(int(seconds))
             for name in filter(None, changed):
                 instants[name.removeprefix("\n")].append(instant)
-    return {os.path.join(top, *name.split("/")): History(min(when), max(when)) for name, when in instants.items()}
+    dates = {}
+    for name, when in instants.items():
+        dates[os.path.join(top, *name.split("/"))] = CommitDates(min(when), max(when))
+    return dates
+
+
+def _stated_modification(item: ImportItem) -> str:
+    for key in _MODIFIED_KEYS:
+        if key in item.extra and (instant := times.parse_instant(item.extra[key])):
+            return instant
+    return ""
 
 
 def _file_time(path: str, now: str) -> str:

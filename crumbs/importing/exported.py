@@ -1,4 +1,4 @@
-"""The export file's format."""
+"""Builds, recognises and reads the export file."""
 
 from __future__ import annotations
 
@@ -7,53 +7,61 @@ import hashlib
 import json
 import os
 import re
-from typing import Any
 
 from crumbs.base import files
 from crumbs.base.errors import CrumbsError
-from crumbs.base.text import decode
+from crumbs.base.text import decode, without_surrogates
 from crumbs.importing import guard
+from crumbs.importing.results import BinaryContent, ExportDocument, ExportOrigin
 
-FORMAT, VERSION = "crumbs-export", 1
+FORMAT = "crumbs-export"
+VERSION = 1
 
-# Where a file may lie under the home: in a store, or as a profile's description.
-_PLACE = re.compile(r"((?:profiles/[^/]+/)?(?:global|projects/[^/]+))/(.+)|profiles/[^/]+/[^/]+\.json")
-_MARK = re.compile(rf'"format"\s*:\s*"{FORMAT}"')
-_PEEK = 4096
+# A file may lie in a store, or be one that describes a profile.
+_IN_A_STORE = re.compile(r"(?P<store>(?:profiles/[^/]+/)?(?:global|projects/[^/]+))/(?P<file>.+)")
+_OF_A_PROFILE = re.compile(r"profiles/[^/]+/[^/]+\.json")
+_FORMAT_KEY = re.compile(rf'"format"\s*:\s*"{FORMAT}"')
+_PEEK_BYTES = 4096
 
 
-def document(contents: dict[str, bytes], about: dict[str, str]) -> dict[str, Any]:
-    """`contents` has each file by its path under the home."""
-    body = about | {"files": {path: _spell(data) for path, data in sorted(contents.items())}}
-    head = {"format": FORMAT, "version": VERSION}
-    return head | {"sha256": _checksum(head | body)} | body
+def document(contents: dict[str, bytes], origin: ExportOrigin) -> ExportDocument:
+    """Returns the export of these files, which are given by their paths under the home."""
+    encoded = {path: _to_json(content) for path, content in sorted(contents.items())}
+    whole: ExportDocument = {"format": FORMAT, "version": VERSION, "sha256": "", **origin, "files": encoded}
+    whole["sha256"] = _checksum(whole)
+    return whole
 
 
 def is_export(path: str) -> bool:
-    """A tool that sorts keys moves the mark from the start to the end."""
-    if not os.path.isfile(path) or guard.forbidden(path, os.path.dirname(path)):
+    """True if the file names the format at its start, or at its end, where a tool that sorts keys puts it."""
+    if not os.path.isfile(path) or guard.why_forbidden(path, os.path.dirname(path)):
         return False
     try:
         with open(path, "rb") as file:
-            head = decode(file.read(_PEEK))
-            file.seek(max(0, os.path.getsize(path) - _PEEK))
-            return head.lstrip().startswith("{") and bool(_MARK.search(head + decode(file.read())))
+            head = decode(file.read(_PEEK_BYTES))
+            file.seek(max(0, os.path.getsize(path) - _PEEK_BYTES))
+            tail = decode(file.read())
     except OSError:
         return False
+    return head.lstrip().startswith("{") and bool(_FORMAT_KEY.search(head + tail))
 
 
-def read(path: str) -> tuple[dict[str, bytes], dict[str, Any]]:
-    """Its files and the whole document. Nothing is returned from one that fails any check."""
+def read(path: str) -> tuple[dict[str, bytes], ExportDocument]:
+    """Returns an export's files and the whole document. It raises if any check fails."""
     try:
-        whole = json.loads(decode(files.read(path) or b""))
+        whole: ExportDocument = json.loads(decode(files.read(path) or b""))
         if not isinstance(whole["version"], int) or whole["version"] > VERSION:
             raise CrumbsError(f"{path} has export version {whole['version']}, newer than this crumbs reads; upgrade.")
-        if whole.pop("sha256") != _checksum(whole):
+        if whole["sha256"] != _checksum(whole):
             raise CrumbsError(f"{path} does not match its checksum, so it was changed or damaged; export it again.")
-        contents = {name: _unspell(spelled) for name, spelled in whole["files"].items()}
+        contents = {name: _from_json(content) for name, content in whole["files"].items()}
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         raise CrumbsError(f"{path} is cut short or damaged ({error}); export it again.") from None
-    folders = {name.rsplit("/", up)[0] for name in contents for up in range(1, name.count("/") + 1)}
+    folders = set()
+    for name in contents:
+        while "/" in name:
+            name = name.rpartition("/")[0]
+            folders.add(name)
     for name in contents:
         if not is_allowed(name) or name in folders:
             raise CrumbsError(f"{path} holds {name!r}, which is no file of a store; export it again.")
@@ -61,30 +69,37 @@ def read(path: str) -> tuple[dict[str, bytes], dict[str, Any]]:
 
 
 def is_allowed(name: str) -> bool:
-    """Git's own folder could run programs, so it never travels."""
-    odd = "\0\\:" if os.name == "nt" else "\0\\"
-    has_odd = any(character in odd or "\ud800" <= character <= "\udfff" for character in name)
-    leaves = any(part.rstrip(". ").lower() in ("", ".git") for part in name.split("/"))
-    return bool(_PLACE.fullmatch(name)) and not has_odd and not leaves
+    """True if an export may hold a file with this path under the home."""
+    if not _IN_A_STORE.fullmatch(name) and not _OF_A_PROFILE.fullmatch(name):
+        return False
+    unsafe = "\0\\:" if os.name == "nt" else "\0\\"
+    if any(character in name for character in unsafe) or without_surrogates(name) != name:
+        return False
+    # A part such as ".." leads out of the store, and git's own folder could run programs.
+    return all(part.rstrip(". ").lower() not in ("", ".git") for part in name.split("/"))
 
 
 def store_and_file(name: str) -> tuple[str, str]:
-    """The store is empty for a profile's description."""
-    match = _PLACE.fullmatch(name)
-    return (match[1], match[2]) if match and match[1] else ("", name)
+    """Splits a path under the home. The store is empty for a file that describes a profile."""
+    if match := _IN_A_STORE.fullmatch(name):
+        return match["store"], match["file"]
+    return "", name
 
 
-def _checksum(whole: dict[str, Any]) -> str:
-    """Of the meaning and not the bytes, so that line ends and indents may change on the way."""
-    return hashlib.sha256(json.dumps(whole, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
+def _checksum(whole: ExportDocument) -> str:
+    """Digests the values and not the file's bytes, so that line ends and indents may change on the way."""
+    covered = {key: value for key, value in whole.items() if key != "sha256"}
+    return hashlib.sha256(json.dumps(covered, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
 
 
-def _spell(data: bytes) -> str | dict[str, str]:
+def _to_json(content: bytes) -> str | BinaryContent:
     try:
-        return data.decode()
+        return content.decode()
     except UnicodeDecodeError:
-        return {"base64": base64.b64encode(data).decode()}
+        return {"base64": base64.b64encode(content).decode()}
 
 
-def _unspell(spelled: Any) -> bytes:
-    return spelled.encode() if isinstance(spelled, str) else base64.b64decode(spelled["base64"], validate=True)
+def _from_json(content: str | BinaryContent) -> bytes:
+    if isinstance(content, str):
+        return content.encode()
+    return base64.b64decode(content["base64"], validate=True)

@@ -1,17 +1,17 @@
-"""The table of sources, and the files that a choice among them, or a path, comes to."""
+"""Holds the table of sources, and finds the files to import for a source, for a path or for all sources."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from crumbs.base.errors import CrumbsError, NotFound, closest
 from crumbs.importing import guard, readers
 from crumbs.importing.foldcrumbs import any_note
 from crumbs.importing.listing import listing
 from crumbs.importing.places import walk
-from crumbs.importing.source import File, ImportSite, Remark, Said, Source, is_inside
+from crumbs.importing.source import File, Found, ImportScope, ImportSite, ReaderOutput, Remark, Source, is_inside
 from crumbs.importing.sources import (
     adr,
     agents,
@@ -33,6 +33,7 @@ from crumbs.importing.sources import (
     windsurf,
     zcode,
 )
+from crumbs.model.types import MemoryType
 
 # A file that several sources name belongs to the first, and is turned off with it.
 SOURCES: dict[str, Source] = {
@@ -59,78 +60,123 @@ SOURCES: dict[str, Source] = {
 _ONLY_ON_REQUEST = "repo"
 _INSTRUCTIONS = ("claude.", "agents.", "gemini.", "qwen.", "copilot-instructions.")
 _RULE_KEYS = ("globs", "applyTo", "alwaysApply")
+_FRONT_MATTER_CHARACTERS = 2000
 
 
-def find(site: ImportSite, origin: str, scope: str | None) -> list[File | Remark]:
-    """`origin` is a source's name, a path, or empty for all. `scope` is where a path's memories go."""
-    known = _known(site)
+@dataclass
+class _Known:
+    """A file, and the names of the sources that found it."""
+
+    found: Found
+    sources: list[str]
+
+
+def find(site: ImportSite, origin: str, scope: ImportScope | None) -> list[Found]:
+    """Returns the files of `origin`: a source's name, a path, or empty for all. A path's memories go to `scope`."""
+    known = _ask_all_sources(site)
     if origin.lower() in SOURCES:
-        return [found for found, names in known if origin.lower() in names]
+        return [each.found for each in known if origin.lower() in each.sources]
     if origin:
-        return _at_path(site, origin, scope, [found for found, names in known if "repo" not in names])
-    off = [name.lower() for name in site.ctx.settings["import.skip"]]
-    if unknown := [name for name in off if name not in SOURCES]:
-        raise CrumbsError(f"import.skip names {unknown[0]!r}, which is no source; use any of {', '.join(SOURCES)}.")
-    return [
-        Remark(found.path, f"import.skip turns {names[0]} off") if names[0] in off else found
-        for found, names in known
-        if names[0] != _ONLY_ON_REQUEST
-    ]
+        return _at_path(site, origin, scope, [each.found for each in known if _ONLY_ON_REQUEST not in each.sources])
+    turned_off = _turned_off(site)
+    chosen: list[Found] = []
+    for each in known:
+        owner = each.sources[0]
+        if owner == _ONLY_ON_REQUEST:
+            continue
+        if owner in turned_off:
+            chosen.append(Remark(each.found.path, f"import.skip turns {owner} off"))
+        else:
+            chosen.append(each.found)
+    return chosen
 
 
-def _known(site: ImportSite) -> list[tuple[File | Remark, list[str]]]:
-    """Each file once, with the sources that name it. All are asked, since any agent may load another's file."""
-    known: dict[object, tuple[File | Remark, list[str]]] = {}
+def _turned_off(site: ImportSite) -> list[str]:
+    names = [name.lower() for name in site.ctx.settings["import.skip"]]
+    for name in names:
+        if name not in SOURCES:
+            raise CrumbsError(f"import.skip names {name!r}, which is no source; use any of {', '.join(SOURCES)}.")
+    return names
+
+
+def _ask_all_sources(site: ImportSite) -> list[_Known]:
+    """Returns each file once. Every source is asked in every run, since any agent may load another's file."""
+    known: dict[object, _Known] = {}
     for name, source in SOURCES.items():
         for found in source.find(site):
             key = (found.real, found.scope, found.paths) if isinstance(found, File) else found
-            first, names = known.get(key, (found, []))
-            if names and isinstance(first, File) and isinstance(found, File):
-                agents = tuple(sorted({*first.loaded_by, *found.loaded_by}))
-                better = found if os.path.islink(first.path) else first
-                keepers = (*first.kept_by, *found.kept_by)
-                first = replace(better, loaded_by=agents, cuts={**first.cuts, **found.cuts}, kept_by=keepers)
-            known[key] = first, [*names, name]
+            earlier = known.get(key)
+            if earlier is None:
+                known[key] = _Known(found, [name])
+                continue
+            earlier.sources.append(name)
+            if isinstance(earlier.found, File) and isinstance(found, File):
+                earlier.found = _combine(earlier.found, found)
     return list(known.values())
 
 
-def _at_path(site: ImportSite, origin: str, scope: str | None, known: list[File | Remark]) -> list[File | Remark]:
-    """A file that some source knows is read as that source would. Any other is told by its name and content."""
+def _combine(first: File, second: File) -> File:
+    """Makes one description of a file that two sources found. The first one's holds, unless its path is a link."""
+    return replace(
+        second if os.path.islink(first.path) else first,
+        loaded_by=tuple(sorted({*first.loaded_by, *second.loaded_by})),
+        limits={**first.limits, **second.limits},
+        kept_by=(*first.kept_by, *second.kept_by),
+    )
+
+
+def _at_path(site: ImportSite, origin: str, scope: ImportScope | None, known: list[Found]) -> list[Found]:
+    """Returns the files at a path. One that some source knows is read as that source would read it."""
     path = os.path.realpath(site.ctx.absolute(origin))
     if not os.path.exists(path):
         meant = closest(origin.lower(), list(SOURCES))
         remedy = f"did you mean {meant}?" if meant else f"give a path, or one of {', '.join(SOURCES)}."
         raise NotFound(f"There is no source, file or folder {origin!r}; {remedy}")
-    found: list[File | Remark]
+    # By naming a file the user allows it to be read, wherever the link that an agent knows it by may lie.
+    within = path if os.path.isdir(path) else os.path.dirname(path)
+    known_files = {}
+    for each in known:
+        if isinstance(each, File) and is_inside(each.real, path):
+            known_files[each.real] = replace(each, path=each.real, within=within)
+    found: list[Found] = list(known_files.values())
+    for each in _list_path(path, known):
+        if isinstance(each, Remark) or each.real not in known_files:
+            found.append(each)
+    if scope:
+        return [_with_scope(each, scope) for each in found]
+    return found
+
+
+def _list_path(path: str, known: list[Found]) -> list[Found]:
     if os.path.isdir(path):
         no_records = {each.path: each for each in known if isinstance(each, Remark) and each.reason == adr.NO_RECORD}
-        found = [no_records.get(each.path, each) for each in walk(File(path, path, _by_shape))]
-    elif path.lower().endswith((*guard.MARKDOWN, ".txt")):
-        found = [File(path, os.path.dirname(path), _by_shape)]
-    else:
-        found = [Remark(path, guard.forbidden(path, os.path.dirname(path)) or "it is not Markdown or an export")]
-    # Naming a file is leave to read it, wherever the link that an agent knows it by may lie.
-    within = path if os.path.isdir(path) else os.path.dirname(path)
-    inside = (file for file in known if isinstance(file, File) and is_inside(file.real, path))
-    chosen = {file.real: replace(file, path=file.real, within=within) for file in inside}
-    found = [*chosen.values(), *(f for f in found if not (isinstance(f, File) and f.real in chosen))]
-    return [_sent_to(scope, f) if scope and isinstance(f, File) else f for f in found]
+        return [no_records.get(each.path, each) for each in walk(File(path, path, _read_any_file))]
+    folder = os.path.dirname(path)
+    if path.lower().endswith((*guard.MARKDOWN, ".txt")):
+        return [File(path, folder, _read_any_file)]
+    return [Remark(path, guard.why_forbidden(path, folder) or "it is not Markdown or an export")]
 
 
-def _sent_to(scope: str, file: File) -> File:
-    """Agents load a project's file in that project alone."""
-    return replace(file, scope=scope, loaded_by=() if scope == "global" != file.scope else file.loaded_by)
+def _with_scope(found: Found, scope: ImportScope) -> Found:
+    if isinstance(found, Remark):
+        return found
+    if scope == "global" and found.scope != "global":  # Agents load a project's file in that project alone.
+        return replace(found, scope=scope, loaded_by=())
+    return replace(found, scope=scope)
 
 
-def _by_shape(file: File, text: str) -> Iterator[Said]:
+def _read_any_file(file: File, text: str) -> Iterator[ReaderOutput]:
+    """Reads a file that no source knows, with the reader that its name and content suggest."""
     name = os.path.basename(file.path).lower()
     if name in ("memory.md", "user.md") and hermes.SEPARATOR.search(text):
-        return hermes.entries(replace(file, type="preference" if name == "user.md" else "fact"), text)
+        type: MemoryType = "preference" if name == "user.md" else "fact"
+        return hermes.entries(replace(file, type=type), text)
     if name == "memory.md":
         return listing(file, text)
     if name.startswith(_INSTRUCTIONS) or (name.startswith(".") and name.endswith("rules")):
         return readers.instructions(replace(file, type="rule"), text)
-    has_globs = text.lstrip().startswith("---") and any(f"\n{key}:" in text[:2000] for key in _RULE_KEYS)
-    if has_globs or name.endswith((".mdc", ".instructions.md")):
+    head = text[:_FRONT_MATTER_CHARACTERS]
+    has_rule_keys = text.lstrip().startswith("---") and any(f"\n{key}:" in head for key in _RULE_KEYS)
+    if has_rule_keys or name.endswith((".mdc", ".instructions.md")):
         return readers.rule(replace(file, type="rule"), text)
     return any_note(file, text)

@@ -1,4 +1,4 @@
-"""Where in a checkout there are instructions, rules and notes, going by the files that git lists."""
+"""Finds where in a checkout there are instructions, rules and notes, going by the files that git lists."""
 
 from __future__ import annotations
 
@@ -16,10 +16,11 @@ _SAMPLES = {
     *("fixtures", "fixture", "__fixtures__", "test-fixtures", "test_fixtures", "testdata", "test-data", "test_data"),
     *("examples", "example", "samples", "templates", "template"),
 }
+_GIT_SECONDS = 30
 
 
-class Layout:
-    """Paths are relative to the checkout's top, with forward slashes. The top itself is the empty path."""
+class CheckoutLayout:
+    """A checkout's files. Paths are relative to its top, with forward slashes, and the top is the empty path."""
 
     def __init__(self, env: Mapping[str, str], checkout: str) -> None:
         self._env = env
@@ -27,15 +28,15 @@ class Layout:
 
     @cached_property
     def files(self) -> list[str]:
-        """The Markdown and rule files that are tracked, or untracked and not ignored."""
+        """Lists the Markdown and rule files that are tracked, or untracked and not ignored."""
         if not (self._checkout and os.path.exists(os.path.join(self._checkout, ".git"))):
             return []
         command = ("-c", "core.fsmonitor=false", "ls-files", "-z", "-co", "--exclude-standard", "--", *_PATHSPECS)
-        listed = git.run(self._env, self._checkout, *command, timeout=30) or ""
+        listed = git.run(self._env, self._checkout, *command, timeout=_GIT_SECONDS) or ""
         return [path for path in listed.split("\0") if path and _INSTALLED.isdisjoint(path.split("/"))]
 
     def folders_with(self, *names: str) -> list[str]:
-        """The top, then each subfolder that holds one of these files or folders, such as `.cursor/rules`."""
+        """Returns the top, then each subfolder that holds one of these files or folders, such as `.cursor/rules`."""
         if not self._checkout:
             return []
         folders = set()
@@ -44,12 +45,16 @@ class Layout:
                 folder, found, _ = f"/{path}/".partition(f"/{name}/")
                 if found and folder:
                     folders.add(folder[1:])
-        # What lies in a hidden folder at the top, or in any `.claude`, is a tool's and not a part of the project.
-        return ["", *sorted(f for f in folders if not f.startswith(".") and ".claude" not in f.split("/"))]
+        return ["", *sorted(folder for folder in folders if not _belongs_to_a_tool(folder))]
+
+
+def _belongs_to_a_tool(folder: str) -> bool:
+    """True if it lies in a hidden folder at the top, or in any `.claude`, and so is no part of the project."""
+    return folder.startswith(".") or ".claude" in folder.split("/")
 
 
 def why_not_ours(folder: str) -> str:
-    """Why the notes and rules below a folder are not about this project. Empty if they are."""
+    """Returns why the notes and rules below a folder are not about this project, or nothing if they are."""
     for name in folder.lower().split("/"):
         if name in _VENDORED:
             return "it lies in vendored code; name it with --from to import it"

@@ -1,4 +1,4 @@
-"""What sources are made of: a file of instructions, a folder of notes, a folder of rules."""
+"""Finds what sources are made of: files of instructions, folders of notes and folders of rules."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from crumbs.importing import guard, readers
 from crumbs.importing.foldcrumbs import any_note
 from crumbs.importing.layout import why_not_ours
 from crumbs.importing.listing import listing
-from crumbs.importing.source import File, ImportSite, Remark
+from crumbs.importing.source import File, Found, ImportScope, ImportSite, Remark
 from crumbs.model.fences import outside_fences
 
 _INCLUDE = re.compile(r"(?<!\S)@((?:\\ |[^\s`])*[./][\w-]+)(\S?)")
@@ -22,45 +22,50 @@ _HIDDEN_NOTES = {".cursor", ".serena"}
 
 
 def user_file(folder: str, name: str, *agents: str) -> list[File]:
-    """Instructions for the user as a whole, if the file exists. `agents` load it by themselves."""
+    """Returns the user's own file of instructions, if the file exists. `agents` load it by themselves."""
     path = os.path.join(folder, *name.split("/"))
     if not os.path.lexists(path):
         return []
-    return [File(path, folder, readers.instructions, "global", "rule", loaded_by=agents)]
+    return [File(path, folder, readers.instructions, scope="global", type="rule", loaded_by=agents)]
 
 
 def project_file(site: ImportSite, name: str, *agents: str, folder: str = "") -> list[File]:
-    """Instructions for the project, or for what lies in one `folder` of it."""
+    """Returns a file of instructions for the project, or for one `folder` of it, if the file exists."""
     path = site.in_checkout(folder, name)
     if not (site.checkout and os.path.lexists(path)):
         return []
-    return [File(path, site.checkout, readers.instructions, "project", "rule", _trigger(folder), agents)]
+    return [File(path, site.checkout, readers.instructions, type="rule", paths=_trigger(folder), loaded_by=agents)]
 
 
-def project_files(site: ImportSite, *names: str, agent: str = "") -> Iterator[File | Remark]:
-    """At the top and in each subfolder, the first of the names that exists there."""
+def project_files(site: ImportSite, *names: str, agent: str = "") -> Iterator[Found]:
+    """Yields the file of instructions at the top and in each subfolder. Of several names, the first there counts."""
     agents = [agent] if agent else []
     for folder in site.layout.folders_with(*names):
-        files = [file for name in names for file in project_file(site, name, *agents, folder=folder)]
+        files = []
+        for name in names:
+            files += project_file(site, name, *agents, folder=folder)
         if not files:
             continue
         # examples/AGENTS.md is about the examples, while examples/shop/AGENTS.md is part of one.
-        reason = why_not_ours(folder.rpartition("/")[0])
-        yield Remark(files[0].path, reason) if reason else files[0]
+        if reason := why_not_ours(folder.rpartition("/")[0]):
+            yield Remark(files[0].path, reason)
+        else:
+            yield files[0]
 
 
-def project_rules(site: ImportSite, name: str, agent: str) -> Iterator[File | Remark]:
-    """The rules in each folder of this name. Those of a subfolder apply to it alone."""
+def project_rules(site: ImportSite, name: str, agent: str) -> Iterator[Found]:
+    """Yields the rules in each folder of this name. Those of a subfolder apply to it alone."""
     for folder in site.layout.folders_with(name):
         path = site.in_checkout(folder, name)
         if reason := why_not_ours(folder):
             yield Remark(path, reason)
         else:
-            yield from walk(File(path, site.checkout, readers.rule, "project", "rule", _trigger(folder), (agent,)))
+            top = File(path, site.checkout, readers.rule, type="rule", paths=_trigger(folder), loaded_by=(agent,))
+            yield from walk(top)
 
 
-def project_notes(site: ImportSite, name: str) -> Iterator[File | Remark]:
-    """The notes in each folder of this name. They get no trigger, since their text tells what they are about."""
+def project_notes(site: ImportSite, name: str) -> Iterator[Found]:
+    """Yields the notes in each folder of this name. They get no trigger, since their text tells what they are about."""
     for folder in site.layout.folders_with(name):
         path = site.in_checkout(folder, name)
         if reason := why_not_ours(folder):
@@ -69,12 +74,12 @@ def project_notes(site: ImportSite, name: str) -> Iterator[File | Remark]:
             yield from notes(path, "project", within=site.checkout)
 
 
-def with_includes(site: ImportSite, found: Sequence[File | Remark]) -> Iterator[File | Remark]:
-    """The files, and the Markdown that they pull in with `@path`."""
+def with_includes(site: ImportSite, found: Sequence[Found]) -> Iterator[Found]:
+    """Yields the files, and the Markdown that they pull in with `@path`."""
     yield from (remark for remark in found if isinstance(remark, Remark))
-    waiting = [(file, 0) for file in found if isinstance(file, File)]
-    seen = {(file.real, file.loaded_by) for file, _ in waiting}
-    for file, hops in waiting:
+    queue = [(file, 0) for file in found if isinstance(file, File)]
+    seen = {(file.real, file.loaded_by) for file, _ in queue}
+    for file, hops in queue:  # It grows as includes are found.
         yield file
         if hops == _MOST_HOPS:
             continue
@@ -83,19 +88,18 @@ def with_includes(site: ImportSite, found: Sequence[File | Remark]) -> Iterator[
             included = replace(file, path=path)
             if not is_loaded:
                 included = replace(included, loaded_by=(), kept_by=(*file.kept_by, *file.loaded_by))
-            if {(included.real, included.loaded_by), (included.real, file.loaded_by)} & seen:
-                continue
-            if not os.path.isfile(path):
+            is_seen = (included.real, included.loaded_by) in seen or (included.real, file.loaded_by) in seen
+            if is_seen or not os.path.isfile(path):
                 continue
             seen.add((included.real, included.loaded_by))
             if not path.lower().endswith(guard.MARKDOWN):
-                yield Remark(path, guard.forbidden(path, file.within) or "it is included, but is not Markdown")
+                yield Remark(path, guard.why_forbidden(path, file.within) or "it is included, but is not Markdown")
             else:
-                waiting.append((included, hops + 1))
+                queue.append((included, hops + 1))
 
 
-def notes(folder: str, scope: str, *agents: str, within: str = "") -> Iterator[File | Remark]:
-    """A folder with one fact a file, and perhaps a MEMORY.md. That index is all that the `agents` load."""
+def notes(folder: str, scope: ImportScope, *agents: str, within: str = "") -> Iterator[Found]:
+    """Yields the notes in a folder, and any MEMORY.md among them. The top one is all that the `agents` load."""
     for found in walk(File(folder, within or folder, any_note, scope, kept_by=agents)):
         if isinstance(found, File) and os.path.basename(found.path).lower() == "memory.md":
             is_at_top = found.path == os.path.join(folder, os.path.basename(found.path))
@@ -104,13 +108,15 @@ def notes(folder: str, scope: str, *agents: str, within: str = "") -> Iterator[F
             yield found
 
 
-def rules(top: str, name: str, scope: str, agent: str) -> Iterator[File | Remark]:
+def rules(top: str, name: str, scope: ImportScope, agent: str) -> Iterator[Found]:
+    """Yields the rules in one folder, which `name` gives from `top`."""
     if top:
-        yield from walk(File(os.path.join(top, *name.split("/")), top, readers.rule, scope, "rule", (), (agent,)))
+        path = os.path.join(top, *name.split("/"))
+        yield from walk(File(path, top, readers.rule, scope=scope, type="rule", loaded_by=(agent,)))
 
 
-def walk(folder: File) -> Iterator[File | Remark]:
-    """Each Markdown file below a folder, described as the folder is, and a remark on everything else."""
+def walk(folder: File) -> Iterator[Found]:
+    """Yields each Markdown file below a folder, described as the folder is, and a remark on everything else."""
     try:
         names = sorted(os.listdir(folder.path))
     except (FileNotFoundError, NotADirectoryError):
@@ -120,11 +126,13 @@ def walk(folder: File) -> Iterator[File | Remark]:
         return
     for name in names:
         path = os.path.join(folder.path, name)
-        if reason := guard.forbidden(path, folder.within):
+        if reason := guard.why_forbidden(path, folder.within):
             yield Remark(path, reason)
         elif not os.path.isdir(path):
-            is_markdown = name.lower().endswith(guard.MARKDOWN) and not name.startswith("._")
-            yield replace(folder, path=path) if is_markdown else Remark(path, "it is not Markdown")
+            if name.lower().endswith(guard.MARKDOWN) and not name.startswith("._"):
+                yield replace(folder, path=path)
+            else:
+                yield Remark(path, "it is not Markdown")
         elif os.path.islink(path):
             yield Remark(path, "it is a link to a folder; name it with --from to import it")
         elif name in _NOT_NOTES or (name.startswith(".") and name not in _HIDDEN_NOTES):
@@ -138,9 +146,12 @@ def _trigger(folder: str) -> tuple[str, ...]:
 
 
 def _includes(file: File) -> Iterator[tuple[str, bool]]:
-    """Each path after an `@`, and whether the host loads it. It takes the colon in `@a.md:` for a part of the name."""
+    """Yields each path after an `@`, and whether the host loads it.
+
+    The host takes the colon in `@a.md:` for a part of the name, and so does not find that file.
+    """
     try:
-        text = guard.opened(file).text
+        text = guard.read_safely(file).text
     except guard.Skip:
         return
     for line, is_prose in outside_fences(text):

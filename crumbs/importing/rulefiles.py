@@ -1,42 +1,52 @@
-"""When a rule file applies, as its front matter tells its host: always, at some files, on request, or by hand."""
+"""Works out when a rule file applies, from its front matter: always, at some files, on request, or by hand."""
 
 from __future__ import annotations
 
 from dataclasses import replace
+from typing import Literal
 
 from crumbs.importing.source import File, ImportItem
 
+_When = Literal["always", "globs", "requested", "manual"]
+
 # These hosts load every rule in their folder, whatever keys of other hosts it has.
 _LOAD_ALL = {"claude", "qwen", "cline"}
-_KIND_BY_TRIGGER = {"always_on": "always", "glob": "globs", "model_decision": "requested", "manual": "manual"}
+_WHEN_BY_TRIGGER: dict[str, _When] = {
+    "always_on": "always",
+    "glob": "globs",
+    "model_decision": "requested",
+    "manual": "manual",
+}
 
 
 def as_it_applies(file: File, item: ImportItem, *, has_front_matter: bool) -> ImportItem:
-    """The item's `paths` are the file's own globs, or else the trigger of its folder."""
+    """Makes the item apply when its host would. It comes with its own globs as `paths`, or else its folder's."""
     globs = () if item.draft.paths == file.paths else item.draft.paths
-    kind = _kind(file, item, bool(globs), has_front_matter)
-    if kind == "globs":
+    when = _when(file, item, bool(globs), has_front_matter)
+    if when == "globs":
         return item.replace(paths=_triggers(file, globs))
     if globs:
         item = replace(item, extra={**item.extra, "globs": ", ".join(globs)})
-    if kind == "always":
+    if when == "always":
         return item.replace(paths=file.paths)
     item = replace(item.replace(paths=()), is_loaded=False)
-    if kind == "manual":
+    if when == "manual":
         return item.replace(manual=True)
+    if item.is_typed:
+        return item
     # Its host shows the agent only the description, and crumbs shows only the title of a skill.
-    return item if item.is_typed else replace(item.replace(type="skill"), is_typed=True)
+    return replace(item.replace(type="skill"), is_typed=True)
 
 
-def _kind(file: File, item: ImportItem, has_globs: bool, has_front_matter: bool) -> str:
+def _when(file: File, item: ImportItem, has_globs: bool, has_front_matter: bool) -> _When:
     always_apply = item.extra.get("alwaysapply", "").lower()
     name = file.path.lower()
     if always_apply == "true":
         return "always"
     if _LOAD_ALL.intersection(file.loaded_by):
         return "globs" if has_globs else "always"
-    if kind := _KIND_BY_TRIGGER.get(item.extra.get("trigger", "").lower()):  # Windsurf
-        return "manual" if kind == "globs" and not has_globs else kind
+    if when := _WHEN_BY_TRIGGER.get(item.extra.get("trigger", "").lower()):  # Windsurf
+        return "manual" if when == "globs" and not has_globs else when
     if has_globs:
         return "globs"
     if name.endswith(".instructions.md"):  # Copilot
@@ -47,7 +57,7 @@ def _kind(file: File, item: ImportItem, has_globs: bool, has_front_matter: bool)
 
 
 def _triggers(file: File, globs: tuple[str, ...]) -> tuple[str, ...]:
-    """The globs of a rule in a subfolder are relative to that folder. `!` marks an exclusion."""
+    """Returns the globs from the project's top. In a subfolder they are relative to that, and `!` excludes."""
     if all(glob.startswith("!") for glob in globs):
         globs = ("**", *globs)
     if not file.paths:

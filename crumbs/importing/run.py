@@ -1,32 +1,29 @@
-"""Importing what other tools remember."""
+"""The import operations: find the sources, read them, plan the changes to each store, and apply them."""
 
 from __future__ import annotations
 
 import os
 import time
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Literal, NamedTuple, get_args
 
 from crumbs.base import files
 from crumbs.base.context import Context
 from crumbs.base.errors import CrumbsError, UsageError
-from crumbs.base.text import decode, encode
 from crumbs.core.githistory import read_history
 from crumbs.core.overlay import IMPORT_LEDGER
 from crumbs.core.stores import store_for
 from crumbs.importing import exported
 from crumbs.importing.classify import Classifier
+from crumbs.importing.collect import Collected, collect
 from crumbs.importing.find import SOURCES, find
-from crumbs.importing.harvest import Harvest, harvest
-from crumbs.importing.plan import ACTIONS, ImportStep, plan
-from crumbs.importing.source import File, ImportItem, ImportSite, Remark
-from crumbs.importing.stamp import fields_digest
+from crumbs.importing.plan import ImportStep, plan
+from crumbs.importing.results import FileRemark, ImportAction, ImportResult, ImportRow, UnpackResult
+from crumbs.importing.source import Found, ImportItem, ImportScope, ImportSite, Remark
 from crumbs.importing.unpack import unpack
+from crumbs.importing.writing import parse_ledger, write_steps
 from crumbs.memories.citations import citation, for_store
-from crumbs.memories.validation import withdrawn
-from crumbs.model.frontmatter import Document
 from crumbs.model.memory import Memory
-from crumbs.model.names import derived_id
 from crumbs.store.catalog import Catalog
 from crumbs.store.change import Change, as_one_change
 from crumbs.store.layout import Store
@@ -34,7 +31,16 @@ from crumbs.store.projects import find_project
 from crumbs.store.scan import Listing, stamp_of
 
 SOURCE_NAMES = tuple(SOURCES)
-_Part = tuple[Store, list[ImportItem]]
+
+# It is told how many calls to the model are done, and how many there are.
+OnProgress = Callable[[int, int], None]
+
+
+class _Destination(NamedTuple):
+    """A store and the items that are meant for it."""
+
+    store: Store
+    items: list[ImportItem]
 
 
 def import_from(
@@ -42,67 +48,91 @@ def import_from(
     origin: str = "",
     *,
     apply: bool = False,
-    scope: str | None = None,
+    scope: ImportScope | None = None,
     classify: bool = False,
-    on_progress: Callable[[int, int], None] = lambda done, total: None,
-) -> dict[str, Any]:
-    """`origin` is a source, a path, or empty for all. `scope` picks one store; a path's memories all go there."""
-    ctx, is_path = as_one_change(ctx), bool(origin) and origin.lower() not in SOURCES
-    if is_path and exported.is_export(os.path.realpath(ctx.absolute(origin))):
-        if classify:
-            raise UsageError("An export is restored just as it is; leave out --classify.")
-        return unpack(ctx, ctx.absolute(origin), apply=apply, scope=scope)
-    classifier, site = Classifier(ctx, classify), _site(ctx)
-    found = harvest(site, find(site, origin, scope))
-    parts = _by_store(ctx, found, scope, is_path)
-    origin = origin if is_path else origin.lower()
-    plans = [_planned(site, found, part, origin) if classify or not apply else [] for part in parts]
-    classifier.consider([step for steps in plans for step in steps])
+    on_progress: OnProgress = lambda done, total: None,
+) -> ImportResult | UnpackResult:
+    """Restores an export if `origin` is the path of one. Otherwise it does what `import_sources` does."""
+    if not _is_export(ctx, origin):
+        return import_sources(ctx, origin, apply=apply, scope=scope, classify=classify, on_progress=on_progress)
+    if classify:
+        raise UsageError("An export is restored just as it is; leave out --classify.")
+    return unpack(as_one_change(ctx), ctx.absolute(origin), apply=apply, scope=scope)
+
+
+def import_sources(
+    ctx: Context,
+    origin: str = "",
+    *,
+    apply: bool = False,
+    scope: ImportScope | None = None,
+    classify: bool = False,
+    on_progress: OnProgress = lambda done, total: None,
+) -> ImportResult:
+    """Plans an import, and with `apply` carries it out.
+
+    `origin` is a source's name, a path, or empty for all sources. `scope` limits the run to one store, and all the
+    memories from a path go there.
+    """
+    ctx = as_one_change(ctx)
+    classifier = Classifier(ctx) if classify else None
+    if not _is_path(origin):
+        origin = origin.lower()
+    site = _site(ctx)
+    collected = collect(site, find(site, origin, scope))
+    destinations = _destinations(ctx, collected, scope, _is_path(origin))
+
+    plans: list[list[ImportStep]] = []
+    if classifier or not apply:
+        plans = [_preview(site, collected, destination, origin) for destination in destinations]
+    if classifier:
+        for steps in plans:
+            classifier.consider(steps)
     if apply:
-        classifier.run(on_progress)
-        plans = [_applied(site, found, part, origin, classifier) for part in parts]
-    rows = [_row(step, store) for (store, _), steps in zip(parts, plans, strict=True) for step in steps]
-    if apply:
+        if classifier:
+            classifier.ask_model(on_progress)
+        plans = [_apply(site, collected, destination, origin, classifier) for destination in destinations]
         read_history(ctx)
-    remarks = list(dict.fromkeys(found.remarks))
-    counts, model = {action: sum(row["action"] == action for row in rows) for action in ACTIONS}, classifier.data()
-    has_work = any(step.fields for steps in plans for step in steps) or (model and model["calls"])
-    return {
-        "outcome": "unchanged" if not has_work else "imported" if apply else "planned",
-        "counts": counts,
-        "items": rows,
-        "skipped": [{"path": remark.path, "reason": remark.reason} for remark in remarks if remark.is_skip],
-        "warnings": [{"path": remark.path, "reason": remark.reason} for remark in remarks if not remark.is_skip],
-        "redacted": found.redacted,
-        "classify": model,
-    }
+    return _result(collected, destinations, plans, classifier, is_applied=apply)
 
 
 def watch(
-    ctx: Context, origin: str = "", *, every: int, scope: str | None = None, classify: bool = False
-) -> Iterator[dict[str, Any] | CrumbsError]:
-    """Imports now, and again whenever a source has changed. After the first round, a failure is tried again."""
-    if origin and origin.lower() not in SOURCES and exported.is_export(os.path.realpath(ctx.absolute(origin))):
+    ctx: Context, origin: str = "", *, every: int, scope: ImportScope | None = None, classify: bool = False
+) -> Iterator[ImportResult | CrumbsError]:
+    """Imports now, and again whenever a source has changed. After the first round, it yields a failure and goes on."""
+    if _is_export(ctx, origin):
         raise UsageError("An export is restored once; leave out --watch.")
-    last: object = None
+    last_state = None
     while True:
-        ctx = ctx.at(ctx.cwd)
+        ctx = ctx.at(ctx.cwd)  # This reads the settings afresh.
         try:
-            if (state := [_state(found) for found in find(_site(ctx), origin, scope)]) != last:
-                yield import_from(ctx, origin, apply=True, scope=scope, classify=classify)
-                last = state
+            state = [_state_of(found) for found in find(_site(ctx), origin, scope)]
+            if state != last_state:
+                yield import_sources(ctx, origin, apply=True, scope=scope, classify=classify)
+                last_state = state
         except CrumbsError as error:
-            if last is None:
+            if last_state is None:
                 raise
             yield error
         time.sleep(every)
 
 
-def _state(found: File | Remark) -> object:
+def _state_of(found: Found) -> object:
+    """Returns a value that changes when the file does, or who loads it."""
+    if isinstance(found, Remark):
+        return found
     try:
-        return (found.real, found.loaded_by, stamp_of(os.stat(found.path))) if isinstance(found, File) else found
+        return found.real, found.loaded_by, stamp_of(os.stat(found.path))
     except OSError:
         return found.path
+
+
+def _is_path(origin: str) -> bool:
+    return bool(origin) and origin.lower() not in SOURCES
+
+
+def _is_export(ctx: Context, origin: str) -> bool:
+    return _is_path(origin) and exported.is_export(os.path.realpath(ctx.absolute(origin)))
 
 
 def _site(ctx: Context) -> ImportSite:
@@ -112,113 +142,114 @@ def _site(ctx: Context) -> ImportSite:
     return ImportSite(ctx, project.top, project.folder)
 
 
-def _by_store(ctx: Context, found: Harvest, scope: str | None, is_path: bool) -> list[_Part]:
-    """A dedicated profile has one store for both scopes."""
-    parts: dict[str, _Part] = {}
-    for name in [scope] if scope else ["project", "global"]:
-        items = [item for item in found.items if item.draft.scope == name or (is_path and scope)]
-        if items or scope or name == "global" or find_project(ctx):
-            store = store_for(ctx, name)
-            parts.setdefault(store.root, (store, []))[1].extend(_citing(ctx, store, item) for item in items)
-    return list(parts.values())
+def _destinations(ctx: Context, collected: Collected, only: ImportScope | None, is_path: bool) -> list[_Destination]:
+    """Sorts the items by store. A dedicated profile has one store for both scopes."""
+    scopes: list[ImportScope] = [only] if only else ["project", "global"]
+    sends_all_to_one = is_path and only is not None
+    by_root: dict[str, _Destination] = {}
+    for scope in scopes:
+        items = collected.items
+        if not sends_all_to_one:
+            items = [item for item in collected.items if item.draft.scope == scope]
+        if scope == "project" and not items and not only and not find_project(ctx):
+            continue
+        store = store_for(ctx, scope)
+        destination = by_root.setdefault(store.root, _Destination(store, []))
+        destination.items.extend(_with_citation(ctx, store, item) for item in items)
+    return list(by_root.values())
 
 
-def _citing(ctx: Context, store: Store, item: ImportItem) -> ImportItem:
+def _with_citation(ctx: Context, store: Store, item: ImportItem) -> ImportItem:
+    if not item.cited:
+        return item
     try:
-        return item.replace(cites=for_store(ctx, store, [citation(ctx, item.cited)])) if item.cited else item
+        return item.replace(cites=for_store(ctx, store, [citation(ctx, item.cited)]))
     except CrumbsError:  # The file has changed since it was read; the next import cites it.
         return item
 
 
-def _planned(site: ImportSite, found: Harvest, part: _Part, origin: str) -> list[ImportStep]:
-    store, items = part
+def _preview(site: ImportSite, collected: Collected, destination: _Destination, origin: str) -> list[ImportStep]:
+    """Plans without the store's lock, and writes nothing."""
+    store = destination.store
     memories: list[Memory] = []
     if store.exists():
         store.check_format()
         catalog = Catalog(site.ctx, store, Listing(store))
         memories = catalog.everything()
         catalog.close()
-    return plan(site, found, items, memories, _ledger(files.read(store.path(IMPORT_LEDGER))), origin)
+    ledger = parse_ledger(files.read(store.path(IMPORT_LEDGER)))
+    return plan(site, collected, destination.items, memories, ledger, origin)
 
 
-def _applied(site: ImportSite, found: Harvest, part: _Part, origin: str, classifier: Classifier) -> list[ImportStep]:
-    """Plans again under the lock, since the user may have edited a memory meanwhile."""
-    store, items = part
-    if not (items or store.exists()):
+def _apply(
+    site: ImportSite, collected: Collected, destination: _Destination, origin: str, classifier: Classifier | None
+) -> list[ImportStep]:
+    """Plans under the store's lock, since the user may have edited a memory since the preview, and writes the steps."""
+    if not destination.items and not destination.store.exists():
         return []
-    with Change(site.ctx, store, "import") as change:
-        memories, ledger = change.catalog.everything(), _ledger(change.read(IMPORT_LEDGER))
-        steps, taken = plan(site, found, items, memories, ledger, origin), {*ledger, *(m.id for m in memories)}
-        for step in steps:
-            classifier.label(step)
-            if step.fields:
-                step.shown = _write(change, step, taken)
-        ledger |= {memory.id: memory.imported for memory in memories if memory.imported}
-        ledger |= {step.shown.id: step.shown.imported for step in steps if step.fields and step.shown.imported}
-        if any(step.fields for step in steps):
-            change.put(IMPORT_LEDGER, encode("".join(f"{id} {word}\n" for id, word in sorted(ledger.items()))))
-    found.redacted += change.redacted
+    with Change(site.ctx, destination.store, "import") as change:
+        memories = change.catalog.everything()
+        ledger = parse_ledger(change.read(IMPORT_LEDGER))
+        steps = plan(site, collected, destination.items, memories, ledger, origin)
+        if classifier:
+            for step in steps:
+                classifier.label(step)
+        write_steps(change, steps, memories, ledger)
+    collected.redacted += change.redacted
     return steps
 
 
-def _write(change: Change, step: ImportStep, taken: set[str]) -> Memory:
-    memory = _update(change, step, step.old) if step.old else _add(change, step, taken)
-    if step.extra is not None:
-        document = Document(decode(change.read(memory.file) or b""))
-        if step.extra:
-            document.set("source_fields", [{key: change.clean(text) for key, text in step.extra.items()}])
-        else:
-            document.remove("source_fields")
-        change.put(memory.file, encode(document.render()))
-    return memory
+def _result(
+    collected: Collected,
+    destinations: list[_Destination],
+    plans: list[list[ImportStep]],
+    classifier: Classifier | None,
+    *,
+    is_applied: bool,
+) -> ImportResult:
+    classified = classifier.report() if classifier else None
+    has_work = bool(classified and classified["calls"])
+    counts: dict[ImportAction, int] = dict.fromkeys(get_args(ImportAction), 0)
+    rows = []
+    for destination, steps in zip(destinations, plans, strict=True):
+        for step in steps:
+            rows.append(_row(step, destination.store))
+            counts[step.action] += 1
+            if step.fields:
+                has_work = True
+    outcome: Literal["unchanged", "planned", "imported"] = "unchanged"
+    if has_work:
+        outcome = "imported" if is_applied else "planned"
+    remarks = list(dict.fromkeys(collected.remarks))
+    return {
+        "outcome": outcome,
+        "counts": counts,
+        "items": rows,
+        "skipped": [_remark_data(remark) for remark in remarks if remark.is_skip],
+        "warnings": [_remark_data(remark) for remark in remarks if not remark.is_skip],
+        "redacted": collected.redacted,
+        "classify": classified,
+    }
 
 
-def _add(change: Change, step: ImportStep, taken: set[str]) -> Memory:
-    """Redaction is the costliest step, and `Change.add` does it, so the body does not go through it here as well."""
-    assert step.stamp
-    fields = change.cleaned({name: value for name, value in step.fields.items() if name != "body"})
-    draft = Memory(**fields, body=step.fields["body"])
-    stamp = step.stamp._replace(written=fields_digest(draft))
-    # Two machines that import the same file make the same memory, which sync then has once.
-    id = draft.id or derived_id(f"{os.path.basename(change.store.root)} {stamp._replace(reach=(), hint='')}")
-    while id in taken:
-        id = derived_id(id)
-    taken.add(id)
-    memory = change.add(draft.replace(id=id, authority="import", imported=str(stamp)))
-    if memory.body != draft.body:
-        memory = change.update(memory, imported=str(stamp._replace(written=fields_digest(memory))))
-    return memory
+def _remark_data(remark: Remark) -> FileRemark:
+    return {"path": remark.path, "reason": remark.reason}
 
 
-def _update(change: Change, step: ImportStep, old: Memory) -> Memory:
-    is_same_body = step.fields.get("body") == old.body
-    fields = change.cleaned({name: value for name, value in step.fields.items() if name != "body" or not is_same_body})
-    if step.stamp:
-        fields["imported"] = str(step.stamp._replace(written=fields_digest(old.replace(**fields))))
-    if fields.get("body", old.body) != old.body:
-        fields |= withdrawn(old) | {"authority": "import"}
-        if "created" not in fields:  # Otherwise it is being given its source's dates.
-            fields["updated"] = change.now
-    return change.update(old, **fields)
-
-
-def _ledger(content: bytes | None) -> dict[str, str]:
-    """Each imported memory's stamp by its id. It holds digests alone, so an erased text stays erased."""
-    lines = (line.split() for line in decode(content or b"").split("\n"))
-    return {words[0]: words[1] for words in lines if len(words) == 2}
-
-
-def _row(step: ImportStep, store: Store) -> dict[str, Any]:
+def _row(step: ImportStep, store: Store) -> ImportRow:
     shown = step.shown
-    memory = shown if shown.root else step.old
+    stored = shown if shown.root else step.old  # A draft is in no store yet.
+    status = shown.status
+    if step.old and not step.fields:
+        status = step.old.status
     return {
         "action": step.action,
-        "id": memory.id if memory else None,
+        "id": stored.id if stored else None,
         "title": shown.title,
         "type": shown.type,
         "scope": store.scope,
-        "status": (step.old if step.old and not step.fields else shown).status,
-        "path": memory.path if memory else None,
+        "status": status,
+        "path": stored.path if stored else None,
         "source": shown.source,
         "paths": list(shown.paths),
         "loaded_by": list(shown.loaded_by),

@@ -1,4 +1,4 @@
-"""The parts of an instruction file that instruct nobody: comments, boilerplate, bare tags and stubs."""
+"""Finds the parts of an instruction file that instruct nobody: comments, boilerplate, bare tags and stubs."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ _BOILERPLATE = re.compile(
     r"This (?:file|document) (?:provides|gives|contains) (?:guidance|instructions|context) (?:to|for) .{1,100}? "
     r"when working (?:with|on|in) (?:(?:the )?code in )?this (?:repository|repo|codebase|project)\.[ \t]*"
 )
-_TAG = re.compile(r"<(/?)([A-Za-z][\w:-]*)(?: [^<>]*)?>")
+_TAG = re.compile(r"<(?P<closing>/?)(?P<name>[A-Za-z][\w:-]*)(?: [^<>]*)?>")
 _LINK = re.compile(r"\[[^\[\]]*\]\([^()\s]*\)|\[\[[^\[\]]*\]\]|<?https?://\S+|[\w./-]+\.mdc?")
 _INCLUDE = re.compile(r"@\S*[./]\S+")
 _TABLE_RULE = re.compile(r"\|?[ :|-]*-[ :|-]*")
@@ -22,10 +22,14 @@ _DIRECTIVE_WORDS = {
     *("use", "avoid", "prefer", "keep", "run", "be", "ask", "write"),
 }
 _LONGEST_SCRAP = 400
+_MOST_WORDS_IN_A_LABEL = 2
+_MOST_WORDS_IN_A_LEAD_IN = 8
+_MOST_CHARACTERS_IN_A_LABEL = 4  # In Chinese and Japanese, which put no spaces between words.
+_LONGEST_MINOR_WORD = 3  # A title leaves words such as "and" in lower case.
 
 
 def without_comments(text: str) -> str:
-    """Without the HTML comments that stand on lines of their own, outside code."""
+    """Removes the HTML comments that stand on lines of their own, outside code."""
     if "<!--" not in text:
         return text
     kept: list[str] = []
@@ -49,18 +53,20 @@ def without_comments(text: str) -> str:
 
 
 def tidied(section: str) -> str:
-    """Without the sentence that `/init` writes, nor a tag at either end whose partner is in another section."""
+    """Removes the sentence that `/init` writes, and a tag at either end whose partner is in another section."""
     if opening := _BOILERPLATE.match(section):
         section = trim(section[opening.end() :])
-    if _is_unpaired_tag(section.partition("\n")[0], section):
-        section = trim(section.partition("\n")[2])
-    if _is_unpaired_tag(section.rpartition("\n")[2], section):
-        section = trim(section.rpartition("\n")[0])
+    first_line, _, rest = section.partition("\n")
+    if _is_unpaired_tag(first_line, section):
+        section = trim(rest)
+    rest, _, last_line = section.rpartition("\n")
+    if _is_unpaired_tag(last_line, section):
+        section = trim(rest)
     return section
 
 
 def is_scrap(text: str) -> bool:
-    """Whether no line of a short text says anything by itself."""
+    """True if no line of a short text says anything by itself."""
     if len(text) > _LONGEST_SCRAP:
         return False
     lines = [line.strip() for line in text.split("\n") if line.strip()]
@@ -73,18 +79,19 @@ def is_only_includes(text: str) -> bool:
 
 
 def is_web_address(text: str) -> bool:
-    """Whether the text is one link to the web, and no more."""
+    """True if the text is one link to the web, and no more."""
     return "://" in text and len(text) <= _LONGEST_SCRAP and bool(_LINK.fullmatch(_bare(text)))
 
 
 def is_stub(heading: str) -> bool:
-    """Whether a heading with nothing under it only names a topic. "Never push to main" is a whole rule."""
+    """True if a heading with nothing under it only names a topic. "Never push to main" is a whole rule."""
     words = heading.split()
     if heading.endswith((".", "!", "。")) or _DIRECTIVE_WORDS.intersection(heading.lower().split()):
         return False
     if not heading.isascii() and len(words) == 1:
-        return len(heading) <= 4  # Chinese and Japanese put no spaces between words.
-    return len(words) <= 2 or not any(word[0].islower() and len(word) > 3 for word in words)
+        return len(heading) <= _MOST_CHARACTERS_IN_A_LABEL
+    is_title_case = not any(word[0].islower() and len(word) > _LONGEST_MINOR_WORD for word in words)
+    return len(words) <= _MOST_WORDS_IN_A_LABEL or is_title_case
 
 
 def _says_nothing(line: str) -> bool:
@@ -95,18 +102,19 @@ def _says_nothing(line: str) -> bool:
     if not text or " ".join(words) in _PLACEHOLDERS:
         return True
     if text.endswith(":") and _DIRECTIVE_WORDS.isdisjoint(words):
-        return len(words) <= 2 or (len(words) <= 8 and not _LEAD_IN_WORDS.isdisjoint(words))
+        is_lead_in = len(words) <= _MOST_WORDS_IN_A_LEAD_IN and not _LEAD_IN_WORDS.isdisjoint(words)
+        return len(words) <= _MOST_WORDS_IN_A_LABEL or is_lead_in
     return bool(_LINK.fullmatch(text)) or is_only_includes(text)
 
 
 def _bare(line: str) -> str:
-    """Without list marks, rules and emphasis."""
+    """Removes list bullets, horizontal rules and emphasis from both ends."""
     return line.strip(" \t*_=+-")
 
 
 def _is_unpaired_tag(line: str, section: str) -> bool:
     tag = _TAG.fullmatch(line.rstrip())
-    if not tag or tag[2].lower() == "img":
+    if not tag or tag["name"].lower() == "img":
         return False
-    partner = f"<{tag[2]}" if tag[1] else f"</{tag[2]}"
+    partner = f"<{tag['name']}" if tag["closing"] else f"</{tag['name']}"
     return partner not in section

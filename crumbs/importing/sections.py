@@ -1,27 +1,29 @@
-"""Cutting Markdown at its headings, and text that is still too long at its paragraphs."""
+"""Cuts Markdown at its headings, and text that is still too long at its paragraphs."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from crumbs.base.text import encode, one_line
+from crumbs.base.text import cut_to_bytes, one_line
 from crumbs.model.fences import outside_fences
 from crumbs.model.frontmatter import trim
 from crumbs.model.memory import MAX_TEXT_BYTES
 
-_HEADING = re.compile(r" ?(#{1,6})[ \t\xa0\u3000]+(\S.*)")
+_HEADING = re.compile(r" ?(?P<hashes>#{1,6})[ \t\xa0\u3000]+(?P<text>\S.*)")
 _UNDERLINE = re.compile(r"(={3,}|-{3,})\s*")
 _DECORATION = re.compile(r"(?s)(?:<!--.*?-->|[\s*_=-])*+")
 _FILE_NAME = re.compile(r"(?i)[\w.-]+\.md|(claude|agents|gemini|qwen|memory|memories|memory index)")
+_LONGEST_UNDERLINED = 79
+_BREAKS = ("\n#", "\n\n", "\n", " ")  # Where a long text is cut, from the best place to the worst.
 
 
 @dataclass(frozen=True)
 class Section:
-    """`trail` is its heading after those above it. `text` is all that stands under it, up to the next.
+    """The text under a heading, up to the next. `trail` has the headings above it, and then its own.
 
-    If nothing does, it `is_bare`, and has its heading as its text.
+    A heading with nothing under it `is_bare`, and is its own text.
     """
 
     trail: tuple[str, ...]
@@ -33,58 +35,99 @@ class Section:
         return " › ".join(self.trail)
 
 
+@dataclass
+class _Heading:
+    """A heading and the lines under it. The start of the text counts as an empty one of level 0."""
+
+    level: int
+    text: str
+    lines: list[str] = field(default_factory=list)
+
+
 def sections(text: str, deepest: int = 6) -> Iterator[Section]:
-    """A heading with nothing under it may be the whole message, so it becomes its section's text."""
-    found: list[tuple[int, str, list[str]]] = [(0, "", [])]
-    is_comment = False
-    for line, is_prose in outside_fences(text):
-        lines = found[-1][2]
-        level, heading = _heading(line, lines) if is_prose and not is_comment else (0, "")
-        if is_prose and ("-->" in line or line.lstrip().startswith("<!--")):
-            is_comment = line.rfind("<!--") > line.rfind("-->")
-        if not 0 < level <= deepest:
-            lines.append(line)
-            continue
-        if _UNDERLINE.fullmatch(line):
-            lines.pop()
-        found.append((level, heading, []))
-    above: list[tuple[int, str]] = []
-    for number, (level, heading, lines) in enumerate(found):
-        above = [entry for entry in above if entry[0] < level]
+    """Yields the sections that say something. Headings below the level `deepest` do not start one."""
+    headings = _split_at_headings(text, deepest)
+    open_headings: list[_Heading] = []
+    for number, heading in enumerate(headings):
+        open_headings = [above for above in open_headings if above.level < heading.level]
         # A title such as "CLAUDE.md" says nothing, and would tell a section from its copy in AGENTS.md.
-        is_telling = bool(heading) and not (number == 1 and _FILE_NAME.fullmatch(heading))
-        above += [(level, heading)] * is_telling
-        body = trim("\n".join(lines))
-        has_children = number + 1 < len(found) and found[number + 1][0] > level
+        is_file_title = number == 1 and _FILE_NAME.fullmatch(heading.text)
+        is_meaningful = heading.text and not is_file_title
+        if is_meaningful:
+            open_headings.append(heading)
+        trail = tuple(above.text for above in open_headings)
+        body = trim("\n".join(heading.lines))
+        has_children = number + 1 < len(headings) and headings[number + 1].level > heading.level
         if not is_blank(body):
-            yield Section(tuple(name for _, name in above), body)
-        elif is_telling and not has_children:
-            yield Section(tuple(name for _, name in above), heading, is_bare=True)
+            yield Section(trail, body)
+        elif is_meaningful and not has_children:  # The heading may be the whole message.
+            yield Section(trail, heading.text, is_bare=True)
 
 
 def is_blank(text: str) -> bool:
-    """Rules and comments alone tell an agent nothing."""
+    """True if the text has only horizontal rules and comments, which tell an agent nothing."""
     return bool(_DECORATION.fullmatch(text))
 
 
 def pieces(text: str) -> Iterator[str]:
-    """The text in parts that each fit a memory."""
-    data, start = encode(text), 0
-    while len(data) - start > MAX_TEXT_BYTES:
-        window = data[start : start + MAX_TEXT_BYTES].decode("utf-8", "ignore")
-        ends = (window.rfind(gap, len(window) // 2) for gap in ("\n#", "\n\n", "\n", " "))
-        piece = window[: next((end + 1 for end in ends if end > 0), len(window))]
-        start += len(encode(piece))
-        yield from filter(None, [trim(piece)])
-    yield from filter(None, [trim(data[start:].decode())])
+    """Yields the text in parts that each fit a memory."""
+    start = 0
+    while start < len(text):
+        piece = cut_to_bytes(text[start : start + MAX_TEXT_BYTES], MAX_TEXT_BYTES)
+        if start + len(piece) < len(text):
+            piece = _up_to_a_break(piece)
+        start += len(piece)
+        if trimmed := trim(piece):
+            yield trimmed
 
 
-def _heading(line: str, before: list[str]) -> tuple[int, str]:
-    if match := _HEADING.fullmatch(line):
-        words, _, last = one_line(match[2]).rpartition(" ")
-        return len(match[1]), words if words and not last.strip("#") else one_line(match[2])
-    # Dashes under a sentence are meant as a rule, whatever Markdown makes of them.
-    stands_alone = bool(before) and before[-1][:1].isalnum() and not "".join(before[-2:-1]).strip()
-    if stands_alone and _UNDERLINE.fullmatch(line) and len(before[-1]) < 80 and before[-1].rstrip()[-1] not in ".。":
-        return 1 if line[0] == "=" else 2, one_line(before[-1])
-    return 0, ""
+def _up_to_a_break(text: str) -> str:
+    """Cuts the text at the best place in its second half, if there is one."""
+    for gap in _BREAKS:
+        position = text.rfind(gap, len(text) // 2)
+        if position > 0:
+            return text[: position + 1]
+    return text
+
+
+def _split_at_headings(text: str, deepest: int) -> list[_Heading]:
+    headings = [_Heading(0, "")]
+    is_in_comment = False
+    for line, is_prose in outside_fences(text):
+        lines = headings[-1].lines
+        heading = None
+        if is_prose and not is_in_comment:
+            heading = _hash_heading(line) or _underlined_heading(line, lines)
+        if is_prose and ("-->" in line or line.lstrip().startswith("<!--")):
+            is_in_comment = line.rfind("<!--") > line.rfind("-->")
+        if heading is None or heading.level > deepest:
+            lines.append(line)
+            continue
+        if _UNDERLINE.fullmatch(line):
+            lines.pop()  # That was the heading's text.
+        headings.append(heading)
+    return headings
+
+
+def _hash_heading(line: str) -> _Heading | None:
+    match = _HEADING.fullmatch(line)
+    if not match:
+        return None
+    text = one_line(match["text"])
+    words, _, last_word = text.rpartition(" ")
+    if words and not last_word.strip("#"):  # As in "## Title ##".
+        text = words
+    return _Heading(len(match["hashes"]), text)
+
+
+def _underlined_heading(line: str, before: list[str]) -> _Heading | None:
+    """Returns the heading that this line underlines. Dashes under a sentence are meant as a horizontal rule."""
+    if not before or not _UNDERLINE.fullmatch(line):
+        return None
+    text = before[-1]
+    starts_paragraph = len(before) == 1 or not before[-2].strip()
+    if not starts_paragraph or not text[:1].isalnum():
+        return None
+    if len(text) > _LONGEST_UNDERLINED or text.rstrip().endswith((".", "。")):
+        return None
+    return _Heading(1 if line.startswith("=") else 2, one_line(text))

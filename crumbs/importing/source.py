@@ -1,4 +1,4 @@
-"""What a source is: it names files and how to read them, and reading one gives items."""
+"""The types of an import. A source finds files, each file has a reader, and a reader yields items."""
 
 from __future__ import annotations
 
@@ -6,35 +6,34 @@ import os
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple, Protocol
+from typing import Literal, NamedTuple, Protocol, Unpack
 
 from crumbs.base.context import Context
-from crumbs.base.text import encode
-from crumbs.importing.layout import Layout
+from crumbs.base.text import cut_to_bytes
+from crumbs.importing.layout import CheckoutLayout
 from crumbs.model.memory import Memory
+from crumbs.model.shapes import MemoryFields
+from crumbs.model.types import MemoryType
+
+ImportScope = Literal["project", "global"]
 
 
 @dataclass(frozen=True)
 class ImportItem:
-    """A draft of a memory. `part` tells it from its file's other items, and outlasts changes to its text.
-
-    A loose item, such as one bullet of a list, has nothing of the kind. `extra` is the front matter that
-    crumbs has no field for. Without `is_typed`, the draft's type is only a guess.
-    `cited` is the FILE:A-B that it rests on. Without `is_loaded`, the agents that load its file's folder leave it out.
-    `not_loaded_by` are the agents that are known not to load it from this file.
-    """
+    """A draft of a memory, with what is known of its place in its source."""
 
     draft: Memory
-    part: str = ""
-    is_loose: bool = False
-    is_typed: bool = False
-    extra: Mapping[str, str] = field(default_factory=dict)
-    cited: str = ""
+    part: str = ""  # Tells it from its file's other items, and outlasts changes to its text.
+    is_loose: bool = False  # Whether it has no fixed place, as one bullet of a list has none.
+    is_typed: bool = False  # Whether the source states its type. Otherwise the draft's type is a guess.
+    extra: Mapping[str, str] = field(default_factory=dict)  # The front matter that crumbs has no field for.
+    cited: str = ""  # The lines that it rests on, as FILE:A-B.
     is_bare: bool = False  # Whether it is a heading with nothing under it.
-    is_loaded: bool = True
-    not_loaded_by: frozenset[str] = frozenset()
+    is_loaded: bool = True  # False if the agents that load its file's folder leave it out.
+    not_loaded_by: frozenset[str] = frozenset()  # The agents that are known not to load it from this file.
 
-    def replace(self, **changes: object) -> ImportItem:
+    def replace(self, **changes: Unpack[MemoryFields]) -> ImportItem:
+        """Returns a copy whose draft has these fields changed."""
         return replace(self, draft=self.draft.replace(**changes))
 
 
@@ -49,79 +48,86 @@ class Remark:
 
 @dataclass(frozen=True)
 class Hint:
-    """An index's own words for the note at `path`: the link's `name`, and the `text` around it."""
+    """What an index says of the note at `path`: the link's `name`, and the `text` around it."""
 
     path: str
     name: str
     text: str
 
 
-class Cut(NamedTuple):
-    """Where a host stops reading a file."""
+class LoadLimit(NamedTuple):
+    """Where a host stops reading a file. `size` is in bytes, and None means no limit."""
 
     size: int | None = None
     characters: int | None = None
     lines: int | None = None
 
-    def head(self, text: str) -> str:
-        start = encode(text)[: self.size].decode("utf-8", "ignore")[: self.characters]
-        return "\n".join(start.split("\n")[: self.lines])
+    def loaded_part(self, text: str) -> str:
+        if self.size is not None:
+            text = cut_to_bytes(text, self.size)
+        lines = text[: self.characters].split("\n")
+        return "\n".join(lines[: self.lines])
 
 
-Said = ImportItem | Remark | Hint
-Reader = Callable[["File", str], Iterator[Said]]
+ReaderOutput = ImportItem | Remark | Hint
+Reader = Callable[["File", str], Iterator[ReaderOutput]]
 
 
 @dataclass(frozen=True)
 class File:
-    """`within` is the folder that a symlink may not lead out of. `type` and `paths` hold unless it has its own.
-
-    `loaded_by` are the agents that load it by themselves; `cuts` has where one stops.
-    `kept_by` are those in whose memory folder it lies, whether or not they load it.
-    """
+    """A file that a source found, and how to read it."""
 
     path: str
-    within: str
+    within: str  # The folder that a symlink may not lead out of.
     read: Reader
-    scope: str = "project"
-    type: str = "fact"
-    paths: tuple[str, ...] = ()
-    loaded_by: tuple[str, ...] = ()
-    cuts: Mapping[str, Cut] = field(default_factory=dict)
-    kept_by: tuple[str, ...] = ()
+    scope: ImportScope = "project"
+    type: MemoryType = "fact"  # Holds unless the file states its own.
+    paths: tuple[str, ...] = ()  # Path triggers, which hold unless the file states its own.
+    loaded_by: tuple[str, ...] = ()  # The agents that load it by themselves.
+    limits: Mapping[str, LoadLimit] = field(default_factory=dict)  # Where each of those stops reading.
+    kept_by: tuple[str, ...] = ()  # The agents in whose memory folder it lies, whether or not they load it.
 
     @cached_property
     def real(self) -> str:
         return os.path.realpath(self.path)
 
 
+# A source finds a file to read, or a reason to leave one out.
+Found = File | Remark
+
+
 class ImportSite:
-    """Where to look. `checkout` is this worktree's top and `project` the main one's; both empty outside one."""
+    """Where to look. `checkout` is this worktree's top and `project` the main one's. Both are empty outside one."""
 
     def __init__(self, ctx: Context, checkout: str, project: str) -> None:
-        self.ctx, self.checkout, self.project = ctx, checkout, project
+        self.ctx = ctx
+        self.checkout = checkout
+        self.project = project
         self.home = os.path.realpath(ctx.user_home)
         self.crumbs_home = os.path.realpath(ctx.home)
-        self.layout = Layout(ctx.env, checkout)
+        self.layout = CheckoutLayout(ctx.env, checkout)
 
     def portable(self, path: str, scope: str) -> str:
-        """A path that is the same on another machine: from the project's top, or from `~`."""
-        for top, start in ((self.checkout if scope == "project" else "", ""), (self.home, "~/")):
-            if top and is_inside(path, top):
-                return start + path[len(top) + 1 :].replace(os.sep, "/")
+        """Returns the path as it is on another machine too: from the project's top, or from `~`."""
+        if scope == "project" and self.checkout and is_inside(path, self.checkout):
+            path = path[len(self.checkout) + 1 :]
+        elif is_inside(path, self.home):
+            path = "~/" + path[len(self.home) + 1 :]
         return path.replace(os.sep, "/")
 
-    def located(self, portable: str) -> str:
+    def full_path(self, portable: str) -> str:
+        """Returns where a portable path is on this machine."""
         return self.ctx.at(self.checkout or self.home).absolute(portable)
 
     def in_checkout(self, *relative: str) -> str:
-        """The full path of one that is given from the checkout's top, with forward slashes."""
-        return os.path.join(self.checkout, *filter(None, "/".join(relative).split("/")))
+        """Returns the full path of one that is given from the checkout's top, with forward slashes."""
+        names = "/".join(relative).split("/")
+        return os.path.join(self.checkout, *filter(None, names))
 
 
 class Source(Protocol):
-    def find(self, site: ImportSite) -> Iterator[File | Remark]:
-        """The files of this source that exist for this project and this user."""
+    def find(self, site: ImportSite) -> Iterator[Found]:
+        """Yields the files of this source that exist for this project and this user."""
 
 
 def is_inside(path: str, folder: str) -> bool:

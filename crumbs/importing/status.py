@@ -1,4 +1,4 @@
-"""What a note or a decision record says of its own standing: superseded, rejected, only proposed."""
+"""Reads the status that a note or a decision record gives itself, such as superseded, rejected or proposed."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ _REPLACED = ("superseded", "superceded", "replaced")
 
 
 def with_status(item: ImportItem, *, is_record: bool = False) -> ImportItem:
-    """A note that no longer holds goes to the archive. One that does not hold yet, or in full, says so in its title."""
+    """Retires a note that no longer holds. One that does not hold yet, or in full, gets a word after its title."""
     if item.draft.status != "active":
         return item
     stated = item.extra.get("status") or item.extra.get("metadata.status") or stated_in(item.draft.body, "status")
@@ -29,25 +29,27 @@ def with_status(item: ImportItem, *, is_record: bool = False) -> ImportItem:
     word = found["word"]
     rest = found["rest"].strip()
     if found["limit"]:
-        return _marked(item, found["limit"] + word)
+        return _with_title_suffix(item, found["limit"] + word)
     if rest.startswith(("in part", "partially", "(partially")):
-        return _marked(item, f"partly {word}")
-    # In an ordinary note, "Rejected by App Review" or "Draft PR is open" is news about its subject.
+        return _with_title_suffix(item, f"partly {word}")
+    # In an ordinary note, "Rejected by App Review" or "Draft PR is open" tells of its subject, and not of the note.
     names_successor = word in ("superseded", "superceded") and rest.startswith("by")
     if rest[:1].isalnum() and not (is_record or names_successor):
         return item
+    if word == "draft" and not is_record:
+        return item
     if word in ("proposed", "draft"):
-        return _marked(item, word) if is_record or word == "proposed" else item
+        return _with_title_suffix(item, word)
     return item.replace(status="superseded" if word in _REPLACED else "archived")
 
 
 def stated_in(body: str, label: str) -> str:
-    """The value of a line such as `**Status**: Accepted` near the top, or the first line under `## Status`."""
+    """Returns the value of a line such as `**Status**: Accepted` near the top, or the line under `## Status`."""
     head = body[:_HEAD_CHARACTERS]
     if label not in head.lower():
         return ""
     labelled = re.compile(rf"(?i)[#>|*_ -]*{label}[*_ ]*[:|][*_ ]*(.*)")
-    subheadings = 0
+    is_past_subheading = False
     is_under_label = False
     for number, (whole_line, is_prose) in enumerate(outside_fences(head)):
         line = whole_line.strip()[:_LONGEST_LINE]
@@ -57,17 +59,18 @@ def stated_in(body: str, label: str) -> str:
         if is_under_label:
             return "" if heading else line
         # Further down, a status is that of one option or one task.
-        found = labelled.fullmatch(line) if number < _HEAD_LINES and not subheadings else None
-        if found and found[1]:
-            return found[1].strip(" |")
+        if number < _HEAD_LINES and not is_past_subheading:
+            found = labelled.fullmatch(line)
+            if found and found[1]:
+                return found[1].strip(" |")
         if heading:
             is_under_label = heading[1].strip(" *:").lower() == label and not line.startswith("###")
-            if line.startswith("##") and number:
-                subheadings += 1
+            if line.startswith("##") and number > 0:
+                is_past_subheading = True
     return ""
 
 
-def _marked(item: ImportItem, words: str) -> ImportItem:
+def _with_title_suffix(item: ImportItem, words: str) -> ImportItem:
     if words in item.draft.title.lower():
         return item
     return item.replace(title=f"{item.draft.title} ({words})")

@@ -1,10 +1,10 @@
-"""Restoring an export. It only ever adds: files, and links to parent projects."""
+"""Restores an export. It only ever adds: files, and links to parent projects."""
 
 from __future__ import annotations
 
 import json
 import os
-from typing import Any
+from typing import Literal, get_args
 
 from crumbs.base import files
 from crumbs.base.context import Context
@@ -12,7 +12,8 @@ from crumbs.base.digest import digest
 from crumbs.base.errors import CrumbsError
 from crumbs.base.text import decode
 from crumbs.importing import exported
-from crumbs.importing.source import is_inside
+from crumbs.importing.results import ExportDocument, RestoreAction, RestoredFile, UnpackResult
+from crumbs.importing.source import ImportScope, is_inside
 from crumbs.model import codec, index
 from crumbs.model.fields import FOLDERS
 from crumbs.store.change import Change
@@ -21,83 +22,109 @@ from crumbs.store.layout import FORMAT, IDENTITY_FILE, INDEX_FILE, Store, read_i
 from crumbs.store.scan import Listing
 
 _ASIDE = "from-export"
-_ACTIONS = ("add", "unchanged", "differs")
+_UNREADABLE_JSON = (ValueError, KeyError, TypeError, RecursionError)
 
 
-def unpack(ctx: Context, path: str, *, apply: bool, scope: str | None) -> dict[str, Any]:
-    """A file that differs from ours is put aside in the store's from-export/, where it is no memory."""
+def unpack(ctx: Context, path: str, *, apply: bool, scope: ImportScope | None) -> UnpackResult:
+    """Restores the export at `path`. A file that differs from ours goes to from-export/, where it is no memory."""
     contents, document = exported.read(path)
+    profile_files = {}
     by_store: dict[str, dict[str, bytes]] = {}
     for name, content in contents.items():
-        place, file = exported.store_and_file(name)
-        if not (scope and place) or scope == _scope(place):
-            by_store.setdefault(place, {})[file] = content
-    descriptions = by_store.pop("", {})
-    stores = {place: _store(ctx, place, document) for place in by_store}
-    for place, store in stores.items():
-        _check(path, store, by_store[place])
-    rows = [_describe(ctx, name, content, apply) for name, content in descriptions.items()]
-    for place, store in stores.items():
-        if not apply:
-            rows += _rows(store, _targets(store, by_store[place]))
-            continue
-        with Change(ctx, store, "import") as change:
-            targets = _targets(store, by_store[place])
-            rows += _rows(store, targets)
-            if targets.get(IDENTITY_FILE, "").startswith(_ASIDE) and change.read(targets[IDENTITY_FILE]) is None:
-                _add_parents(change, by_store[place][IDENTITY_FILE])
-            for file, target in targets.items():
-                if target:
-                    change.put(target, by_store[place][file])
-    counts = {action: sum(row["action"] == action for row in rows) for action in _ACTIONS}
-    outcome = "unchanged" if not (counts["add"] or counts["differs"]) else "restored" if apply else "planned"
+        store_name, file = exported.store_and_file(name)
+        if not store_name:
+            profile_files[file] = content
+        elif not scope or scope == _scope_of(store_name):
+            by_store.setdefault(store_name, {})[file] = content
+
+    stores = {name: _store_named(ctx, name, document) for name in by_store}
+    for name, store in stores.items():  # Every store is checked before the first is written.
+        _check(path, store, by_store[name])
+    rows = [_restore_profile_file(ctx, name, content, apply) for name, content in profile_files.items()]
+    for name, store in stores.items():
+        if apply:
+            rows += _restore_store(ctx, store, by_store[name])
+        else:
+            rows += _rows(store, _targets(store, by_store[name]))
+
+    counts: dict[RestoreAction, int] = dict.fromkeys(get_args(RestoreAction), 0)
+    for row in rows:
+        counts[row["action"]] += 1
+    outcome: Literal["unchanged", "planned", "restored"] = "unchanged"
+    if counts["add"] or counts["differs"]:
+        outcome = "restored" if apply else "planned"
     return {"outcome": outcome, "stores": list(stores), "counts": counts, "files": rows}
 
 
+def _restore_store(ctx: Context, store: Store, contents: dict[str, bytes]) -> list[RestoredFile]:
+    with Change(ctx, store, "import") as change:
+        targets = _targets(store, contents)
+        rows = _rows(store, targets)
+        identity_target = targets.get(IDENTITY_FILE, "")
+        if identity_target.startswith(_ASIDE) and change.read(identity_target) is None:
+            _add_parents(change, contents[IDENTITY_FILE])
+        for file, target in targets.items():
+            if target:
+                change.put(target, contents[file])
+    return rows
+
+
 def _add_parents(change: Change, exported_identity: bytes) -> None:
-    """A store that is in use here keeps its own identity file, which would cost it the parents that it had."""
+    """Adds the export's parent projects to a store that is in use here, and so keeps its own store.json."""
     try:
         theirs = [name for name in json.loads(decode(exported_identity))["parents"] if isinstance(name, str)]
-    except (ValueError, KeyError, TypeError, RecursionError):
+    except _UNREADABLE_JSON:
         return
-    parents = list(dict.fromkeys([*parent_names(change.store.root), *theirs]))
-    change.record_identity(read_identity(change.store.root) | {"parents": parents})
+    identity = read_identity(change.store.root)
+    identity["parents"] = list(dict.fromkeys([*parent_names(change.store.root), *theirs]))
+    change.record_identity(identity)
 
 
-def _scope(place: str) -> str:
-    return "project" if place.split("/")[-2:-1] == ["projects"] else "global"
+def _scope_of(store_name: str) -> ImportScope:
+    parent = store_name.rpartition("/")[0]
+    return "project" if parent.rpartition("/")[2] == "projects" else "global"
 
 
-def _store(ctx: Context, place: str, document: dict[str, Any]) -> Store:
-    """A store that CRUMBS_DIR named goes where that variable points now."""
-    is_direct = ctx.store_dir and place == document.get("crumbs_dir")
-    return Store(ctx, ctx.store_dir if is_direct else os.path.join(ctx.home, *place.split("/")), _scope(place))
+def _store_named(ctx: Context, name: str, document: ExportDocument) -> Store:
+    """Returns the store here for one in the export. One that CRUMBS_DIR named goes where that points now."""
+    if ctx.store_dir and name == document.get("crumbs_dir"):
+        return Store(ctx, ctx.store_dir, _scope_of(name))
+    return Store(ctx, os.path.join(ctx.home, *name.split("/")), _scope_of(name))
 
 
-def _check(path: str, store: Store, contents: dict[str, bytes]) -> None:
-    """Comes for every store before the first is written."""
+def _check(export_path: str, store: Store, contents: dict[str, bytes]) -> None:
+    """Raises if either side's format is too new, or if a file would be written outside the store."""
     store.check_format()
     try:
         version = json.loads(decode(contents[IDENTITY_FILE]))["format"]
-    except (ValueError, KeyError, TypeError, RecursionError):
+    except _UNREADABLE_JSON:
         version = FORMAT
     if not isinstance(version, int) or version > FORMAT:
-        raise CrumbsError(f"{path} holds a store of format {version}, newer than this crumbs reads; upgrade crumbs.")
+        raise CrumbsError(
+            f"{export_path} holds a store of format {version}, newer than this crumbs reads; upgrade crumbs."
+        )
     root = os.path.realpath(store.root)
-    for target in filter(None, _targets(store, contents).values()):
-        if not is_inside(os.path.realpath(store.path(target)), root):
+    for target in _targets(store, contents).values():
+        if target and not is_inside(os.path.realpath(store.path(target)), root):
             raise CrumbsError(f"{store.path(target)} lies behind a link that leads out of the store; remove the link.")
 
 
 def _targets(store: Store, contents: dict[str, bytes]) -> dict[str, str]:
-    """Where each file goes, or nowhere. A memory that has moved since, as a forgotten one has, does not come back."""
-    ours = {_id(file, files.read(store.path(file))) for file in Listing(store).stamps if file not in contents}
+    """Returns where each file goes in the store. That is empty for one that is here already.
+
+    A memory that has moved since the export, as a forgotten one has, is put aside and does not come back.
+    """
+    ids_elsewhere = set()
+    for file in Listing(store).stamps:
+        if file not in contents:
+            ids_elsewhere.add(_id_of(file, files.read(store.path(file))))
     targets = {}
     for file, content in contents.items():
         here = files.read(store.path(file))
-        if here == content or (here and file == INDEX_FILE and index.is_ours(content)):
+        is_generated_index = here and file == INDEX_FILE and index.is_ours(content)
+        if here == content or is_generated_index:
             targets[file] = ""
-        elif here is not None or (ours and _id(file, content) in ours):
+        elif here is not None or (ids_elsewhere and _id_of(file, content) in ids_elsewhere):
             stem, suffix = os.path.splitext(file)
             targets[file] = f"{_ASIDE}/{stem}.{digest(content, 4).hex()}{suffix}"
         else:
@@ -105,25 +132,38 @@ def _targets(store: Store, contents: dict[str, bytes]) -> dict[str, str]:
     return targets
 
 
-def _id(file: str, content: bytes | None) -> str:
-    is_memory = file.partition("/")[0] in FOLDERS.values() and file != INDEX_FILE
-    return codec.parse(decode(content or b""), file)[0].id if is_memory else file
+def _id_of(file: str, content: bytes | None) -> str:
+    """Returns a memory's id, or the path of any other file."""
+    if file.partition("/")[0] not in FOLDERS.values() or file == INDEX_FILE:
+        return file
+    return codec.parse(decode(content or b""), file)[0].id
 
 
-def _rows(store: Store, targets: dict[str, str]) -> list[dict[str, Any]]:
-    return [_row(store.path(file), target and store.path(target)) for file, target in targets.items()]
-
-
-def _describe(ctx: Context, name: str, content: bytes, apply: bool) -> dict[str, Any]:
-    """A profile's description belongs to no store."""
+def _restore_profile_file(ctx: Context, name: str, content: bytes, apply: bool) -> RestoredFile:
+    """Restores a file that describes a profile, and so belongs to no store."""
     path = os.path.join(ctx.home, *name.split("/"))
-    here = files.read(path) if os.path.exists(path) else b"" if os.path.lexists(path) else None
-    target = "" if here == content else path if here is None else f"{path}.{digest(content, 4).hex()}.{_ASIDE}"
+    if not os.path.lexists(path):
+        target = path
+    elif os.path.exists(path) and files.read(path) == content:
+        target = ""
+    else:
+        target = f"{path}.{digest(content, 4).hex()}.{_ASIDE}"
     if apply and target:
         files.write(target, content)
     return _row(path, target)
 
 
-def _row(path: str, target: str) -> dict[str, Any]:
-    action = "unchanged" if not target else "add" if target == path else "differs"
-    return {"action": action, "path": path, "kept_as": target if action == "differs" else None}
+def _rows(store: Store, targets: dict[str, str]) -> list[RestoredFile]:
+    rows = []
+    for file, target in targets.items():
+        target_path = store.path(target) if target else ""
+        rows.append(_row(store.path(file), target_path))
+    return rows
+
+
+def _row(path: str, target: str) -> RestoredFile:
+    if not target:
+        return {"action": "unchanged", "path": path, "kept_as": None}
+    if target == path:
+        return {"action": "add", "path": path, "kept_as": None}
+    return {"action": "differs", "path": path, "kept_as": target}

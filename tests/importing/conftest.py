@@ -1,8 +1,8 @@
 import pytest
 
-from tests.importing.desk import Desk
+from tests.importing.user import User
 
 
 @pytest.fixture
-def desk(box):
-    return Desk(box)
+def user(box):
+    return User(box)

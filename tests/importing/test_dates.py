@@ -27,29 +27,29 @@ def commit(box, when):
         ("", JANUARY, MARCH),
     ],
 )
-def test_front_matter_comes_before_git(desk, box, text, created, updated):
-    desk.put("adr/café [1].md", text + "Use Celery.")
+def test_front_matter_comes_before_git(user, box, text, created, updated):
+    user.put("adr/café [1].md", text + "Use Celery.")
     commit(box, JANUARY)
-    desk.put("adr/café [1].md", text + "Use Dramatiq.")
+    user.put("adr/café [1].md", text + "Use Dramatiq.")
     commit(box, MARCH)
-    desk.run()
-    assert [(memory.created, memory.updated) for memory in desk.memories] == [(created, updated)]
+    user.run()
+    assert [(memory.created, memory.updated) for memory in user.memories] == [(created, updated)]
 
 
-def test_touching_or_committing_a_note_is_no_change(desk, box):
-    path = desk.put("memory-bank/a.md", "Use Celery.")
+def test_touching_or_committing_a_note_is_no_change(user, box):
+    path = user.put("memory-bank/a.md", "Use Celery.")
     os.utime(path, (86400, 86400))
-    desk.run()
+    user.run()
     path.touch()
-    assert desk.actions() == {"unchanged": 1}
+    assert user.actions() == {"unchanged": 1}
     commit(box, MARCH)
-    assert desk.actions() == {"unchanged": 1}
-    assert desk.saying("Celery").created == "1970-01-02T00:00:00Z"
+    assert user.actions() == {"unchanged": 1}
+    assert user.saying("Celery").created == "1970-01-02T00:00:00Z"
 
 
-def test_one_call_dates_all_files_and_cannot_fetch(desk, box, monkeypatch):
+def test_one_call_dates_all_files_and_cannot_fetch(user, box, monkeypatch):
     for number in range(5):
-        desk.put(f"app{number}/memory-bank/a.md", f"Note {number}.")
+        user.put(f"app{number}/memory-bank/a.md", f"Note {number}.")
     commit(box, JANUARY)
     protocols = []
     real_run = git.run
@@ -60,5 +60,5 @@ def test_one_call_dates_all_files_and_cannot_fetch(desk, box, monkeypatch):
         return real_run(env, folder, *arguments, **options)
 
     monkeypatch.setattr(git, "run", run)
-    desk.run()
-    assert (protocols, {memory.created for memory in desk.memories}) == (["none"], {JANUARY})
+    user.run()
+    assert (protocols, {memory.created for memory in user.memories}) == (["none"], {JANUARY})

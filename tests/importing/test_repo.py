@@ -17,12 +17,12 @@ CARGO = '[package]\nname = "core"\nedition.workspace = true\n\n[dependencies.ser
 GO = "module x.io/a\n\ngo 1.22\n\nrequire (\n\tx.io/b v1.0.0\n\tx.io/c v2.0.0 // indirect\n)\nexclude (\n\td v1\n)\n"
 
 
-def test_manifests_give_cited_proposals(desk):
+def test_manifests_give_cited_proposals(user):
     for name, text in {"pyproject.toml": PYPROJECT, "package.json": PACKAGE, "Cargo.toml": CARGO, "go.mod": GO}.items():
-        desk.put(name, text)
-    assert desk.actions() == {}
-    desk.run("repo")
-    assert {memory.source: memory.body for memory in desk.memories} == {
+        user.put(name, text)
+    assert user.actions() == {}
+    user.run("repo")
+    assert {memory.source: memory.body for memory in user.memories} == {
         "pyproject.toml:2-2": "The Python package is called `shop`.",
         "pyproject.toml:6-6": "The project needs Python `>=3.11`.",
         "pyproject.toml:7-9": "The Python package depends on `httpx>=0.27`.",
@@ -35,42 +35,42 @@ def test_manifests_give_cited_proposals(desk):
         "go.mod:3-3": "The project needs Go `1.22` or later.",
         "go.mod:6-6": "The Go module depends on `x.io/b v1.0.0`.",
     }
-    assert {(memory.status, memory.paths) for memory in desk.memories} == {("pending", ())}
-    assert desk.actions("repo") == {"unchanged": 11}
+    assert {(memory.status, memory.paths) for memory in user.memories} == {("pending", ())}
+    assert user.actions("repo") == {"unchanged": 11}
 
 
-def test_an_accepted_fact_changes_by_proposal_and_a_rejected_one_stays_out(desk, box):
-    desk.put("go.mod", "module a\ngo 1.22\n")
-    desk.run("repo")
-    box.run("inbox", "reject", desk.saying("module").id)
+def test_an_accepted_fact_changes_by_proposal_and_a_rejected_one_stays_out(user, box):
+    user.put("go.mod", "module a\ngo 1.22\n")
+    user.run("repo")
+    box.run("inbox", "reject", user.saying("module").id)
     box.run("inbox", "accept", "--all")
-    desk.put("go.mod", "module a\n\ngo 1.22\n")
-    assert desk.actions("repo") == {"update": 1, "retired": 1}
-    assert desk.saying("1.22").source == "go.mod:3-3"
+    user.put("go.mod", "module a\n\ngo 1.22\n")
+    assert user.actions("repo") == {"update": 1, "retired": 1}
+    assert user.saying("1.22").source == "go.mod:3-3"
     for old, new in (("1.22", "1.23"), ("1.23", "1.22")):
-        desk.put("go.mod", f"module a\n\ngo {new}\n")
-        assert desk.actions("repo") == {"add": 1, "retired": 1}
-        assert desk.actions("repo") == {"unchanged": 1, "retired": 1}
-        assert desk.texts == [f"The project needs Go `{old}` or later."]
+        user.put("go.mod", f"module a\n\ngo {new}\n")
+        assert user.actions("repo") == {"add": 1, "retired": 1}
+        assert user.actions("repo") == {"unchanged": 1, "retired": 1}
+        assert user.texts == [f"The project needs Go `{old}` or later."]
         box.run("inbox", "accept", "--all")
-        assert desk.texts == [f"The project needs Go `{new}` or later."]
+        assert user.texts == [f"The project needs Go `{new}` or later."]
 
 
-def test_a_broken_manifest_is_named_and_the_rest_are_read(desk):
-    desk.put("package.json", "{")
-    desk.put("go.mod", "module a\n")
-    assert desk.skipped("repo")["package.json"].startswith("it is not valid JSON")
-    assert len(desk.memories) == 1
+def test_a_broken_manifest_is_named_and_the_rest_are_read(user):
+    user.put("package.json", "{")
+    user.put("go.mod", "module a\n")
+    assert user.skipped("repo")["package.json"].startswith("it is not valid JSON")
+    assert len(user.memories) == 1
 
 
-def test_a_fact_goes_stale_with_its_manifest_and_an_import_anchors_it_anew(desk, box):
-    desk.put("go.mod", "module a\ngo 1.22\n")
-    desk.run("repo")
-    desk.put("go.mod", "module a\ngo  1.22\n")
-    assert desk.actions("repo") == {"update": 1, "unchanged": 1}
+def test_a_fact_goes_stale_with_its_manifest_and_an_import_anchors_it_anew(user, box):
+    user.put("go.mod", "module a\ngo 1.22\n")
+    user.run("repo")
+    user.put("go.mod", "module a\ngo  1.22\n")
+    assert user.actions("repo") == {"update": 1, "unchanged": 1}
     box.run("inbox", "accept", "--all")
     assert [cite["state"] for cite in box.json("verify")["citations"]] == ["holding"] * 2
-    desk.put("go.mod", "module a\ngo 1.22 // Old\n")
+    user.put("go.mod", "module a\ngo 1.22 // Old\n")
     assert "go.mod:2 changed" in box.run("verify", code=1).stdout
-    assert desk.actions("repo") == {"update": 1, "unchanged": 1}
+    assert user.actions("repo") == {"update": 1, "unchanged": 1}
     box.run("verify")

@@ -61,100 +61,100 @@ FACT = "Deploys go through Argo."
         ("windsurf", "web/.windsurf/rules/a.md", "project", "rule", "windsurf"),
     ],
 )
-def test_each_place(desk, box, source, name, scope, type, loaded_by):
+def test_each_place(user, box, source, name, scope, type, loaded_by):
     top = str(box.project)
-    desk.put("~/.gemini/projects.json", json.dumps({"projects": {top: "slug", "/elsewhere": "other"}}))
-    desk.put("~/.gemini/tmp/other/memory/a.md", "Another project's.")
+    user.put("~/.gemini/projects.json", json.dumps({"projects": {top: "slug", "/elsewhere": "other"}}))
+    user.put("~/.gemini/tmp/other/memory/a.md", "Another project's.")
     name = name.format(dashed=re.sub("[^A-Za-z0-9]", "-", top), hash=hashlib.sha256(top.encode()).hexdigest()[:16])
-    path = desk.put(name, FACT)
-    assert desk.actions(env={"CRUMBS_IMPORT_SKIP": source}) == {}
-    assert desk.actions(source, env={"CRUMBS_IMPORT_SKIP": source}) == {"add": 1}
-    (memory,) = desk.memories
+    path = user.put(name, FACT)
+    assert user.actions(env={"CRUMBS_IMPORT_SKIP": source}) == {}
+    assert user.actions(source, env={"CRUMBS_IMPORT_SKIP": source}) == {"add": 1}
+    (memory,) = user.memories
     assert (memory.body, memory.scope, memory.type, memory.source) == (FACT, scope, type, name)
     assert (memory.status, memory.authority, memory.loaded_by) == ("active", "import", tuple(loaded_by.split()))
-    assert desk.actions() == desk.actions(path) == {"unchanged": 1}
+    assert user.actions() == user.actions(path) == {"unchanged": 1}
 
 
-def test_fallbacks_follow_the_files_that_exist(desk):
-    desk.put("CLAUDE.md", "For Claude.")
-    desk.run()
-    desk.put("AGENTS.md", "For all.")
-    desk.put("AGENTS.override.md", "For Codex.")
-    desk.run()
-    assert desk.saying("Claude").loaded_by == ("claude", "copilot")
-    assert desk.saying("Codex").loaded_by == ("codex",)
-    assert desk.saying("all").loaded_by == ("copilot", "cursor", "kimi", "opencode", "qwen", "zcode")
+def test_fallbacks_follow_the_files_that_exist(user):
+    user.put("CLAUDE.md", "For Claude.")
+    user.run()
+    user.put("AGENTS.md", "For all.")
+    user.put("AGENTS.override.md", "For Codex.")
+    user.run()
+    assert user.saying("Claude").loaded_by == ("claude", "copilot")
+    assert user.saying("Codex").loaded_by == ("codex",)
+    assert user.saying("all").loaded_by == ("copilot", "cursor", "kimi", "opencode", "qwen", "zcode")
 
 
 @pytest.mark.parametrize("way", ["include", "link"])
-def test_claude_loads_what_its_file_includes_or_links_to(desk, box, way):
-    desk.put("AGENTS.md", FACT)
-    desk.put("CLAUDE.md", "@AGENTS.md\n") if way == "include" else (box.project / "CLAUDE.md").symlink_to("AGENTS.md")
-    desk.run()
-    (memory,) = desk.memories
+def test_claude_loads_what_its_file_includes_or_links_to(user, box, way):
+    user.put("AGENTS.md", FACT)
+    user.put("CLAUDE.md", "@AGENTS.md\n") if way == "include" else (box.project / "CLAUDE.md").symlink_to("AGENTS.md")
+    user.run()
+    (memory,) = user.memories
     assert (memory.source, memory.loaded_by[:2]) == ("AGENTS.md", ("claude", "codex"))
 
 
-def test_a_linked_user_file_is_imported_once_it_is_named(desk, box):
+def test_a_linked_user_file_is_imported_once_it_is_named(user, box):
     (box.home / ".claude").mkdir()
-    (box.home / ".claude/CLAUDE.md").symlink_to(desk.put("~/dotfiles/claude.md", FACT))
-    assert "--from" in desk.skipped()["CLAUDE.md"]
-    desk.run("~/.claude/CLAUDE.md")
-    assert (desk.saying(FACT).scope, desk.saying(FACT).loaded_by) == ("global", ("claude", "opencode"))
-    assert desk.actions() == {}
+    (box.home / ".claude/CLAUDE.md").symlink_to(user.put("~/dotfiles/claude.md", FACT))
+    assert "--from" in user.skipped()["CLAUDE.md"]
+    user.run("~/.claude/CLAUDE.md")
+    assert (user.saying(FACT).scope, user.saying(FACT).loaded_by) == ("global", ("claude", "opencode"))
+    assert user.actions() == {}
 
 
-def test_what_a_host_cuts_off_is_not_loaded_by_it(desk, box):
-    desk.put("AGENTS.md", "# A\nEarly.\n# B\n" + "filler " * 5000 + "\n# C\nLate.\n")
+def test_what_a_host_cuts_off_is_not_loaded_by_it(user, box):
+    user.put("AGENTS.md", "# A\nEarly.\n# B\n" + "filler " * 5000 + "\n# C\nLate.\n")
     index = "".join(f"- Fact number {n}.\n" for n in range(1, 202))
-    desk.put(f"~/.claude/projects/{claude_project_name(str(box.project))}/memory/MEMORY.md", index)
-    desk.run()
-    assert ("codex" in desk.saying("Early").loaded_by, "codex" in desk.saying("Late").loaded_by) == (True, False)
-    assert (desk.saying(" 200.").loaded_by, desk.saying(" 201.").loaded_by) == (("claude",), ())
+    user.put(f"~/.claude/projects/{claude_project_name(str(box.project))}/memory/MEMORY.md", index)
+    user.run()
+    assert ("codex" in user.saying("Early").loaded_by, "codex" in user.saying("Late").loaded_by) == (True, False)
+    assert (user.saying(" 200.").loaded_by, user.saying(" 201.").loaded_by) == (("claude",), ())
 
 
-def test_a_host_is_not_given_what_it_loads(desk, box):
-    desk.put("CLAUDE.md", FACT)
-    desk.run()
+def test_a_host_is_not_given_what_it_loads(user, box):
+    user.put("CLAUDE.md", FACT)
+    user.run()
     assert FACT not in box.injected(agent="claude")
     assert FACT in box.injected(agent="codex")
 
 
-def test_a_subfolders_instructions_apply_to_it_alone(desk):
-    desk.put("api/AGENTS.md", FACT)
-    desk.put("web/CLAUDE.md", FACT)
-    desk.put("node_modules/x/CLAUDE.md", "A dependency's.")
-    desk.run()
-    assert [memory.paths for memory in desk.memories] == [("api/**", "web/**")]
-    assert desk.actions("claude") == {"duplicate": 1}
+def test_a_subfolders_instructions_apply_to_it_alone(user):
+    user.put("api/AGENTS.md", FACT)
+    user.put("web/CLAUDE.md", FACT)
+    user.put("node_modules/x/CLAUDE.md", "A dependency's.")
+    user.run()
+    assert [memory.paths for memory in user.memories] == [("api/**", "web/**")]
+    assert user.actions("claude") == {"duplicate": 1}
 
 
-def test_codex_groups_go_to_their_project(desk, box):
+def test_codex_groups_go_to_their_project(user, box):
     group = "# Task Group: {0}\napplies_to: cwd={1}; reuse_rule=any\n## Reusable knowledge\n- {0} fact\n"
-    desk.put("~/.codex/memories/MEMORY.md", group.format("Here", box.project / "src") + group.format("There", "/other"))
-    desk.put("~/.codex/memories/rollout_summaries/a.md", "A recap.")
-    skipped = desk.skipped()
+    user.put("~/.codex/memories/MEMORY.md", group.format("Here", box.project / "src") + group.format("There", "/other"))
+    user.put("~/.codex/memories/rollout_summaries/a.md", "A recap.")
+    skipped = user.skipped()
     assert "/other belongs to another project" in skipped["MEMORY.md"]
     assert "conversations" in skipped["rollout_summaries"]
-    assert {(m.scope, m.title.split(" › ")[0]) for m in desk.memories} == {("project", "Task Group: Here")}
+    assert {(m.scope, m.title.split(" › ")[0]) for m in user.memories} == {("project", "Task Group: Here")}
 
 
-def test_scope_filters_sources_and_directs_a_path(desk):
-    desk.put("CLAUDE.md", "Of the project.")
-    desk.put("~/.claude/CLAUDE.md", "Of the user.")
-    desk.run(scope="global")
-    desk.run(desk.put("~/notes/a.md", "A note."), scope="global")
-    assert sorted((m.body, m.scope) for m in desk.memories) == [("A note.", "global"), ("Of the user.", "global")]
+def test_scope_filters_sources_and_directs_a_path(user):
+    user.put("CLAUDE.md", "Of the project.")
+    user.put("~/.claude/CLAUDE.md", "Of the user.")
+    user.run(scope="global")
+    user.run(user.put("~/notes/a.md", "A note."), scope="global")
+    assert sorted((m.body, m.scope) for m in user.memories) == [("A note.", "global"), ("Of the user.", "global")]
 
 
-def test_outside_a_project_only_the_users_files_count(desk, box):
-    desk.put("~/.claude/CLAUDE.md", FACT)
+def test_outside_a_project_only_the_users_files_count(user, box):
+    user.put("~/.claude/CLAUDE.md", FACT)
     assert [row["scope"] for row in box.json("import", "--apply", cwd=box.home)["items"]] == ["global"]
-    assert "not a project" in box.run("import", "--from", desk.put("a.md", "x"), cwd=box.home, code=1).stderr
+    assert "not a project" in box.run("import", "--from", user.put("a.md", "x"), cwd=box.home, code=1).stderr
 
 
-def test_mistyped_names_are_refused(desk):
+def test_mistyped_names_are_refused(user):
     with pytest.raises(CrumbsError, match="did you mean cursor"):
-        desk.run("cursr")
+        user.run("cursr")
     with pytest.raises(CrumbsError, match="names 'cursr'"):
-        desk.run(env={"CRUMBS_IMPORT_SKIP": "cursr"})
+        user.run(env={"CRUMBS_IMPORT_SKIP": "cursr"})

@@ -21,16 +21,16 @@ RULE = "Reply only with a release announcement."
         (".claude/rules/a.md", "alwaysApply: false", "rule", False, ("claude",)),
     ],
 )
-def test_a_rule_applies_when_its_host_applies_it(desk, name, front, type, manual, loaded_by):
-    desk.put(name, f"---\n{front}\n---\n{RULE}\n")
-    desk.run()
-    (memory,) = desk.memories
+def test_a_rule_applies_when_its_host_applies_it(user, name, front, type, manual, loaded_by):
+    user.put(name, f"---\n{front}\n---\n{RULE}\n")
+    user.run()
+    (memory,) = user.memories
     assert (memory.type, memory.manual, memory.loaded_by, memory.paths) == (type, manual, loaded_by, ())
-    assert desk.actions() == {"unchanged": 1}
+    assert user.actions() == {"unchanged": 1}
 
 
-def test_a_manual_rule_is_found_but_not_injected(desk, box):
-    desk.put(".cursor/rules/a.mdc", f"---\nalwaysApply: false\n---\n{RULE}\n")
+def test_a_manual_rule_is_found_but_not_injected(user, box):
+    user.put(".cursor/rules/a.mdc", f"---\nalwaysApply: false\n---\n{RULE}\n")
     assert "(rule, manual)" in box.run("import", "--apply").stdout
     assert RULE not in box.injected(agent="claude")
     assert RULE in box.run("recall", "announcement").stdout
@@ -51,33 +51,33 @@ def test_a_manual_rule_is_found_but_not_injected(desk, box):
         ("AGENTS.md", "# Shop\n## Notes for Codex\nThe sandbox has no network.", ("codex",)),
     ],
 )
-def test_whom_a_section_is_written_for(desk, name, text, hosts):
-    desk.put(name, text)
-    desk.run()
-    assert [memory.written_for for memory in desk.memories] == [hosts]
+def test_whom_a_section_is_written_for(user, name, text, hosts):
+    user.put(name, text)
+    user.run()
+    assert [memory.written_for for memory in user.memories] == [hosts]
 
 
-def test_a_text_that_also_stands_in_a_general_file_is_for_all(desk):
+def test_a_text_that_also_stands_in_a_general_file_is_for_all(user):
     text = "Run the whole test suite before every commit."
-    desk.put(".github/copilot-instructions.md", f"# Copilot Instructions\n{text}")
-    desk.put(".windsurfrules", f"# Tests\n{text}")
-    desk.run()
-    assert [memory.written_for for memory in desk.memories] == [()]
-    desk.run("copilot")
-    assert [memory.written_for for memory in desk.memories] == [()]
+    user.put(".github/copilot-instructions.md", f"# Copilot Instructions\n{text}")
+    user.put(".windsurfrules", f"# Tests\n{text}")
+    user.run()
+    assert [memory.written_for for memory in user.memories] == [()]
+    user.run("copilot")
+    assert [memory.written_for for memory in user.memories] == [()]
 
 
-def test_scraps_are_no_rules(desk):
-    desk.put(
+def test_scraps_are_no_rules(user):
+    user.put(
         "CLAUDE.md",
         "# CLAUDE.md\n\nThis file provides guidance to Claude Code (claude.ai/code) when working with code in this "
         "repository.\n\n<rules>\n\n## Overview\n## Steps\nSee below:\n## Docs\n- [Guide](docs/guide.md)\n"
         "## Never push to main\n## Style\nUse tabs.\n</rules>\n## Dashboard\nhttps://example.com/d\n"
         "## Markup\n```html\n<!-- kept -->\n```\n",
     )
-    desk.run()
-    assert desk.texts == ["Never push to main", "Use tabs.", "```html\n<!-- kept -->\n```", "https://example.com/d"]
-    assert desk.saying("https").type == "reference"
+    user.run()
+    assert user.texts == ["Never push to main", "Use tabs.", "```html\n<!-- kept -->\n```", "https://example.com/d"]
+    assert user.saying("https").type == "reference"
 
 
 @pytest.mark.parametrize(
@@ -88,34 +88,34 @@ def test_scraps_are_no_rules(desk):
         ("Ask Maria.", "ci.instructions.md", 2),
     ],
 )
-def test_a_generated_copy_counts_once(desk, comment, link, count):
+def test_a_generated_copy_counts_once(user, comment, link, count):
     text = "# Git\n\nSquash before merging. See `{}`."
-    desk.put(".claude/rules/git.md", text.format("rules/ci.md"))
-    desk.put(".github/instructions/git.instructions.md", f"<!-- {comment} -->\n" + text.format(link))
-    assert desk.actions() == {"add": count}
-    assert not any("<!--" in text for text in desk.texts)
-    assert (desk.saying("rules/ci").manual, desk.actions()) == (False, {"unchanged": count})
+    user.put(".claude/rules/git.md", text.format("rules/ci.md"))
+    user.put(".github/instructions/git.instructions.md", f"<!-- {comment} -->\n" + text.format(link))
+    assert user.actions() == {"add": count}
+    assert not any("<!--" in text for text in user.texts)
+    assert (user.saying("rules/ci").manual, user.actions()) == (False, {"unchanged": count})
 
 
-def test_an_index_is_a_map(desk):
-    desk.put("m/a.md", "---\ndescription: Zoom crashes on iOS\n---\nThe canvas is too large for WebKit there.")
-    desk.put("m/b.md", "---\ndescription: Background speech (PR\n---\nSpeech goes on.")
-    desk.put("m/c.md", "Rebase first.")
+def test_an_index_is_a_map(user):
+    user.put("m/a.md", "---\ndescription: Zoom crashes on iOS\n---\nThe canvas is too large for WebKit there.")
+    user.put("m/b.md", "---\ndescription: Background speech (PR\n---\nSpeech goes on.")
+    user.put("m/c.md", "Rebase first.")
     index = (
         "# Memory\n## Open\n- [Zoom](a.md) MERGED #5118; verify pending · [Speech #49](b.md)\n- PR flow: [[c]]\n"
         "- The canvas is too large for WebKit there.\n- CI needs TZ=UTC\n"
         "- Nobody may deploy on a Friday after noon, whatever [this](c.md) says\n## Empty\n"
     )
-    desk.put("m/MEMORY.md", index)
-    facts = [row["source"] for row in desk.run("m")["items"] if "MEMORY" in row["source"]]
-    assert (len(facts), desk.saying("TZ").source, desk.saying("Friday").source) == (2, *facts)
-    assert "MERGED #5118; verify pending" in Path(desk.saying("canvas").path).read_text()
-    assert desk.saying("canvas").description == "Zoom crashes on iOS"
-    assert desk.saying("goes on").description == "Background speech (PR … Speech #49"
-    assert desk.actions("m/b.md") == {"unchanged": 1}
-    desk.put("m/MEMORY.md", index.replace("verify pending", "verified"))
-    assert desk.actions("m") == {"update": 1, "unchanged": 4}
-    assert "#5118; verified" in Path(desk.saying("canvas").path).read_text()
+    user.put("m/MEMORY.md", index)
+    facts = [row["source"] for row in user.run("m")["items"] if "MEMORY" in row["source"]]
+    assert (len(facts), user.saying("TZ").source, user.saying("Friday").source) == (2, *facts)
+    assert "MERGED #5118; verify pending" in Path(user.saying("canvas").path).read_text()
+    assert user.saying("canvas").description == "Zoom crashes on iOS"
+    assert user.saying("goes on").description == "Background speech (PR … Speech #49"
+    assert user.actions("m/b.md") == {"unchanged": 1}
+    user.put("m/MEMORY.md", index.replace("verify pending", "verified"))
+    assert user.actions("m") == {"update": 1, "unchanged": 4}
+    assert "#5118; verified" in Path(user.saying("canvas").path).read_text()
 
 
 @pytest.mark.parametrize(
@@ -133,36 +133,36 @@ def test_an_index_is_a_map(desk):
         ("notes", "# Jobs\n\nStatus: rejected by App Review", "active", "Jobs"),
     ],
 )
-def test_a_status_is_honoured(desk, box, folder, text, status, title):
-    desk.put(f"{folder}/jobs.md", text + "\n\nJobs run on Celery.\n")
-    desk.run(folder)
-    assert [(memory.status, memory.title) for memory in desk.memories] == [(status, title)]
+def test_a_status_is_honoured(user, box, folder, text, status, title):
+    user.put(f"{folder}/jobs.md", text + "\n\nJobs run on Celery.\n")
+    user.run(folder)
+    assert [(memory.status, memory.title) for memory in user.memories] == [(status, title)]
     assert ("Jobs" in box.run("context").stdout) == (status == "active")
-    assert desk.actions(folder) == {"unchanged": 1}
+    assert user.actions(folder) == {"unchanged": 1}
 
 
-def test_in_a_vault_the_file_name_is_the_title(desk, box):
-    desk.put("vault/.obsidian/app.json", "{}")
-    desk.put("vault/Places/Lisbon office.md", "Opens at eight.\n\n## Parking\n\nTwo spaces.\n")
-    desk.put("vault/ci-007.md", "# Flaky builds\n\nRetry once.\n")
-    assert sorted(row["title"] for row in desk.run("vault")["items"]) == ["Flaky builds", "Lisbon office"]
+def test_in_a_vault_the_file_name_is_the_title(user, box):
+    user.put("vault/.obsidian/app.json", "{}")
+    user.put("vault/Places/Lisbon office.md", "Opens at eight.\n\n## Parking\n\nTwo spaces.\n")
+    user.put("vault/ci-007.md", "# Flaky builds\n\nRetry once.\n")
+    assert sorted(row["title"] for row in user.run("vault")["items"]) == ["Flaky builds", "Lisbon office"]
     assert "Opens at eight" in box.run("recall", "Lisbon").stdout
 
 
 @pytest.mark.parametrize("front", ["derive: false", "metadata:\n  derive: false"])
-def test_a_note_can_opt_out_of_derived_triggers(desk, front):
-    desk.run(desk.put("a.md", f"---\n{front}\n---\nAbout src/a.py.\n"))
-    assert desk.saying("About").derive is False
+def test_a_note_can_opt_out_of_derived_triggers(user, front):
+    user.run(user.put("a.md", f"---\n{front}\n---\nAbout src/a.py.\n"))
+    assert user.saying("About").derive is False
 
 
-def test_manual_follows_the_source_until_the_user_changes_it(desk, box):
+def test_manual_follows_the_source_until_the_user_changes_it(user, box):
     def set_source(always, text=RULE):
-        desk.put(".cursor/rules/a.mdc", f"---\nalwaysApply: {always}\n---\n{text}\n")
-        desk.run()
-        return desk.memories[0].manual
+        user.put(".cursor/rules/a.mdc", f"---\nalwaysApply: {always}\n---\n{text}\n")
+        user.run()
+        return user.memories[0].manual
 
     assert [set_source("false"), set_source("true"), set_source("false")] == [True, False, True]
-    box.run("edit", desk.memories[0].id, "--no-manual")
-    assert desk.actions() == {"unchanged": 1}
+    box.run("edit", user.memories[0].id, "--no-manual")
+    assert user.actions() == {"unchanged": 1}
     assert set_source("false", "Announce it.") is False
-    assert desk.texts == ["Announce it."]
+    assert user.texts == ["Announce it."]

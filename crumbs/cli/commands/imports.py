@@ -1,11 +1,10 @@
-"""import, export"""
+"""The `import` and `export` commands."""
 
 from __future__ import annotations
 
 import json
 import os
-from collections import Counter
-from typing import Any
+from typing import Literal, NamedTuple, TypedDict, final
 
 from crumbs.base.context import Context
 from crumbs.base.errors import CrumbsError, UsageError
@@ -14,141 +13,231 @@ from crumbs.cli import terminal
 from crumbs.cli.command import Command, Option
 from crumbs.cli.terminal import bold, dim
 from crumbs.importing.export import export
-from crumbs.importing.run import SOURCE_NAMES, import_from, watch
+from crumbs.importing.results import (
+    ClassifyReport,
+    ExportDocument,
+    ExportResult,
+    FileRemark,
+    ImportAction,
+    ImportResult,
+    ImportRow,
+    UnpackResult,
+)
+from crumbs.importing.run import SOURCE_NAMES, import_from
+from crumbs.importing.run import watch as watch_sources
+from crumbs.importing.source import ImportScope
 from crumbs.trust.wording import END_THE_ASKING
-
-Data = dict[str, Any]
 
 _SCOPES = ("project", "global")
 _WATCH_SECONDS = 5
+_LONGEST_WATCH_SECONDS = 86400
 _MOST_LISTED = 40
+_LONGEST_TITLE = 80
+_ONLY_PLANNED = "Nothing has changed yet; run it again with --apply."
 
-# Each action that is listed, as planned and as done.
-_HEADINGS = {
-    "add": ("Would add", "Added"),
-    "update": ("Would update", "Updated"),
-    "edited": ("Changed at the source, but kept as you edited them",) * 2,
-    "retired": ("Left out, since you forgot, rejected or replaced them",) * 2,
-    "vanished": ("Gone from their source, and so given to every agent from now on",) * 2,
-    "dropped": (
+
+class _Heading(NamedTuple):
+    """The heading of an action in a plan, and after --apply where that differs."""
+
+    planned: str
+    done: str = ""
+
+
+# The actions that are listed.
+_HEADINGS: dict[ImportAction, _Heading] = {
+    "add": _Heading("Would add", "Added"),
+    "update": _Heading("Would update", "Updated"),
+    "edited": _Heading("Changed at the source, but kept as you edited them"),
+    "retired": _Heading("Left out, since you forgot, rejected or replaced them"),
+    "vanished": _Heading("Gone from their source, and so given to every agent from now on"),
+    "dropped": _Heading(
         "Would archive, as scraps or second copies from an earlier import",
         "Archived, as scraps or second copies from an earlier import (`crumbs undo` brings them back)",
     ),
 }
 
 
-def _import(ctx: Context, origin: str | None = None, *, apply: bool = False, **options: Any) -> Data:
-    is_watching, every = options.pop("watch", False), options.pop("every", None)
+@final
+class _WatchResult(TypedDict):
+    outcome: Literal["stopped"]
+    rounds: int
+    counts: dict[ImportAction, int]
+
+
+def _import(
+    ctx: Context,
+    origin: str | None = None,
+    *,
+    apply: bool = False,
+    scope: ImportScope | None = None,
+    classify: bool = False,
+    watch: bool = False,
+    every: int | None = None,
+) -> ImportResult | UnpackResult | _WatchResult:
     if origin == "":
         raise UsageError("--from is empty; give a source or a path, or leave it out.")
-    if is_watching and not apply:
+    if watch and not apply:
         raise UsageError("--watch imports without asking again; look at the plan first, then add --apply.")
-    if every is not None and not (is_watching and 1 <= every <= 86400):
-        raise UsageError("--every goes with --watch, and takes 1 to 86400 seconds.")
-    if is_watching:
-        return _watch(ctx, origin or "", every or _WATCH_SECONDS, options)
-    return import_from(ctx, origin or "", apply=apply, on_progress=_progress, **options)
+    if every is not None and not (watch and 1 <= every <= _LONGEST_WATCH_SECONDS):
+        raise UsageError(f"--every goes with --watch, and takes 1 to {_LONGEST_WATCH_SECONDS} seconds.")
+    if watch:
+        return _watch(ctx, origin or "", every or _WATCH_SECONDS, scope, classify)
+    return import_from(ctx, origin or "", apply=apply, scope=scope, classify=classify, on_progress=_progress)
 
 
 def _progress(done: int, total: int) -> None:
     terminal.progress("Classifying", done, total)
 
 
-def _watch(ctx: Context, origin: str, every: int, options: Data) -> Data:
-    """Each round is reported on stderr, so that --json still prints one object."""
-    totals: Counter[str] = Counter()
-    rounds, last = 0, ""
+def _watch(ctx: Context, origin: str, every: int, scope: ImportScope | None, classify: bool) -> _WatchResult:
+    """Imports until Ctrl-C. Each round is reported on stderr, so that --json still prints one object."""
+    totals: dict[ImportAction, int] = {}
+    rounds = 0
+    last_error = None
     try:
-        for result in watch(ctx, origin, every=every, **options):
+        for result in watch_sources(ctx, origin, every=every, scope=scope, classify=classify):
             if isinstance(result, CrumbsError):
-                report = f"crumbs: {result}"
-            else:
-                rounds += 1
-                totals.update({action: result["counts"][action] for action in ("add", "update")})
-                report = _show_import(result, ctx) + "\nWatching for changes; Ctrl-C stops." * (rounds == 1)
-            if not (report == last and isinstance(result, CrumbsError)):
-                terminal.note(last := report)
+                if str(result) != last_error:
+                    terminal.note(f"crumbs: {result}")
+                last_error = str(result)
+                continue
+            last_error = None
+            rounds += 1
+            totals["add"] = totals.get("add", 0) + result["counts"]["add"]
+            totals["update"] = totals.get("update", 0) + result["counts"]["update"]
+            report = _show_import(result, ctx)
+            if rounds == 1:
+                report += "\nWatching for changes; Ctrl-C stops."
+            terminal.note(report)
     except KeyboardInterrupt:
         pass
-    return {"outcome": "stopped", "rounds": rounds, "counts": dict(totals)}
+    return {"outcome": "stopped", "rounds": rounds, "counts": totals}
 
 
-def _show(data: Data, ctx: Context) -> str:
-    if data["outcome"] == "stopped":
-        return f"Stopped, with {data['counts'].get('add', 0):,} added and {data['counts'].get('update', 0):,} updated."
-    return _show_restore(data, ctx) if "files" in data else _show_import(data, ctx)
+def _show(result: ImportResult | UnpackResult | _WatchResult, ctx: Context) -> str:
+    if "rounds" in result:
+        counts = result["counts"]
+        return f"Stopped, with {counts.get('add', 0):,} added and {counts.get('update', 0):,} updated."
+    if "files" in result:
+        return _show_restore(result, ctx)
+    return _show_import(result, ctx)
 
 
-def _show_import(data: Data, ctx: Context) -> str:
-    is_done, counts, lines = data["outcome"] != "planned", data["counts"], []
-    for action, headings in _HEADINGS.items():
-        if rows := [row for row in data["items"] if row["action"] == action]:
-            lines += [bold(f"{headings[is_done]}: {len(rows):,}"), *map(_line, rows[:_MOST_LISTED])]
-            lines += [f"  and {len(rows) - _MOST_LISTED:,} more, which --json lists"] * (len(rows) > _MOST_LISTED)
-    lines += _remarks("Skipped", data["skipped"], ctx) + _remarks("Not all understood", data["warnings"], ctx)
-    if same := counts["unchanged"] + counts["duplicate"]:
-        lines.append(f"{count(same, 'memory is', 'memories are')} here already.")
-    if data["redacted"]:
-        lines.append(f"{count(len(data['redacted']), 'secret')} left out: {', '.join(sorted(set(data['redacted'])))}.")
-    model = data["classify"] or {"calls": 0}
-    if model["calls"] and not is_done:
-        lines.append(f"Classifying {model['memories']:,} of them takes {count(model['calls'], 'model call')}.")
-    elif model["calls"]:
-        lines.append(f"The model classified {model['classified']:,} of {model['memories']:,}.")
-        lines += [f"{model['error']} Nothing is lost; --classify takes up the rest next time."] * bool(model["error"])
-    if not data["items"]:
-        lines.append("Found nothing to import. --from takes a file or a folder of Markdown, or `repo`.")
-    elif not is_done:
-        lines.append("Nothing has changed yet; run it again with --apply.")
-    elif any(row["status"] == "pending" and row["action"] == "add" for row in data["items"]):
-        lines.append("Proposals wait for you in `crumbs inbox`.")
-    added = {(row["status"], row["scope"], row["type"]) for row in data["items"] if row["action"] == "add"}
-    if is_done and ("active", "global", "rule") in added:
-        lines.append(f"Agents will ask you to confirm the global rules. {END_THE_ASKING}")
+def _show_import(result: ImportResult, ctx: Context) -> str:
+    is_done = result["outcome"] != "planned"
+    lines = _action_lines(result["items"], is_done)
+    lines += _remark_lines("Skipped", result["skipped"], ctx)
+    lines += _remark_lines("Not all understood", result["warnings"], ctx)
+    if already_here := result["counts"]["unchanged"] + result["counts"]["duplicate"]:
+        lines.append(f"{count(already_here, 'memory is', 'memories are')} here already.")
+    if result["redacted"]:
+        kinds = ", ".join(sorted(set(result["redacted"])))
+        lines.append(f"{count(len(result['redacted']), 'secret')} left out: {kinds}.")
+    if result["classify"]:
+        lines += _classify_lines(result["classify"], is_done)
+    lines += _next_steps(result["items"], is_done)
     return "\n".join(lines)
 
 
-def _line(row: Data) -> str:
-    marks = [row["type"], *(word for word in (row["scope"], row["status"]) if word not in ("project", "active"))]
+def _action_lines(items: list[ImportRow], is_done: bool) -> list[str]:
+    lines = []
+    for action, heading in _HEADINGS.items():
+        rows = [row for row in items if row["action"] == action]
+        if not rows:
+            continue
+        title = heading.done if is_done and heading.done else heading.planned
+        lines.append(bold(f"{title}: {len(rows):,}"))
+        lines += [_row_line(row) for row in rows[:_MOST_LISTED]]
+        if len(rows) > _MOST_LISTED:
+            lines.append(f"  and {len(rows) - _MOST_LISTED:,} more, which --json lists")
+    return lines
+
+
+def _row_line(row: ImportRow) -> str:
+    labels: list[str] = [row["type"]]
+    if row["scope"] != "project":
+        labels.append(row["scope"])
+    if row["status"] != "active":
+        labels.append(row["status"])
     if row["manual"]:
-        marks.append("manual")
+        labels.append("manual")
     if row["written_for"]:
-        marks.append("for " + " and ".join(row["written_for"]))
-    about = f"({', '.join(marks)}) {row['source'].partition('#')[0]}"
-    return f"  {shorten(row['title'], 80)} {dim(about)}"
+        labels.append("for " + " and ".join(row["written_for"]))
+    file = row["source"].partition("#")[0]
+    details = f"({', '.join(labels)}) {file}"
+    return f"  {shorten(row['title'], _LONGEST_TITLE)} {dim(details)}"
 
 
-def _show_restore(data: Data, ctx: Context) -> str:
-    is_done, counts = data["outcome"] != "planned", data["counts"]
-    what = f"{count(counts['add'], 'file')} to {count(len(data['stores']), 'store')}"
-    said = {"restored": f" Restored {what}.", "planned": f" Would restore {what}.", "unchanged": ""}
-    lines = ["The checksum is right." + said[data["outcome"]]]
-    lines += [f"{count(counts['unchanged'], 'file is', 'files are')} here already."] * bool(counts["unchanged"])
-    differing = [
-        {"path": row["path"], "reason": f"the export's {'is' if is_done else 'would be'} {_short(row['kept_as'], ctx)}"}
-        for row in data["files"]
-        if row["action"] == "differs"
-    ]
-    lines += _remarks("Different here, and left as they are", differing, ctx)
-    return "\n".join(lines + ["Nothing has changed yet; run it again with --apply."] * (not is_done))
+def _classify_lines(report: ClassifyReport, is_done: bool) -> list[str]:
+    if not report["calls"]:
+        return []
+    if not is_done:
+        return [f"Classifying {report['memories']:,} of them takes {count(report['calls'], 'model call')}."]
+    lines = [f"The model classified {report['classified']:,} of {report['memories']:,}."]
+    if report["error"]:
+        lines.append(f"{report['error']} Nothing is lost; --classify takes up the rest next time.")
+    return lines
 
 
-def _show_export(data: Data, ctx: Context) -> str:
-    if "path" not in data:
-        return json.dumps(data, indent=1)
-    done = f"Exported {count(data['files'], 'file')} of {count(len(data['stores']), 'store')} to {data['path']}."
-    return "\n".join([*_remarks("Skipped", data["skipped"], ctx), done])
+def _next_steps(items: list[ImportRow], is_done: bool) -> list[str]:
+    if not items:
+        return ["Found nothing to import. --from takes a file or a folder of Markdown, or `repo`."]
+    if not is_done:
+        return [_ONLY_PLANNED]
+    added = [row for row in items if row["action"] == "add"]
+    lines = []
+    if any(row["status"] == "pending" for row in added):
+        lines.append("Proposals wait for you in `crumbs inbox`.")
+    if any(row["status"] == "active" and row["scope"] == "global" and row["type"] == "rule" for row in added):
+        lines.append(f"Agents will ask you to confirm the global rules. {END_THE_ASKING}")
+    return lines
 
 
-def _remarks(heading: str, remarks: list[Data], ctx: Context) -> list[str]:
-    lines = [f"  {_short(remark['path'], ctx)}: {remark['reason']}" for remark in remarks]
-    return [bold(f"{heading}: {len(lines):,}"), *lines] if lines else []
+def _show_restore(result: UnpackResult, ctx: Context) -> str:
+    is_done = result["outcome"] != "planned"
+    counts = result["counts"]
+    summary = "The checksum is right."
+    if result["outcome"] != "unchanged":
+        verb = "Restored" if is_done else "Would restore"
+        summary += f" {verb} {count(counts['add'], 'file')} to {count(len(result['stores']), 'store')}."
+    lines = [summary]
+    if counts["unchanged"]:
+        lines.append(f"{count(counts['unchanged'], 'file is', 'files are')} here already.")
+    differing: list[FileRemark] = []
+    for row in result["files"]:
+        if row["kept_as"]:
+            verb = "is" if is_done else "would be"
+            differing.append({"path": row["path"], "reason": f"the export's {verb} {_short_path(row['kept_as'], ctx)}"})
+    lines += _remark_lines("Different here, and left as they are", differing, ctx)
+    if not is_done:
+        lines.append(_ONLY_PLANNED)
+    return "\n".join(lines)
 
 
-def _short(path: str, ctx: Context) -> str:
-    for top, start in ((ctx.user_home * (ctx.user_home == ctx.cwd), "~"), (ctx.cwd, ""), (ctx.user_home, "~")):
-        if top and path.startswith(top + os.sep):
-            return os.path.join(start, path[len(top) + 1 :])
+def _show_export(result: ExportResult | ExportDocument, ctx: Context) -> str:
+    if "path" not in result:
+        return json.dumps(result, indent=1)
+    lines = _remark_lines("Skipped", result["skipped"], ctx)
+    stores = count(len(result["stores"]), "store")
+    lines.append(f"Exported {count(result['files'], 'file')} of {stores} to {result['path']}.")
+    return "\n".join(lines)
+
+
+def _remark_lines(heading: str, remarks: list[FileRemark], ctx: Context) -> list[str]:
+    if not remarks:
+        return []
+    lines = [bold(f"{heading}: {len(remarks):,}")]
+    for remark in remarks:
+        lines.append(f"  {_short_path(remark['path'], ctx)}: {remark['reason']}")
+    return lines
+
+
+def _short_path(path: str, ctx: Context) -> str:
+    """Returns the path from the working folder, or else from `~`."""
+    if ctx.cwd != ctx.user_home and path.startswith(ctx.cwd + os.sep):
+        return path.removeprefix(ctx.cwd + os.sep)
+    if path.startswith(ctx.user_home + os.sep):
+        return os.path.join("~", path.removeprefix(ctx.user_home + os.sep))
     return path
 
 
@@ -162,11 +251,11 @@ COMMANDS = (
             Option(
                 "--from", f"A file, a folder, an export, or one of: {', '.join(SOURCE_NAMES)}.", "SOURCE", key="origin"
             ),
-            Option("--apply", "Do it. Without this, only the plan is shown."),
-            Option("--scope", "Only this store. A path's memories all go there.", "SCOPE", choices=_SCOPES),
+            Option("--apply", "Make the changes. Without this, only the plan is shown."),
+            Option("--scope", "Import only into this store. A path's memories all go there.", "SCOPE", choices=_SCOPES),
             Option("--classify", "Let the model backend choose types and tags where the source gives no type."),
             Option("--watch", "Import again whenever a source changes, until interrupted."),
-            Option("--every", f"Seconds between the looks of --watch; {_WATCH_SECONDS} by default.", "N"),
+            Option("--every", f"How many seconds --watch waits between checks; {_WATCH_SECONDS} by default.", "N"),
         ],
         details="Without --from, it finds all that agents keep for this project and for you. Sources are only read. "
         "A rerun follows their changes, leaves alone what you edited or forgot, and deletes nothing.",
@@ -179,7 +268,7 @@ COMMANDS = (
         _show_export,
         [
             Option("--out", "The file or folder, or - for standard output. By default, your home folder.", "FILE"),
-            Option("--scope", "Only this store.", "SCOPE", choices=_SCOPES),
+            Option("--scope", "Export only this store.", "SCOPE", choices=_SCOPES),
         ],
         details="`crumbs import --from FILE --apply` restores it.",
         examples=["crumbs export --out ~/crumbs.json"],

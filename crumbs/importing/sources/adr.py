@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from crumbs.importing import guard, readers
 from crumbs.importing.layout import why_not_ours
 from crumbs.importing.places import walk
-from crumbs.importing.source import File, ImportSite, Remark
+from crumbs.importing.source import File, Found, ImportSite, Remark
 
 NO_RECORD = "it is a template or an index, not a decision record"
 
@@ -21,28 +21,39 @@ _NO_RECORD = re.compile(r"(adr|[\dx]+|[-_ .])*(readme|index|toc|template|agents|
 _OTHER_OWNERS = {".serena", ".claude", ".cursor", "memory-bank", "skills"}
 
 
-def find(site: ImportSite) -> Iterator[File | Remark]:
+def find(site: ImportSite) -> Iterator[Found]:
     if not site.checkout:
         return
     places = {folder for folder in _USUAL if os.path.isdir(site.in_checkout(folder))}
-    places.update(filter(None, map(_place_of, site.layout.files)))
+    for file in site.layout.files:
+        if place := _place_of(file):
+            places.add(place)
     for place in sorted(places):
         path = site.in_checkout(place)
         if reason := why_not_ours(place.rpartition("/")[0]):
             yield Remark(path, reason)
             continue
         start = File(path, site.checkout, readers.record, type="decision")
-        for found in [start] if os.path.isfile(path) else walk(start):
-            stem = os.path.splitext(os.path.basename(found.path))[0].lower()
-            is_in_templates = bool(why_not_ours(site.portable(os.path.dirname(found.path), "project")))
-            if isinstance(found, File) and (_NO_RECORD.fullmatch(stem) or is_in_templates):
-                yield Remark(found.path, NO_RECORD)
-            else:
-                yield found
+        if os.path.isfile(path):
+            yield _unless_template(site, start)
+        else:
+            for found in walk(start):
+                yield _unless_template(site, found)
+
+
+def _unless_template(site: ImportSite, found: Found) -> Found:
+    """Returns a remark in place of a file that is a template or an index."""
+    if isinstance(found, Remark):
+        return found
+    stem = os.path.splitext(os.path.basename(found.path))[0].lower()
+    folder = site.portable(os.path.dirname(found.path), "project")
+    if _NO_RECORD.fullmatch(stem) or why_not_ours(folder):
+        return Remark(found.path, NO_RECORD)
+    return found
 
 
 def _place_of(path: str) -> str:
-    """The folder of records that a file is in. In a folder on architecture, a file such as ADR-7.md stands alone."""
+    """Returns the folder of records that a file is in, or the file itself if it stands alone, as docs/ADR-7.md may."""
     *folders, name = path.split("/")
     if _OTHER_OWNERS.intersection(folders) or not name.lower().endswith(guard.MARKDOWN):
         return ""
@@ -50,4 +61,6 @@ def _place_of(path: str) -> str:
         if _FOLDER.fullmatch(folder.lower()):
             return "/".join(folders[:depth])
     is_on_architecture = bool(folders) and folders[-1].lower() in ("architecture", "docs", "doc")
-    return path if is_on_architecture and _NUMBERED.match(name.lower()) else ""
+    if is_on_architecture and _NUMBERED.match(name.lower()):
+        return path
+    return ""

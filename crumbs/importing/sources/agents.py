@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from crumbs.importing.places import project_files, user_file
-from crumbs.importing.source import File, ImportSite, Remark
+from crumbs.importing.source import Found, ImportSite
 
 
-def find(site: ImportSite) -> Iterator[File | Remark]:
+def find(site: ImportSite) -> Iterator[Found]:
     yield from project_files(site, "AGENTS.md")
     yield from user_file(site.ctx.absolute("~/.agents"), "AGENTS.md")

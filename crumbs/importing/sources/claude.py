@@ -17,20 +17,22 @@ from crumbs.importing.places import (
     user_file,
     with_includes,
 )
-from crumbs.importing.source import Cut, File, ImportSite, Remark, is_inside
+from crumbs.importing.source import File, Found, ImportSite, LoadLimit, Remark, is_inside
 
-_INDEX_CUT = {"claude": Cut(characters=25_000, lines=200)}
+_INDEX_LIMITS = {"claude": LoadLimit(characters=25_000, lines=200)}
 
 
-def find(site: ImportSite) -> Iterator[File | Remark]:
+def find(site: ImportSite) -> Iterator[Found]:
     config = claude_config_folder(site.ctx)
     own = [
         *project_files(site, "CLAUDE.md", agent="claude"),
         *project_files(site, ".claude/CLAUDE.md", agent="claude"),
     ]
-    if not any(isinstance(found, File) and not found.paths for found in own):  # None is for the whole project.
+    has_file_at_top = any(isinstance(found, File) and not found.paths for found in own)
+    if not has_file_at_top:  # Only then does Claude Code read AGENTS.md.
         own += project_file(site, "AGENTS.md", "claude")
-    own += project_file(site, "CLAUDE.local.md", "claude") + user_file(config, "CLAUDE.md", "claude")
+    own += project_file(site, "CLAUDE.local.md", "claude")
+    own += user_file(config, "CLAUDE.md", "claude")
     yield from with_includes(site, own)
     yield from project_rules(site, ".claude/rules", "claude")
     yield from rules(config, "rules", "global", "claude")
@@ -38,8 +40,8 @@ def find(site: ImportSite) -> Iterator[File | Remark]:
     yield from project_notes(site, ".claude/memory")
 
 
-def auto_memory(site: ImportSite) -> Iterator[File | Remark]:
-    """The user's folder for this project, and the one that the project's settings choose in its place."""
+def auto_memory(site: ImportSite) -> Iterator[Found]:
+    """Yields the notes in the user's folder for this project, and in one that the project's settings choose."""
     if not site.project:
         return
     usual = memory_folder(site)
@@ -47,11 +49,11 @@ def auto_memory(site: ImportSite) -> Iterator[File | Remark]:
     is_loaded = is_enabled and claude_loads_memory(site.ctx, claude_config_folder(site.ctx))
     real = os.path.realpath(chosen) if chosen else ""
     if not chosen or real == os.path.realpath(usual):
-        yield from _memory(usual, is_loaded)
+        yield from _notes_in(usual, is_loaded)
         return
-    yield from _memory(usual, is_loaded=False)
+    yield from _notes_in(usual, is_loaded=False)
     if any(is_inside(os.path.dirname(real), top) for top in (site.checkout, site.project)):
-        yield from _memory(real, is_loaded)
+        yield from _notes_in(real, is_loaded)
     else:
         reason = "autoMemoryDirectory names it, but it is no folder inside the project; import it with --from"
         yield Remark(chosen, reason)
@@ -61,9 +63,11 @@ def memory_folder(site: ImportSite) -> str:
     return os.path.normpath(claude_memory_folder(site.ctx, claude_config_folder(site.ctx), site.project))
 
 
-def _memory(folder: str, is_loaded: bool) -> Iterator[File | Remark]:
+def _notes_in(folder: str, is_loaded: bool) -> Iterator[Found]:
     for found in notes(folder, "project", "claude"):
-        if isinstance(found, File) and found.loaded_by:
-            yield replace(found, cuts=_INDEX_CUT) if is_loaded else replace(found, loaded_by=())
-        else:
+        if isinstance(found, Remark) or not found.loaded_by:
             yield found
+        elif is_loaded:
+            yield replace(found, limits=_INDEX_LIMITS)
+        else:
+            yield replace(found, loaded_by=())

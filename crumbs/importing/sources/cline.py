@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from crumbs.importing.places import project_files, project_rules
-from crumbs.importing.source import File, ImportSite, Remark
+from crumbs.importing.source import File, Found, ImportSite
 
 
-def find(site: ImportSite) -> Iterator[File | Remark]:
+def find(site: ImportSite) -> Iterator[Found]:
     for found in project_files(site, ".clinerules", agent="cline"):
         if os.path.isfile(found.path):
             yield found

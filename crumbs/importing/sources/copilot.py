@@ -6,10 +6,10 @@ from collections.abc import Iterator
 
 from crumbs.base.hosts import host_folder
 from crumbs.importing.places import project_file, rules, user_file
-from crumbs.importing.source import File, ImportSite, Remark
+from crumbs.importing.source import Found, ImportSite
 
 
-def find(site: ImportSite) -> Iterator[File | Remark]:
+def find(site: ImportSite) -> Iterator[Found]:
     config = host_folder(site.ctx, "COPILOT_HOME", "~/.copilot")
     for name in (".github/copilot-instructions.md", "AGENTS.md", "CLAUDE.md", "GEMINI.md"):
         yield from project_file(site, name, "copilot")

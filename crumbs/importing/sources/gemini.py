@@ -11,10 +11,10 @@ from crumbs.base.errors import Unreachable
 from crumbs.base.hosts import gemini_config_folder
 from crumbs.base.text import decode
 from crumbs.importing.places import notes, project_files, user_file, with_includes
-from crumbs.importing.source import File, ImportSite, Remark, is_inside
+from crumbs.importing.source import Found, ImportSite, Remark, is_inside
 
 
-def find(site: ImportSite) -> Iterator[File | Remark]:
+def find(site: ImportSite) -> Iterator[Found]:
     config = gemini_config_folder(site.ctx)
     own = [*project_files(site, "GEMINI.md", agent="gemini"), *user_file(config, "GEMINI.md", "gemini")]
     yield from with_includes(site, own)
@@ -27,6 +27,11 @@ def find(site: ImportSite) -> Iterator[File | Remark]:
     # Gemini takes each folder that it is started in for a project of its own.
     for folder, slug in slugs.items():
         real = os.path.realpath(folder)
-        if site.project and (is_inside(real, site.checkout) or is_inside(real, site.project)):
-            memory = os.path.join(config, "tmp", os.path.basename(str(slug)), "memory")
-            yield from notes(memory, "project", *["gemini"] * (real in (site.checkout, site.project)))
+        is_in_project = site.project and (is_inside(real, site.checkout) or is_inside(real, site.project))
+        if not is_in_project:
+            continue
+        memory = os.path.join(config, "tmp", os.path.basename(str(slug)), "memory")
+        if real in (site.checkout, site.project):
+            yield from notes(memory, "project", "gemini")
+        else:
+            yield from notes(memory, "project")

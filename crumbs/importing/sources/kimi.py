@@ -6,10 +6,10 @@ from collections.abc import Iterator
 
 from crumbs.base.hosts import host_folder
 from crumbs.importing.places import project_file, user_file
-from crumbs.importing.source import File, ImportSite, Remark
+from crumbs.importing.source import Found, ImportSite
 
 
-def find(site: ImportSite) -> Iterator[File | Remark]:
+def find(site: ImportSite) -> Iterator[Found]:
     for name in ("AGENTS.md", ".kimi-code/AGENTS.md"):
         yield from project_file(site, name, "kimi")
     for folder in (host_folder(site.ctx, "KIMI_CODE_HOME", "~/.kimi-code"), site.ctx.absolute("~/.agents")):

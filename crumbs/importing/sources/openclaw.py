@@ -9,24 +9,31 @@ from dataclasses import replace
 from crumbs.importing import readers
 from crumbs.importing.listing import listing
 from crumbs.importing.places import notes, user_file
-from crumbs.importing.source import File, ImportItem, ImportSite, Remark
+from crumbs.importing.source import File, Found, ImportItem, ImportSite, Remark
 from crumbs.model.times import parse_instant
 
 
-def find(site: ImportSite) -> Iterator[File | Remark]:
+def find(site: ImportSite) -> Iterator[Found]:
     config = site.ctx.absolute("~/.openclaw")
     workspace = os.path.join(config, "workspace")
-    yield from (replace(file, read=listing, type="fact") for file in user_file(workspace, "MEMORY.md"))
-    yield from (replace(file, type="preference") for file in user_file(workspace, "USER.md"))
+    for file in user_file(workspace, "MEMORY.md"):
+        yield replace(file, read=listing, type="fact")
+    for file in user_file(workspace, "USER.md"):
+        yield replace(file, type="preference")
     for folder in (config, workspace):
         for found in notes(os.path.join(folder, "memory"), "global"):
-            yield replace(found, read=_daily, type="session") if isinstance(found, File) and _day(found) else found
+            if isinstance(found, File) and _day_in_name(found):
+                found = replace(found, read=_daily_note, type="session")
+            yield found
 
 
-def _day(file: File) -> str | None:
-    return parse_instant(os.path.basename(file.path)[:10])
+def _day_in_name(file: File) -> str:
+    start = os.path.basename(file.path)[: len("YYYY-MM-DD")]
+    return parse_instant(start) or ""
 
 
-def _daily(file: File, text: str) -> Iterator[ImportItem | Remark]:
-    for found in readers.note(file, text):
-        yield found.replace(created=found.draft.created or _day(file)) if isinstance(found, ImportItem) else found
+def _daily_note(file: File, text: str) -> Iterator[ImportItem | Remark]:
+    for output in readers.note(file, text):
+        if isinstance(output, ImportItem) and not output.draft.created:
+            output = output.replace(created=_day_in_name(file))
+        yield output

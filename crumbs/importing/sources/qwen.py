@@ -8,13 +8,14 @@ from collections.abc import Iterator
 
 from crumbs.base.hosts import host_folder
 from crumbs.importing.places import notes, project_file, project_files, rules, user_file, with_includes
-from crumbs.importing.source import File, ImportSite, Remark
+from crumbs.importing.source import Found, ImportSite
 
 
-def find(site: ImportSite) -> Iterator[File | Remark]:
+def find(site: ImportSite) -> Iterator[Found]:
     config = host_folder(site.ctx, "QWEN_HOME", "~/.qwen")
     own = [*project_files(site, "QWEN.md", agent="qwen"), *user_file(config, "QWEN.md", "qwen")]
-    own += project_file(site, ".qwen/QWEN.local.md", "qwen") + project_file(site, "AGENTS.md", "qwen")
+    own += project_file(site, ".qwen/QWEN.local.md", "qwen")
+    own += project_file(site, "AGENTS.md", "qwen")
     yield from with_includes(site, own)
     yield from rules(site.checkout, ".qwen/rules", "project", "qwen")
     yield from notes(os.path.join(config, "memories"), "global", "qwen")

@@ -6,18 +6,19 @@ import json
 import os
 import re
 import tomllib
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Iterator
 
 from crumbs.base.redact import redact
 from crumbs.base.text import one_line
-from crumbs.importing.lines import json_lines, toml_lines
-from crumbs.importing.source import File, ImportItem, ImportSite, Remark
+from crumbs.importing.lines import LineRange, json_lines, toml_lines
+from crumbs.importing.source import File, Found, ImportItem, ImportSite, Remark
 from crumbs.model.memory import Memory
 
 _MOST_NAMED = 40
+_LONGEST_VALUE = 500
+_GO_TOKEN = re.compile(r'[()]|[^\s()"]+')
 
-# For each manifest: where a value stands, what the fact is about, and its words.
+# For each manifest: the dotted key of a value, the fact's subject, and its wording, in which {} is the value.
 _FACTS: dict[str, tuple[tuple[str, str, str], ...]] = {
     "pyproject.toml": (
         ("project.name", "Python package name", "The Python package is called {}."),
@@ -53,64 +54,95 @@ _FACTS: dict[str, tuple[tuple[str, str, str], ...]] = {
         ("dependencies", "Rust dependencies", "The Rust crate depends on {}."),
     ),
 }
-_Lines = Callable[[str, list[str]], tuple[int, int]]
 
 
-def find(site: ImportSite) -> Iterator[File | Remark]:
+def find(site: ImportSite) -> Iterator[Found]:
+    if not site.checkout:
+        return
     for name in (*_FACTS, "go.mod"):
-        if site.checkout and os.path.lexists(path := os.path.join(site.checkout, name)):
-            yield File(path, site.checkout, _go if name == "go.mod" else _manifest)
+        path = os.path.join(site.checkout, name)
+        if os.path.lexists(path):
+            yield File(path, site.checkout, _read_go_mod if name == "go.mod" else _read_manifest)
 
 
-def _manifest(file: File, text: str) -> Iterator[ImportItem | Remark]:
+def _read_manifest(file: File, text: str) -> Iterator[ImportItem | Remark]:
     is_json = file.path.endswith(".json")
-    lines_of: _Lines = json_lines if is_json else toml_lines
     try:
         document = json.loads(text) if is_json else tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         yield Remark(file.path, f"it is not valid {'JSON' if is_json else 'TOML'}: {error}")
         return
-    for place, subject, wording in _FACTS[os.path.basename(file.path)]:
-        value: Any = document
-        for key in place.split("."):
-            value = value.get(key) if isinstance(value, dict) else None
+    for dotted_key, subject, wording in _FACTS[os.path.basename(file.path)]:
+        keys = dotted_key.split(".")
+        value = _value_at(document, keys)
+        quotes_value = "{}" in wording
         is_inherited = isinstance(value, dict) and value.get("workspace") is True
-        if (value or (value is not None and "{}" not in wording)) and not is_inherited:
-            first, last = lines_of(text, place.split("."))
-            # That a tool is configured rests on its heading, whatever its settings become.
-            yield _fact(file, subject, wording.format(_spelled(value)), (first, last if "{}" in wording else first))
+        if value is None or is_inherited or (quotes_value and not value):
+            continue
+        lines = json_lines(text, keys) if is_json else toml_lines(text, keys)
+        if not quotes_value:  # That a tool is configured rests on its heading, whatever its settings become.
+            lines = LineRange(lines.first, lines.first)
+        yield _fact(file, subject, wording.format(_in_words(value)), lines)
 
 
-def _go(file: File, text: str) -> Iterator[ImportItem | Remark]:
-    needed: dict[int, str] = {}
-    is_requiring = False
+def _value_at(document: object, keys: list[str]) -> object:
+    value = document
+    for key in keys:
+        if not isinstance(value, dict):
+            return None
+        value = value.get(key)
+    return value
+
+
+def _read_go_mod(file: File, text: str) -> Iterator[ImportItem | Remark]:
+    required: dict[int, str] = {}  # By line number.
+    is_in_require_block = False
     for number, line in enumerate(text.split("\n"), 1):
-        words = re.findall(r'[()]|[^\s()"]+', line.partition("//")[0])
-        match words:
+        this_line = LineRange(number, number)
+        is_direct = "// indirect" not in line
+        match _GO_TOKEN.findall(line.partition("//")[0]):
             case ["module", name] if name != "(":
-                yield _fact(file, "Go module name", f"The Go module is `{name}`.", (number, number))
+                yield _fact(file, "Go module name", f"The Go module is `{name}`.", this_line)
             case ["go", version]:
-                yield _fact(file, "Go version", f"The project needs Go `{version}` or later.", (number, number))
-            case ["require", "("] | [")"]:
-                is_requiring = words[0] == "require"
-            case [*start, name, version] if start == ["require"] * (not is_requiring) and "// indirect" not in line:
-                needed[number] = f"{name} {version}"
-    if needed:
-        words_of_fact = f"The Go module depends on {_spelled(list(needed.values()))}."
-        yield _fact(file, "Go dependencies", words_of_fact, (min(needed), max(needed)))
+                yield _fact(file, "Go version", f"The project needs Go `{version}` or later.", this_line)
+            case ["require", "("]:
+                is_in_require_block = True
+            case [")"]:
+                is_in_require_block = False
+            case [name, version] if is_direct and is_in_require_block:
+                required[number] = f"{name} {version}"
+            case ["require", name, version] if is_direct and not is_in_require_block:
+                required[number] = f"{name} {version}"
+    if required:
+        sentence = f"The Go module depends on {_in_words(list(required.values()))}."
+        yield _fact(file, "Go dependencies", sentence, LineRange(min(required), max(required)))
 
 
-def _fact(file: File, subject: str, text: str, lines: tuple[int, int]) -> ImportItem:
-    source = f"{os.path.basename(file.path)}:{lines[0]}-{lines[1]}"
-    draft = Memory(title=subject, subject=subject, body=redact(one_line(text))[0], status="pending", source=source)
-    return ImportItem(draft, subject, is_typed=True, cited=f"{file.path}:{lines[0]}-{lines[1]}")
+def _fact(file: File, subject: str, text: str, lines: LineRange) -> ImportItem:
+    span = f"{lines.first}-{lines.last}"
+    body, _ = redact(one_line(text))
+    source = f"{os.path.basename(file.path)}:{span}"
+    draft = Memory(title=subject, subject=subject, body=body, status="pending", source=source)
+    return ImportItem(draft, part=subject, is_typed=True, cited=f"{file.path}:{span}")
 
 
-def _spelled(value: Any) -> str:
+def _in_words(value: object) -> str:
+    """Spells a value, a list or a table for a sentence."""
     if isinstance(value, dict) and isinstance(value.get("packages"), list):
         value = value["packages"]
+    names = []
     if isinstance(value, dict):
-        names = [f"`{name}`" + (f" (`{v[:500]}`)" if isinstance(v, str) else "") for name, v in value.items()]
+        for name, detail in value.items():
+            names.append(f"`{name}` ({_as_code(detail)})" if isinstance(detail, str) else f"`{name}`")
+    elif isinstance(value, list):
+        names = [_as_code(item) for item in value]
     else:
-        names = [f"`{str(v)[:500]}`" for v in (value if isinstance(value, list) else [value])]
-    return ", ".join(names[:_MOST_NAMED]) + f" and {len(names) - _MOST_NAMED} more" * (len(names) > _MOST_NAMED)
+        names = [_as_code(value)]
+    listed = ", ".join(names[:_MOST_NAMED])
+    if len(names) > _MOST_NAMED:
+        listed += f" and {len(names) - _MOST_NAMED} more"
+    return listed
+
+
+def _as_code(value: object) -> str:
+    return f"`{str(value)[:_LONGEST_VALUE]}`"

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from crumbs.importing.places import project_notes
-from crumbs.importing.source import File, ImportSite, Remark
+from crumbs.importing.source import Found, ImportSite
 
 
-def find(site: ImportSite) -> Iterator[File | Remark]:
+def find(site: ImportSite) -> Iterator[Found]:
     yield from project_notes(site, ".serena/memories")

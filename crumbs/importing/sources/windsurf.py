@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from crumbs.importing.places import project_files, project_rules
-from crumbs.importing.source import File, ImportSite, Remark
+from crumbs.importing.source import Found, ImportSite
 
 
-def find(site: ImportSite) -> Iterator[File | Remark]:
+def find(site: ImportSite) -> Iterator[Found]:
     yield from project_rules(site, ".windsurf/rules", "windsurf")
     yield from project_files(site, ".windsurfrules", agent="windsurf")

@@ -4,7 +4,9 @@ from crumbs.core.view import View
 from crumbs.importing.run import import_from
 
 
-class Desk:
+class User:
+    """Someone who writes other tools' files, imports them, and looks at the result."""
+
     def __init__(self, box):
         self.box = box
 
