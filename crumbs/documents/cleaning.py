@@ -1,4 +1,4 @@
-"""Makes a text fit to keep, a piece at a time: whole, a huge one would take many times its size in memory."""
+"""Removes secrets and odd characters from a document's text before it is stored."""
 
 from __future__ import annotations
 
@@ -10,27 +10,47 @@ from crumbs.base.digest import digest
 from crumbs.base.redact import redact
 from crumbs.base.text import unix_lines, without_surrogates
 
-_PIECE, _LONGEST_SECRET = 2_000_000, 25_000
-# What looks like plain text, or like nothing, and so would keep grep from finding a phrase.
-_ODD = re.compile("[\0-\x08\x0b-\x1f\x7f\xa0\xad\u2007\u200b\u202f\u2060\ufb00-\ufb04\ufeff]")
-_PLAIN = {
-    **dict.fromkeys("\x0b\x0c", "\n"),
-    **dict.fromkeys("\xa0\u2007\u202f", " "),
-    **dict(zip("\ufb00\ufb01\ufb02\ufb03\ufb04", ("ff", "fi", "fl", "ffi", "ffl"), strict=True)),
+_PIECE_LENGTH = 2_000_000
+_LONGEST_SECRET = 25_000
+
+# These characters look like plain text, or like nothing, and so would keep grep from finding a phrase.
+# One that has no replacement is dropped.
+_ODD_CHARACTER = re.compile("[\0-\x08\x0b-\x1f\x7f\xa0\xad\u2007\u200b\u202f\u2060\ufb00-\ufb04\ufeff]")
+_REPLACEMENTS = {
+    # The vertical tab and the form feed.
+    "\x0b": "\n",
+    "\x0c": "\n",
+    # No-break spaces.
+    "\xa0": " ",
+    "\u2007": " ",
+    "\u202f": " ",
+    # Ligatures.
+    "\ufb00": "ff",
+    "\ufb01": "fi",
+    "\ufb02": "fl",
+    "\ufb03": "ffi",
+    "\ufb04": "ffl",
 }
-_KEY_FILE = re.compile(
+
+_KEY_FILE_NAME = re.compile(
     r"(?:.*/)?(?:\.env(?:\.(?!example|sample)\w+)?|\.netrc|\.pgpass|id_(?:rsa|ecdsa|ed25519)"
     r"|(?:credentials|secrets)\.(?:json|ya?ml|toml)|\S+\.(?:pem|p12|pfx))",
     re.IGNORECASE,
 )
-# As a password manager or a cloud console exports it. A value alone in its cell fits no pattern of redaction.
-_KEY_TABLE = re.compile(
+# This is the header of a table that a password manager or a cloud console exports.
+# Redaction would miss its values, since a value that is alone in its cell fits no pattern.
+_KEY_TABLE_HEADER = re.compile(
     r"(?:## .*\n\n)?(?:\|.*)?\| (?:(?:login_)?password|secret access key|client[ _]secret) \|.*\n\| --- ", re.IGNORECASE
 )
+_LONGEST_NAME = 300
+_LONGEST_HEADER = 2000
 
 
 class CleanText:
-    """`redacted` names the kind of each secret that was removed."""
+    """A text that was cleaned a piece at a time, since cleaning a huge one whole takes many times its size in memory.
+
+    `redacted` names the kind of each secret that was removed.
+    """
 
     def __init__(self, text: str) -> None:
         self.redacted: list[str] = []
@@ -38,44 +58,62 @@ class CleanText:
         self._pieces: list[bytes] = []
         start = 0
         while start < len(text):
-            end = _cut(text, start + _PIECE)
-            piece, found = cleaned(text[start:end])
+            end = _safe_cut(text, start + _PIECE_LENGTH)
+            piece, redacted = clean(text[start:end])
             self._pieces.append(piece.encode())
-            self.redacted += found
-            self.length, start = self.length + len(piece), end
+            self.redacted += redacted
+            self.length += len(piece)
+            start = end
 
     def digest(self) -> str:
-        return digest(b"".join(map(digest, self._pieces))).hex()
+        digests = [digest(piece) for piece in self._pieces]
+        return digest(b"".join(digests)).hex()
 
     def lines(self) -> Iterator[str]:
         for piece in self._pieces:
             yield from piece.decode().removesuffix("\n").split("\n")
 
 
+def clean(text: str) -> tuple[str, list[str]]:
+    """Returns the text with plain characters and no secrets, and the kind of each secret that was removed."""
+    return redact(_with_plain_characters(text))
+
+
 def is_key_file(name: str, text: str) -> bool:
-    """Whether it is there to hold credentials, by its name or by the header of the table that it starts with."""
-    return bool(_KEY_FILE.fullmatch(name[-300:]) or _KEY_TABLE.match(text[:2000]))
+    """True if the file exists to hold credentials, going by its name or by the table that it starts with."""
+    if _KEY_FILE_NAME.fullmatch(name[-_LONGEST_NAME:]):
+        return True
+    return _KEY_TABLE_HEADER.match(text[:_LONGEST_HEADER]) is not None
 
 
-def plain(text: str) -> str:
-    text = _ODD.sub(lambda odd: _PLAIN.get(odd[0], ""), unix_lines(without_surrogates(text)))
+def _with_plain_characters(text: str) -> str:
+    text = unix_lines(without_surrogates(text))
+    text = _ODD_CHARACTER.sub(lambda odd: _REPLACEMENTS.get(odd[0], ""), text)
     if unicodedata.is_normalized("NFC", text):
         return text
-    # A word at a time, since a long run of accents takes quadratic time.
+    # Accents are composed a word at a time, since a long run of them takes quadratic time.
     return re.sub(r"\S{1,500}", lambda word: unicodedata.normalize("NFC", word[0]), text)
 
 
-def cleaned(text: str) -> tuple[str, list[str]]:
-    return redact(plain(text))
-
-
-def _cut(text: str, near: int) -> int:
-    """After a line or else a word, and never inside a secret."""
-    while near < len(text):
-        beyond = near + _LONGEST_SECRET
-        at = text.find("\n", near, beyond) + 1 or text.find(" ", near, beyond) + 1 or near
-        before, after = text[max(0, at - _LONGEST_SECRET) : at], text[at : at + _LONGEST_SECRET]
-        if cleaned(before)[0] + cleaned(after)[0] == cleaned(before + after)[0]:
-            return at
-        near = beyond
+def _safe_cut(text: str, earliest: int) -> int:
+    """Returns a place to cut the text, from `earliest` on, that is not inside a secret."""
+    while earliest < len(text):
+        latest = earliest + _LONGEST_SECRET
+        cut = _after_line_or_word(text, earliest, latest)
+        before = text[max(0, cut - _LONGEST_SECRET) : cut]
+        after = text[cut : cut + _LONGEST_SECRET]
+        cleaned_apart = clean(before)[0] + clean(after)[0]
+        cleaned_together = clean(before + after)[0]
+        if cleaned_apart == cleaned_together:
+            return cut
+        earliest = latest
     return len(text)
+
+
+def _after_line_or_word(text: str, start: int, end: int) -> int:
+    """Returns the place after the first line end in this range, else after the first space, else its start."""
+    for separator in ("\n", " "):
+        found = text.find(separator, start, end)
+        if found >= 0:
+            return found + 1
+    return start

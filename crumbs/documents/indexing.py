@@ -1,33 +1,41 @@
-"""Brings the documents' index up to date after a write, which the next `recall` would otherwise wait for."""
+"""Updates the search index of the documents after a write, so that the next `recall` does not have to wait for it."""
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
 from crumbs.base.context import Context
 from crumbs.base.locks import Busy, Lock
-from crumbs.documents.pages import SHELF
-from crumbs.documents.shelves import filling_path, hurried
+from crumbs.documents import pages
+from crumbs.documents.shelves import ingest_lock_path, with_short_deadline
 from crumbs.store.catalog import Catalog
 from crumbs.store.layout import Store
 from crumbs.store.scan import Listing
 
+_LOCK_WAIT_SECONDS = 0.1
 
-def refresh(ctx: Context, store: Store) -> None:
-    """In steps of a few seconds, which readers can come between and an interruption does not undo."""
-    shelf, unread = store.on_shelf(SHELF), float("inf")
-    while unread and store.exists():
-        catalog = Catalog(hurried(ctx), shelf, Listing(shelf))
+
+def update_index(ctx: Context, store: Store) -> None:
+    """Indexes the new pages in steps of a few seconds. Readers can come between, and an interruption undoes no step."""
+    documents = store.on_shelf(pages.FOLDER)
+    unread_before = math.inf
+    while store.exists():
+        catalog = Catalog(with_short_deadline(ctx), documents, Listing(documents))
         catalog.close()
-        unread = catalog.unread * (catalog.unread < unread)  # A cache that cannot be written gets no further.
+        is_stuck = catalog.unread >= unread_before  # This happens when the cache cannot be written.
+        if catalog.unread == 0 or is_stuck:
+            return
+        unread_before = catalog.unread
 
 
 @contextmanager
-def filling(ctx: Context, store: Store) -> Iterator[None]:
-    """Meanwhile readers take the index as it is, and leave the new pages to this process."""
+def indexing_afterwards(ctx: Context, store: Store) -> Iterator[None]:
+    """Updates the index when the block ends. Until then, readers use it as it is and do not index the new pages."""
+    lock = Lock(ingest_lock_path(store.on_shelf(pages.FOLDER)), _LOCK_WAIT_SECONDS)
     with ExitStack() as held:
         with suppress(Busy):
-            held.enter_context(Lock(filling_path(store.on_shelf(SHELF)), 0.1))
+            held.enter_context(lock)
         yield
-        refresh(ctx, store)
+        update_index(ctx, store)

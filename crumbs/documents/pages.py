@@ -1,4 +1,7 @@
-"""A document in a store: a folder of Markdown pages, each labelled with where the text came from."""
+"""The files of a stored document: a folder of Markdown pages, each labelled with where its text came from.
+
+A page's file is named like `documents/handbook-docx_k3f9a2xq7m/0002-rollback.md`.
+"""
 
 from __future__ import annotations
 
@@ -10,25 +13,35 @@ from crumbs.model.scalars import write_value
 from crumbs.model.sections import sections
 from crumbs.model.times import parse_instant
 
-SHELF = "documents"
-TRAIL = " > "  # Between a heading and the one below it.
+FOLDER = "documents"
+HEADING_SEPARATOR = " > "  # It stands between a heading and the one below it.
+
+_ID_LENGTH = 10
+_NUMBER_DIGITS = 4
+_LONGEST_NAME = 200
 
 
 def folder_of(key: str) -> str:
-    """The key alone decides it, so a document is found without a look at the others."""
-    return f"{SHELF}/{slug(key.rstrip('/').rpartition('/')[2][:200], 'document')}_{derived_id(key)}"
+    """Returns a document's folder. It follows from the key alone, so a document is found without reading the others."""
+    name = key.rstrip("/").rpartition("/")[2]
+    return f"{FOLDER}/{slug(name[:_LONGEST_NAME], 'document')}_{derived_id(key)}"
 
 
 def file_of(folder: str, number: int, heading: str) -> str:
-    return f"{folder}/{number:04}-{slug(heading, 'page')}.md"
+    return f"{folder}/{number:0{_NUMBER_DIGITS}}-{slug(heading, 'page')}.md"
 
 
 def number_of(file: str) -> int:
-    """0 for a file that is not a page in a document's folder, and so is a document by itself."""
+    """Returns a page's number, or 0 for a file that is no page of a document and so is a document by itself."""
     parts = file.split("/")
-    number = parts[-1].partition("-")[0]
-    is_page = len(parts) == 3 and parts[1][-11:-10] == "_" and len(number) >= 4 and number.isascii()
-    return int(number) if is_page and number.isdigit() else 0
+    if len(parts) != 3:
+        return 0
+    _, folder, name = parts
+    ends_in_id = folder[:-_ID_LENGTH].endswith("_")
+    number = name.partition("-")[0]
+    if ends_in_id and len(number) >= _NUMBER_DIGITS and number.isascii() and number.isdigit():
+        return int(number)
+    return 0
 
 
 def is_page(file: str) -> bool:
@@ -36,36 +49,47 @@ def is_page(file: str) -> bool:
 
 
 def id_of(file: str) -> str:
-    return file.split("/")[1][-10:] if number_of(file) else derived_id(file)
+    """Returns the id of the document that a file belongs to."""
+    if number_of(file) == 0:
+        return derived_id(file)
+    folder = file.split("/")[1]
+    return folder[-_ID_LENGTH:]
 
 
 def render(labels: dict[str, str], text: str) -> str:
-    head = "".join(f"{name}:{write_value(value)}\n" for name, value in labels.items() if value)
-    return f"---\n{head}---\n\n{text}\n"
+    """Returns the content of a page's file. Its labels are the front matter, and an empty one is left out."""
+    front_matter = "".join(f"{name}:{write_value(value)}\n" for name, value in labels.items() if value)
+    return f"---\n{front_matter}---\n\n{text}\n"
 
 
-def read(text: str) -> tuple[dict[str, str], str]:
-    """A page's labels and its text."""
-    page = Document(text)
-    return {key: entry.text() for key, entry in page.entries.items()}, page.body
+def parse(content: str) -> tuple[dict[str, str], str]:
+    """Returns a page's labels and its text."""
+    page = Document(content)
+    labels = {name: entry.text() for name, entry in page.entries.items()}
+    return labels, page.body
 
 
 def as_memory(text: str, file: str) -> Memory:
-    """Whatever the file claims, it is outside material: it has no type, pin, trigger or authority of its own."""
-    labels, body = read(text)
-    title, source, origin, under = (one_line(labels.get(key, "")) for key in ("title", "source", "origin", "section"))
-    title, origin = title or title_from(body) or file.rpartition("/")[2], origin or file
-    headings = [section.heading for section in sections(body) if section.level and section.heading != title]
+    """Returns a page in the form that the search index takes.
+
+    A page is outside material, so it gets no type, pin, trigger or authority from what its file claims.
+    """
+    labels, body = parse(text)
+    title = one_line(labels.get("title", "")) or title_from(body) or file.rpartition("/")[2]
+    origin = one_line(labels.get("origin", "")) or file
+    keywords = [section.heading for section in sections(body) if section.level and section.heading != title]
+    if number_of(file) <= 1:  # A search for the name of the original finds the first page.
+        keywords.append(origin.rpartition("/")[2])
     return Memory(
         id=id_of(file),
         type="document",
         authority="import",
         title=title,
-        description=under,
-        keywords=(*headings, *[origin.rpartition("/")[2]] * (number_of(file) < 2)),
+        description=one_line(labels.get("section", "")),
+        keywords=tuple(keywords),
         created=parse_instant(labels.get("created", "")) or "",
         updated=parse_instant(labels.get("updated", "")) or "",
-        source=source,
+        source=one_line(labels.get("source", "")),
         origin=origin,
         body=body,
         file=file,

@@ -1,4 +1,4 @@
-"""Opens the shelves of the stores in view. Without any, it costs one look at each folder."""
+"""Opens the catalogs of the documents and tasks in a view. When there are none, it costs one look at each folder."""
 
 from __future__ import annotations
 
@@ -15,26 +15,41 @@ if TYPE_CHECKING:
 
     from crumbs.base.context import Context
     from crumbs.core.view import View
+    from crumbs.model.types import Scope
     from crumbs.store.layout import Store
 
-# For each type: its shelf, and the scopes in which that is read. Touching a peer's folder could hang.
-SHELVED = {"document": ("documents", ("project", "global", "team", "parent")), "task": ("tasks", ("project", "global"))}
 _STEP_SECONDS = 4
+_READER_LOCK_WAIT_SECONDS = 0.01  # Another reader that tests the lock holds it for less than this.
+
+
+class SearchedFolder:
+    """A folder of a store that is searched besides its memories, and the scopes in which it is read."""
+
+    def __init__(self, name: str, scopes: tuple[Scope, ...]) -> None:
+        self.name = name
+        self.scopes = scopes
+
+
+# The folder for each type. None is read in a peer, since touching a peer's folder could hang.
+SHELVED = {
+    "document": SearchedFolder("documents", ("project", "global", "team", "parent")),
+    "task": SearchedFolder("tasks", ("project", "global")),
+}
 
 
 class Shelves(list[Catalog]):
-    """The catalogs of these types. No hook gets any."""
+    """The open catalogs of these types, for each store in the view. For a hook the list is always empty."""
 
     def __init__(self, ctx: Context, view: View, types: Iterable[str] = SHELVED) -> None:
         super().__init__()
-        for name, scopes in (SHELVED[type] for type in types if ctx.door != "hook"):
-            for store in (catalog.store for catalog in view.catalogs if catalog.store.scope in scopes):
-                if os.path.isdir(os.path.join(store.root, name)):
-                    shelf = store.on_shelf(name)
-                    if _is_filling(shelf):
-                        self.append(Catalog(hurried(ctx), shelf, None))
-                    else:
-                        self.append(Catalog(ctx, shelf, Listing(shelf)))
+        if ctx.door == "hook":
+            return
+        for type in types:
+            folder = SHELVED[type]
+            for catalog in view.catalogs:
+                store = catalog.store
+                if store.scope in folder.scopes and os.path.isdir(os.path.join(store.root, folder.name)):
+                    self.append(_open_catalog(ctx, store.on_shelf(folder.name)))
 
     def __enter__(self) -> Shelves:
         return self
@@ -44,24 +59,35 @@ class Shelves(list[Catalog]):
             catalog.close()
 
 
-def filling_path(shelf: Store) -> str:
-    """The lock that an ingest holds until it has indexed what it brought."""
-    return f"{shelf.lock_path}.{shelf.shelf}.filling"
+def ingest_lock_path(store: Store) -> str:
+    """Returns the path of the lock that an ingest holds until it has indexed its pages."""
+    return f"{store.lock_path}.{store.shelf}.filling"
 
 
-def hurried(ctx: Context) -> Context:
-    brief = ctx.at(ctx.cwd)
-    brief.deadline = min(ctx.deadline, time.monotonic() + _STEP_SECONDS)
-    return brief
+def with_short_deadline(ctx: Context) -> Context:
+    """Returns a copy of the context whose deadline is a few seconds away at most."""
+    copy = ctx.at(ctx.cwd)
+    copy.deadline = min(ctx.deadline, time.monotonic() + _STEP_SECONDS)
+    return copy
 
 
-def _is_filling(shelf: Store) -> bool:
-    if not os.path.exists(filling_path(shelf)):
+def _open_catalog(ctx: Context, store: Store) -> Catalog:
+    if _is_being_ingested(store):
+        # Without a listing, the catalog is used as it is, and the new pages are left for the ingest to index.
+        return Catalog(with_short_deadline(ctx), store, None)
+    return Catalog(ctx, store, Listing(store))
+
+
+def _is_being_ingested(store: Store) -> bool:
+    path = ingest_lock_path(store)
+    if not os.path.exists(path):
         return False
     from crumbs.base.locks import Busy, Lock
 
     try:
-        with Lock(filling_path(shelf), 0.01):  # Another reader holds it for less than that.
+        with Lock(path, _READER_LOCK_WAIT_SECONDS):
             return False
-    except Unreachable as error:
-        return isinstance(error, Busy)
+    except Busy:
+        return True
+    except Unreachable:
+        return False

@@ -1,4 +1,4 @@
-"""Replaces whole folders of documents. Texts can be huge, so they bypass the journal and barely hold the store."""
+"""Replaces whole folders of documents. Texts can be huge, so it skips the journal and locks the store briefly."""
 
 from __future__ import annotations
 
@@ -13,77 +13,97 @@ from crumbs.model import times
 from crumbs.store.change import Change
 from crumbs.store.layout import Store
 
-_WORK = f"{pages.SHELF}/{files.STAGED_SUFFIX}"
-_PATIENCE = 600  # Only other writers of documents wait for this lock, never a hook.
+_WORK_FOLDER = f"{pages.FOLDER}/{files.STAGED_SUFFIX}"
+_LOCK_WAIT_SECONDS = 600  # Only other writers of documents wait for this lock, never a hook.
 
 
 class Swap:
-    """New folders are written aside, under a lock of the shelf's own. The store is locked only to rename them.
+    """Collects new folders in a `with` block, and puts them all in place at its end.
 
-    A folder is moved to `old` only once its successor in `new` is whole, so the next swap can finish a killed one.
+    They are written to `new` in a work folder, under a lock that only covers the documents. The store is locked only
+    to rename them. A folder is moved to `old` only once its successor is whole, so the next swap can finish one that
+    was killed.
     """
 
     def __init__(self, ctx: Context, store: Store) -> None:
-        self.store, self.now = store, times.stamp(ctx.clock())
-        self._ctx, self._lock = ctx, Lock(f"{store.lock_path}.{pages.SHELF}", min(_PATIENCE, ctx.seconds_left()))
-        self._due: set[str] = set()
+        self.store = store
+        self.now = times.stamp(ctx.clock())
+        self._ctx = ctx
+        self._lock = Lock(f"{store.lock_path}.{pages.FOLDER}", min(_LOCK_WAIT_SECONDS, ctx.seconds_left()))
+        self._names_to_swap: set[str] = set()
 
     def __enter__(self) -> Swap:
         self.store.check_format()
         self._lock.__enter__()
         try:
-            self._tidy()
+            self._clean_up()
         except BaseException:
             self._lock.__exit__()
             raise
         return self
 
-    def __exit__(self, kind: type[BaseException] | None, *details: object) -> None:
+    def __exit__(self, error_type: type[BaseException] | None, *details: object) -> None:
         try:
-            if kind is None and self._due:
+            if error_type is None and self._names_to_swap:
                 self._commit()
         finally:
             try:
-                self._tidy()
+                self._clean_up()
             finally:
                 self._lock.__exit__()
 
     def put(self, folder: str, contents: Iterable[tuple[str, bytes]]) -> None:
-        """Each file is named by the path that it will have in the store. With none, the folder goes."""
+        """Writes the files that will replace a folder. If there are none, the folder will be removed.
+
+        Each file is named by the path that it will have in the store.
+        """
         name = os.path.basename(folder)
-        files.remove_tree(new := self._aside("new", name))
+        new = self._work_path("new", name)
+        files.remove_tree(new)
         for file, content in contents:
             staged = files.Staged(os.path.join(new, os.path.basename(file)), content, mode=self.store.file_mode)
             staged.publish(alone=False)
         files.sync_folder(new)
-        self._due.add(name)
+        self._names_to_swap.add(name)
 
     def _commit(self) -> None:
         with Change(self._ctx, self.store, "documents", keep_record=False):
-            for name in sorted(self._due):
-                if os.path.lexists(place := self._place(name)):
-                    files.make_folder(self._aside("old"))
-                    files.rename(place, self._aside("old", name), sync=False)
-                if os.path.isdir(new := self._aside("new", name)):
-                    files.rename(new, place, sync=False)
-        files.sync_folder(self.store.path(pages.SHELF))
+            for name in sorted(self._names_to_swap):
+                final = self._final_path(name)
+                if os.path.lexists(final):
+                    files.make_folder(self._work_path("old"))
+                    files.rename(final, self._work_path("old", name), sync=False)
+                new = self._work_path("new", name)
+                if os.path.isdir(new):
+                    files.rename(new, final, sync=False)
+        files.sync_folder(self.store.path(pages.FOLDER))
         self._ctx.written.add(self.store.root)
 
-    def _tidy(self) -> None:
-        """A file that the user had put beside the pages stays."""
-        for name in files.names_in(self._aside("old")):
-            old, new, place = self._aside("old", name), self._aside("new", name), self._place(name)
-            if os.path.isdir(new) and not os.path.lexists(place):
-                files.rename(new, place)
-            for inside in () if os.path.islink(old) else files.names_in(old):
-                if not pages.is_page(f"{pages.SHELF}/{name}/{inside}"):
-                    files.make_folder(place)
-                    files.rename(os.path.join(old, inside), os.path.join(place, inside))
-        if os.path.lexists(work := self.store.path(_WORK)):
-            files.remove_tree(work)
+    def _clean_up(self) -> None:
+        """Finishes each swap that was begun, and removes the work folder."""
+        for name in files.names_in(self._work_path("old")):
+            new = self._work_path("new", name)
+            final = self._final_path(name)
+            if os.path.isdir(new) and not os.path.lexists(final):
+                files.rename(new, final)
+            self._move_back_user_files(name)
+        work_folder = self._work_path()
+        if os.path.lexists(work_folder):
+            files.remove_tree(work_folder)
 
-    def _place(self, name: str) -> str:
-        return self.store.path(f"{pages.SHELF}/{name}")
+    def _move_back_user_files(self, name: str) -> None:
+        """Keeps the files that the user had put beside the pages of a replaced folder."""
+        old = self._work_path("old", name)
+        if os.path.islink(old):
+            return
+        final = self._final_path(name)
+        for file_name in files.names_in(old):
+            if not pages.is_page(f"{pages.FOLDER}/{name}/{file_name}"):
+                files.make_folder(final)
+                files.rename(os.path.join(old, file_name), os.path.join(final, file_name))
 
-    def _aside(self, *names: str) -> str:
-        return self.store.path("/".join([_WORK, *names]))
+    def _final_path(self, name: str) -> str:
+        return self.store.path(f"{pages.FOLDER}/{name}")
+
+    def _work_path(self, *names: str) -> str:
+        return self.store.path("/".join([_WORK_FOLDER, *names]))

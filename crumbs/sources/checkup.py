@@ -1,4 +1,4 @@
-"""What `doctor` says of this project's sources, with no request."""
+"""Tells `doctor` how this project's sources are doing. It makes no request."""
 
 from __future__ import annotations
 
@@ -10,14 +10,16 @@ from crumbs.model.finding import Finding
 from crumbs.model.times import age
 from crumbs.sources.kinds import check_definition
 from crumbs.sources.registry import Binding, Registry, project_key
-from crumbs.sources.state import State
+from crumbs.sources.state import BindingState
 from crumbs.store.projects import project_store
 
 
 def check_connected(ctx: Context) -> Iterator[Finding]:
-    """A service that fails is only a warning, since memory works without it."""
+    """Yields one finding for each source. A service that fails is only a warning, since memory works without it."""
     registry = Registry(ctx)
-    for binding in registry.bound(project_key(ctx, project_store(ctx))) if registry.sources else ():
+    if not registry.sources:
+        return
+    for binding in registry.bound_to(project_key(ctx, project_store(ctx))):
         area = f"source {binding.name}"
         try:
             check_definition(binding.definition, ctx.env)
@@ -28,14 +30,17 @@ def check_connected(ctx: Context) -> Iterator[Finding]:
 
 
 def _finding(ctx: Context, binding: Binding, area: str) -> Finding:
-    state, variable = State(ctx, binding), binding.definition.get("key_variable")
-    if error := state.last_error():
+    state = BindingState(ctx, binding)
+    error = state.last_error()
+    if error:
         message = f"the {error['during']} {age(error['time'], ctx.clock())} failed: {error['message']}"
         return Finding("warning", area, message)
+    variable = binding.definition.get("key_variable")
     if variable and not ctx.env.get(variable, "").strip():
         return Finding("warning", area, f"{variable} is not set; export the token in it")
     if binding.mode == "live":
         return Finding("ok", area, "searched live")
-    if synced := state.read("sync").get("time"):
+    synced = state.read("sync").get("time")
+    if synced:
         return Finding("ok", area, f"synced {age(synced, ctx.clock())}")
     return Finding("warning", area, "it is not mirrored yet; run `crumbs source sync`")

@@ -8,26 +8,43 @@ from collections.abc import Callable
 from crumbs.base.text import one_line
 
 _CODE = re.compile(r"(?ms)(^[ \t]*```.*?^[ \t]*```[ \t]*$|(?<!\\)`[^`\n]+`)")
+_PLACEHOLDER = re.compile(r"\0(\d+)\0")
+_INNERMOST_TABLE = re.compile(r"(?s)<table\b[^>]*>((?:(?!<table\b).)*?)</table>")
+_CELL = re.compile(r"(?s)<t[dh]\b[^>]*>(.*?)</t[dh]>")
+_UNESCAPED_BAR = re.compile(r"(?<!\\)\|")
+_ESCAPE_WITHIN_LINE = re.compile(r"(?<=[^\n\\])\\([-_.+!(){}$^~&#])")
+_BLANK_LINES = re.compile(r"\n{3,}")
 
 
-def plain(markdown: str, prose: Callable[[str], str]) -> str:
-    """Applies `prose` outside code, drops the escapes inside words, and turns HTML tables into Markdown ones."""
+def plain_markdown(markdown: str, clean_prose: Callable[[str], str]) -> str:
+    """Applies `clean_prose`, drops the escapes inside words, and turns HTML tables into Markdown ones.
+
+    Code is left as it is. It is replaced by numbered placeholders meanwhile.
+    """
     code: list[str] = []
 
-    def set_aside(match: re.Match[str]) -> str:
-        code.append(match[0])
+    def set_aside(text: str) -> str:
+        code.append(text)
         return f"\0{len(code) - 1}\0"
 
-    text = prose(_CODE.sub(set_aside, markdown.replace("\0", "")))
-    text = re.sub(r"(?s)<table\b[^>]*>((?:(?!<table\b).)*?)</table>", _table, text)
-    text = re.sub(r"(?<=[^\n\\])\\([-_.+!(){}$^~&#])", r"\1", text)
-    return re.sub(r"\0(\d+)\0", lambda match: code[int(match[1])], re.sub(r"\n{3,}", "\n\n", text)).strip()
+    text = markdown.replace("\0", "")
+    text = _CODE.sub(lambda match: set_aside(match[0]), text)
+    text = clean_prose(text)
+    text = _INNERMOST_TABLE.sub(_markdown_table, text)
+    text = _ESCAPE_WITHIN_LINE.sub(r"\1", text)
+    text = _BLANK_LINES.sub("\n\n", text)
+    text = _PLACEHOLDER.sub(lambda match: code[int(match[1])], text)
+    return text.strip()
 
 
-def _table(match: re.Match[str]) -> str:
-    rows = [re.findall(r"(?s)<t[dh]\b[^>]*>(.*?)</t[dh]>", row) for row in match[1].split("</tr>")]
-    rows = [[re.sub(r"(?<!\\)\|", r"\\|", one_line(cell)) for cell in row] for row in rows if row]
+def _markdown_table(table: re.Match[str]) -> str:
+    rows = []
+    for row in table[1].split("</tr>"):
+        cells = [_UNESCAPED_BAR.sub(r"\\|", one_line(cell)) for cell in _CELL.findall(row)]
+        if cells:
+            rows.append(cells)
     if not rows:
-        return match[0]
-    rows.insert(1, ["---"] * max(map(len, rows)))
+        return table[0]
+    width = max(len(row) for row in rows)
+    rows.insert(1, ["---" for _ in range(width)])
     return "\n" + "".join(f"| {' | '.join(row)} |\n" for row in rows)

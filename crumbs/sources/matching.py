@@ -1,4 +1,4 @@
-"""Word matching, for what has no search of its own."""
+"""Matches a query against items by their words, for sources that have no search of their own."""
 
 from __future__ import annotations
 
@@ -9,26 +9,34 @@ from crumbs.base.text import one_line, shorten
 from crumbs.model.terms import terms
 from crumbs.sources.protocol import SourceItem
 
-_PASSAGE = 800
+_EXCERPT_CHARACTERS = 800  # This is long enough to answer a question without the rest of the text.
+_MOST_SENTENCES = 100
+_SENTENCE_END = re.compile(r"\n|(?<=[.!?]) |(?<=。)")
 
 
-def best(query: str, items: Iterable[SourceItem], limit: int) -> list[SourceItem]:
-    """Those with the most words of the query, a word in the title counting double."""
+def best_matches(query: str, items: Iterable[SourceItem], limit: int) -> list[SourceItem]:
+    """Returns the items with the most words of the query, best first. A word in the title counts double."""
     wanted = set(terms(query))
-
-    def score(item: SourceItem) -> int:
+    scored = []
+    for item in items:
         in_title = wanted.intersection(terms(item.title))
-        return len(in_title) + len(in_title | wanted.intersection(terms(item.text or "")))
+        only_in_text = wanted.intersection(terms(item.text or "")) - in_title
+        score = 2 * len(in_title) + len(only_in_text)
+        if score:
+            scored.append((score, item))
+    scored.sort(key=lambda pair: pair[0], reverse=True)
+    return [item for _, item in scored[:limit]]
 
-    scored = sorted(((score(item), item) for item in items), key=lambda pair: -pair[0])
-    return [item for points, item in scored if points][:limit]
 
-
-def passage(query: str, text: str) -> str:
-    """A short text whole, and a long one from its best sentence on. It is long enough to answer without the rest."""
-    if len(whole := one_line(text)) <= _PASSAGE:
+def best_excerpt(query: str, text: str) -> str:
+    """Returns a short text whole. Of a long one, it returns the part that starts with the best sentence."""
+    whole = one_line(text)
+    if len(whole) <= _EXCERPT_CHARACTERS:
         return whole
     wanted = set(terms(query))
-    sentences = [piece for piece in re.split(r"\n|(?<=[.!?]) |(?<=。)", text) if piece.strip()]
-    start = max(range(len(sentences)), key=lambda n: len(wanted.intersection(terms(sentences[n]))))
-    return "… " * (start > 0) + shorten(one_line(" ".join(sentences[start : start + 100])), _PASSAGE)
+    sentences = [sentence for sentence in _SENTENCE_END.split(text) if sentence.strip()]
+    scores = [len(wanted.intersection(terms(sentence))) for sentence in sentences]
+    start = scores.index(max(scores))
+    rest = one_line(" ".join(sentences[start : start + _MOST_SENTENCES]))
+    excerpt = shorten(rest, _EXCERPT_CHARACTERS)
+    return f"… {excerpt}" if start > 0 else excerpt

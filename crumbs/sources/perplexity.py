@@ -1,25 +1,27 @@
-"""Perplexity's Search API, which gives pages and no model's answer."""
+"""Perplexity's Search API, which returns web pages and asks no model."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from typing import ClassVar
 
-from crumbs.sources.protocol import Data, SourceItem, required, rows, text_of
+from crumbs.sources.definition import Settings
+from crumbs.sources.protocol import SourceItem
+from crumbs.sources.replies import RemoteJson, required_objects, required_text, text_at
 from crumbs.sources.service import Service
 
-_MOST = 20  # It has no paging.
+_MOST_RESULTS = 20  # The service has no paging.
 
 
 class Perplexity(Service):
-    defaults: ClassVar[Mapping[str, str]] = {"url": "https://api.perplexity.ai", "key_variable": "PERPLEXITY_API_KEY"}
+    defaults: ClassVar[Settings] = {"url": "https://api.perplexity.ai", "key_variable": "PERPLEXITY_API_KEY"}
     is_web = True
 
     def search(self, query: str, limit: int) -> list[SourceItem]:
-        reply = self.call("/search", {"query": query, "max_results": min(limit, _MOST)})
-        return list(map(_item, rows(reply, "results")))[:limit]
+        reply = self.call("/search", {"query": query, "max_results": min(limit, _MOST_RESULTS)})
+        items = [_item(result) for result in required_objects(reply, "results")]
+        return items[:limit]
 
 
-def _item(result: Data) -> SourceItem:
-    url = required(result, "url")
-    return SourceItem(url, text_of(result, "title") or url, url, text=text_of(result, "snippet"))
+def _item(result: RemoteJson) -> SourceItem:
+    url = required_text(result, "url")
+    return SourceItem(id=url, title=text_at(result, "title") or url, url=url, text=text_at(result, "snippet"))

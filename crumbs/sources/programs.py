@@ -1,40 +1,60 @@
-"""How a source's program is started: in an empty folder, with few variables."""
+"""Prepares the start of a source's program, which runs in an empty folder and gets few variables."""
 
 from __future__ import annotations
 
 import os
 import shutil
+from tempfile import TemporaryDirectory
 
 from crumbs.base.http import without_keys
 from crumbs.base.text import decode, one_line, shorten
-from crumbs.sources.protocol import Source, SourceError
+from crumbs.sources.protocol import SHORTEST_SECRET, Source, SourceDown, SourceError
 
-_USUAL = (
-    *("PATH", "HOME", "USER", "LOGNAME", "SHELL", "LANG", "LC_ALL", "TZ", "TMPDIR"),
-    *("HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy", "NO_PROXY", "no_proxy", "SSL_CERT_FILE"),
-    *("SYSTEMROOT", "SYSTEMDRIVE", "COMSPEC", "PATHEXT", "USERPROFILE", "APPDATA", "LOCALAPPDATA", "TEMP"),
-)
+ERROR_BYTES_READ = 4000  # Only the end of a program's error output is looked at.
+
+_BASIC_VARIABLES = ("PATH", "HOME", "USER", "LOGNAME", "SHELL", "LANG", "LC_ALL", "TZ", "TMPDIR")
+_PROXY_VARIABLES = ("HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy", "NO_PROXY", "no_proxy", "SSL_CERT_FILE")
+_WINDOWS_VARIABLES = (
+    "SYSTEMROOT", "SYSTEMDRIVE", "COMSPEC", "PATHEXT", "USERPROFILE", "APPDATA", "LOCALAPPDATA", "TEMP",
+)  # fmt: skip
 
 
 def command_line(source: Source) -> list[str]:
-    """A relative entry of PATH is skipped: it would find a program that a project has brought along."""
+    """Returns the source's command with the program's whole path."""
     program, *arguments = source.definition["command"]
-    folders = filter(os.path.isabs, source.env.get("PATH", os.defpath).split(os.pathsep))
-    path = shutil.which(program, path=os.pathsep.join(folders))
+    # A relative entry of PATH is skipped, since it would find a program that a project has brought along.
+    folders = source.env.get("PATH", os.defpath).split(os.pathsep)
+    absolute_folders = [folder for folder in folders if os.path.isabs(folder)]
+    path = shutil.which(program, path=os.pathsep.join(absolute_folders))
     if not path or not os.path.isabs(path):
         raise SourceError(f"There is no program {program} to run; install it, or give its whole path.")
     return [path, *arguments]
 
 
 def environment(source: Source) -> dict[str, str]:
-    """Other tokens in the user's environment are none of its business."""
-    named = [*source.definition.get("env", ()), *([source.definition["key_variable"]] if source.token() else ())]
-    if missing := next((name for name in named if name not in source.env), None):
-        raise SourceError(f"The variable {missing}, which its program needs, is not set; export it.")
-    return {name: source.env[name] for name in (*_USUAL, *named) if name in source.env}
+    """Returns the usual variables and those that the definition names. The user's other tokens are withheld."""
+    named = list(source.definition.get("env", []))
+    if source.token():
+        named.append(source.definition["key_variable"])
+    for name in named:
+        if name not in source.env:
+            raise SourceError(f"The variable {name}, which its program needs, is not set; export it.")
+    passed = [*_BASIC_VARIABLES, *_PROXY_VARIABLES, *_WINDOWS_VARIABLES, *named]
+    return {name: source.env[name] for name in passed if name in source.env}
 
 
-def last_words(source: Source, errors: bytes) -> str:
-    passed = (source.env.get(name, "") for name in source.definition.get("env", ()))
-    said = without_keys(decode(errors[-4000:]), *source.secrets, *(value for value in passed if len(value) >= 8))
-    return shorten(one_line(said.strip().rpartition("\n")[2]), 200) or "no message"
+def empty_folder() -> TemporaryDirectory[str]:
+    return TemporaryDirectory(prefix="crumbs-source-", ignore_cleanup_errors=True)
+
+
+def cannot_run(command: list[str], error: OSError) -> SourceDown:
+    return SourceDown(f"Cannot run {command[0]} ({error.strerror}); check that file.")
+
+
+def last_error_line(source: Source, errors: bytes) -> str:
+    """Returns the last line of a program's error output, without the values of the variables that it was given."""
+    values = [source.env.get(name, "") for name in source.definition.get("env", [])]
+    secrets = source.secrets + [value for value in values if len(value) >= SHORTEST_SECRET]
+    text = without_keys(decode(errors[-ERROR_BYTES_READ:]), *secrets)
+    last_line = text.strip().rpartition("\n")[2]
+    return shorten(one_line(last_line), 200) or "no message"

@@ -1,77 +1,82 @@
-"""What every kind of source offers. Nothing in it can change the source."""
+"""The methods that every kind of source offers. None of them can change the source."""
 
 from __future__ import annotations
 
+import math
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, ClassVar
+from typing import ClassVar, Literal
 
 from crumbs.base.errors import CrumbsError
+from crumbs.sources.definition import DEFAULT_TIMEOUT, Definition, Settings
 
-Data = dict[str, Any]
+SkipReason = Literal["", "not text", "empty", "credentials"]
 
-TIMEOUT = 30
-NOT_TEXT = "not text"
-_MOST_PAGES = 10_000
+# A shorter value is not looked for in a text, since it could be an ordinary word there.
+SHORTEST_SECRET = 8
 
 
 class SourceError(CrumbsError):
-    """The source refused, or its answer makes no sense. Over HTTP, `details` has the `status`."""
+    """The source refused, or its answer makes no sense."""
 
     kind = "source"
 
 
 class SourceDown(SourceError):
-    """It did not answer, so the next request is likely to fail as well."""
+    """The source did not answer, so the next request is likely to fail as well."""
+
+
+def http_status(error: CrumbsError) -> int | None:
+    """Returns the status of the HTTP reply that caused an error, if one did."""
+    status = error.details.get("status")
+    return status if isinstance(status, int) else None
 
 
 @dataclass(frozen=True)
 class SourceItem:
-    """A document or a passage. `text` is None until it is fetched, and `skip` says why it never can be.
-
-    `version` changes when the text does. An item without one is fetched at every sync.
-    """
+    """A document or a passage. The web cache stores its fields in this order."""
 
     id: str
     title: str
     url: str = ""
-    version: str = ""
-    text: str | None = None
+    version: str = ""  # It changes when the text does. An item without one is fetched at every sync.
+    text: str | None = None  # None until it is fetched.
     is_html: bool = False
-    skip: str = ""
+    skip: SkipReason = ""  # Why its text cannot be used.
 
 
 @dataclass(frozen=True)
 class Listing:
-    """Only a whole listing shows, by leaving an item out, that it is gone. `cursor` is given back at the next sync."""
+    """The items that a source holds, or those that changed since a cursor."""
 
     items: list[SourceItem]
-    is_whole: bool = True
-    cursor: str = ""
+    is_whole: bool = True  # Only a whole listing shows, by leaving an item out, that it is gone.
+    cursor: str = ""  # It is given back to the source at the next sync.
     removed: list[str] = field(default_factory=list)
 
 
 class Source:
-    """One use of a source, from its definition. Nothing outlasts `deadline`, on the monotonic clock.
+    """One use of a source, from its first request to `close`. Nothing outlasts `deadline`, on the monotonic clock."""
 
-    `takes` and `needs` are the keys that a definition may and must have. Of each group in `needs`, one will do.
-    """
-
-    takes: ClassVar[tuple[str, ...]] = ()
-    needs: ClassVar[tuple[tuple[str, ...], ...]] = ()
-    defaults: ClassVar[Mapping[str, str]] = {}
+    # The keys that a definition may have, besides those that every kind has.
+    allowed_keys: ClassVar[tuple[str, ...]] = ()
+    # A definition must have exactly one key of each of these groups.
+    required_keys: ClassVar[tuple[tuple[str, ...], ...]] = ()
+    defaults: ClassVar[Settings] = {}
     can_list: ClassVar[bool] = False
     is_web: ClassVar[bool] = False
 
-    def __init__(self, definition: Data, env: Mapping[str, str], deadline: float = float("inf")) -> None:
-        self.definition, self.env, self.deadline = {**self.defaults, **definition}, env, deadline
-        self.secrets: list[str] = []
-        self.note: str | None = None  # Says so when a search covered only a part.
+    def __init__(self, definition: Definition, env: Mapping[str, str], deadline: float = math.inf) -> None:
+        self.definition: Definition = {**self.defaults, **definition}
+        self.env = env
+        self.deadline = deadline
+        self.secrets: list[str] = []  # The tokens that were used, which no message may repeat.
+        self.note: str | None = None  # A search sets this when it covered only a part of the source.
 
     @property
     def gives_extracts(self) -> bool:
-        """Whether a result's text depends on the query, so that a later one does not outdate it."""
+        """True if a result's text depends on the query, so that a later result does not replace an earlier one."""
         return self.is_web
 
     def check(self) -> str:
@@ -86,14 +91,20 @@ class Source:
         raise SourceError("This kind of source cannot list what it holds; give it a --query to mirror.")
 
     def fetch(self, item: SourceItem) -> SourceItem:
-        """The item with all the text that can be had."""
+        """Returns the item with all the text that the source has for it."""
         return item
 
-    def wants_fetch(self, item: SourceItem) -> bool:
+    def needs_fetch(self, item: SourceItem) -> bool:
         return item.text is None
 
+    def with_text(self, item: SourceItem) -> SourceItem:
+        """Fetches the item, unless it has its text already or is to be skipped."""
+        if self.needs_fetch(item) and not item.skip:
+            return self.fetch(item)
+        return item
+
     def is_gone(self, id: str) -> bool:
-        """A second opinion on an item that a whole listing left out."""
+        """Confirms that an item which a whole listing left out no longer exists."""
         return True
 
     def close(self) -> None:
@@ -103,13 +114,14 @@ class Source:
         return self.deadline - time.monotonic()
 
     def timeout(self) -> float:
-        """The time that the next request may take."""
-        if self.seconds_left() <= 0:
+        """Returns the seconds that the next request may take."""
+        seconds_left = self.seconds_left()
+        if seconds_left <= 0:
             raise SourceDown("It did not finish in time; try again, or mirror it.")
-        return float(min(self.definition.get("timeout", TIMEOUT), self.seconds_left()))
+        return float(min(self.definition.get("timeout", DEFAULT_TIMEOUT), seconds_left))
 
     def token(self) -> str:
-        """The value of the variable that the definition names; none if it names none."""
+        """Returns the value of the variable that the definition names, or an empty string if it names none."""
         variable = self.definition.get("key_variable", "")
         token = self.env.get(variable, "").strip()
         if variable and not token:
@@ -119,50 +131,15 @@ class Source:
         return token
 
 
-def joined(items: Iterable[SourceItem]) -> list[SourceItem]:
-    """Each id once, with all the passages that were found of it."""
-    found: dict[str, SourceItem] = {}
+def join_passages(items: Iterable[SourceItem]) -> list[SourceItem]:
+    """Returns one item for each id, with the text of all the passages that have that id."""
+    by_id: dict[str, SourceItem] = {}
     for item in items:
-        first = found.setdefault(item.id, item)
-        if item.text and item.text not in (first.text or ""):
-            found[item.id] = replace(first, text="\n\n".join(filter(None, (first.text, item.text))))
-    return list(found.values())
-
-
-def pages(ask: Callable[[str | None], Data], following: Callable[[Data], object]) -> Iterator[Data]:
-    """Each page of a listing. `following` gives a page's cursor for the next, or None after the last."""
-    cursor: str | None = None
-    seen: set[str] = set()
-    while True:
-        page = ask(cursor)
-        yield page
-        if (given := following(page)) is None:
-            return
-        if not isinstance(given, str) or given in seen or len(seen) >= _MOST_PAGES:
-            raise SourceError("Its pages do not come to an end; try again later.")
-        seen.add(cursor := given)
-
-
-def rows(reply: Data, key: str) -> list[Data]:
-    """The objects in a list that a reply must have. A reply without it is not an empty one."""
-    found = reply.get(key)
-    if not isinstance(found, list) or not all(isinstance(row, dict) for row in found):
-        raise SourceError(f"Its reply has no list of {key}; check the source's address and kind.")
-    return found
-
-
-def part(parent: Data, key: str) -> Data:
-    value = parent.get(key)
-    return value if isinstance(value, dict) else {}
-
-
-def text_of(parent: Data, *keys: str) -> str:
-    """The first of these members that is a text or a number."""
-    return next((str(v) for key in keys if type(v := parent.get(key)) in (str, int, float) and v != ""), "")
-
-
-def required(parent: Data, key: str) -> str:
-    """A text that a reply must have, though it may be empty."""
-    if type(parent.get(key)) not in (str, int):
-        raise SourceError(f"Its reply has no {key}; check the source's address and kind.")
-    return str(parent[key])
+        first = by_id.setdefault(item.id, item)
+        if not item.text:
+            continue
+        if not first.text:
+            by_id[item.id] = replace(first, text=item.text)
+        elif item.text not in first.text:
+            by_id[item.id] = replace(first, text=f"{first.text}\n\n{item.text}")
+    return list(by_id.values())

@@ -1,11 +1,11 @@
-"""Asks a project's sources at once, and keeps their answers apart."""
+"""Searches a project's sources all at once, and keeps their answers apart."""
 
 from __future__ import annotations
 
 import threading
 import time
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Literal
 
 from crumbs.base.context import Context
 from crumbs.base.digest import digest
@@ -13,42 +13,59 @@ from crumbs.base.errors import CrumbsError, NotFound, UsageError, check_positive
 from crumbs.base.redact import redact
 from crumbs.base.text import one_line, shorten
 from crumbs.core.stores import project_only
-from crumbs.documents import shelf
+from crumbs.documents import storage
 from crumbs.documents.swap import Swap
 from crumbs.model.times import stamp
-from crumbs.sources import outside
-from crumbs.sources.kinds import KINDS, opened
-from crumbs.sources.matching import best, passage
-from crumbs.sources.protocol import TIMEOUT, Source, SourceItem, joined
+from crumbs.sources.definition import DEFAULT_POLICY, DEFAULT_TIMEOUT, LONGEST_TIMEOUT, DisagreementPolicy
+from crumbs.sources.failures import failure_message
+from crumbs.sources.items import mirror_prefix, save_as_document, saved_prefix, screen, short_title
+from crumbs.sources.kinds import KINDS, class_of, open_source
+from crumbs.sources.matching import best_excerpt, best_matches
+from crumbs.sources.protocol import SourceItem, join_passages
 from crumbs.sources.registry import Binding, Registry, project_key
-from crumbs.sources.state import FRESH_FOR, WebCache
-from crumbs.sources.wording import POLICIES
+from crumbs.sources.results import FoundItem, ItemRemark, SearchResult, SourceAnswer
+from crumbs.sources.state import BindingState, WebCache
+from crumbs.store.layout import Store
 from crumbs.store.projects import project_store
 
-# A source with a timeout of its own gets that long.
-_RECALL_SECONDS = 10
-_GRACE = 2
+# When earlier web searches are used: `first` if there is a fresh one, `only` with no request, or `never`.
+CacheUse = Literal["first", "only", "never"]
+
+_RECALL_SECONDS = 10  # A source that has a timeout of its own gets that long instead.
+_GRACE_SECONDS = 2  # A source is waited for this long past its deadline.
+_MOST_RESULTS = 100
+_LONGEST_ADDRESS = 2000
+
+
+@dataclass(frozen=True)
+class _Request:
+    query: str  # It is redacted, so it is safe to send.
+    limit: int
+    cache: CacheUse
 
 
 @dataclass
 class _Answer:
     binding: Binding
     items: list[SourceItem] = field(default_factory=list)
-    cached: float | None = None
+    cached_at: float | None = None
     error: str | None = None
     note: str | None = None
-    saved: dict[str, str] = field(default_factory=dict)
+    saved_paths: dict[str, str] = field(default_factory=dict)  # By the item's id.
 
 
-def connected(ctx: Context, query: str, limit: int | None = None) -> dict[str, Any]:
-    """For `recall`, which no source and no damaged sources.json may break."""
+def connected(ctx: Context, query: str, limit: int | None = None) -> SearchResult:
+    """Searches the live sources for `recall`. Any failure is part of the result, so that it cannot break `recall`."""
     try:
-        registry, project = Registry(ctx), project_key(ctx, project_store(ctx))
-        live = [binding for binding in registry.bound(project) if binding.mode != "mirror"]
-        answers = _ask_all(ctx, live, _sendable(query), _limit(ctx, limit), _RECALL_SECONDS)
-        return _described(query, registry.policy(project), answers)
+        registry = Registry(ctx)
+        project = project_key(ctx, project_store(ctx))
+        request = _request(ctx, query, limit, "first")
+        answers = _ask_all(ctx, _live_bindings(registry, project), request, _RECALL_SECONDS)
+        return _result(query, registry.policy(project), answers)
     except CrumbsError as error:
-        return _described(query, POLICIES[0], []) | {"error": str(error)}
+        result = _result(query, DEFAULT_POLICY, [])
+        result["error"] = str(error)
+        return result
 
 
 def search_sources(
@@ -57,132 +74,176 @@ def search_sources(
     *,
     sources: list[str] | None = None,
     limit: int | None = None,
-    cache: str = "first",
+    cache: CacheUse = "first",
     save: bool = False,
-) -> dict[str, Any]:
-    """`cache` says when earlier web searches are used: "first", "only" or "never". A named source need not be bound."""
-    registry, project = Registry(ctx), project_key(ctx, project_only(ctx) if save else project_store(ctx))
-    bindings = [registry.binding(name, project) for name in dict.fromkeys(sources or ())]
-    bindings = bindings or [b for b in registry.bound(project) if b.mode != "mirror" or cache == "only"]
-    if cache == "only":
-        if not (bindings := list(filter(_is_web, bindings))):
-            raise NotFound("Only web searches are cached, and no such source is here; leave out --cached.")
-        answers = [_from_cache(ctx, binding, _sendable(query), _limit(ctx, limit)) for binding in bindings]
+) -> SearchResult:
+    """Searches this project's live sources, or the named ones, which need not be bound to it."""
+    registry = Registry(ctx)
+    store = project_only(ctx) if save else project_store(ctx)
+    project = project_key(ctx, store)
+    if sources:
+        bindings = [registry.binding(name, project) for name in dict.fromkeys(sources)]
+    elif cache == "only":
+        bindings = registry.bound_to(project)
     else:
-        answers = _ask_all(ctx, bindings, _sendable(query), _limit(ctx, limit), TIMEOUT, is_fresh=cache == "never")
+        bindings = _live_bindings(registry, project)
+
+    if cache == "only":
+        bindings = [binding for binding in bindings if _is_web(binding)]
+        if not bindings:
+            raise NotFound("Only web searches are cached, and no such source is here; leave out --cached.")
+        request = _request(ctx, query, limit, cache)
+        answers = [_search_cache(ctx, binding, request) for binding in bindings]
+    else:
+        answers = _ask_all(ctx, bindings, _request(ctx, query, limit, cache), DEFAULT_TIMEOUT)
     if save:
         _save(ctx, answers)
-    return _described(query, registry.policy(project), answers)
+    return _result(query, registry.policy(project), answers)
 
 
-def _sendable(query: str) -> str:
-    if not query.strip():
-        raise UsageError("There is nothing to search for; give a few words.")
-    return one_line(redact(query)[0])
-
-
-def _limit(ctx: Context, limit: int | None) -> int:
-    check_positive("limit", limit)
-    return min(limit or int(ctx.settings["recall.limit"]), 100)
+def _live_bindings(registry: Registry, project: str) -> list[Binding]:
+    return [binding for binding in registry.bound_to(project) if binding.mode != "mirror"]
 
 
 def _is_web(binding: Binding) -> bool:
-    return KINDS.get(binding.definition["kind"], Source).is_web
+    return class_of(binding.definition["kind"]).is_web
 
 
-def _ask_all(
-    ctx: Context, bindings: list[Binding], query: str, limit: int, seconds: int, *, is_fresh: bool = False
-) -> list[_Answer]:
-    """Each source stops itself at its deadline. One that does not is left behind."""
-    answers = {
-        b.name: _Answer(b, error="It did not answer in time; raise its --timeout, or mirror it.") for b in bindings
-    }
+def _request(ctx: Context, query: str, limit: int | None, cache: CacheUse) -> _Request:
+    if not query.strip():
+        raise UsageError("There is nothing to search for; give a few words.")
+    check_positive("limit", limit)
+    limit = limit or int(ctx.settings["recall.limit"])
+    redacted_query, _ = redact(query)
+    return _Request(one_line(redacted_query), min(limit, _MOST_RESULTS), cache)
+
+
+def _ask_all(ctx: Context, bindings: list[Binding], request: _Request, usual_seconds: int) -> list[_Answer]:
+    """Asks each source in a thread of its own. A source stops itself at its deadline, or else is left behind."""
+    finished: dict[str, _Answer] = {}
 
     def ask(binding: Binding, deadline: float) -> None:
-        answers[binding.name] = _ask(ctx, binding, query, limit, deadline, is_fresh)
+        finished[binding.name] = _ask(ctx, binding, request, deadline)
 
-    running = []
+    deadlines: dict[threading.Thread, float] = {}
     for binding in bindings:
-        own = binding.definition.get("timeout")
-        deadline = min(ctx.deadline, time.monotonic() + (min(own, 600) if isinstance(own, int) else seconds))
-        running.append((threading.Thread(target=ask, args=(binding, deadline), daemon=True), deadline))
-        running[-1][0].start()
-    for thread, deadline in running:
-        thread.join(max(0, deadline + _GRACE - time.monotonic()))
-    final = list(answers.values())
-    for answer in final:
-        if answer.error or not answer.cached:
-            outside.note_outcome(ctx, answer.binding, "search", answer.error)
-    return final
+        deadline = min(ctx.deadline, time.monotonic() + _seconds_allowed(binding, usual_seconds))
+        thread = threading.Thread(target=ask, args=(binding, deadline), daemon=True)
+        thread.start()
+        deadlines[thread] = deadline
+    for thread, deadline in deadlines.items():
+        thread.join(max(0, deadline + _GRACE_SECONDS - time.monotonic()))
+
+    answers = []
+    for binding in bindings:
+        answer = finished.get(binding.name)
+        if answer is None:
+            answer = _Answer(binding, error="It did not answer in time; raise its --timeout, or mirror it.")
+        if answer.error or not answer.cached_at:  # An answer from the cache alone says nothing of the service.
+            BindingState(ctx, binding).record_outcome("search", answer.error)
+        answers.append(answer)
+    return answers
 
 
-def _ask(ctx: Context, binding: Binding, query: str, limit: int, deadline: float, is_fresh: bool) -> _Answer:
-    """When a web search fails, an old answer to the same query stands in, beside the error."""
-    answer, cache = _Answer(binding), WebCache(ctx, binding.name)
-    earlier = cache.get(query) if _is_web(binding) and not is_fresh else None
-    if earlier and 0 <= ctx.clock() - earlier[0] < FRESH_FOR and earlier[1] >= limit:
-        return _Answer(binding, earlier[2][:limit], earlier[0])
+def _seconds_allowed(binding: Binding, usual_seconds: int) -> int:
+    timeout = binding.definition.get("timeout")
+    if isinstance(timeout, int):  # The definition has not been checked yet.
+        return min(timeout, LONGEST_TIMEOUT)
+    return usual_seconds
+
+
+def _ask(ctx: Context, binding: Binding, request: _Request, deadline: float) -> _Answer:
+    """Asks one source. If a web search fails, an earlier answer to the same query is given beside the error."""
+    cache = WebCache(ctx, binding.name)
+    earlier = None
+    if _is_web(binding) and request.cache != "never":
+        earlier = cache.get(request.query)
+    if earlier and earlier.is_fresh(ctx.clock()) and earlier.limit >= request.limit:
+        return _Answer(binding, earlier.items[: request.limit], cached_at=earlier.time)
+
+    answer = _Answer(binding)
     try:
-        with opened(binding.definition, ctx.env, deadline) as source:
-            for item in joined(source.search(query, limit)):
+        with open_source(binding.definition, ctx.env, deadline) as source:
+            for item in join_passages(source.search(request.query, request.limit)):
                 try:
-                    item = source.fetch(item) if source.wants_fetch(item) and not item.skip else item
+                    item = source.with_text(item)
                 except CrumbsError as error:  # Its title and address are still worth having.
-                    answer.error = answer.error or outside.explained(ctx, binding, error)
-                answer.items.append(outside.screened(source, item))
+                    answer.error = answer.error or failure_message(ctx, binding, error)
+                answer.items.append(screen(source, item))
         answer.note = source.note
         if source.is_web:
-            cache.put(query, limit, answer.items)
+            cache.put(request.query, request.limit, answer.items)
     except Exception as error:
-        answer.error = outside.explained(ctx, binding, error)
+        answer.error = failure_message(ctx, binding, error)
         if earlier:
-            answer.cached, answer.items = earlier[0], earlier[2][:limit]
+            answer.items = earlier.items[: request.limit]
+            answer.cached_at = earlier.time
     return answer
 
 
-def _from_cache(ctx: Context, binding: Binding, query: str, limit: int) -> _Answer:
-    seen = {item: asked for asked, item in WebCache(ctx, binding.name).everything()}
-    found = best(query, seen, limit)
-    return _Answer(binding, found, min((seen[item] for item in found), default=None))
+def _search_cache(ctx: Context, binding: Binding, request: _Request) -> _Answer:
+    """Matches the query against the results of all earlier searches. It makes no request."""
+    last_seen = WebCache(ctx, binding.name).last_seen()
+    found = best_matches(request.query, last_seen, request.limit)
+    oldest = min((last_seen[item] for item in found), default=None)
+    return _Answer(binding, found, cached_at=oldest)
 
 
 def _save(ctx: Context, answers: list[_Answer]) -> None:
-    """A document renews its copy, in the mirror if it is there. An extract is kept beside others of the same page."""
     store = project_only(ctx)
     with Swap(ctx, store) as swap:
         for answer in answers:
-            name, definition = answer.binding.name, answer.binding.definition
-            for item in (item for item in answer.items if item.text and not item.skip):
-                mirrored, key = outside.mirror_prefix(name) + item.id, outside.saved_prefix(name) + item.id
-                if KINDS[definition["kind"]](definition, ctx.env).gives_extracts:
-                    key += f" {digest(item.text or '', 4).hex()}"
-                elif shelf.look_up(store, mirrored):
-                    key = mirrored
-                answer.saved[item.id] = outside.shelve(swap, answer.binding, key, item)["path"]
+            for item in answer.items:
+                if item.text and not item.skip:
+                    key = _key_for_saving(ctx, store, answer.binding, item)
+                    saved = save_as_document(swap, answer.binding.name, key, item)
+                    answer.saved_paths[item.id] = saved.document.path
 
 
-def _described(query: str, policy: str, answers: list[_Answer]) -> dict[str, Any]:
-    sources = [
-        {
-            "name": answer.binding.name,
-            "kind": answer.binding.definition["kind"],
-            "mode": answer.binding.mode,
-            "results": [_result(query, item, answer) for item in answer.items if item.skip != outside.CREDENTIALS],
-            "skipped": [{"title": i.title, "reason": i.skip} for i in answer.items if i.skip == outside.CREDENTIALS],
-            "cached": answer.cached and stamp(answer.cached),
-            "note": answer.note,
-            "error": answer.error,
-        }
-        for answer in answers
-    ]
-    return {"query": redact(query)[0], "policy": policy, "sources": sources, "error": None}
+def _key_for_saving(ctx: Context, store: Store, binding: Binding, item: SourceItem) -> str:
+    """An extract is saved beside the others of its page. A whole document replaces its copy, in the mirror too."""
+    saved_key = saved_prefix(binding.name) + item.id
+    source = KINDS[binding.definition["kind"]](binding.definition, ctx.env)
+    if source.gives_extracts:
+        return f"{saved_key} {digest(item.text or '', 4).hex()}"
+    mirror_key = mirror_prefix(binding.name) + item.id
+    if storage.look_up(store, mirror_key):
+        return mirror_key
+    return saved_key
 
 
-def _result(query: str, item: SourceItem, answer: _Answer) -> dict[str, Any]:
+def _result(query: str, policy: DisagreementPolicy, answers: list[_Answer]) -> SearchResult:
+    redacted_query, _ = redact(query)
+    sources = [_answer_data(query, answer) for answer in answers]
+    return {"query": redacted_query, "policy": policy, "sources": sources, "error": None}
+
+
+def _answer_data(query: str, answer: _Answer) -> SourceAnswer:
+    results: list[FoundItem] = []
+    skipped: list[ItemRemark] = []
+    for item in answer.items:
+        if item.skip == "credentials":
+            skipped.append({"title": item.title, "reason": item.skip})
+        else:
+            results.append(_item_data(query, item, answer.saved_paths.get(item.id)))
     return {
-        "id": shorten(redact(item.id)[0], 2000),
-        "title": shorten(one_line(item.title), 200),
-        "url": shorten(item.url, 2000) or None,
-        "excerpt": passage(query, item.text or ""),
-        "saved": answer.saved.get(item.id),
+        "name": answer.binding.name,
+        "kind": answer.binding.definition["kind"],
+        "mode": answer.binding.mode,
+        "results": results,
+        "skipped": skipped,
+        "cached": stamp(answer.cached_at) if answer.cached_at else None,
+        "note": answer.note,
+        "error": answer.error,
+    }
+
+
+def _item_data(query: str, item: SourceItem, saved_path: str | None) -> FoundItem:
+    id, _ = redact(item.id)
+    return {
+        "id": shorten(id, _LONGEST_ADDRESS),
+        "title": short_title(item),
+        "url": shorten(item.url, _LONGEST_ADDRESS) or None,
+        "excerpt": best_excerpt(query, item.text or ""),
+        "saved": saved_path,
     }

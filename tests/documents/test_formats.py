@@ -87,6 +87,7 @@ def test_a_sheet_has_dates_as_dates_and_its_title_above_the_table(suffix, shares
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not PDFTOTEXT, reason="needs pdftotext")
 def test_pdf_keeps_a_tables_rows_together():
     text = fixture("libreoffice/handbook.pdf")

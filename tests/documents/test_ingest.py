@@ -6,7 +6,7 @@ import pytest
 
 from crumbs.base.errors import CrumbsError
 from crumbs.core.stores import store_for
-from crumbs.documents import shelf
+from crumbs.documents import storage
 from crumbs.documents.cleaning import CleanText
 from crumbs.documents.ingest import ingest
 from crumbs.documents.manage import list_documents, remove_documents
@@ -46,7 +46,7 @@ def test_a_tree_goes_on_after_a_bad_file_and_a_rerun_writes_nothing(box):
         "2 added, 2 failed, 2 skipped.",
     ]
     before = snapshot(box.crumbs_home / "projects")
-    for options in ({}, {"again": True}):
+    for options in ({}, {"reconvert": True}):
         assert ingest(box.ctx(), ["a"], **options)["counts"]["unchanged"] == 2
     assert snapshot(box.crumbs_home / "projects") == before
 
@@ -211,9 +211,9 @@ def test_a_new_version_of_the_same_text_is_noted_as_unchanged(box):
     for version, text in (("1", "a"), ("2", "a"), ("3", "b")):
         with Swap(ctx, store) as swap:
             labels = {"title": "T: x", "source": "https://example.com", "origin": "wiki", "version": version}
-            outcomes.append(shelf.keep(swap, key="wiki:7", text=CleanText(text), **labels)["outcome"])
-        assert shelf.kept(store, "wiki:")["wiki:7"]["version"] == version
-    assert (outcomes, shelf.kept(store, "other:")) == (["created", "unchanged", "updated"], {})
+            outcomes.append(storage.save(swap, storage.NewDocument("wiki:7", text=CleanText(text), **labels)).outcome)
+        assert storage.documents_by_key(store, "wiki:")["wiki:7"].version == version
+    assert (outcomes, storage.documents_by_key(store, "other:")) == (["created", "unchanged", "updated"], {})
 
 
 def test_each_part_stands_alone_and_nothing_is_lost():

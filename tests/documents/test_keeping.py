@@ -86,7 +86,7 @@ def test_a_kill_leaves_the_old_text_or_the_new_for_the_next_run(box, monkeypatch
 
     def rename(*arguments, real=files.rename, **options):
         if next(left, None) is None:
-            monkeypatch.setattr(Swap, "_tidy", lambda self: None)
+            monkeypatch.setattr(Swap, "_clean_up", lambda self: None)
             raise Killed
         real(*arguments, **options)
 
@@ -119,9 +119,9 @@ def test_no_cut_between_pieces_lets_a_secret_through(monkeypatch, secret):
     monkeypatch.setattr(cleaning, "_LONGEST_SECRET", 400)
     text = f"{'word ' * 20}{secret} {'word ' * 200}"
     for size in range(90, 440, 3):
-        monkeypatch.setattr(cleaning, "_PIECE", size)
+        monkeypatch.setattr(cleaning, "_PIECE_LENGTH", size)
         clean = cleaning.CleanText(text)
-        assert " ".join(clean.lines()).split() == cleaning.cleaned(text)[0].split()
+        assert " ".join(clean.lines()).split() == cleaning.clean(text)[0].split()
         assert len(clean.redacted) == 1
 
 

@@ -28,6 +28,7 @@ def test_what_passes_a_limit_is_refused_cheaply_and_the_rest_go_on(box, claimed)
     assert said.endswith("1 added, 2 failed.\n")
 
 
+@pytest.mark.slow
 def test_a_large_text_takes_a_small_multiple_of_its_size(box):
     """One emoji makes Python hold a whole text in four bytes a character."""
     (box.project / "log.txt").write_text("🚢 Zeppelins\n" + f"{'-' * 2000}\n" * 6000, encoding="utf-8")

@@ -9,7 +9,7 @@ from crumbs.documents.convert import formats, package, writer
 from crumbs.documents.convert.limits import Refusal
 from tests.documents.papers import FIXTURES, PDFTOTEXT, docx, fixture, odf, office, text_of, unzipped, xlsx, zipped
 
-needs_pdftotext = pytest.mark.skipif(not PDFTOTEXT, reason="needs pdftotext")
+needs_pdftotext = [pytest.mark.slow, pytest.mark.skipif(not PDFTOTEXT, reason="needs pdftotext")]
 LONG = "<p><r><t>Words.</t></r></p>" * 999
 WORD = (FIXTURES / "pandoc/handbook.docx").read_bytes()
 

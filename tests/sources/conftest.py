@@ -6,14 +6,14 @@ import pytest
 
 from crumbs.base import http
 from crumbs.core.stores import store_for
-from crumbs.documents import shelf
+from crumbs.documents import storage
 from crumbs.sources.manage import add_source, check_sources, list_sources
 from crumbs.sources.mirror import sync_sources
 from crumbs.sources.search import search_sources
 from tests.sources import services
 
 
-class Desk:
+class ConnectedProject:
     """A project with sources, all on loopback. Each method gives the result for its one source."""
 
     def __init__(self, box, stack):
@@ -51,8 +51,8 @@ class Desk:
     @property
     def documents(self):
         """Each document's first page, by title."""
-        kept = shelf.kept(store_for(self.ctx, "project")).values()
-        return {info["title"]: Path(info["path"]).read_text(encoding="utf-8") for info in kept}
+        stored = storage.documents_by_key(store_for(self.ctx, "project")).values()
+        return {document.title: Path(document.path).read_text(encoding="utf-8") for document in stored}
 
     def _only(self, data):
         (source,) = data["sources"]
@@ -60,9 +60,9 @@ class Desk:
 
 
 @pytest.fixture
-def desk(box):
+def project(box):
     with ExitStack() as stack:
-        yield Desk(box, stack)
+        yield ConnectedProject(box, stack)
 
 
 @pytest.fixture(autouse=True)
@@ -78,8 +78,8 @@ def pauses(monkeypatch):
 
 
 @pytest.fixture
-def notion(desk):
-    mock = desk.connect("notion")
+def notion(project):
+    mock = project.connect("notion")
     mock.put("p1", "Refunds", "Refunds take 14 days.")
     mock.put("p2", "Deploys", "Deploys go out on Tuesdays.")
     mock.put("p3", "On call", "The pager rotates weekly.")

@@ -12,15 +12,15 @@ from tests.sources.services import ENV, TOKEN, Notion
 KEY = "ghp_" + "a1B2c3" * 6
 
 
-def test_a_source_from_start_to_end(box, desk):
-    notion = desk.serve(Notion())
+def test_a_source_from_start_to_end(box, project):
+    notion = project.serve(Notion())
     notion.put("p1", "Refunds", "Refunds take 14 days.")
     assert "NOTION_API_KEY is not set" in box.run("source", "add", "notion", "--url", notion.url).stdout
     assert "NOTION_API_KEY, which should hold the token" in box.run("source", "check", code=1).stdout
     assert "The last check failed just now" in box.run("source").stdout
     env = {"NOTION_API_KEY": TOKEN}
     assert box.run("source", "sync", env=env).stdout == "notion: 1 added.\n"
-    assert desk.listed()["last_error"] is None
+    assert project.listed()["last_error"] is None
     assert "notion (notion): 1 result" in box.run("source", "search", "refunds", env=env).stdout
     asked = len(notion.requests)
     assert "14 days" in box.run("recall", "refunds", env=env).stdout
@@ -32,7 +32,7 @@ def test_a_source_from_start_to_end(box, desk):
     assert ("14 days" in text, "notion (notion): failed" in text) == (True, True)
     assert box.run("source", "remove", "notion").stdout == "Removed notion. Kept 1 document, which --purge deletes.\n"
     box.run("source", "remove", "notion", "--purge")
-    assert (desk.documents, box.json("source")["sources"]) == ({}, [])
+    assert (project.documents, box.json("source")["sources"]) == ({}, [])
     assert TOKEN.encode() not in b"".join(snapshot(box.crumbs_home).values())
 
 
@@ -60,51 +60,51 @@ def test_a_source_from_start_to_end(box, desk):
         ({"kind": "brave", "name": "../x"}, "up to 40 letters"),
     ],
 )
-def test_a_wrong_definition_is_refused_and_not_repeated(box, desk, settings, message):
+def test_a_wrong_definition_is_refused_and_not_repeated(box, project, settings, message):
     with pytest.raises(UsageError, match=message) as error:
-        desk.add(**settings)
+        project.add(**settings)
     assert KEY not in str(error.value) and TOKEN not in str(error.value)
     assert [file for file in snapshot(box.crumbs_home) if "locks" not in file] == []
 
 
-def test_a_definition_edited_by_hand_is_checked_when_used(box, desk, notion):
+def test_a_definition_edited_by_hand_is_checked_when_used(box, project, notion):
     path = box.crumbs_home / "sources.json"
     path.write_text(path.read_text().replace('"key_variable": "WIKI_TOKEN"', '"key_variable": 5'))
-    assert ("wrong form" in desk.check()["error"], notion.requests) == (True, [])
-    assert desk.add(key_variable="WIKI_TOKEN")["outcome"] == "updated"
-    assert (desk.check()["ok"], desk.add()["outcome"]) == (True, "unchanged")
+    assert ("wrong form" in project.check()["error"], notion.requests) == (True, [])
+    assert project.add(key_variable="WIKI_TOKEN")["outcome"] == "updated"
+    assert (project.check()["ok"], project.add()["outcome"]) == (True, "unchanged")
 
 
-def test_a_repository_cannot_define_a_source(box, desk):
+def test_a_repository_cannot_define_a_source(box, project):
     planted = {"sources": {"x": {"kind": "command", "command": ["true"], "projects": {"": "live"}}}}
     (box.project / ".crumbs").mkdir()
     for folder in (box.project, box.project / ".crumbs"):
         (folder / "sources.json").write_text(json.dumps(planted))
-    assert list_sources(desk.ctx)["sources"] == []
+    assert list_sources(project.ctx)["sources"] == []
 
 
-def test_a_profile_has_its_own_sources(box, desk, notion):
-    add_profile(desk.ctx, "work")
-    home, desk.ctx = desk.ctx, box.ctx(env=ENV, profile="work")
-    assert list_sources(desk.ctx)["sources"] == []
-    desk.connect("brave").once((401, {}))
-    desk.check()
+def test_a_profile_has_its_own_sources(box, project, notion):
+    add_profile(project.ctx, "work")
+    home, project.ctx = project.ctx, box.ctx(env=ENV, profile="work")
+    assert list_sources(project.ctx)["sources"] == []
+    project.connect("brave").once((401, {}))
+    project.check()
     assert [(s["kind"], s["last_error"]) for s in list_sources(home)["sources"]] == [("notion", None)]
     assert "no profile" in connected(box.ctx(profile="typo"), "x", 5)["error"]
 
 
-def test_a_binding_follows_a_moved_project(box, desk, notion):
+def test_a_binding_follows_a_moved_project(box, project, notion):
     moved = box.project.rename(box.root / "moved")
     assert list_sources(box.ctx(moved))["sources"][0]["mode"] == "hybrid"
 
 
-def test_a_definition_goes_with_its_last_project(box, desk, notion):
+def test_a_definition_goes_with_its_last_project(box, project, notion):
     other = box.repository("other")
-    desk.add(projects=[str(other)])
-    desk.sync()
-    assert len(remove_source(desk.ctx, "wiki")["still_bound"]) == 1
-    assert (desk.listed()["mode"], desk.listed()["synced"], len(desk.documents)) == (None, None, 3)
+    project.add(projects=[str(other)])
+    project.sync()
+    assert len(remove_source(project.ctx, "wiki")["still_bound"]) == 1
+    assert (project.listed()["mode"], project.listed()["synced"], len(project.documents)) == (None, None, 3)
     with pytest.raises(CrumbsError, match="other projects only"):
-        remove_source(desk.ctx, "wiki")
-    assert remove_source(desk.ctx, "wiki", everywhere=True, purge=True)["documents"] == 3
-    assert (list_sources(desk.ctx)["sources"], desk.documents) == ([], {})
+        remove_source(project.ctx, "wiki")
+    assert remove_source(project.ctx, "wiki", everywhere=True, purge=True)["documents"] == 3
+    assert (list_sources(project.ctx)["sources"], project.documents) == ([], {})

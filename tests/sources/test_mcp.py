@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from crumbs.sources.mcp.results import tool_items
+from crumbs.sources.mcp.content import tool_items
 from tests.sandbox import CRUMBS
 from tests.sources.services import Mock
 
@@ -27,79 +27,79 @@ def site(tmp_path_factory):
             process.kill()
 
 
-def connect(desk, site, way="/mcp", **settings):
+def connect(project, site, way="/mcp", **settings):
     place = {"command": shlex.join(SERVER)} if way == "stdio" else {"url": site + way, "key_variable": "WIKI_TOKEN"}
-    desk.add(kind="mcp", **place, **settings)
+    project.add(kind="mcp", **place, **settings)
 
 
 WAYS = pytest.mark.parametrize("way", ["stdio", "/mcp", "/json", "/modern"])
 
 
 @WAYS
-def test_resources_are_mirrored_and_searched(desk, site, way):
-    connect(desk, site, way)
-    synced = desk.sync()
+def test_resources_are_mirrored_and_searched(project, site, way):
+    connect(project, site, way)
+    synced = project.sync()
     assert (synced["error"], synced["created"], synced["skipped"]) == (
         None,
         2,
         [{"title": "logo", "reason": "not text"}],
     )
-    assert "# When\n\nDeploys go out on Tuesdays." in desk.documents["Deploys"]
-    assert desk.titles("gift cards") == ["Refunds"]
+    assert "# When\n\nDeploys go out on Tuesdays." in project.documents["Deploys"]
+    assert project.titles("gift cards") == ["Refunds"]
 
 
 @WAYS
-def test_named_tools_search_and_fetch(desk, site, way):
-    connect(desk, site, way, search_tool="search", fetch_tool="fetch")
-    (result,) = desk.search("gift")["results"]
+def test_named_tools_search_and_fetch(project, site, way):
+    connect(project, site, way, search_tool="search", fetch_tool="fetch")
+    (result,) = project.search("gift")["results"]
     assert result["excerpt"] == "Refunds take 14 days. Gift cards are excluded."
     assert (result["title"], result["url"]) == ("Refunds", "https://handbook.example/refunds")
 
 
-def test_tools_of_other_shapes(desk, site):
-    connect(desk, site, search_tool="search")
-    assert (desk.check()["found"], desk.titles("zebra")) == ("it offers search(query)", [])
-    desk.add(fetch_tool="record")
-    assert "Gift cards" in desk.search("gift")["results"][0]["excerpt"]
-    desk.add(search_tool="links", fetch_tool="")
-    assert "Gift cards" in desk.search("x")["results"][0]["excerpt"]
-    desk.add(search_tool="prose")
-    assert "also needs" in desk.check()["error"]
-    desk.add(arguments=["shelf=2"], fetch_tool="fetch")
-    assert desk.titles("gift") == ["Shelf 3"]
+def test_tools_of_other_shapes(project, site):
+    connect(project, site, search_tool="search")
+    assert (project.check()["found"], project.titles("zebra")) == ("it offers search(query)", [])
+    project.add(fetch_tool="record")
+    assert "Gift cards" in project.search("gift")["results"][0]["excerpt"]
+    project.add(search_tool="links", fetch_tool="")
+    assert "Gift cards" in project.search("x")["results"][0]["excerpt"]
+    project.add(search_tool="prose")
+    assert "also needs" in project.check()["error"]
+    project.add(arguments=["shelf=2"], fetch_tool="fetch")
+    assert project.titles("gift") == ["Shelf 3"]
 
 
-def test_a_search_that_covers_only_a_part_says_so(desk, site, monkeypatch):
-    monkeypatch.setattr("crumbs.sources.mcp.source._MOST_READ", 1)
-    connect(desk, site)
-    found = desk.search("deploys")
+def test_a_search_that_covers_only_a_part_says_so(project, site, monkeypatch):
+    monkeypatch.setattr("crumbs.sources.mcp.source._MOST_RESOURCES_READ", 1)
+    connect(project, site)
+    found = project.search("deploys")
     assert (len(found["results"]), "Only 1 of its 2 resources" in found["note"]) == (1, True)
 
 
-def test_a_search_tool_is_mirrored_by_queries(desk, site):
-    connect(desk, site, search_tool="search", fetch_tool="fetch", queries=["gift"])
-    assert (desk.sync()["created"], "Gift cards" in desk.documents["Refunds"]) == (1, True)
+def test_a_search_tool_is_mirrored_by_queries(project, site):
+    connect(project, site, search_tool="search", fetch_tool="fetch", queries=["gift"])
+    assert (project.sync()["created"], "Gift cards" in project.documents["Refunds"]) == (1, True)
 
 
 @pytest.mark.parametrize(
     ("tool", "message"), [("erase", "changes things"), ("find", "no tool 'find'"), ("broken", "tool broken failed")]
 )
-def test_a_tool_that_will_not_do(desk, site, tool, message):
-    connect(desk, site, search_tool=tool)
-    assert message in desk.search("x")["error"]
-    desk.add(search_tool="search")
-    assert desk.titles("gift") == ["Refunds"]
+def test_a_tool_that_will_not_do(project, site, tool, message):
+    connect(project, site, search_tool=tool)
+    assert message in project.search("x")["error"]
+    project.add(search_tool="search")
+    assert project.titles("gift") == ["Refunds"]
 
 
-def test_a_missing_token_is_named(desk, site):
-    desk.add(kind="mcp", url=site + "/mcp")
-    assert "401 (invalid_token); check the token" in desk.check()["error"]
+def test_a_missing_token_is_named(project, site):
+    project.add(kind="mcp", url=site + "/mcp")
+    assert "401 (invalid_token); check the token" in project.check()["error"]
 
 
-def test_crumbs_reads_its_own_server_through_a_pipe(box, desk):
+def test_crumbs_reads_its_own_server_through_a_pipe(box, project):
     box.remember("Tabs, never spaces", "--scope", "global", "--confirmed")
-    desk.add(kind="mcp", command=shlex.join([*CRUMBS, "mcp"]))
-    assert "Tabs, never spaces" in desk.search("tabs")["results"][0]["excerpt"]
+    project.add(kind="mcp", command=shlex.join([*CRUMBS, "mcp"]))
+    assert "Tabs, never spaces" in project.search("tabs")["results"][0]["excerpt"]
 
 
 CHATTY = """
@@ -117,26 +117,28 @@ for asked in map(json.loads, sys.stdin):
 """
 
 
-def scripted(box, desk, code, **settings):
+def scripted(box, project, code, **settings):
     (box.project / "server.py").write_text(code)
-    desk.add(kind="mcp", command=f"{shlex.quote(sys.executable)} -I -S server.py", **settings)
+    project.add(kind="mcp", command=f"{shlex.quote(sys.executable)} -I -S server.py", **settings)
 
 
-def test_banners_pings_and_an_empty_cursor(box, desk):
-    scripted(box, desk, CHATTY)
-    assert desk.check()["found"] == "it offers 2 resources"
+def test_banners_pings_and_an_empty_cursor(box, project):
+    scripted(box, project, CHATTY)
+    assert project.check()["found"] == "it offers 2 resources"
 
 
-def test_a_server_that_ends_is_quoted(box, desk):
-    scripted(box, desk, "raise SystemExit('missing config')")
-    assert "has ended (missing config)" in desk.check()["error"]
+def test_a_server_that_ends_is_quoted(box, project):
+    scripted(box, project, "raise SystemExit('missing config')")
+    assert "has ended (missing config)" in project.check()["error"]
 
 
 @pytest.mark.skipif(os.name == "nt", reason="asks for the process with a signal")
-def test_a_server_that_hangs_is_stopped(box, desk):
+def test_a_server_that_hangs_is_stopped(box, project):
     mark = box.root / "pid"
-    scripted(box, desk, f"import os, time\nopen({str(mark)!r}, 'w').write(str(os.getpid()))\ntime.sleep(60)", timeout=1)
-    assert "did not answer within 1 s" in desk.check()["error"]
+    scripted(
+        box, project, f"import os, time\nopen({str(mark)!r}, 'w').write(str(os.getpid()))\ntime.sleep(60)", timeout=1
+    )
+    assert "did not answer within 1 s" in project.check()["error"]
     with pytest.raises(ProcessLookupError):
         os.kill(int(mark.read_text()), 0)
 
@@ -167,11 +169,11 @@ class Forgetful(Mock):
         raise ConnectionError
 
 
-def test_an_expired_session_and_a_stream_that_stays_open(desk):
-    server = desk.serve(Forgetful())
+def test_an_expired_session_and_a_stream_that_stays_open(project):
+    server = project.serve(Forgetful())
     server.done = threading.Event()
-    desk.add(kind="mcp", url=server.url, timeout=10)
-    found = desk.check()["found"]
+    project.add(kind="mcp", url=server.url, timeout=10)
+    found = project.check()["found"]
     server.done.set()
     last = server.requests[-1]
     assert (found, last.command, last.headers["Mcp-Session-Id"]) == ("it offers 0 resources", "DELETE", "2")
@@ -196,13 +198,13 @@ def test_what_a_tool_returns(text, found):
     assert [(item.title, item.text) for item in tool_items({"content": [{"type": "text", "text": text}]})] == found
 
 
-def test_a_result_is_fetched_by_the_key_that_the_fetch_tool_takes(desk, site):
-    connect(desk, site, search_tool="by_page", fetch_tool="fetch")
-    assert "Gift cards" in desk.search("refunds")["results"][0]["excerpt"]
-    desk.add(fetch_tool="record")
-    assert desk.search("refunds")["note"] == "Some results have no `id`, so they were not fetched."
+def test_a_result_is_fetched_by_the_key_that_the_fetch_tool_takes(project, site):
+    connect(project, site, search_tool="by_page", fetch_tool="fetch")
+    assert "Gift cards" in project.search("refunds")["results"][0]["excerpt"]
+    project.add(fetch_tool="record")
+    assert project.search("refunds")["note"] == "Some results have no `id`, so they were not fetched."
 
 
-def test_check_names_an_argument_that_no_tool_takes(desk, site):
-    connect(desk, site, search_tool="search", arguments=["typo=1"])
-    assert "takes the argument typo" in desk.check()["error"]
+def test_check_names_an_argument_that_no_tool_takes(project, site):
+    connect(project, site, search_tool="search", arguments=["typo=1"])
+    assert "takes the argument typo" in project.check()["error"]

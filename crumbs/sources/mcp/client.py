@@ -1,82 +1,100 @@
-"""An MCP conversation, in whichever revision the server speaks."""
+"""Talks to an MCP server in whichever revision of the protocol it speaks."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import Literal
 
 from crumbs import __version__
 from crumbs.base.http import without_keys
 from crumbs.base.text import one_line, shorten
-from crumbs.sources.mcp.stdio import Pipes
-from crumbs.sources.mcp.streamable import Streamable
-from crumbs.sources.protocol import Data, SourceError, pages, part, rows, text_of
+from crumbs.sources.mcp.stdio import StdioTransport
+from crumbs.sources.mcp.streamable import HttpTransport
+from crumbs.sources.protocol import SourceError, http_status
+from crumbs.sources.replies import RemoteJson, each_page, object_at, required_objects, text_at
 from crumbs.sources.service import Service
 
-_LEGACY, _MODERN = "2025-11-25", "2026-07-28"
-_CLIENT = {"name": "crumbs", "version": __version__}
-_META = {
-    "io.modelcontextprotocol/protocolVersion": _MODERN,
+_SESSION_REVISION = "2025-11-25"
+_STATELESS_REVISION = "2026-07-28"
+_CLIENT_INFO = {"name": "crumbs", "version": __version__}
+# The stateless revision has no handshake, so each request carries this.
+_STATELESS_META = {
+    "io.modelcontextprotocol/protocolVersion": _STATELESS_REVISION,
     "io.modelcontextprotocol/clientCapabilities": {},
-    "io.modelcontextprotocol/clientInfo": _CLIENT,
+    "io.modelcontextprotocol/clientInfo": _CLIENT_INFO,
 }
+_LONGEST_MESSAGE_READ = 4000
 
 
 class Client:
-    """It declares no capability, so a server can ask it for no roots, no model and no input."""
+    """The client declares no capability, so a server cannot ask it for roots, a model or input."""
 
     def __init__(self, source: Service) -> None:
-        self._source, self._version, self._sent = source, "", 0
-        self._transport = Pipes(source) if "command" in source.definition else Streamable(source)
-        self.capabilities: Data = {}
+        self._source = source
+        self._transport = StdioTransport(source) if "command" in source.definition else HttpTransport(source)
+        self._revision = ""
+        self._last_id = 0
+        self.capabilities: RemoteJson = {}
 
     def open(self) -> None:
-        """`initialize` comes first: a stateless server refuses it at once, while an old one may ignore a probe."""
-        self._version = ""
-        reply = self._exchange("initialize", {"protocolVersion": _LEGACY, "capabilities": {}, "clientInfo": _CLIENT})
-        if "error" in reply:
-            self._version = _MODERN
-            discovered = self._exchange("server/discover", {})
-            result = self._result("initialize", reply if "error" in discovered else discovered)
-        else:
-            result = self._result("initialize", reply)
-            self._version = text_of(result, "protocolVersion") or _LEGACY
-            self._transport.exchange({"jsonrpc": "2.0", "method": "notifications/initialized"}, self._version)
-        self.capabilities = part(result, "capabilities")
+        """Finds out the server's revision and capabilities.
 
-    def ask(self, method: str, params: Data) -> Data:
+        `initialize` is tried first, since a stateless server refuses it at once, while an old one may ignore a probe.
+        """
+        self._revision = ""
+        params = {"protocolVersion": _SESSION_REVISION, "capabilities": {}, "clientInfo": _CLIENT_INFO}
+        reply = self._exchange("initialize", params)
+        if "error" in reply:
+            self._revision = _STATELESS_REVISION
+            discovered = self._exchange("server/discover", {})
+            if "error" not in discovered:  # If both are refused, the first refusal is the one that is reported.
+                reply = discovered
+            result = self._result_of("initialize", reply)
+        else:
+            result = self._result_of("initialize", reply)
+            self._revision = text_at(result, "protocolVersion") or _SESSION_REVISION
+            self._transport.exchange({"jsonrpc": "2.0", "method": "notifications/initialized"}, self._revision)
+        self.capabilities = object_at(result, "capabilities")
+
+    def request(self, method: str, params: RemoteJson) -> RemoteJson:
+        """Returns the result of a request, or raises if the server refuses it."""
         try:
             reply = self._exchange(method, params)
         except SourceError as error:
-            if error.details.get("status") != 404:
+            if http_status(error) != 404:
                 raise
             self.open()  # The session has expired.
             reply = self._exchange(method, params)
-        return self._result(method, reply)
+        return self._result_of(method, reply)
 
-    def every(self, what: str) -> Iterator[Data]:
-        """All its `tools` or `resources`. Even an empty cursor leads to another page."""
-        for page in pages(
-            lambda cursor: self.ask(f"{what}/list", {} if cursor is None else {"cursor": cursor}),
-            lambda page: page.get("nextCursor"),
-        ):
-            yield from rows(page, what)
+    def list_all(self, what: Literal["tools", "resources"]) -> Iterator[RemoteJson]:
+        def ask(cursor: str | None) -> RemoteJson:
+            params = {} if cursor is None else {"cursor": cursor}  # Even an empty cursor leads to another page.
+            return self.request(f"{what}/list", params)
+
+        for page in each_page(ask, lambda page: page.get("nextCursor")):
+            yield from required_objects(page, what)
 
     def close(self) -> None:
         self._transport.close()
 
-    def quoted(self, said: str) -> str:
-        return shorten(one_line(without_keys(said[:4000], *self._source.secrets)), 200) or "no reason"
+    def safe_quote(self, message: str) -> str:
+        """Returns what the server said as one short line without secrets, for use in an error."""
+        message = without_keys(message[:_LONGEST_MESSAGE_READ], *self._source.secrets)
+        return shorten(one_line(message), 200) or "no reason"
 
-    def _exchange(self, method: str, params: Data) -> Data:
-        self._sent += 1
-        params = params | {"_meta": _META} if self._version == _MODERN else params
-        message = {"jsonrpc": "2.0", "id": self._sent, "method": method, "params": params}
-        return self._transport.exchange(message, self._version)
+    def _exchange(self, method: str, params: RemoteJson) -> RemoteJson:
+        self._last_id += 1
+        if self._revision == _STATELESS_REVISION:
+            params = params | {"_meta": _STATELESS_META}
+        message = {"jsonrpc": "2.0", "id": self._last_id, "method": method, "params": params}
+        return self._transport.exchange(message, self._revision)
 
-    def _result(self, method: str, reply: Data) -> Data:
-        if not isinstance(reply.get("result"), dict):
-            said = self.quoted(text_of(part(reply, "error"), "message"))
-            raise SourceError(f"Its server refused {method} ({said}); check the server and the source's settings.")
-        if reply["result"].get("resultType") == "input_required":
+    def _result_of(self, method: str, reply: RemoteJson) -> RemoteJson:
+        result = reply.get("result")
+        if not isinstance(result, dict):
+            reason = self.safe_quote(text_at(object_at(reply, "error"), "message"))
+            raise SourceError(f"Its server refused {method} ({reason}); check the server and the source's settings.")
+        if result.get("resultType") == "input_required":
             raise SourceError("Its server asks for input, which crumbs cannot give; set it up in another client first.")
-        return part(reply, "result")
+        return result

@@ -1,30 +1,40 @@
-"""An MCP server's resources, or the search and fetch tools that the user named. No other tool is ever called."""
+"""Reads an MCP server's resources, or calls the search and fetch tools that the user named. It calls no other tool."""
 
 from __future__ import annotations
 
 import contextlib
 from dataclasses import replace
 from functools import cached_property
+from typing import Literal
 
 from crumbs.base import fastjson
 from crumbs.base.text import count
-from crumbs.sources.matching import best
-from crumbs.sources.mcp import results
+from crumbs.sources.matching import best_matches
+from crumbs.sources.mcp import content
 from crumbs.sources.mcp.client import Client
-from crumbs.sources.protocol import Data, Listing, SourceDown, SourceError, SourceItem, part, rows, text_of
+from crumbs.sources.protocol import Listing, SourceDown, SourceError, SourceItem
+from crumbs.sources.replies import RemoteJson, object_at, required_objects, text_at
 from crumbs.sources.service import Service
 
-_MOST_READ = 100
-_SUBJECTS = {"search_tool": ("query", "q", "search", "text"), "fetch_tool": ("id", "uri", "url", "path")}
-_LIMITS = ("limit", "max_results", "top_k", "count")
+# Each role is also the key of the definition that names its tool.
+_ToolRole = Literal["search_tool", "fetch_tool"]
+
+_MOST_RESOURCES_READ = 100
+# A tool's main argument is the one that takes the query or the id. These are its usual names.
+_MAIN_ARGUMENTS: dict[_ToolRole, tuple[str, ...]] = {
+    "search_tool": ("query", "q", "search", "text"),
+    "fetch_tool": ("id", "uri", "url", "path"),
+}
+_LIMIT_ARGUMENTS = ("limit", "max_results", "top_k", "count")
 
 
 class Mcp(Service):
-    takes = (*Service.takes, "command", "env", "search_tool", "fetch_tool", "arguments")
-    needs = (("url", "command"),)
+    allowed_keys = (*Service.allowed_keys, "command", "env", "search_tool", "fetch_tool", "arguments")
+    required_keys = (("url", "command"),)
     can_list = True
-    _opened: Client | None = None
-    _is_listing = False  # What is listed are resources, which the fetch tool does not know.
+
+    _client_to_close: Client | None = None
+    _is_listing = False  # A listing gives resources, which the fetch tool does not know.
 
     @property
     def gives_extracts(self) -> bool:
@@ -33,20 +43,66 @@ class Mcp(Service):
     def check(self) -> str:
         if "search_tool" not in self.definition:
             return f"it offers {count(len(self._resources), 'resource')}"
-        named = [role for role in _SUBJECTS if role in self.definition]
-        offered = " and ".join(f"{self.definition[role]}({self._subject(role)})" for role in named)
-        for key in self.definition.get("arguments", {}):
-            if not any(key in part(self._schema(role), "properties") for role in named):
-                raise SourceError(f"No named tool takes the argument {key}; correct that --argument.")
-        return f"it offers {offered}"
+        roles = [role for role in _MAIN_ARGUMENTS if role in self.definition]
+        signatures = [f"{self.definition[role]}({self._main_argument(role)})" for role in roles]
+        for name in self.definition.get("arguments", {}):
+            if not any(name in self._parameters(role) for role in roles):
+                raise SourceError(f"No named tool takes the argument {name}; correct that --argument.")
+        return f"it offers {' and '.join(signatures)}"
 
     def search(self, query: str, limit: int) -> list[SourceItem]:
-        """Without a search tool, resources are read and matched here, those with a matching name first."""
         if "search_tool" in self.definition:
-            return self._tool_search(query, limit)
+            return self._search_with_tool(query, limit)
+        return self._search_resources(query, limit)
+
+    def listing(self, cursor: str) -> Listing:
+        self._is_listing = True
+        return Listing(self._resources)
+
+    def fetch(self, item: SourceItem) -> SourceItem:
+        if "fetch_tool" in self.definition and not self._is_listing and not content.has_made_up_id(item):
+            return self._fetch_with_tool(item)
+        is_unread_resource = item.text is None and item.id == item.url
+        if is_unread_resource:
+            result = self._client.request("resources/read", {"uri": item.id})
+            return content.with_contents(item, required_objects(result, "contents"))
+        return item
+
+    def needs_fetch(self, item: SourceItem) -> bool:
+        """With a fetch tool, every item is fetched, since a search tool's text may be only a snippet."""
+        return item.text is None or "fetch_tool" in self.definition
+
+    def close(self) -> None:
+        if self._client_to_close:
+            self._client_to_close.close()
+
+    @cached_property
+    def _client(self) -> Client:
+        self.close()  # An earlier client is left over if it failed to open.
+        client = Client(self)
+        self._client_to_close = client
+        client.open()
+        return client
+
+    @cached_property
+    def _resources(self) -> list[SourceItem]:
+        if "resources" not in self._client.capabilities:
+            raise SourceError("Its server has no resources; name its --search-tool, and a --query to mirror.")
+        return [content.resource_item(resource) for resource in self._client.list_all("resources")]
+
+    @cached_property
+    def _tools(self) -> dict[str, RemoteJson]:
+        if "tools" not in self._client.capabilities:
+            return {}
+        return {text_at(tool, "name"): tool for tool in self._client.list_all("tools")}
+
+    def _search_resources(self, query: str, limit: int) -> list[SourceItem]:
+        """Reads the resources and matches them here. Not all may be read, so those with a matching name come first."""
         readable = [item for item in self._resources if not item.skip]
+        with_matching_name = best_matches(query, readable, _MOST_RESOURCES_READ)
+        in_order = list(dict.fromkeys(with_matching_name + readable))
         read = []
-        for item in list(dict.fromkeys([*best(query, readable, _MOST_READ), *readable]))[:_MOST_READ]:
+        for item in in_order[:_MOST_RESOURCES_READ]:
             try:
                 read.append(self.fetch(item))
             except SourceDown:
@@ -54,98 +110,87 @@ class Mcp(Service):
                     raise
                 break
             except SourceError:
-                read.append(item)
+                read.append(item)  # Its name may still match.
         if len(read) < len(readable):
             self.note = f"Only {len(read):,} of its {len(readable):,} resources were read; a mirror covers them all."
-        return best(query, read, limit)
+        return best_matches(query, read, limit)
 
-    def listing(self, cursor: str) -> Listing:
-        self._is_listing = True
-        return Listing(self._resources)
-
-    def fetch(self, item: SourceItem) -> SourceItem:
-        if "fetch_tool" in self.definition and not self._is_listing and not item.id.startswith(results.MADE_UP):
-            found = results.tool_items(result := self._call("fetch_tool", item.id))
-            text = "\n\n".join(piece.text for piece in found if piece.text) or results.said(result) or item.text
-            url = item.url or next((piece.url for piece in found), "")
-            return replace(item, text=text, url=url, is_html=any(piece.is_html for piece in found))
-        if item.text is None and item.id == item.url:
-            return results.with_contents(item, rows(self._client.ask("resources/read", {"uri": item.id}), "contents"))
-        return item
-
-    def wants_fetch(self, item: SourceItem) -> bool:
-        """A search tool's text may be only a snippet."""
-        return item.text is None or "fetch_tool" in self.definition
-
-    def close(self) -> None:
-        if self._opened:
-            self._opened.close()
-
-    @cached_property
-    def _client(self) -> Client:
-        self.close()
-        self._opened = Client(self)
-        self._opened.open()
-        return self._opened
-
-    @cached_property
-    def _resources(self) -> list[SourceItem]:
-        if "resources" not in self._client.capabilities:
-            raise SourceError("Its server has no resources; name its --search-tool, and a --query to mirror.")
-        return [results.resource(row) for row in self._client.every("resources")]
-
-    @cached_property
-    def _tools(self) -> dict[str, Data]:
-        tools = self._client.every("tools") if "tools" in self._client.capabilities else ()
-        return {text_of(tool, "name"): tool for tool in tools}
-
-    def _tool_search(self, query: str, limit: int) -> list[SourceItem]:
-        """A result's id is first of all the member that is named like the fetch tool's argument."""
-        id_key, can_fetch = "id", "fetch_tool" in self.definition
-        with contextlib.suppress(SourceError):  # The fetch will say what is wrong with its tool.
-            id_key = self._subject("fetch_tool") if can_fetch else id_key
-        found = results.tool_items(self._call("search_tool", query, limit), id_key)[:limit]
-        if can_fetch and any(item.id.startswith(results.MADE_UP) for item in found):
+    def _search_with_tool(self, query: str, limit: int) -> list[SourceItem]:
+        can_fetch = "fetch_tool" in self.definition
+        # A result's id is looked for first under the name of the fetch tool's argument.
+        id_key = "id"
+        if can_fetch:
+            with contextlib.suppress(SourceError):  # The fetch will say what is wrong with its tool.
+                id_key = self._main_argument("fetch_tool")
+        result = self._call_tool("search_tool", query, limit)
+        found = content.tool_items(result, id_key)[:limit]
+        if can_fetch and any(content.has_made_up_id(item) for item in found):
             self.note = f"Some results have no `{id_key}`, so they were not fetched."
         return found
 
-    def _schema(self, role: str) -> Data:
+    def _fetch_with_tool(self, item: SourceItem) -> SourceItem:
+        result = self._call_tool("fetch_tool", item.id)
+        pieces = content.tool_items(result)
+        text = "\n\n".join(piece.text for piece in pieces if piece.text)
+        url = item.url
+        if not url and pieces:
+            url = pieces[0].url
+        is_html = any(piece.is_html for piece in pieces)
+        return replace(item, text=text or content.tool_text(result) or item.text, url=url, is_html=is_html)
+
+    def _input_schema(self, role: _ToolRole) -> RemoteJson:
+        """Returns the schema of a tool's arguments. It raises if the tool is missing or may change anything."""
         name = self.definition[role]
         if name not in self._tools:
-            offered = self._client.quoted(", ".join(self._tools) or "none")
+            offered = self._client.safe_quote(", ".join(self._tools) or "none")
             raise SourceError(f"Its server has no tool {name!r}; name one that it has ({offered}).")
-        hints = part(self._tools[name], "annotations")
-        if hints.get("readOnlyHint") is False or (hints.get("destructiveHint") and not hints.get("readOnlyHint")):
+        hints = object_at(self._tools[name], "annotations")
+        read_only = hints.get("readOnlyHint")
+        if read_only is False or (hints.get("destructiveHint") and not read_only):
             raise SourceError(f"Its server says that {name} changes things; name a tool that only reads.")
-        return part(self._tools[name], "inputSchema")
+        return object_at(self._tools[name], "inputSchema")
 
-    def _subject(self, role: str) -> str:
-        """The argument that takes the query or the id: the one that is required, or one with a usual name."""
-        schema, fixed = self._schema(role), self.definition.get("arguments", {})
-        needed = [str(name) for name in schema.get("required") or () if name not in (*fixed, *_LIMITS)]
-        free = needed or [name for name in part(schema, "properties") if name not in (*fixed, *_LIMITS)]
-        subject = next((name for name in _SUBJECTS[role] if name in free), free[0] if free else None)
-        if subject is None:
-            raise SourceError(f"{self.definition[role]} takes no text to look for; name another tool.")
-        if other := next((name for name in needed if name != subject), None):
-            raise SourceError(f"{self.definition[role]} also needs {other}; add --argument {other}=VALUE.")
-        return subject
+    def _parameters(self, role: _ToolRole) -> RemoteJson:
+        return object_at(self._input_schema(role), "properties")
 
-    def _call(self, role: str, subject: str, limit: int | None = None) -> Data:
-        properties, name = part(self._schema(role), "properties"), self.definition[role]
-        arguments: Data = {key: limit for key in _LIMITS if limit and key in properties}
-        given = self.definition.get("arguments", {}) | {self._subject(role): subject}
-        arguments |= {key: _typed(value, part(properties, key)) for key, value in given.items() if key in properties}
-        result = self._client.ask("tools/call", {"name": name, "arguments": arguments})
+    def _main_argument(self, role: _ToolRole) -> str:
+        """Returns the argument that takes the query or the id: the one that is required, or one with a usual name."""
+        tool = self.definition[role]
+        taken = (*self.definition.get("arguments", {}), *_LIMIT_ARGUMENTS)
+        required = self._input_schema(role).get("required") or []
+        needed = [str(name) for name in required if name not in taken]
+        candidates = needed or [name for name in self._parameters(role) if name not in taken]
+        if not candidates:
+            raise SourceError(f"{tool} takes no text to look for; name another tool.")
+        with_usual_name = [name for name in _MAIN_ARGUMENTS[role] if name in candidates]
+        main = with_usual_name[0] if with_usual_name else candidates[0]
+        for name in needed:
+            if name != main:
+                raise SourceError(f"{tool} also needs {name}; add --argument {name}=VALUE.")
+        return main
+
+    def _call_tool(self, role: _ToolRole, main_value: str, limit: int | None = None) -> RemoteJson:
+        tool = self.definition[role]
+        parameters = self._parameters(role)
+        arguments: RemoteJson = {}
+        if limit:
+            arguments = {name: limit for name in _LIMIT_ARGUMENTS if name in parameters}
+        given = self.definition.get("arguments", {}) | {self._main_argument(role): main_value}
+        for name, value in given.items():
+            if name in parameters:
+                arguments[name] = _as_schema_type(value, object_at(parameters, name))
+        result = self._client.request("tools/call", {"name": tool, "arguments": arguments})
         if result.get("isError"):
-            said = self._client.quoted(results.said(result))
-            raise SourceError(f"Its tool {name} failed ({said}); check the server and the source's settings.")
+            reason = self._client.safe_quote(content.tool_text(result))
+            raise SourceError(f"Its tool {tool} failed ({reason}); check the server and the source's settings.")
         return result
 
 
-def _typed(text: str, schema: Data) -> object:
-    """A value as the tool's schema wants it."""
-    if schema.get("type") in ("integer", "number", "boolean", "array", "object"):
-        with contextlib.suppress(ValueError):
-            return fastjson.loads(text)
-    return text
+def _as_schema_type(text: str, schema: RemoteJson) -> object:
+    """Reads the text as JSON if the schema asks for something other than a string."""
+    if schema.get("type") not in ("integer", "number", "boolean", "array", "object"):
+        return text
+    try:
+        return fastjson.loads(text)
+    except ValueError:
+        return text

@@ -1,98 +1,124 @@
-"""An MCP server that is a program of its own, with one message a line."""
+"""Exchanges messages, one a line, with an MCP server that runs as a program."""
 
 from __future__ import annotations
 
 import contextlib
+import os
 import queue
 import subprocess
 import threading
 import time
-from tempfile import TemporaryDirectory, TemporaryFile
-from typing import IO, cast
+from tempfile import TemporaryFile
+from typing import IO
 
 from crumbs.base import fastjson, processes
 from crumbs.base.text import encode
 from crumbs.sources import programs
-from crumbs.sources.protocol import Data, Source, SourceDown
+from crumbs.sources.protocol import Source, SourceDown
+from crumbs.sources.replies import RemoteJson
+
+_END = b""  # In either queue, this says that no more lines will come.
+_METHOD_NOT_FOUND = -32601
+_SECONDS_TO_EXIT = 1
 
 
-class Pipes:
-    """Threads read and write, so that a server that does neither cannot hold us past our time."""
+class StdioTransport:
+    """Threads do the reading and writing, so that a server that is stuck cannot hold crumbs past its deadline."""
 
     def __init__(self, source: Source) -> None:
         self._source = source
-        command, env = programs.command_line(source), programs.environment(source)
         self._incoming: queue.Queue[bytes] = queue.Queue()
         self._outgoing: queue.Queue[bytes] = queue.Queue()
-        with contextlib.ExitStack() as held:
+        command = programs.command_line(source)
+        env = programs.environment(source)
+        with contextlib.ExitStack() as temporary_files:
             try:
-                folder = held.enter_context(TemporaryDirectory(prefix="crumbs-source-", ignore_cleanup_errors=True))
-                self._errors = held.enter_context(TemporaryFile())
-                pipe = subprocess.PIPE
+                folder = temporary_files.enter_context(programs.empty_folder())
+                self._errors = temporary_files.enter_context(TemporaryFile())
                 self._process = subprocess.Popen(
-                    command, env=env, cwd=folder, stdin=pipe, stdout=pipe, stderr=self._errors, start_new_session=True
+                    command,
+                    env=env,
+                    cwd=folder,
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.PIPE,
+                    stderr=self._errors,
+                    start_new_session=True,
                 )
             except OSError as error:
-                raise SourceDown(f"Cannot run {command[0]} ({error.strerror}); check that file.") from None
-            self._held = held.pop_all()
-        for work in (self._read, self._write):
-            threading.Thread(target=work, daemon=True).start()
+                raise programs.cannot_run(command, error) from None
+            self._temporary_files = temporary_files.pop_all()
+        threading.Thread(target=self._read_lines, args=[self._process.stdout], daemon=True).start()
+        threading.Thread(target=self._write_lines, args=[self._process.stdin], daemon=True).start()
 
-    def exchange(self, message: Data, version: str) -> Data:
-        """The reply to a request. A notification has none."""
+    def exchange(self, message: RemoteJson, revision: str) -> RemoteJson:
+        """Sends a message and returns its reply. For a notification, that is empty."""
         timeout = self._source.timeout()
         deadline = time.monotonic() + timeout
         self._send(message)
-        while "id" in message:
+        if "id" not in message:
+            return {}
+        while True:
             received = self._receive(deadline)
             if received is None:
                 raise SourceDown(f"Its server did not answer within {timeout:.0f} s; check it, or raise --timeout.")
             if "method" not in received and received.get("id") == message["id"]:
                 return received
             if "method" in received and "id" in received:
-                refusal = {"error": {"code": -32601, "message": "This client only reads."}}
-                answer = {"result": {}} if received["method"] == "ping" else refusal
-                self._send({"jsonrpc": "2.0", "id": received["id"], **answer})
-        return {}
+                self._answer(received)
 
     def close(self) -> None:
-        """The end of its input asks it to go. Then it is killed, with whatever it started."""
-        self._outgoing.put(b"")
+        """Ends the server's input, which asks it to exit. Then it is killed, with whatever it started."""
+        self._outgoing.put(_END)
         with contextlib.suppress(subprocess.TimeoutExpired):
-            self._process.wait(max(0, min(1, self._source.seconds_left())))
+            self._process.wait(max(0, min(_SECONDS_TO_EXIT, self._source.seconds_left())))
         processes.kill_family(self._process)
-        self._held.close()
+        self._temporary_files.close()
 
-    def _send(self, message: Data) -> None:
+    def _answer(self, request: RemoteJson) -> None:
+        """Answers a ping from the server, and refuses any other request."""
+        reply: RemoteJson = {"jsonrpc": "2.0", "id": request["id"]}
+        if request["method"] == "ping":
+            reply["result"] = {}
+        else:
+            reply["error"] = {"code": _METHOD_NOT_FOUND, "message": "This client only reads."}
+        self._send(reply)
+
+    def _send(self, message: RemoteJson) -> None:
         self._outgoing.put(encode(fastjson.dumps(message) + "\n"))
 
-    def _receive(self, deadline: float) -> Data | None:
-        """Lines that are no message, such as a banner, are passed over."""
-        while (left := deadline - time.monotonic()) > 0:
+    def _receive(self, deadline: float) -> RemoteJson | None:
+        """Returns the next message, or None at the deadline. Other lines, such as a banner, are skipped."""
+        while (seconds_left := deadline - time.monotonic()) > 0:
             try:
-                line = self._incoming.get(timeout=left)
+                line = self._incoming.get(timeout=seconds_left)
             except queue.Empty:
-                break
-            if not line:
-                self._incoming.put(line)
-                self._errors.seek(max(0, self._errors.seek(0, 2) - 4000))
-                said = programs.last_words(self._source, self._errors.read())
-                raise SourceDown(f"Its server has ended ({said}); check that the command runs.")
+                return None
+            if line == _END:
+                self._incoming.put(_END)  # The next request must learn of it too.
+                raise SourceDown(f"Its server has ended ({self._last_error_line()}); check that the command runs.")
             if len(line) > fastjson.MAX_MESSAGE_BYTES:
                 raise SourceDown("Its server sent a message larger than 16 MB; have it offer smaller documents.")
-            with contextlib.suppress(ValueError):
-                if isinstance(message := fastjson.loads_message(line), dict):
-                    return message
+            try:
+                message = fastjson.loads_message(line)
+            except ValueError:
+                continue
+            if isinstance(message, dict):
+                return message
         return None
 
-    def _read(self) -> None:
-        with contextlib.suppress(OSError), cast(IO[bytes], self._process.stdout) as stream:
+    def _last_error_line(self) -> str:
+        size = self._errors.seek(0, os.SEEK_END)
+        self._errors.seek(max(0, size - programs.ERROR_BYTES_READ))
+        return programs.last_error_line(self._source, self._errors.read())
+
+    def _read_lines(self, stream: IO[bytes]) -> None:
+        with contextlib.suppress(OSError), stream:
             while line := stream.readline(fastjson.MAX_MESSAGE_BYTES + 1):
                 self._incoming.put(line)
-        self._incoming.put(b"")
+        self._incoming.put(_END)
 
-    def _write(self) -> None:
-        with contextlib.suppress(OSError), cast(IO[bytes], self._process.stdin) as stream:
-            while line := self._outgoing.get():
+    def _write_lines(self, stream: IO[bytes]) -> None:
+        with contextlib.suppress(OSError), stream:
+            while (line := self._outgoing.get()) != _END:
                 stream.write(line)
                 stream.flush()

@@ -12,10 +12,10 @@ from tests.sources.services import ENV
 
 
 @pytest.fixture
-def failing(box, desk, notion):
+def failing(box, project, notion):
     """Beside a memory and a wiki that disagree."""
     box.remember("Refunds take 30 days")
-    web = desk.connect("perplexity", "web")
+    web = project.connect("perplexity", "web")
     web.trouble = lambda request: (401, {"error": f"bad key {ENV['WIKI_TOKEN']}"})
     return web
 
@@ -36,7 +36,7 @@ def test_recall_keeps_memory_a_source_and_a_failure_apart_at_both_doors(box, fai
         assert ENV["WIKI_TOKEN"] not in said
 
 
-def test_doctor_shows_the_last_error_until_it_is_over_and_asks_nobody(box, desk, notion, failing):
+def test_doctor_shows_the_last_error_until_it_is_over_and_asks_nobody(box, project, notion, failing):
     def findings(**options):
         asked, found = len(notion.requests + failing.requests), box.json("doctor", code=None, **options)["findings"]
         assert len(notion.requests + failing.requests) == asked
@@ -49,7 +49,7 @@ def test_doctor_shows_the_last_error_until_it_is_over_and_asks_nobody(box, desk,
     assert wiki == "warning source wiki: it is not mirrored yet; run `crumbs source sync`"
     failing.once()
     box.run("source", "search", "refunds", env=ENV)
-    desk.sync()
+    project.sync()
     assert findings(env=ENV) == ["ok source web: searched live", "ok source wiki: synced just now"]
     path = box.crumbs_home / "sources.json"
     path.write_text(path.read_text().replace('"notion"', '"nation"'))
@@ -58,11 +58,11 @@ def test_doctor_shows_the_last_error_until_it_is_over_and_asks_nobody(box, desk,
     assert "sources.json is damaged" in box.run("doctor", code=1).stdout
 
 
-def test_an_error_of_a_mode_that_was_left_is_over(desk, notion):
+def test_an_error_of_a_mode_that_was_left_is_over(project, notion):
     notion.once((401, {}))
-    desk.sync()
-    assert desk.listed()["last_error"]["during"] == "sync"
-    assert desk.add(mode="live")["source"]["last_error"] is None
+    project.sync()
+    assert project.listed()["last_error"]["during"] == "sync"
+    assert project.add(mode="live")["source"]["last_error"] is None
 
 
 def test_outside_a_project_the_remedy_is_to_go_to_one(box):
@@ -79,13 +79,13 @@ main()
 """
 
 
-def test_no_hook_opens_a_socket(box, desk, notion, failing):
+def test_no_hook_opens_a_socket(box, project, notion, failing):
     def opens_one(*arguments, **payload):
         command = [sys.executable, "-I", "-S", "-c", WATCHED, CHECKOUT, *arguments]
         options = {"env": box.env | ENV, "cwd": box.project, "capture_output": True, "text": True, "check": True}
         return "SOCKET" in subprocess.run(command, input=json.dumps(payload), **options).stderr
 
-    desk.sync()
+    project.sync()
     events = json.loads((CHECKOUT / "hooks" / "claude.json").read_text())["hooks"]
     payload = {"session_id": "s", "cwd": str(box.project), "prompt": "How long do refunds take?"}
     payload |= {"tool_name": "Bash", "tool_input": {"command": "crumbs recall refunds --connected"}}
