@@ -1,4 +1,4 @@
-"""Picks a door from the first argument and imports only that door.
+"""Chooses between the hooks and the CLI by the first argument, and imports only the one that is needed.
 
 Hosts run this file as a script under `python -I -S`, so that nothing in the project's folder is imported.
 """
@@ -9,25 +9,30 @@ import sys
 
 
 def is_hook(arguments: list[str]) -> bool:
-    words = arguments
-    while words[:1] in (["--home"], ["--profile"]):
-        words = words[2:]
-    return words[:1] == ["hook"] and "--help" not in arguments and "-h" not in arguments
+    if "--help" in arguments or "-h" in arguments:
+        return False
+    position = 0
+    while position < len(arguments) and arguments[position] in ("--home", "--profile"):
+        position += 2  # The flag and its value.
+    return position < len(arguments) and arguments[position] == "hook"
 
 
 def main() -> int:
-    gc.set_threshold(50_000)  # Most runs then end before the collector has walked all that they imported.
+    # With this threshold most runs end before the garbage collector has walked all that they imported.
+    gc.set_threshold(50_000)
     if is_hook(sys.argv[1:]):
-        from crumbs.hooks.run import main as enter
+        from crumbs.hooks.run import main as run
     else:
-        from crumbs.cli.run import main as enter
-    code = enter(sys.argv[1:])
-    gc.freeze()  # Nor need it walk them on the way out.
+        from crumbs.cli.run import main as run
+    code = run(sys.argv[1:])
+    gc.freeze()  # This spares it the same walk at exit.
     return code
 
 
 if __name__ == "__main__":
     if not __package__:
         sys.path.append(os.path.dirname(os.path.dirname(os.path.realpath(__file__))))
-    # A hook leaves nothing open or buffered, and taking the interpreter apart would be a tenth of its time.
-    (os._exit if is_hook(sys.argv[1:]) else sys.exit)(main())
+    if is_hook(sys.argv[1:]):
+        # A hook leaves nothing open or buffered, and shutting the interpreter down would take a tenth of its time.
+        os._exit(main())
+    sys.exit(main())

@@ -8,4 +8,6 @@ PACKAGE = os.path.dirname(os.path.realpath(__file__))
 def asset_path(*parts: str) -> str:
     """A wheel carries the folders inside the package; a checkout has them at its top level."""
     bundled = os.path.join(PACKAGE, "_assets")
-    return os.path.join(bundled if os.path.isdir(bundled) else os.path.dirname(PACKAGE), *parts)
+    if os.path.isdir(bundled):
+        return os.path.join(bundled, *parts)
+    return os.path.join(os.path.dirname(PACKAGE), *parts)

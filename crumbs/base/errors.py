@@ -8,7 +8,7 @@ if TYPE_CHECKING:
 
 
 class CrumbsError(Exception):
-    """Refused, or a check failed. `details` join the error's JSON."""
+    """A request was refused, or a check failed. `details` are added to the error's JSON."""
 
     exit_code = 1
     kind = "refused"
@@ -35,7 +35,7 @@ class Unreachable(CrumbsError):
 
 
 class Bug(CrumbsError):
-    """What a door makes of an exception that nobody foresaw."""
+    """An interface reports an unexpected exception as this."""
 
     kind = "bug"
 
@@ -44,17 +44,18 @@ class Bug(CrumbsError):
 
 
 def cannot(action: str, path: str, error: OSError) -> Unreachable:
-    """Words an operating-system failure, such as a full disk, for the user."""
+    """Turns an operating-system failure, such as a full disk, into an error for the user."""
     import errno
 
-    remedy = {
+    remedies = {
         errno.ENOSPC: "free some disk space",
         errno.EDQUOT: "free some disk space",
         errno.EFBIG: "raise the file size limit",
         errno.EROFS: "in an agent's sandbox, have the user approve or run the command; elsewhere make it writable",
         errno.EACCES: "check its permissions",
         errno.EPERM: "check its permissions",
-    }.get(error.errno or 0, "check that path")
+    }
+    remedy = remedies.get(error.errno or 0, "check that path")
     return Unreachable(f"Cannot {action} {path} ({error.strerror or error}); {remedy} and try again.")
 
 
@@ -64,7 +65,8 @@ def check_positive(name: str, number: int | None) -> None:
 
 
 def closest(word: str, known: list[str] | tuple[str, ...], likeness: float = 0.6) -> str | None:
-    """The known word that a mistyped one probably meant."""
+    """Returns the known word that a mistyped one was probably meant to be."""
     import difflib
 
-    return next(iter(difflib.get_close_matches(word, known, n=1, cutoff=likeness)), None)
+    matches = difflib.get_close_matches(word, known, n=1, cutoff=likeness)
+    return matches[0] if matches else None

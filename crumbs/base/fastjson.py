@@ -1,4 +1,4 @@
-"""JSON through the standard library's C scanner alone: importing `json` doubles a hook's run time."""
+"""Reads and writes JSON with the standard library's C code alone. Importing `json` would double a hook's run time."""
 
 from __future__ import annotations
 
@@ -8,14 +8,21 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from crumbs.base.fields import Record
+
 MAX_MESSAGE_BYTES = 16 * 1024 * 1024
 MAX_DEPTH = 100
 
 
 class _Options:
+    """The attributes that the C scanner expects of a `json.JSONDecoder`."""
+
     strict = True
-    object_hook = object_pairs_hook = array_hook = None
-    parse_float = parse_constant = float
+    object_hook = None
+    object_pairs_hook = None
+    array_hook = None
+    parse_float = float
+    parse_constant = float
     parse_int = int
 
 
@@ -39,7 +46,7 @@ def loads(source: bytes | str) -> Any:
         if end == len(text):
             return value
     except (StopIteration, SystemError, TypeError, ValueError, RecursionError):
-        pass  # The full module words the error.
+        pass  # The full module is used to explain what is wrong, or because there is no scanner.
     import json
 
     try:
@@ -58,37 +65,46 @@ def loads_message(source: bytes) -> Any:
         containers = [item for item in level if isinstance(item, dict | list)]
         if not containers:
             return value
-        level = [child for item in containers for child in (item.values() if type(item) is dict else item)]
+        level = []
+        for container in containers:
+            level.extend(container.values() if isinstance(container, dict) else container)
     raise ValueError(f"it is nested more than {MAX_DEPTH} deep")
 
 
 def dumps(value: Any, indent: int = 0, _margin: str = "\n") -> str:
-    """Serialises on one line, or with `indent` spaces a level."""
+    """Returns JSON on one line, or with `indent` spaces for each level."""
     if isinstance(value, str):
         return _quote(value)
-    if value is None or isinstance(value, bool):
-        return {None: "null", True: "true", False: "false"}[value]
+    if value is None:
+        return "null"
+    if isinstance(value, bool):
+        return "true" if value else "false"
     if isinstance(value, int | float):
-        return repr(value) if value - value == 0 else "null"
-    inner = _margin + " " * indent
+        is_finite = value - value == 0
+        return repr(value) if is_finite else "null"
+    inner_margin = _margin + " " * indent
     if isinstance(value, dict):
+        brackets = "{}"
         colon = ": " if indent else ":"
-        ends, items = "{}", [_quote(key) + colon + dumps(item, indent, inner) for key, item in value.items()]
+        items = [_quote(key) + colon + dumps(item, indent, inner_margin) for key, item in value.items()]
     else:
-        ends, items = "[]", [dumps(item, indent, inner) for item in value]
+        brackets = "[]"
+        items = [dumps(item, indent, inner_margin) for item in value]
     if indent and items:
-        return ends[0] + inner + f",{inner}".join(items) + _margin + ends[1]
-    return ends[0] + ",".join(items) + ends[1]
+        return brackets[0] + inner_margin + f",{inner_margin}".join(items) + _margin + brackets[1]
+    return brackets[0] + ",".join(items) + brackets[1]
 
 
-def from_file(content: bytes | None) -> dict[str, Any]:
-    """The object in a file's content. A missing or damaged file, or any other value, is empty."""
+def from_file(content: bytes | None) -> Record:
+    """Returns the object in a file's content. It is empty if the file is missing, damaged or holds no object."""
+    if not content:
+        return {}
     try:
-        value = loads(decode(content)) if content else {}
+        value = loads(decode(content))
     except ValueError:
         return {}
     return value if isinstance(value, dict) else {}
 
 
-def to_file(value: Any) -> bytes:
+def to_file(value: object) -> bytes:
     return encode(dumps(value, 2) + "\n")

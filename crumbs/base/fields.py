@@ -1,4 +1,4 @@
-"""Takes values from a JSON record that may have any shape. A value of the wrong type is an empty one."""
+"""Takes values from foreign JSON, which may have any shape. A value of the wrong type is read as empty."""
 
 from __future__ import annotations
 
@@ -6,19 +6,31 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    # An object in JSON or TOML that another program or a person wrote, before anything has checked it.
     Record = dict[str, Any]
 
 
 def text(record: Record, *keys: str) -> str:
-    return next((value for key in keys if isinstance(value := record.get(key), str) and value), "")
+    """Returns the first text that is not empty under one of these keys."""
+    for key in keys:
+        value = record.get(key)
+        if isinstance(value, str) and value:
+            return value
+    return ""
 
 
 def number(record: Record, *keys: str) -> int:
-    """The sum of these counts."""
-    return sum(value for key in keys if type(value := record.get(key)) is int and value > 0)
+    """Returns the sum of the positive whole numbers under these keys."""
+    total = 0
+    for key in keys:
+        value = record.get(key)
+        if type(value) is int and value > 0:
+            total += value
+    return total
 
 
 def table(record: Record, *path: str) -> Record:
+    """Returns the object that is reached by following these keys, one level each."""
     for key in path:
         value = record.get(key)
         record = value if isinstance(value, dict) else {}
@@ -26,5 +38,8 @@ def table(record: Record, *path: str) -> Record:
 
 
 def tables(record: Record, key: str) -> list[Record]:
+    """Returns the objects in the list under this key."""
     value = record.get(key)
-    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+    if not isinstance(value, list):
+        return []
+    return [item for item in value if isinstance(item, dict)]

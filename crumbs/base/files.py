@@ -13,15 +13,18 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-PRIVATE_FILE, PRIVATE_FOLDER = 0o600, 0o700
+PRIVATE_FILE = 0o600
+PRIVATE_FOLDER = 0o700
 STAGED_SUFFIX = ".crumbs-tmp"
 _HUGE = 100 * 1024 * 1024
-_SYNCED_AT_ONCE = 16
+_SYNC_THREADS = 16
+_RENAME_RETRIES = 20
+_CHECKSUM_BYTES = 8
 _BINARY = getattr(os, "O_BINARY", 0)
 
 
 def read(path: str) -> bytes | None:
-    """The file's bytes, or None when there is no such file."""
+    """Returns the file's bytes, or None when there is no such file."""
     try:
         with open(path, "rb", buffering=0) as file:
             return file.read()
@@ -32,7 +35,7 @@ def read(path: str) -> bytes | None:
 
 
 def is_huge(path: str) -> bool:
-    """Larger than anything that crumbs puts in a store, so it is a stray, and is never loaded."""
+    """True if the file is larger than anything that crumbs puts in a store. Such a file is never loaded."""
     try:
         return os.path.getsize(path) > _HUGE
     except OSError:
@@ -40,7 +43,7 @@ def is_huge(path: str) -> bool:
 
 
 def names_in(folder: str) -> list[str]:
-    """A folder's entries in sorted order, or none when there is no such folder."""
+    """Returns a folder's entries in sorted order, or none when there is no such folder."""
     try:
         return sorted(os.listdir(folder))
     except (FileNotFoundError, NotADirectoryError):
@@ -64,7 +67,7 @@ def make_folder(path: str, mode: int = PRIVATE_FOLDER) -> None:
 
 
 class Staged:
-    """New content beside its destination. Staging takes the disk space, so `publish` needs none.
+    """A file's new content, written beside its destination. This takes the disk space, so `publish` needs none.
 
     A symlink is written through, and a file that exists keeps its mode.
     """
@@ -73,7 +76,8 @@ class Staged:
         self.path = os.path.realpath(path) if os.path.islink(path) else path
         self._sync = sync
         folder = os.path.dirname(self.path)
-        make_folder(folder, PRIVATE_FOLDER if mode & 0o077 == 0 else 0o777)
+        is_private = mode & 0o077 == 0
+        make_folder(folder, PRIVATE_FOLDER if is_private else 0o777)
         self._temporary = os.path.join(folder, f".{os.urandom(6).hex()}{STAGED_SUFFIX}")
         try:
             descriptor = os.open(self._temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL | _BINARY, mode)
@@ -89,7 +93,7 @@ class Staged:
             raise cannot("write", path, error) from error
 
     def publish(self, *, alone: bool = True) -> None:
-        """Unless it is `alone`, the caller syncs the folder, once for all that it publishes there."""
+        """Puts the file in its place. Unless it is `alone`, the caller syncs the folder once for all its files."""
         try:
             rename(self._temporary, self.path, sync=self._sync and alone)
         except BaseException:
@@ -111,13 +115,14 @@ class Staged:
 
 
 def sync_together(staged: list[Staged]) -> None:
-    """For files staged without `sync`. A disk serves many requests in one flush, if they wait at the same time."""
-    if len(staged) > 4 * _SYNCED_AT_ONCE:
+    """Syncs files that were staged without `sync`. A disk serves requests that wait together in one flush."""
+    if len(staged) > 4 * _SYNC_THREADS:
         from concurrent.futures import ThreadPoolExecutor
 
+        shares = [staged[start::_SYNC_THREADS] for start in range(_SYNC_THREADS)]
         try:
-            with ThreadPoolExecutor(_SYNCED_AT_ONCE) as pool:
-                list(pool.map(_sync_each, (staged[start::_SYNCED_AT_ONCE] for start in range(_SYNCED_AT_ONCE))))
+            with ThreadPoolExecutor(_SYNC_THREADS) as pool:
+                list(pool.map(_sync_each, shares))
             return
         except RuntimeError:
             pass  # A limit on processes or memory allows no more threads.
@@ -134,13 +139,14 @@ def write(path: str, data: bytes, *, mode: int = PRIVATE_FILE, sync: bool = True
 
 
 def rename(source: str, target: str, *, sync: bool = True) -> None:
-    for attempts_left in range(20, -1, -1):
+    for attempt in range(_RENAME_RETRIES + 1):
         try:
             os.replace(source, target)
             break
         except OSError as error:
             # Windows refuses while a reader, often a virus scanner, holds the target open.
-            if not (attempts_left and os.name == "nt" and isinstance(error, PermissionError)):
+            may_pass = os.name == "nt" and isinstance(error, PermissionError)
+            if not may_pass or attempt == _RENAME_RETRIES:
                 raise cannot("write", target, error) from error
             time.sleep(0.025)
     if sync:
@@ -177,7 +183,10 @@ def remove_tree(path: str) -> None:
 def discard(path: str) -> None:
     """Removes a file or an empty folder that does not matter, if it can."""
     try:
-        os.rmdir(path) if os.path.isdir(path) else os.unlink(path)
+        if os.path.isdir(path):
+            os.rmdir(path)
+        else:
+            os.unlink(path)
     except OSError:
         pass
 
@@ -194,7 +203,7 @@ def append(path: str, data: bytes) -> None:
 
 
 def touch(path: str) -> None:
-    """Notes the time in an empty file, if it can."""
+    """Sets a file's time to now, and creates it if it is missing. A failure is ignored."""
     try:
         os.utime(path)
     except OSError:
@@ -205,20 +214,23 @@ def touch(path: str) -> None:
 
 
 def load_state(path: str) -> Any:
-    """Reads what `save_state` wrote, or None when it is missing or damaged."""
+    """Returns what `save_state` wrote, or None when it is missing or damaged. The caller declares its type."""
     try:
         with open(path, "rb", buffering=0) as file:
-            data = file.read()
-        return marshal.loads(data[8:]) if data[:8] == digest(data[8:]) else None
+            content = file.read()
+        data = content[_CHECKSUM_BYTES:]
+        if content[:_CHECKSUM_BYTES] != digest(data, _CHECKSUM_BYTES):
+            return None
+        return marshal.loads(data)
     except (OSError, ValueError, EOFError, TypeError):
         return None
 
 
 def save_state(path: str, value: Any) -> bool:
-    """Keeps disposable, machine-local data. Failure is not an error: reads work on a read-only home."""
+    """Saves plain values for this machine alone. It returns False on failure, so that a read-only home can be read."""
     data = marshal.dumps(value)
     try:
-        write(path, digest(data) + data, sync=False)
+        write(path, digest(data, _CHECKSUM_BYTES) + data, sync=False)
     except Unreachable:
         return False
     return True

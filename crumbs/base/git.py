@@ -8,9 +8,10 @@ import sys
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator, Mapping, Sequence
+    from subprocess import Popen
 
-# Set when crumbs runs inside a git hook or alias, they would point git at the user's repository.
-_LOCATING = (
+# These are set when crumbs runs inside a git hook or alias. They would point git at the wrong repository.
+_LOCATION_VARIABLES = (
     "GIT_DIR",
     "GIT_WORK_TREE",
     "GIT_COMMON_DIR",
@@ -35,7 +36,8 @@ class Repository:
     """`worktree` is the checkout that was found; `root` is the main one, which linked worktrees share."""
 
     def __init__(self, worktree: str, git_dir: str) -> None:
-        self.worktree, self.git_dir = worktree, git_dir
+        self.worktree = worktree
+        self.git_dir = git_dir
         common = _read(git_dir, "commondir")
         self.common_dir = os.path.realpath(os.path.join(git_dir, common)) if common else git_dir
         if not common:
@@ -46,21 +48,30 @@ class Repository:
             self.root = self.common_dir
 
     def origin(self) -> str:
-        """The normalised address of `origin`, or of the only remote; empty when there is none."""
-        urls: dict[str, str] = {}
-        remote = ""
-        for raw in _read(self.common_dir, "config").split("\n"):
-            line = raw.strip()
-            if line.startswith("["):
-                kind, _, name = line[1:].partition("]")[0].partition(" ")
-                remote = name.strip().strip('"') if kind.lower() == "remote" else ""
-            elif remote and line.partition("=")[0].strip().lower() == "url":
-                urls.setdefault(remote, line.partition("=")[2].strip().strip('"').replace("\\\\", "\\"))
-        url = urls.get("origin") or (next(iter(urls.values())) if len(urls) == 1 else "")
+        """Returns the normalised address of `origin`, or of the only remote. It is empty when there is neither."""
+        urls = self._remote_urls()
+        url = urls.get("origin", "")
+        if not url and len(urls) == 1:
+            (url,) = urls.values()
         return normalise_remote(url, self.root) if url else ""
 
+    def _remote_urls(self) -> dict[str, str]:
+        """Reads the first URL of each remote from the repository's config file."""
+        urls: dict[str, str] = {}
+        remote = ""
+        for line in map(str.strip, _read(self.common_dir, "config").split("\n")):
+            if line.startswith("["):
+                header = line[1:].partition("]")[0]
+                kind, _, name = header.partition(" ")
+                remote = name.strip().strip('"') if kind.lower() == "remote" else ""
+                continue
+            key, _, value = line.partition("=")
+            if remote and key.strip().lower() == "url":
+                urls.setdefault(remote, value.strip().strip('"').replace("\\\\", "\\"))
+        return urls
+
     def branch(self) -> str:
-        """The branch that is checked out or being rebased; empty on a detached head."""
+        """Returns the branch that is checked out or being rebased. It is empty on a detached head."""
         head = _read(self.git_dir, "HEAD")
         if not head.startswith("ref:"):
             head = _read(self.git_dir, "rebase-merge/head-name") or _read(self.git_dir, "rebase-apply/head-name")
@@ -68,14 +79,14 @@ class Repository:
         return "" if name == ".invalid" else name
 
     def commit(self) -> str:
-        """The commit that is checked out; empty before the first."""
+        """Returns the commit that is checked out. It is empty before the first commit."""
         head = _read(self.git_dir, "HEAD")
         if not head.startswith("ref:"):
             return head
-        return self.ref(head[4:].strip().removeprefix("refs/"))
+        return self.ref(head.removeprefix("ref:").strip().removeprefix("refs/"))
 
     def ref(self, name: str) -> str:
-        """The commit that a name under refs/ stands for, such as `heads/main`; empty if there is none."""
+        """Returns the commit that a name under refs/ stands for, such as `heads/main`, or the empty text."""
         value = _read(self.common_dir, f"refs/{name}")
         if value.startswith("ref: refs/"):
             name = value.removeprefix("ref: refs/")
@@ -84,7 +95,10 @@ class Repository:
             return value
         packed = _read(self.common_dir, "packed-refs") + "\n"
         end = packed.find(f" refs/{name}\n")
-        return packed[packed.rfind("\n", 0, end) + 1 : end] if end > 0 else ""
+        if end <= 0:
+            return ""
+        line_start = packed.rfind("\n", 0, end) + 1
+        return packed[line_start:end]
 
 
 def find_repository(folder: str) -> Repository | None:
@@ -92,36 +106,43 @@ def find_repository(folder: str) -> Repository | None:
         marker = os.path.join(folder, ".git")
         if os.path.isfile(os.path.join(marker, "HEAD")):
             return Repository(folder, marker)
-        if (pointer := _read(folder, ".git")).startswith("gitdir:"):
-            return Repository(folder, os.path.realpath(os.path.join(folder, pointer[7:].strip())))
-        if (parent := os.path.dirname(folder)) == folder:
+        pointer = _read(folder, ".git")  # In a linked worktree or a submodule, .git is a file.
+        if pointer.startswith("gitdir:"):
+            git_dir = os.path.join(folder, pointer.removeprefix("gitdir:").strip())
+            return Repository(folder, os.path.realpath(git_dir))
+        parent = os.path.dirname(folder)
+        if parent == folder:
             return None
         folder = parent
 
 
 def normalise_remote(url: str, base: str) -> str:
-    """One spelling for a remote's HTTPS and SSH addresses: host and path, with no credentials or port."""
-    scheme, found, rest = url.partition("://")
-    if found and scheme.lower() != "file":
-        host, _, path = rest.partition("?")[0].rpartition("@")[2].partition("/")
+    """Returns the same text for a remote's HTTPS and SSH addresses: host and path, with no credentials or port."""
+    scheme, has_scheme, rest = url.partition("://")
+    # As in git@host:path. A single letter before the colon is a Windows drive.
+    is_scp_style = not has_scheme and url.find(":") > 1 and "/" not in url.partition(":")[0]
+    if has_scheme and scheme.lower() != "file":
+        without_query = rest.partition("?")[0]
+        without_login = without_query.rpartition("@")[2]
+        host, _, path = without_login.partition("/")
         host = host.partition(":")[0]
-    elif not found and url.find(":") > 1 and "/" not in url.partition(":")[0]:
+    elif is_scp_style:
         host, _, path = url.partition(":")
         host = host.rpartition("@")[2]
     else:
-        local = os.path.realpath(os.path.join(base, rest if found else url))
+        local = os.path.realpath(os.path.join(base, rest if has_scheme else url))
         return local.removesuffix(".git").rstrip("/\\")
     return f"{host}/{path.strip('/').removesuffix('.git')}".lower()
 
 
 def run(env: Mapping[str, str], folder: str, *arguments: str, timeout: float, fine: Sequence[int] = (0,)) -> str | None:
-    """Git's output, or None when git is missing, takes too long, or ends with a code that is not `fine`."""
+    """Returns git's output, or None when git is missing, takes too long, or ends with a code that is not `fine`."""
     import subprocess
 
     try:
         done = subprocess.run(
             _command(folder, arguments),
-            env=_environment(env),
+            env=_environment(env, _ONLY_READING),
             stdin=subprocess.DEVNULL,
             capture_output=True,
             timeout=timeout,
@@ -132,14 +153,17 @@ def run(env: Mapping[str, str], folder: str, *arguments: str, timeout: float, fi
 
 
 def stream(env: Mapping[str, str], folder: str, *arguments: str, timeout: float) -> Iterator[str]:
-    """The lines of an output that may not fit in memory. They end early if git fails or takes too long."""
+    """Yields the lines of an output that may not fit in memory. They end early if git fails or takes too long."""
     import subprocess
     import threading
 
-    nothing = subprocess.DEVNULL
     try:
         process = subprocess.Popen(
-            _command(folder, arguments), env=_environment(env), stdin=nothing, stdout=subprocess.PIPE, stderr=nothing
+            _command(folder, arguments),
+            env=_environment(env, _ONLY_READING),
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
         )
     except OSError:
         return
@@ -158,42 +182,33 @@ def _command(folder: str, arguments: Sequence[str]) -> list[str]:
     return ["git", "-C", folder, "-c", "core.fsmonitor=false", *arguments]
 
 
-def _environment(env: Mapping[str, str]) -> dict[str, str]:
-    return {name: value for name, value in env.items() if name not in _LOCATING} | _ONLY_READING
+def _environment(env: Mapping[str, str], added: Mapping[str, str]) -> dict[str, str]:
+    kept = {name: value for name, value in env.items() if name not in _LOCATION_VARIABLES}
+    return {**kept, **added}
 
 
 def call(
     env: Mapping[str, str], folder: str, arguments: Sequence[str], given: bytes, *, timeout: float, may_prompt: bool
 ) -> tuple[int, bytes, bytes]:
-    """The exit code, output and error output of a command that may use the network. Raises TimeoutError.
+    """Runs a command that may use the network, and returns its exit code, output and error output.
 
-    Unless it `may_prompt`, git has no terminal and no dialog, so neither it nor SSH can ask for anything.
-    The streams are nameless files in `folder`, since an SSH master that stays behind would hold a pipe open.
+    It raises TimeoutError when git takes too long. Unless it `may_prompt`, git has no terminal and no dialog, so
+    neither it nor SSH can ask for anything. The streams are nameless files in `folder`, since an SSH master that stays
+    behind would hold a pipe open.
     """
     import subprocess
-    import threading
     from tempfile import TemporaryFile
 
     from crumbs.base.errors import CrumbsError, cannot
 
-    env = {name: value for name, value in env.items() if name not in _LOCATING} | {"GIT_LITERAL_PATHSPECS": "1"}
-    env |= {} if may_prompt else _NO_PROMPTS
-    late = threading.Event()
-
-    def stop() -> None:
-        late.set()
-        try:
-            if sys.platform != "win32" and not may_prompt:
-                os.killpg(process.pid, 9)
-            process.kill()
-        except OSError:
-            pass  # It has just ended.
-
+    env = _environment(env, {"GIT_LITERAL_PATHSPECS": "1"})
+    if not may_prompt:
+        env |= _NO_PROMPTS
     try:
         with TemporaryFile(dir=folder) as stdin, TemporaryFile(dir=folder) as out, TemporaryFile(dir=folder) as errors:
             stdin.write(given)
             stdin.seek(0)
-            errors.write(bytes(4096))  # Room for git to say that the disk is full.
+            errors.write(bytes(4096))  # This reserves room for git to say that the disk is full.
             errors.seek(0)
             try:
                 process = subprocess.Popen(
@@ -208,22 +223,42 @@ def call(
                 )
             except FileNotFoundError:
                 raise CrumbsError("There is no git on the PATH; install it and try again.") from None
-            timer = threading.Timer(timeout, stop)  # A wait with a timeout would poll, and oversleep.
-            timer.start()
-            try:
-                process.wait()
-            finally:
-                timer.cancel()
-                if process.poll() is None:
-                    stop()
+            is_in_time = _wait(process, timeout, has_own_session=not may_prompt)
             out.seek(0)
             errors.seek(0)
-            result = process.returncode, out.read(), errors.read().rstrip(b"\0")
+            result = (process.returncode, out.read(), errors.read().rstrip(b"\0"))
     except OSError as error:
         raise cannot("run git in", folder, error) from error
-    if late.is_set():
+    if not is_in_time:
         raise TimeoutError
     return result
+
+
+def _wait(process: Popen[bytes], timeout: float, *, has_own_session: bool) -> bool:
+    """Waits for the process to end. If it takes too long, kills it and returns False."""
+    import signal
+    import threading
+
+    was_killed = threading.Event()
+
+    def kill() -> None:
+        was_killed.set()
+        try:
+            if sys.platform != "win32" and has_own_session:
+                os.killpg(process.pid, signal.SIGKILL)
+            process.kill()
+        except OSError:
+            pass  # It has just ended.
+
+    timer = threading.Timer(timeout, kill)  # `process.wait(timeout)` would poll, and so notice the end late.
+    timer.start()
+    try:
+        process.wait()
+    finally:
+        timer.cancel()
+        if process.poll() is None:
+            kill()
+    return not was_killed.is_set()
 
 
 def _read(folder: str, name: str) -> str:

@@ -9,9 +9,8 @@ from crumbs.base.errors import Unreachable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
     from crumbs.base.context import Context
+    from crumbs.base.fields import Record
 
 LONGEST_CLAUDE_NAME = 200
 _DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
@@ -34,13 +33,15 @@ def gemini_config_folder(ctx: Context) -> str:
 
 
 def claude_memory_folder(ctx: Context, config_folder: str, project_folder: str) -> str:
-    """A repository's own settings could point anywhere, so only the user's are followed."""
+    """Returns where Claude Code keeps a project's memory. A repository's settings could point anywhere, so only
+    the user's are followed.
+    """
     chosen = _chosen_memory_folder(ctx, _claude_settings(config_folder))
     return chosen or os.path.join(config_folder, "projects", claude_project_name(project_folder), "memory")
 
 
 def claude_project_memory(ctx: Context, checkout: str) -> tuple[str, bool]:
-    """The memory folder that a project's own settings choose, if any, and whether they leave memory on.
+    """Returns the memory folder that a project's own settings choose, if any, and whether they leave memory on.
 
     The folder can be anywhere, so a caller must check it before reading it.
     """
@@ -55,24 +56,43 @@ def claude_loads_memory(ctx: Context, config_folder: str) -> bool:
 
 
 def claude_project_name(root_path: str) -> str:
-    """Each UTF-16 unit that is no ASCII letter or digit becomes `-`. A long name is cut, and gains a hash."""
-    points = [ord(character) for character in root_path]
-    units = [unit for n in points for unit in ((n,) if n <= 0xFFFF else (0xD7C0 + (n >> 10), 0xDC00 + n % 1024))]
-    name = "".join(chr(unit) if unit < 128 and chr(unit).isalnum() else "-" for unit in units)
+    """Returns the name of Claude Code's folder for a project.
+
+    Each UTF-16 unit that is not an ASCII letter or digit becomes `-`. A long name is cut, and gains a hash.
+    """
+    units = _utf16_units(root_path)
+    name = "".join(unit if unit.isascii() and unit.isalnum() else "-" for unit in map(chr, units))
     if len(name) <= LONGEST_CLAUDE_NAME:
         return name
-    number, suffix = 0, ""
+    return f"{name[:LONGEST_CLAUDE_NAME]}-{_claude_hash(units)}"
+
+
+def _utf16_units(text: str) -> list[int]:
+    units = []
+    for point in map(ord, text):
+        if point <= 0xFFFF:
+            units.append(point)
+        else:
+            high, low = divmod(point - 0x10000, 0x400)
+            units += [0xD800 + high, 0xDC00 + low]
+    return units
+
+
+def _claude_hash(units: list[int]) -> str:
+    """Returns the absolute value of a signed 32-bit hash, in base 36, as Claude Code computes it."""
+    number = 0
     for unit in units:
         number = (number * 31 + unit) % 2**32
     number = min(number, 2**32 - number)
+    digits = ""
     while number:
         number, digit = divmod(number, 36)
-        suffix = _DIGITS[digit] + suffix
-    return f"{name[:LONGEST_CLAUDE_NAME]}-{suffix or 0}"
+        digits = _DIGITS[digit] + digits
+    return digits or "0"
 
 
-def _chosen_memory_folder(ctx: Context, settings: dict[str, Any]) -> str:
-    """Claude Code ignores a relative path."""
+def _chosen_memory_folder(ctx: Context, settings: Record) -> str:
+    """Returns the folder that the settings name, if any. Claude Code ignores a relative path."""
     chosen = settings.get("autoMemoryDirectory")
     if not isinstance(chosen, str) or "\0" in chosen:
         return ""
@@ -81,7 +101,7 @@ def _chosen_memory_folder(ctx: Context, settings: dict[str, Any]) -> str:
     return chosen if os.path.isabs(chosen) else ""
 
 
-def _claude_settings(config_folder: str, name: str = "settings.json") -> dict[str, Any]:
+def _claude_settings(config_folder: str, name: str = "settings.json") -> Record:
     try:
         return fastjson.from_file(files.read(os.path.join(config_folder, name)))
     except Unreachable:

@@ -1,4 +1,4 @@
-"""The one HTTP client: a request bounded in time, size and attempts.
+"""The one HTTP client. Each request is limited in time, size and attempts.
 
 urllib is not used: it follows redirects, and takes its proxy from the process and the system.
 """
@@ -16,7 +16,7 @@ import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
-from typing import Any
+from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import SplitResult, unquote, urlsplit
 
 from crumbs import __version__
@@ -25,8 +25,13 @@ from crumbs.base.errors import CrumbsError
 from crumbs.base.redact import redact
 from crumbs.base.text import decode, encode, one_line, shorten
 
-_PASSING_STATUSES = (408, 429, 500, 502, 503, 504, 529)
+if TYPE_CHECKING:
+    from crumbs.base.fields import Record
+
+_TEMPORARY_STATUSES = (408, 429, 500, 502, 503, 504, 529)
 _FIRST_PAUSE = 0.5
+_LONGEST_REASON = 200
+_REASON_KEYS = ("message", "msg", "error_msg", "detail", "error")
 
 
 class HttpError(CrumbsError):
@@ -42,7 +47,7 @@ class HttpResponse:
     headers: http.client.HTTPMessage
     content: bytes
 
-    def json(self) -> dict[str, Any]:
+    def json(self) -> Record:
         try:
             value = fastjson.loads_message(self.content)
         except ValueError as error:
@@ -52,25 +57,42 @@ class HttpResponse:
         return value
 
     def refusal(self, remedy: str, *keys: str) -> str:
-        """One sentence with the server's own reason, and none of `keys`."""
-        said: Any = decode(self.content[:4000])
-        with contextlib.suppress(ValueError, AttributeError):
-            body = fastjson.loads(said)
-            body = body["error"] if isinstance(body.get("error"), dict) else body
-            said = next(filter(None, map(body.get, ("message", "msg", "error_msg", "detail", "error"))), said)
+        """Returns one sentence with the server's own reason and the remedy. The API `keys` are removed from it."""
         if 300 <= self.status < 400:
-            said, remedy = f"moved to {self.headers.get('Location')}", "no redirect is followed, so set the new URL"
-        said = shorten(one_line(without_keys(str(said), *keys)), 200)
-        return f"{self.place} answered {self.status} ({said or 'no reason'}); {remedy}."
+            reason = f"moved to {self.headers.get('Location')}"
+            remedy = "no redirect is followed, so set the new URL"
+        else:
+            reason = _reason_in(decode(self.content[:4000]))
+        reason = shorten(one_line(without_keys(reason, *keys)), _LONGEST_REASON)
+        return f"{self.place} answered {self.status} ({reason or 'no reason'}); {remedy}."
+
+
+def _reason_in(text: str) -> str:
+    """Returns the message in an error's JSON, or else the whole text."""
+    try:
+        body = fastjson.loads(text)
+    except ValueError:
+        return text
+    if not isinstance(body, dict):
+        return text
+    if isinstance(body.get("error"), dict):
+        body = body["error"]
+    for key in _REASON_KEYS:
+        if body.get(key):
+            return str(body[key])
+    return text
 
 
 def without_keys(text: str, *keys: str) -> str:
-    for key in filter(None, keys):
-        text = text.replace(key, "[redacted key]")
+    """Removes these API keys from the text, and any other secret."""
+    for key in keys:
+        if key:
+            text = text.replace(key, "[redacted key]")
     return redact(text)[0]
 
 
 def split(url: str) -> SplitResult:
+    """Splits an endpoint's URL into its parts. It must be HTTP or HTTPS, and hold no login."""
     with contextlib.suppress(ValueError):
         parts = urlsplit(url.strip())
         if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and parts.username is None:
@@ -86,19 +108,24 @@ def is_loopback(host: str) -> bool:
 
 
 def proxy_in(env: Mapping[str, str], url: str) -> str:
-    """The proxy that the usual variables choose for a URL. This machine is never reached through one."""
+    """Returns the proxy that the usual variables choose for a URL. This machine is never reached through one."""
     parts = split(url)
     host = parts.hostname or ""
-    exempt = (env.get("no_proxy") or env.get("NO_PROXY", "")).lower().replace(",", " ").split()
-    if is_loopback(host) or "*" in exempt or any(f".{host}".endswith("." + name.lstrip("*.")) for name in exempt):
+    if is_loopback(host) or _is_exempt_from_proxy(env, host):
         return ""
     proxy = env.get(f"{parts.scheme}_proxy") or env.get(f"{parts.scheme.upper()}_PROXY", "")
     return f"http://{proxy}" if proxy and "://" not in proxy else proxy
 
 
+def _is_exempt_from_proxy(env: Mapping[str, str], host: str) -> bool:
+    listed = env.get("no_proxy") or env.get("NO_PROXY", "")
+    names = listed.lower().replace(",", " ").split()
+    return "*" in names or any(f".{host}".endswith("." + name.lstrip("*.")) for name in names)
+
+
 def pause_asked(reply: HttpResponse) -> float | None:
-    """The seconds to wait before another try, or None when another would not help."""
-    if reply.status not in _PASSING_STATUSES:
+    """Returns the seconds to wait before another try, or None when another would not help."""
+    if reply.status not in _TEMPORARY_STATUSES:
         return None
     retry_after = reply.headers.get("Retry-After", "")
     with contextlib.suppress(ValueError):
@@ -111,7 +138,7 @@ def pause_asked(reply: HttpResponse) -> float | None:
 def request(
     method: str,
     url: str,
-    body: Mapping[str, Any] | None = None,
+    body: object = None,
     *,
     headers: Mapping[str, str],
     timeout: float,
@@ -121,42 +148,56 @@ def request(
     pause_for: Callable[[HttpResponse], float | None] = pause_asked,
     is_enough: Callable[[bytearray], bool] | None = None,
 ) -> HttpResponse:
-    """The last reply, whatever its status. A redirect is never followed.
+    """Sends `body` as JSON, and returns the last reply, whatever its status. A redirect is never followed.
 
-    One attempt takes at most `timeout`, and all of them with their pauses `patience` more.
+    One attempt takes at most `timeout` seconds. All attempts and their pauses take at most `timeout + patience`.
     `is_enough` ends the reading of a stream that the server leaves open.
     """
     target = split(url)
     if not all(value.isascii() and value.isprintable() for value in headers.values()):
         raise HttpError("The API key holds a line break or a character that is not ASCII; copy it again.")
     usual = {"Accept": "application/json", "User-Agent": f"crumbs/{__version__}"}
-    usual |= {} if body is None else {"Content-Type": "application/json"}
-    content = None if body is None else encode(fastjson.dumps(body))
+    content = None
+    if body is not None:
+        usual["Content-Type"] = "application/json"
+        content = encode(fastjson.dumps(body))
     exchange = _Exchange(method, target, proxy, usual | dict(headers), content, is_enough)
-    deadline, attempt = time.monotonic() + timeout + patience, 0
+
+    deadline = time.monotonic() + timeout + patience
+    attempt = 0
     while True:
         outcome: HttpResponse | HttpError
+        asked_pause: float | None  # None means that another attempt would not help.
+        seconds = max(0.001, min(timeout, deadline - time.monotonic()))
         try:
-            outcome = exchange.run(max(0.001, min(timeout, deadline - time.monotonic())))
+            outcome = exchange.run(seconds)
         except TimeoutError:
             raise HttpError(f"{exchange.place} did not answer within {timeout:.0f} s; allow it more time.") from None
         except (OSError, ValueError, http.client.HTTPException) as error:
-            cause = shorten(one_line(getattr(error, "strerror", "") or str(error)), 200) or type(error).__name__
-            outcome = HttpError(f"Cannot reach {exchange.place} ({cause}); check the URL and that the server runs.")
-            asked: float | None = None if isinstance(error, ssl.SSLError | ValueError) else 0
+            outcome = _unreachable(exchange.place, error)
+            asked_pause = None if isinstance(error, ssl.SSLError | ValueError) else 0
         else:
-            asked = pause_for(outcome)
-        pause = max(_FIRST_PAUSE * 2**attempt, asked or 0)
+            asked_pause = pause_for(outcome)
+        pause = max(_FIRST_PAUSE * 2**attempt, asked_pause or 0)
         attempt += 1
-        if asked is None or attempt >= attempts or time.monotonic() + pause >= deadline:
-            if isinstance(outcome, HttpError):
-                raise outcome
-            return outcome
+        if asked_pause is None or attempt >= attempts or time.monotonic() + pause >= deadline:
+            break
         time.sleep(pause)
+    if isinstance(outcome, HttpError):
+        raise outcome
+    return outcome
+
+
+def _unreachable(place: str, error: Exception) -> HttpError:
+    message = getattr(error, "strerror", "") or str(error)
+    cause = shorten(one_line(message), _LONGEST_REASON) or type(error).__name__
+    return HttpError(f"Cannot reach {place} ({cause}); check the URL and that the server runs.")
 
 
 @dataclass(frozen=True)
 class _Exchange:
+    """One request, which can be sent several times."""
+
     method: str
     target: SplitResult
     proxy: str
@@ -169,8 +210,8 @@ class _Exchange:
         return f"{self.target.scheme}://{self.target.netloc}{self.target.path}"
 
     def run(self, seconds: float) -> HttpResponse:
-        """In a thread, because a socket's timeout bounds neither a name look-up nor a reply that trickles."""
-        connection, path, extra = _route(self.target, self.proxy, seconds)
+        """Sends it from a thread, because a socket's timeout limits neither a name look-up nor a trickling reply."""
+        connection, path, proxy_headers = _route(self.target, self.proxy, seconds)
         deadline = time.monotonic() + seconds
         outcome: list[HttpResponse | Exception] = []
         opened: list[socket.socket] = []
@@ -179,13 +220,13 @@ class _Exchange:
             try:
                 with contextlib.closing(connection):
                     connection.connect()
-                    if time.monotonic() < deadline:
-                        opened.append(connection.sock)
-                        connection.request(self.method, path, self.content, self.headers | extra)
-                        with connection.getresponse() as response:
-                            outcome.append(
-                                HttpResponse(self.place, response.status, response.headers, self._read(response))
-                            )
+                    if time.monotonic() >= deadline:
+                        return
+                    opened.append(connection.sock)
+                    connection.request(self.method, path, self.content, self.headers | proxy_headers)
+                    with connection.getresponse() as response:
+                        content = self._read(response)
+                        outcome.append(HttpResponse(self.place, response.status, response.headers, content))
             except Exception as error:
                 outcome.append(error)
 
@@ -193,8 +234,9 @@ class _Exchange:
         thread.start()
         thread.join(seconds)
         if not outcome:
-            with contextlib.suppress(OSError, IndexError):
-                opened[0].shutdown(socket.SHUT_RDWR)
+            if opened:
+                with contextlib.suppress(OSError):
+                    opened[0].shutdown(socket.SHUT_RDWR)
             raise TimeoutError
         if isinstance(outcome[0], Exception):
             raise outcome[0]
@@ -202,8 +244,11 @@ class _Exchange:
 
     def _read(self, response: http.client.HTTPResponse) -> bytes:
         data = bytearray()
-        while len(data) <= fastjson.MAX_MESSAGE_BYTES and not (self.is_enough and self.is_enough(data)):
-            if not (piece := response.read1(1 << 16)):
+        while len(data) <= fastjson.MAX_MESSAGE_BYTES:
+            if self.is_enough and self.is_enough(data):
+                break
+            piece = response.read1(64 * 1024)
+            if not piece:
                 if response.length:
                     raise ConnectionError("the reply broke off")
                 break
@@ -211,21 +256,33 @@ class _Exchange:
         return bytes(data)
 
 
-def _route(target: SplitResult, proxy: str, seconds: float) -> tuple[http.client.HTTPConnection, str, dict[str, str]]:
-    """The connection, what to ask it for, and the headers that a proxy needs."""
+class _Route(NamedTuple):
+    connection: http.client.HTTPConnection
+    path: str  # What to ask the connection for.
+    proxy_headers: dict[str, str]
+
+
+def _route(target: SplitResult, proxy: str, seconds: float) -> _Route:
+    """Prepares a connection to the target, directly or through the proxy."""
     is_secure = target.scheme == "https"
-    connect = http.client.HTTPSConnection if is_secure else http.client.HTTPConnection
-    host, port = target.hostname or "", target.port or connect.default_port
-    path = (target.path or "/") + f"?{target.query}" * bool(target.query)
+    connection_class = http.client.HTTPSConnection if is_secure else http.client.HTTPConnection
+    host = target.hostname or ""
+    port = target.port or connection_class.default_port
+    path = target.path or "/"
+    if target.query:
+        path += f"?{target.query}"
     if not proxy:
-        return connect(host, port, timeout=seconds), path, {}
+        return _Route(connection_class(host, port, timeout=seconds), path, {})
+
     via = urlsplit(proxy)
     if via.scheme != "http" or not via.hostname:
         raise ValueError("only an http:// proxy can be used")
-    login = base64.b64encode(encode(unquote(f"{via.username}:{via.password or ''}"))).decode()
-    extra = {"Proxy-Authorization": f"Basic {login}"} if via.username else {}
-    connection = connect(via.hostname, via.port or 80, timeout=seconds)
+    proxy_headers = {}
+    if via.username:
+        login = unquote(f"{via.username}:{via.password or ''}")
+        proxy_headers["Proxy-Authorization"] = "Basic " + base64.b64encode(encode(login)).decode()
+    connection = connection_class(via.hostname, via.port or 80, timeout=seconds)
     if not is_secure:
-        return connection, target.geturl(), extra
-    connection.set_tunnel(host, port, extra)
-    return connection, path, {}
+        return _Route(connection, target.geturl(), proxy_headers)
+    connection.set_tunnel(host, port, proxy_headers)
+    return _Route(connection, path, {})

@@ -1,4 +1,4 @@
-"""The loopback socket behind `crumbs mcp --http` and `crumbs ui`. It moves bytes; its door decides."""
+"""The loopback socket behind `crumbs mcp --http` and `crumbs ui`. It carries requests, and the interface answers."""
 
 from __future__ import annotations
 
@@ -6,16 +6,18 @@ import os
 import re
 import socketserver
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from http.server import BaseHTTPRequestHandler
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from crumbs.base.errors import CrumbsError, UsageError
 from crumbs.base.fastjson import MAX_MESSAGE_BYTES
 
 ADDRESS = "127.0.0.1"
 LOOPBACK = (ADDRESS, "localhost", "[::1]")
-_MOST_DRAINED = 4 * MAX_MESSAGE_BYTES
+_MOST_DRAINED = 4 * MAX_MESSAGE_BYTES  # Of a body that is too large, no more than this is read.
+_PIECE_BYTES = 1024 * 1024
+_LONGEST_LINE = 1024
 
 Headers = Mapping[str, str]
 Flaw = Literal["", "too large", "wrong length"]
@@ -38,7 +40,7 @@ class ServerReply(NamedTuple):
 
 
 class Listener(socketserver.ThreadingTCPServer):
-    """Not an HTTPServer, which asks DNS for this machine's name before it starts."""
+    """Serves HTTP. It is not an `HTTPServer`, because that asks DNS for this machine's name before it starts."""
 
     daemon_threads = True
     allow_reuse_address = os.name != "nt"  # On Windows it would let two servers share a port.
@@ -49,17 +51,23 @@ class Listener(socketserver.ThreadingTCPServer):
     ) -> None:
         if not 0 <= port <= 65535:
             raise UsageError(f"There is no port {port}; give one up to 65535, or 0 for any that is free.")
-        self.respond, self._report = respond, report
+        self.respond = respond
+        self._report = report
         try:
             super().__init__((ADDRESS, port), _Handler)
         except OSError as error:
             raise CrumbsError(f"Cannot listen on port {port} ({error.strerror}); choose another with --port.") from None
         self.origin = f"http://{ADDRESS}:{self.server_address[1]}"
 
-    def handle_error(self, request: Any, client_address: Any) -> None:
-        """A client that hangs up is no news. Anything else is reported."""
-        if isinstance(error := sys.exception(), Exception) and not isinstance(error, OSError):
+    def handle_error(self, request: object, client_address: object) -> None:
+        """Reports every error except those of a client that hangs up."""
+        error = sys.exception()
+        if isinstance(error, Exception) and not isinstance(error, OSError):
             self._report(error)
+
+
+class _TooLarge(Exception):
+    """The body of a request is larger than any message may be."""
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -71,50 +79,74 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self) -> None:
         # A repeated header becomes one list, which no check accepts.
         headers = {name.lower(): ", ".join(self.headers.get_all(name, [])).strip() for name in self.headers}
+        flaw: Flaw = ""
+        body = b""
         try:
             body = self._read_body(headers)
-            flaw: Flaw = "too large" if body is None else ""
+        except _TooLarge:
+            flaw = "too large"
         except ValueError:
-            body, flaw = None, "wrong length"
-        self.close_connection |= bool(flaw)
-        self._send(self.server.respond(Request(self.command, self.path, headers, body or b"", flaw)))
+            flaw = "wrong length"
+        if flaw:
+            self.close_connection = True
+        request = Request(self.command, self.path, headers, body, flaw)
+        self._send(self.server.respond(request))
 
     do_GET = do_HEAD = do_PUT = do_PATCH = do_DELETE = do_OPTIONS = do_POST
 
-    def log_message(self, format: str, *arguments: Any) -> None:
+    def log_message(self, format: str, *arguments: object) -> None:
         pass
 
-    def _read_body(self, headers: Headers) -> bytes | None:
-        """None when it is too large. It is still read, since closing early would cut off our reply."""
-        is_chunked = headers.get("transfer-encoding", "").lower() == "chunked"
-        body, size = bytearray(), 0
-        while left := self._chunk_size() if is_chunked else _length(headers) - size:
-            if (size := size + left) > _MOST_DRAINED:
-                return None
-            while left:
-                if not (piece := self.rfile.read(min(left, 1 << 20))):
-                    raise ValueError("cut short")
-                left -= len(piece)
-                body += piece * (size <= MAX_MESSAGE_BYTES)
-            if is_chunked:
-                self.rfile.readline(2)
-        while is_chunked and self.rfile.readline(1024).strip():
-            pass  # Trailers.
-        return bytes(body) if size <= MAX_MESSAGE_BYTES else None
+    def _read_body(self, headers: Headers) -> bytes:
+        """A body that is too large is still read to its end, since closing early would cut off our reply."""
+        body = bytearray()
+        total = 0
+        for size in self._part_sizes(headers):
+            total += size
+            if total > _MOST_DRAINED:
+                raise _TooLarge
+            for piece in self._read_exactly(size):
+                if total <= MAX_MESSAGE_BYTES:
+                    body += piece
+        if total > MAX_MESSAGE_BYTES:
+            raise _TooLarge
+        return bytes(body)
+
+    def _part_sizes(self, headers: Headers) -> Iterator[int]:
+        """Yields the size of each part of the body. The caller reads that part before it asks for the next."""
+        if headers.get("transfer-encoding", "").lower() != "chunked":
+            yield _content_length(headers)
+            return
+        while size := self._chunk_size():
+            yield size
+            self.rfile.readline(2)  # The line ending after the chunk.
+        while self.rfile.readline(_LONGEST_LINE).strip():
+            pass  # Trailers are ignored.
+
+    def _read_exactly(self, size: int) -> Iterator[bytes]:
+        while size:
+            piece = self.rfile.read(min(size, _PIECE_BYTES))
+            if not piece:
+                raise ValueError("cut short")
+            size -= len(piece)
+            yield piece
 
     def _chunk_size(self) -> int:
-        if not (found := re.match(rb"[0-9a-fA-F]+", self.rfile.readline(1024))):
+        digits = re.match(rb"[0-9a-fA-F]+", self.rfile.readline(_LONGEST_LINE))
+        if not digits:
             raise ValueError("no chunk size")
-        return int(found[0], 16)
+        return int(digits[0], 16)
 
     def _send(self, reply: ServerReply) -> None:
         headers = {"Content-Length": str(len(reply.body)), "Cache-Control": "no-store", **reply.headers}
-        headers |= {"Connection": "close"} if self.close_connection else {}
+        if self.close_connection:
+            headers["Connection"] = "close"
         self.send_response_only(reply.status)
         for name, value in headers.items():
             self.send_header(name, value)
         self.end_headers()
-        self.wfile.write(b"" if self.command == "HEAD" else reply.body)
+        if self.command != "HEAD":
+            self.wfile.write(reply.body)
 
 
 def bearer_token(headers: Headers) -> str:
@@ -126,7 +158,8 @@ def is_json(headers: Headers) -> bool:
     return headers.get("content-type", "").partition(";")[0].strip().lower() == "application/json"
 
 
-def _length(headers: Headers) -> int:
-    if not (length := headers.get("content-length", "0")).isdigit():
+def _content_length(headers: Headers) -> int:
+    length = headers.get("content-length", "0")
+    if not length.isdigit():
         raise ValueError(length)
     return int(length)

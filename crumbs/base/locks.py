@@ -9,6 +9,9 @@ import time
 from crumbs.base import files
 from crumbs.base.errors import Unreachable, cannot
 
+_FIRST_PAUSE = 0.001
+_LONGEST_PAUSE = 0.02
+
 if sys.platform == "win32":
     import msvcrt
 
@@ -27,8 +30,11 @@ class Busy(Unreachable):
 
 
 class Lock:
+    """A `with` block that holds the lock on a file. It raises `Busy` after waiting for `wait` seconds."""
+
     def __init__(self, path: str, wait: float) -> None:
-        self._path, self._wait = path, wait
+        self._path = path
+        self._wait = wait
 
     def __enter__(self) -> Lock:
         files.make_folder(os.path.dirname(self._path))
@@ -47,12 +53,14 @@ class Lock:
         os.close(self._descriptor)
 
     def _acquire(self) -> None:
-        give_up, pause = time.monotonic() + self._wait, 0.001
+        deadline = time.monotonic() + self._wait
+        pause = _FIRST_PAUSE
         while True:
             try:
-                return _try_lock(self._descriptor)
+                _try_lock(self._descriptor)
+                return
             except (BlockingIOError, PermissionError):
-                if time.monotonic() >= give_up:
+                if time.monotonic() >= deadline:
                     raise Busy(
                         f"Another crumbs process has held {self._path} for {self._wait:.0f} s; "
                         "try again when it has finished."
@@ -60,4 +68,4 @@ class Lock:
             except OSError as error:
                 raise cannot("lock", self._path, error) from error
             time.sleep(pause)
-            pause = min(pause * 1.5, 0.02)
+            pause = min(pause * 1.5, _LONGEST_PAUSE)

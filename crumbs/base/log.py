@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from crumbs.base.context import Context
 
 _ROTATE_AT = 512 * 1024
+_LONGEST_LINE = 1000
+_MOST_FRAMES = 4
 
 
 def log_path(ctx: Context) -> str:
@@ -25,27 +27,30 @@ def log(ctx: Context, where: str, problem: str | BaseException) -> None:
     from crumbs.base.redact import redact
 
     stamp = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(ctx.clock()))
-    message = redact(f"{where}: {problem if isinstance(problem, str) else describe(problem)}")[0]
+    description = problem if isinstance(problem, str) else describe(problem)
+    message, _ = redact(f"{where}: {description}")
     path = log_path(ctx)
     try:
         if os.path.exists(path) and os.path.getsize(path) > _ROTATE_AT:
             files.rename(path, path + ".1", sync=False)
-        files.append(path, encode(f"{stamp} {shorten(one_line(message), 1000)}\n"))
+        files.append(path, encode(f"{stamp} {shorten(one_line(message), _LONGEST_LINE)}\n"))
     except (OSError, CrumbsError):
         pass
 
 
 def recent(ctx: Context, since: str) -> list[str]:
-    """The lines logged at or after a timestamp."""
-    return [line for line in decode(files.read(log_path(ctx)) or b"").split("\n") if line >= since]
+    """Returns the lines logged at or after a timestamp."""
+    text = decode(files.read(log_path(ctx)) or b"")
+    return [line for line in text.split("\n") if line >= since]
 
 
 def describe(error: BaseException) -> str:
-    """An expected error's message; for a bug, also its type and where it happened."""
+    """Returns an expected error's message. For a bug it adds the type, and where it happened."""
     if isinstance(error, CrumbsError):
         return str(error)
-    places, trace = [], error.__traceback__
+    places = []
+    trace = error.__traceback__
     while trace:
         places.append(f"{os.path.basename(trace.tb_frame.f_code.co_filename)}:{trace.tb_lineno}")
         trace = trace.tb_next
-    return f"{type(error).__name__}: {error} ({' > '.join(places[-4:])})"
+    return f"{type(error).__name__}: {error} ({' > '.join(places[-_MOST_FRAMES:])})"

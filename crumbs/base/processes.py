@@ -1,4 +1,4 @@
-"""Other processes: one that outlives us, and one that may not outlast its time."""
+"""Starts other processes, either in the background or with a limit on their time and output."""
 
 from __future__ import annotations
 
@@ -27,25 +27,27 @@ class Stopped(Exception):
 
 
 class Background:
-    """A detached crumbs command of which one runs at a time.
+    """A crumbs command that runs in the background, in at most one process at a time. That process is the runner.
 
-    Leave the request before `start`, and let the runner look for requests again after it lets `lock` go.
-    Then either a runner is started, or the one that is running sees the request.
+    Save the request for work before calling `start`, and have the runner look for requests again after it has released
+    `lock`. Then no request is missed: either a new runner starts, or the running one sees it.
     """
 
     def __init__(self, ctx: Context, name: StateName) -> None:
-        self._ctx, self._name = ctx, name
-        self._mark = ctx.state(name, "starting")  # Stands for a runner that has yet to take the lock.
+        self._ctx = ctx
+        self._name = name
+        # This file exists while a runner has been started but has not yet taken the lock.
+        self._starting_path = ctx.state(name, "starting")
 
     def start(self, *arguments: str) -> None:
-        """Does nothing while one is running or about to."""
+        """Starts a runner, unless one is running or about to."""
         main = os.path.join(PACKAGE, "__main__.py")
         command = [sys.executable, "-I", "-S", main, "--home", self._ctx.home, *arguments]
         try:
             with self.lock(0):
                 if not self._is_starting():
                     start_detached(command, self._ctx.env)
-                    files.touch(self._mark)
+                    files.touch(self._starting_path)
         except Busy:
             pass
 
@@ -53,21 +55,22 @@ class Background:
         return Lock(self._ctx.state("locks", self._name), wait)
 
     def note_running(self) -> None:
-        """For the runner to call once it has the lock."""
-        files.discard(self._mark)
+        """The runner calls this once it has the lock."""
+        files.discard(self._starting_path)
 
     def _is_starting(self) -> bool:
         try:
-            return abs(time.time() - os.path.getmtime(self._mark)) < _STARTING_SECONDS
+            return abs(time.time() - os.path.getmtime(self._starting_path)) < _STARTING_SECONDS
         except OSError:
             return False
 
 
 def start_detached(command: Sequence[str], env: Mapping[str, str]) -> None:
-    """In a session of its own and with none of our streams, since a host waits for whoever holds its pipes."""
+    """Starts a process in its own session, with none of our streams, as a host waits for whoever holds its pipes."""
     if sys.platform != "win32":
         try:
-            return _spawn(command, env)
+            _spawn(command, env)
+            return
         except NotImplementedError:
             pass  # An old C library cannot start a session.
     import subprocess
@@ -75,22 +78,20 @@ def start_detached(command: Sequence[str], env: Mapping[str, str]) -> None:
     flags = 0
     if sys.platform == "win32":
         flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
-    nothing = subprocess.DEVNULL
     subprocess.Popen(
         command,
         env=env,
         cwd=os.path.abspath(os.sep),
-        stdin=nothing,
-        stdout=nothing,
-        stderr=nothing,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
         start_new_session=True,
         creationflags=flags,
     )
-    return None
 
 
 def exit_after(seconds: float) -> None:
-    """Ends this process then, whatever it is stuck in."""
+    """Ends this process after that many seconds, even if it is stuck."""
     import threading
 
     timer = threading.Timer(seconds, os._exit, [1])
@@ -101,8 +102,9 @@ def exit_after(seconds: float) -> None:
 def run(
     command: Sequence[str], given: bytes, *, env: Mapping[str, str], cwd: str, timeout: float
 ) -> tuple[int, bytes, bytes]:
-    """The exit code, output and error output. However it ends, none of its process group is left running.
+    """Runs a command with `given` as its input, and returns its exit code, output and error output.
 
+    However it ends, nothing in its process group is left running.
     The streams are nameless files, so no child that keeps one open can make us wait.
     """
     import subprocess
@@ -133,19 +135,32 @@ def run(
 
 
 def _spawn(command: Sequence[str], env: Mapping[str, str]) -> None:
-    """Importing subprocess would take longer than all the rest of a hook."""
+    """Starts a detached process without `subprocess`, whose import takes longer than all the rest of a hook."""
     if sys.platform != "win32":
-        actions: list[tuple[int | str, ...]] = [(os.POSIX_SPAWN_OPEN, n, os.devnull, os.O_RDWR, 0) for n in range(3)]
-        for descriptor in map(int, os.listdir("/dev/fd") if os.path.isdir("/dev/fd") else ()):
-            try:
-                if descriptor > 2 and os.get_inheritable(descriptor):
-                    actions.append((os.POSIX_SPAWN_CLOSE, descriptor))
-            except OSError:
-                pass  # It was the listing's own.
+        actions: list[tuple[int | str, ...]] = []
+        for stream in (0, 1, 2):
+            actions.append((os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_RDWR, 0))
+        for descriptor in _inheritable_descriptors():
+            actions.append((os.POSIX_SPAWN_CLOSE, descriptor))
         os.posix_spawn(command[0], list(command), env, file_actions=actions, setsid=True)
 
 
+def _inheritable_descriptors() -> list[int]:
+    """Returns the open descriptors, besides the standard streams, that a child would inherit."""
+    if not os.path.isdir("/dev/fd"):
+        return []
+    found = []
+    for descriptor in map(int, os.listdir("/dev/fd")):
+        try:
+            if descriptor > 2 and os.get_inheritable(descriptor):
+                found.append(descriptor)
+        except OSError:
+            pass  # This descriptor belonged to the listing itself, and is closed by now.
+    return found
+
+
 def kill_family(process: Popen[bytes]) -> None:
+    """Kills a process that was started in its own session, and all its children."""
     try:
         if sys.platform != "win32":
             import signal

@@ -1,46 +1,64 @@
-"""Between bytes as people save them and text."""
+"""Turns files as people save them into text and back, and has the small helpers for text."""
 
 MISREAD = "some characters may be wrong, as it is not in Unicode; save it as UTF-8"
+# UTF-32 comes first, since its little-endian mark starts with that of UTF-16.
+_BYTE_ORDER_MARKS = (
+    (b"\xff\xfe\0\0", "utf-32-le"),
+    (b"\0\0\xfe\xff", "utf-32-be"),
+    (b"\xff\xfe", "utf-16-le"),
+    (b"\xfe\xff", "utf-16-be"),
+)
 
 
 def decode(data: bytes) -> str:
     """Reads UTF-8, UTF-16 or UTF-32 with or without a byte-order mark, else Windows-1252."""
-    encoding = wide_encoding(data) if len(data) % 2 == 0 or data[0] > 0xFD else ""
+    may_be_wide = len(data) % 2 == 0 or data[0] in (0xFE, 0xFF)  # An odd length counts only after a byte-order mark.
+    encoding = wide_encoding(data) if may_be_wide else ""
     if not encoding:
         try:
             return data.decode("utf-8").lstrip("\ufeff")
         except UnicodeDecodeError:
-            # One stray byte in a UTF-8 file must not garble all its other characters.
-            lenient = data.decode("utf-8", "replace")
-            stray = lenient.count("\ufffd")
-            encoding = "utf-8" if sum(c > "\x7f" for c in lenient) > 2 * stray else "cp1252"
+            encoding = "utf-8" if _is_mostly_utf8(data) else "cp1252"
     return data.decode(encoding, "replace").lstrip("\ufeff")
 
 
+def _is_mostly_utf8(data: bytes) -> bool:
+    """One stray byte in a UTF-8 file must not garble all its other characters."""
+    text = data.decode("utf-8", "replace")
+    beyond_ascii = sum(character > "\x7f" for character in text)
+    return beyond_ascii > 2 * text.count("\ufffd")
+
+
 def wide_encoding(data: bytes) -> str:
-    """The kind of UTF-16 or UTF-32 that a file starts in, if any."""
+    """Returns the kind of UTF-16 or UTF-32 that a file starts in, or the empty text if it is neither."""
     head = data[:512]
-    if head.startswith((b"\xff\xfe\0\0", b"\0\0\xfe\xff")):
-        return "utf-32-le" if head[0] else "utf-32-be"
-    if head.startswith((b"\xff\xfe", b"\xfe\xff")):
-        return "utf-16-le" if head[0] == 0xFF else "utf-16-be"
+    for mark, encoding in _BYTE_ORDER_MARKS:
+        if head.startswith(mark):
+            return encoding
     if b"\0" not in head:
         return ""
-    even, odd = head[::2].count(0), head[1::2].count(0)
-    return "utf-16-le" if odd > 4 * even + 1 else "utf-16-be" if even > 4 * odd + 1 else ""
+    # In UTF-16, every other byte of Latin text is zero.
+    even_zeros = head[::2].count(0)
+    odd_zeros = head[1::2].count(0)
+    if odd_zeros > 4 * even_zeros + 1:
+        return "utf-16-le"
+    if even_zeros > 4 * odd_zeros + 1:
+        return "utf-16-be"
+    return ""
 
 
 def is_misread(data: bytes) -> bool:
-    """Whether `decode` loses a character, or takes another code page for Windows-1252, where accents come singly."""
+    """True if `decode` loses a character, or has probably taken another code page for Windows-1252."""
     if data.isascii() or wide_encoding(data) or data.decode("utf-8", "ignore").encode() == data:
         return False
     import re
 
+    # Text in Windows-1252 has its accented letters one or two at a time, and other scripts have long runs.
     return "\ufffd" in decode(data) or bool(re.search(rb"[\x80-\xff]{4}", data))
 
 
 def encode(text: str) -> bytes:
-    """UTF-8 that cannot fail: JSON and command lines can carry half a surrogate pair."""
+    """Encodes as UTF-8 and never fails, though JSON and command lines can carry half a surrogate pair."""
     return text.encode("utf-8", "replace")
 
 
@@ -50,7 +68,7 @@ def without_surrogates(text: str) -> str:
 
 
 def cut_to_bytes(text: str, most: int) -> str:
-    """The longest start of the text that takes at most this many bytes in UTF-8. No character is cut in two."""
+    """Returns the longest start of the text that fits in this many bytes of UTF-8. No character is cut in two."""
     return encode(text[:most])[:most].decode("utf-8", "ignore")
 
 
@@ -59,12 +77,13 @@ def unix_lines(text: str) -> str:
 
 
 def line_end(text: str) -> str:
-    """The kind that its first line has."""
-    return "\r\n" if text[: text.find("\n") + 1].endswith("\r\n") else "\n"
+    """Returns the line ending of the text's first line."""
+    first_line = text[: text.find("\n") + 1]
+    return "\r\n" if first_line.endswith("\r\n") else "\n"
 
 
 def without_colours(text: str) -> str:
-    """Without the escape sequences that a terminal's log holds."""
+    """Removes the escape sequences that a terminal's log holds."""
     if "\x1b" not in text:
         return text
     import re
@@ -77,12 +96,16 @@ def one_line(text: str) -> str:
 
 
 def shorten(text: str, limit: int) -> str:
-    """At most `limit` characters, cut between words where possible, with an ellipsis if cut."""
+    """Returns at most `limit` characters, cut between words where possible, with an ellipsis if cut."""
     if len(text) <= limit:
         return text
     space = text.rfind(" ", limit // 2, limit)
-    return text[: space if space > 0 else limit - 1].rstrip(" ,;:") + "…"
+    end = space if space > 0 else limit - 1
+    return text[:end].rstrip(" ,;:") + "…"
 
 
 def count(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+    """Returns a number with its noun, such as "1 file" or "2,000 files"."""
+    if number != 1:
+        noun = plural or noun + "s"
+    return f"{number:,} {noun}"
