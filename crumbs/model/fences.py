@@ -10,7 +10,9 @@ _LONGEST_FENCE = 80
 
 
 def fence_after(line: str, fence: str) -> str:
-    """The marks of the code block that is open after this line, given those that were open before it."""
+    """Returns the marks of the code block that is open after this line, given those that were open before it."""
+    if "```" not in line and "~~~" not in line:  # This is true of nearly every line.
+        return fence
     text = line.strip()
     if fence:
         is_closing = text.startswith(fence) and not text.strip(fence[0])
@@ -25,7 +27,7 @@ def fence_after(line: str, fence: str) -> str:
 
 
 def outside_fences(text: str) -> Iterator[tuple[str, bool]]:
-    """Each line, and whether it is outside every code block. A fence itself is inside."""
+    """Yields each line, and whether it is outside every code block. A fence itself is inside."""
     fence = ""
     for line in text.split("\n"):
         was_open = bool(fence)
@@ -34,7 +36,7 @@ def outside_fences(text: str) -> Iterator[tuple[str, bool]]:
 
 
 def split_at_fences(text: str) -> list[tuple[str | None, list[str]]]:
-    """The text in runs of lines. A code block has its language, which may be empty, and prose has None.
+    """Splits the text into runs of lines. A code block has its language, which may be empty, and prose has None.
 
     The fences themselves are left out.
     """
