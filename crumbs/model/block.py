@@ -1,10 +1,11 @@
 """The tagged block around injected text, which stored text can neither close nor forge."""
 
-from crumbs.base.text import encode
+from crumbs.base.text import encode, one_line
 
-OPEN, CLOSE = "<crumbs-memory>", "</crumbs-memory>"
+OPEN = "<crumbs-memory>"
+CLOSE = "</crumbs-memory>"
 
-# Ours, and the tags that hosts put around a hook's text.
+# Our own tag, and the tags that hosts put around a hook's text.
 _GUARDED_TAGS = ("crumbs", "system-reminder", "system_reminder", "hook_context", "hook_result")
 
 
@@ -15,27 +16,36 @@ def wrap(text: str) -> str:
 def defuse(text: str) -> str:
     """Turns the `<` of a guarded tag into `‹`. All other text stays verbatim."""
     first, *pieces = text.split("<")
-    return first + "".join(
-        ("‹" if piece.lstrip("/ \t\n").lower().startswith(_GUARDED_TAGS) else "<") + piece for piece in pieces
-    )
+    parts = [first]
+    for piece in pieces:
+        is_guarded = piece.lstrip("/ \t\n").lower().startswith(_GUARDED_TAGS)
+        parts.append("‹" if is_guarded else "<")
+        parts.append(piece)
+    return "".join(parts)
 
 
 def without_blocks(text: str) -> str:
     """Removes what crumbs injected, also where a host has escaped the tags."""
-    for opening, closing in ((OPEN, CLOSE), (_escaped(OPEN), _escaped(CLOSE))):
-        first, *pieces = text.split(opening)
-        text = first + "".join(piece.partition(closing)[2] for piece in pieces)
-    return text
+    text = _without_between(text, OPEN, CLOSE)
+    return _without_between(text, _escaped(OPEN), _escaped(CLOSE))
 
 
 def size(text: str) -> int:
+    """Returns the text's size in bytes, which is what budgets count."""
     return len(encode(text))
+
+
+def with_marks(entry: str, marks: list[str]) -> str:
+    """Adds marks inside the closing bracket of an entry that was cached before its marks were known."""
+    if not marks:
+        return entry
+    return defuse(one_line(f"{entry[:-1]}, {', '.join(marks)}]"))
+
+
+def _without_between(text: str, opening: str, closing: str) -> str:
+    first, *pieces = text.split(opening)
+    return first + "".join(piece.partition(closing)[2] for piece in pieces)
 
 
 def _escaped(tag: str) -> str:
     return tag.replace("<", "&lt;").replace(">", "&gt;")
-
-
-def with_marks(entry: str, marks: list[str]) -> str:
-    """For an entry that was worded before its marks were known."""
-    return defuse(" ".join(f"{entry[:-1]}, {', '.join(marks)}]".split())) if marks else entry

@@ -1,4 +1,4 @@
-"""Between a memory and the text of its file."""
+"""Reads a memory from the text of its file, and writes it back."""
 
 from __future__ import annotations
 
@@ -12,9 +12,17 @@ from crumbs.model.times import parse_instant
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from typing import Any
 
     from crumbs.model.fields import Field, Kind
+    from crumbs.model.types import Status
+
+    # A reader returns a field's value, or the empty text if there is none.
+    # For a wrong value it raises a ValueError whose message says what was expected.
+    Reader = Callable[[FrontMatterEntry], object]
+
+_LONGEST_ID = 100
+_TRUE_WORDS = ("true", "yes", "y", "on", "1")
+_FALSE_WORDS = ("false", "no", "n", "off", "0")
 
 
 def _text(entry: FrontMatterEntry) -> str:
@@ -22,23 +30,25 @@ def _text(entry: FrontMatterEntry) -> str:
 
 
 def _command(entry: FrontMatterEntry) -> str:
-    """Its spaces may matter."""
+    """Keeps the spaces inside it, since they may matter."""
     return entry.text().strip()
 
 
 def _id(entry: FrontMatterEntry) -> str:
     word = entry.word()
-    if len(word) > 100 or not word.isprintable() or any(mark in word for mark in " <>"):
+    if len(word) > _LONGEST_ID or not word.isprintable() or any(mark in word for mark in " <>"):
         raise ValueError("one word")
     return word
 
 
 def _type(entry: FrontMatterEntry) -> str:
     word = entry.keyword()
-    return word and TYPE_BY_WORD.get(word, TYPE_BY_WORD.get(word.removesuffix("s"), "fact"))
+    if not word:
+        return ""
+    return TYPE_BY_WORD.get(word) or TYPE_BY_WORD.get(word.removesuffix("s")) or "fact"
 
 
-def _one_of(choices: tuple[str, ...]) -> Callable[[FrontMatterEntry], str]:
+def _one_of(choices: tuple[str, ...]) -> Reader:
     def read(entry: FrontMatterEntry) -> str:
         word = entry.keyword()
         if word and word not in choices:
@@ -52,9 +62,10 @@ def _instant(entry: FrontMatterEntry, *, is_expiry: bool = False) -> str:
     word = entry.word()
     if word.lower() in ("", "never", "none"):
         return ""
-    if instant := parse_instant(word, local=is_expiry, end_of_day=is_expiry):
-        return instant
-    raise ValueError("a date such as 2026-09-01")
+    instant = parse_instant(word, local=is_expiry, end_of_day=is_expiry)
+    if not instant:
+        raise ValueError("a date such as 2026-09-01")
+    return instant
 
 
 def _expiry(entry: FrontMatterEntry) -> str:
@@ -65,19 +76,24 @@ def _flag(entry: FrontMatterEntry) -> bool | str:
     word = entry.keyword()
     if not word:
         return ""
-    if word not in ("true", "yes", "y", "on", "1", "false", "no", "n", "off", "0"):
+    if word not in _TRUE_WORDS and word not in _FALSE_WORDS:
         raise ValueError("true or false")
-    return word in ("true", "yes", "y", "on", "1")
+    return word in _TRUE_WORDS
 
 
 def _fraction(entry: FrontMatterEntry) -> float | str:
     word = entry.word().replace(",", ".")
+    if not word:
+        return ""
+    expected = "a number from 0 to 1"
     try:
-        number = word and float(word.removesuffix("%")) / (100 if word.endswith("%") else 1)
+        number = float(word.removesuffix("%"))
     except ValueError:
-        number = -1.0
-    if isinstance(number, float) and not 0 <= number <= 1:
-        raise ValueError("a number from 0 to 1")
+        raise ValueError(expected) from None
+    if word.endswith("%"):
+        number /= 100
+    if not 0 <= number <= 1:
+        raise ValueError(expected)
     return number
 
 
@@ -85,7 +101,7 @@ def _list(entry: FrontMatterEntry) -> tuple[str, ...]:
     return tuple(map(one_line, entry.items()))
 
 
-def _records(example: str) -> Callable[[FrontMatterEntry], tuple[dict[str, str], ...]]:
+def _records(example: str) -> Reader:
     def read(entry: FrontMatterEntry) -> tuple[dict[str, str], ...]:
         records = entry.records()
         if not records and entry.items():
@@ -95,7 +111,7 @@ def _records(example: str) -> Callable[[FrontMatterEntry], tuple[dict[str, str],
     return read
 
 
-_READERS: dict[Kind, Callable[[FrontMatterEntry], object]] = {
+_READERS: dict[Kind, Reader] = {
     "text": _text,
     "word": _id,
     "command": _command,
@@ -107,7 +123,7 @@ _READERS: dict[Kind, Callable[[FrontMatterEntry], object]] = {
 }
 
 
-def _reader(field: Field) -> Callable[[FrontMatterEntry], object]:
+def _reader(field: Field) -> Reader:
     if field.name == "type":
         return _type
     if field.kind == "choice":
@@ -122,68 +138,84 @@ KEYS = tuple(field.name for field in FIELDS.values() if field.kind != "body")
 _READER_OF = {key: _reader(FIELDS[key]) for key in KEYS}
 
 
-def _spellings() -> dict[str, tuple[int, str, str]]:
-    """Each key that a file may have, with a rank that puts a field's own name first, the field, and the key."""
-    spellings: dict[str, tuple[int, str, str]] = {}
+def _fields_by_spelling() -> dict[str, str]:
+    """Returns the field for each key that a file may have. A field's own name comes before its other spellings."""
+    fields = {}
     for key in KEYS:
         for spelling in (key, *FIELDS[key].also):
-            spellings[spelling] = len(spellings), key, spelling
-    return spellings
+            fields[spelling] = key
+    return fields
 
 
-_SPELLINGS = _spellings()
+_FIELD_OF = _fields_by_spelling()
+_RANK_OF = {spelling: rank for rank, spelling in enumerate(_FIELD_OF)}
 _ALWAYS_WRITTEN = ("id", "type", "authority")
 
 # A file that states no status has that of the folder it was put in.
-_STATUS_BY_FOLDER = {"inbox": "pending", "archive": "archived"}
+_STATUS_BY_FOLDER: dict[str, Status] = {"inbox": "pending", "archive": "archived"}
 
 
 def parse(text: str, file: str) -> tuple[Memory, list[str]]:
-    """Any text is a memory. Also returns what is wrong with the file, for `doctor`."""
+    """Reads any text as a memory. It also returns what is wrong with the file, for `doctor`."""
     return _read(Document(text), file)
 
 
 def render(memory: Memory, original: str | None = None) -> str:
-    """A new file's text, or `original` with only the values that differ changed."""
+    """Returns a new file's text, or `original` with only those values changed that differ from the memory's."""
     document = Document(original or "")
     if document.body != memory.body:
         document.body = memory.body
-    found = _read(document, memory.file)[0]
+    found, _ = _read(document, memory.file)
+    # An id that is only derived from the path would change when the file moves, so it is always written.
+    has_id = "id" in document.entries and document.entries["id"].word() == memory.id
     for key in KEYS:
         value = getattr(memory, key)
-        is_owed = key in _ALWAYS_WRITTEN and original is None
-        is_unwritten_id = key == "id" and not (key in document.entries and document.entries[key].word() == value)
-        if value == getattr(found, key) and not is_owed and not is_unwritten_id:
+        is_required = (key in _ALWAYS_WRITTEN and original is None) or (key == "id" and not has_id)
+        if value == getattr(found, key) and not is_required:
             continue
-        if value == getattr(Memory, key) and key not in _ALWAYS_WRITTEN:
+        if value == FIELDS[key].default and key not in _ALWAYS_WRITTEN:
+            # A default is left out, unless another spelling or the folder would then give a different value.
             document.remove(key)
-            if getattr(_read(document, memory.file)[0], key) == value:
+            without_key, _ = _read(document, memory.file)
+            if getattr(without_key, key) == value:
                 continue
         document.set(key, "" if value is None else value, KEYS, is_text=FIELDS[key].kind in ("text", "command"))
     return document.render()
 
 
 def _read(document: Document, file: str) -> tuple[Memory, list[str]]:
-    entries, problems = document.entries, list(document.problems)
+    entries = document.entries
     if "metadata" in entries:
-        entries = entries | {f"metadata.{key}": entry for key, entry in entries["metadata"].children().items()}
-    fields: dict[str, Any] = {"file": file, "body": document.body}
-    last = ""
-    for _, key, spelling in sorted(_SPELLINGS[spelling] for spelling in entries if spelling in _SPELLINGS):
-        if key == last:
+        nested = entries["metadata"].children()
+        entries = entries | {f"metadata.{key}": entry for key, entry in nested.items()}
+
+    memory = Memory(file=file, body=document.body)
+    problems = list(document.problems)
+    previous_key = ""
+    for spelling in sorted(entries.keys() & _RANK_OF.keys(), key=_RANK_OF.__getitem__):
+        key = _FIELD_OF[spelling]
+        if key == previous_key:  # Only the first spelling of a field counts.
             continue
-        entry, last = entries[spelling], key
+        previous_key = key
+        entry = entries[spelling]
         try:
-            if (value := _READER_OF[key](entry)) != "":
-                fields[key] = value
+            value = _READER_OF[key](entry)
         except ValueError as expected:
             written = one_line(" ".join([entry.first, *entry.more]))
             problems.append(f"`{entry.key}: {written[:60]}` is ignored; make it {expected}")
-    if "status" not in fields and (status := _STATUS_BY_FOLDER.get(file.partition("/")[0])):
-        fields["status"] = status
-    if "id" not in fields:
-        fields["id"] = derived_id(file)
-    if "title" not in fields:
-        stem = file.rpartition("/")[2].rpartition(".")[0]
-        fields["title"] = title_from(fields["body"]) or title_from(fields.get("description", "")) or stem
-    return Memory(**fields), problems
+            continue
+        if value != "":
+            setattr(memory, key, value)
+    _derive_missing_fields(memory)
+    return memory, problems
+
+
+def _derive_missing_fields(memory: Memory) -> None:
+    folder = memory.file.partition("/")[0]
+    if folder in _STATUS_BY_FOLDER and "status" not in vars(memory):
+        memory.status = _STATUS_BY_FOLDER[folder]
+    if not memory.id:
+        memory.id = derived_id(memory.file)
+    if not memory.title:
+        stem = memory.name.rpartition(".")[0]
+        memory.title = title_from(memory.body) or title_from(memory.description) or stem

@@ -1,4 +1,4 @@
-"""The predicates, and an edge as a record in a memory's `relations`."""
+"""The predicates of relations, and the records in which a memory's `relations` store its edges."""
 
 from __future__ import annotations
 
@@ -11,9 +11,10 @@ if TYPE_CHECKING:
 
     from crumbs.model.memory import Memory
 
+    # It has `predicate`, `to` or `entity`, and perhaps more. People write these by hand, so any key is kept.
     Record = dict[str, str]
 
-# Each with what `A predicate B` says.
+# Each predicate, with what `A predicate B` means.
 PREDICATES = {
     "caused_by": "A happened because of B",
     "depends_on": "A holds or works only while B does",
@@ -38,7 +39,8 @@ def predicate_word(text: str) -> str:
 
 
 def predicate_named(text: str) -> str:
-    if (word := predicate_word(text)) in (*PREDICATES, COEXISTS):
+    word = predicate_word(text)
+    if word in PREDICATES or word == COEXISTS:
         return word
     meant = closest(word, list(PREDICATES), 0.75)
     remedy = f"did you mean {meant}?" if meant else f"use one of {', '.join(PREDICATES)}."
@@ -46,7 +48,7 @@ def predicate_named(text: str) -> str:
 
 
 def entity_id(name: str) -> str:
-    """Case, spacing and the way an accent is encoded do not make another entity."""
+    """Returns the same id for names that differ only in case, spacing or the encoding of an accent."""
     if not name.isascii():
         from unicodedata import normalize
 
@@ -55,9 +57,12 @@ def entity_id(name: str) -> str:
 
 
 def statement(record: Record) -> tuple[str, str]:
-    """A record's predicate and the id of its target. Either is empty if the record lacks it."""
+    """Returns a record's predicate and the id of its target. Either is empty if the record lacks it."""
+    target = record.get("to", "")
     entity = record.get("entity", "").strip()
-    return predicate_word(record.get("predicate", "")), record.get("to", "") or (entity and entity_id(entity))
+    if entity and not target:
+        target = entity_id(entity)
+    return predicate_word(record.get("predicate", "")), target
 
 
 def without(records: Sequence[Record], predicate: str, target: str) -> tuple[Record, ...]:
@@ -65,29 +70,43 @@ def without(records: Sequence[Record], predicate: str, target: str) -> tuple[Rec
 
 
 def linking(predicate: str, others: Sequence[Memory], authority: str) -> list[Record]:
-    """Each record says whose it is, since its memory's authority can change."""
+    """Returns a record for an edge to each of `others`. It has its own authority, since its memory's can change."""
     return [{"predicate": predicate, "to": other.id, "authority": authority} for other in others]
 
 
 def joined(records: Sequence[Record], more: Sequence[Record]) -> tuple[Record, ...]:
-    """Saying an edge again adds nothing, except that the user takes an agent's over."""
+    """Adds the edges that are new. When the user repeats an agent's edge, it becomes the user's."""
     result = list(records)
     for new in more:
-        old = next((record for record in result if statement(record) == statement(new)), None)
-        if old is None:
+        statements = [statement(record) for record in result]
+        if statement(new) not in statements:
             result.append(new)
-        elif (old.get("authority"), new.get("authority")) == ("agent", "user"):
-            result[result.index(old)] = {key: value for key, value in old.items() if key != "confidence"} | new
+            continue
+        position = statements.index(statement(new))
+        old = result[position]
+        if old.get("authority") == "agent" and new.get("authority") == "user":
+            kept = {key: value for key, value in old.items() if key != "confidence"}
+            result[position] = kept | new
     return tuple(result)
 
 
 def repointed(records: Sequence[Record], successors: Mapping[str, str]) -> tuple[Record, ...]:
-    """With each of these ids replaced by its successor. A record goes if one of those is empty."""
-    moved = (r | {end: successors[r[end]] for end in _ENDS if r.get(end) in successors} for r in records)
-    return tuple({repr(record): record for record in moved if "" not in map(record.get, _ENDS)}.values())
+    """Replaces each id in the records by its successor. A record is dropped if that is empty, or if it is a repeat."""
+    unique: dict[str, Record] = {}
+    for record in records:
+        moved = dict(record)
+        for end in _ENDS:
+            if record.get(end) in successors:
+                moved[end] = successors[record[end]]
+        if all(moved.get(end) != "" for end in _ENDS):
+            unique[repr(moved)] = moved
+    return tuple(unique.values())
 
 
 def proposed_edge(memory: Memory) -> Record | None:
-    """The record, with `from`, of a file that stands for a proposed edge and is never a memory itself."""
-    records = memory.relations if memory.body.startswith(PROPOSAL) else ()
-    return next((record for record in records if record.get("from")), None)
+    """Returns the record, with its `from`, if this file only proposes an edge. Such a file never becomes a memory."""
+    if memory.body.startswith(PROPOSAL):
+        for record in memory.relations:
+            if record.get("from"):
+                return record
+    return None

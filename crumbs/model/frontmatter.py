@@ -18,7 +18,9 @@ class FrontMatterEntry:
     """One key, with the rest of its line and the lines that continue its value."""
 
     def __init__(self, key: str, first: str, start: int) -> None:
-        self.key, self.first, self.start = key, first, start
+        self.key = key
+        self.first = first
+        self.start = start  # The number of its first line in the front matter.
         self.more: list[str] = []
 
     @property
@@ -32,7 +34,7 @@ class FrontMatterEntry:
         return scalars.read_word(self.first, self.more)
 
     def keyword(self) -> str:
-        """One of a fixed set of words, in any case or width, and with or without a full stop."""
+        """Reads one of a fixed set of words, in any case or width, and with or without a full stop."""
         word = self.word()
         if not word.isascii():
             from unicodedata import normalize
@@ -44,37 +46,40 @@ class FrontMatterEntry:
         return scalars.read_list(self.first, self.more)
 
     def records(self) -> tuple[dict[str, str], ...]:
-        """A list of small tables, each written as `{a: b, c: d}` or as an indented block."""
-        is_flow = self.first[:1] in ("[", "{")
-        items = (
-            [[item] for item in scalars.flow_items(self.first, self.more)]
-            if is_flow
-            else scalars.block_items(self.more)
-        )
-        tables = (scalars.pairs(scalars.joined(lines)) if lines[0][:1] == "{" else lines for lines in items)
-        records = ({key: entry.text() for key, entry in _entries(lines).items()} for lines in tables)
-        return tuple(filter(None, records))
+        """Reads a list of small tables, each written as `{a: b, c: d}` or as an indented block."""
+        if self.first.startswith(("[", "{")):
+            items = [[item] for item in scalars.flow_items(self.first, self.more)]
+        else:
+            items = scalars.block_items(self.more)
+        records = []
+        for lines in items:
+            if lines[0].startswith("{"):
+                lines = scalars.pairs(scalars.joined(lines))
+            record = {key: entry.text() for key, entry in _entries(lines).items()}
+            if record:
+                records.append(record)
+        return tuple(records)
 
     def children(self) -> dict[str, FrontMatterEntry]:
-        """The keys one level down, of a nested block or of `{a: b}`."""
+        """Returns the keys one level down, of a nested block or of `{a: b}`."""
         if self.first.startswith("{"):
             return _entries(scalars.pairs(self.first))
-        indent = min((len(line) - len(line.lstrip()) for line in self.more if line.strip()), default=0)
-        return _entries([line[indent:] for line in self.more])
+        return _entries(scalars.dedented(self.more))
 
 
 class Document:
-    """`lines` are the front matter between its fences; `entries` index them by lower-case key."""
+    """A file's text. `lines` are the front matter between its `---` lines, and `entries` has it by lower-case key."""
 
     def __init__(self, text: str = "") -> None:
         self.problems: list[str] = []
         self._newline = line_end(text)
         text = unix_lines(text)
-        if "<<<<<<< " in text and "\n<<<<<<< " in "\n" + text and "\n>>>>>>> " in text:
+        if _has_merge_conflict(text):
             self.problems.append("it holds merge conflict markers; keep one side")
         self.lines, self._rest = self._split(text)
         self.entries = _entries(self.lines)
-        if stray := next(filter(_is_prose, self.lines), ""):
+        stray = next(filter(_is_prose, self.lines), "")
+        if stray:
             self.problems.append(f"the line `{stray[:40]}` in its front matter has no key; move it below the `---`")
 
     @property
@@ -91,20 +96,22 @@ class Document:
         A comment after the old value stays, except in text, where `#` was part of the value.
         """
         line, *more = f"{key}:{scalars.write_value(value)}".split("\n")
-        if entry := self.entries.get(key):
-            position = entry.start
-            line += "" if is_text else scalars.trailing_comment(entry.first)
+        if key in self.entries:
+            old = self.entries[key]
+            position = old.start
+            if not is_text:
+                line += scalars.trailing_comment(old.first)
             self._cut(key)
         elif key in order:
-            earlier = (self.entries.get(name) for name in order[: order.index(key)])
-            position = max((entry.end for entry in earlier if entry), default=self._after_strays())
+            earlier = [self.entries[name] for name in order[: order.index(key)] if name in self.entries]
+            position = max((entry.end for entry in earlier), default=self._after_stray_lines())
         else:
             position = len(self.lines)
         self.lines[position:position] = [line, *more]
         self.entries = _entries(self.lines)
 
     def remove(self, key: str) -> None:
-        """The last key is only emptied if other lines remain, since without a key they would be read as the body."""
+        """Removes a key. If only lines without a key would remain, it is emptied, or they would be read as the body."""
         if key in self.entries:
             self._cut(key)
             if len(self.entries) == 1 and "".join(self.lines).strip():
@@ -115,58 +122,96 @@ class Document:
         return "\n".join(["---", *self.lines, "---", self._rest]).replace("\n", self._newline)
 
     def _cut(self, key: str) -> None:
-        """Its comment lines stay, at the margin, where no value above can take them in."""
-        for entry in reversed([entry for entry in _every_entry(self.lines) if entry.key == key]):
-            self.lines[entry.start : entry.end] = [line for line in map(str.lstrip, entry.more) if line[:1] == "#"]
+        """Removes a key's lines. Comments among them stay, at the margin, so that the value above cannot take them."""
+        for entry in reversed(_every_entry(self.lines)):
+            if entry.key == key:
+                comments = [line for line in map(str.lstrip, entry.more) if line.startswith("#")]
+                self.lines[entry.start : entry.end] = comments
 
-    def _after_strays(self) -> int:
-        """A key put above a line that belongs to none would take that line for part of its value."""
-        first = min((entry.start for entry in self.entries.values()), default=len(self.lines))
-        return max((n + 1 for n in range(first) if self.lines[n].strip() and self.lines[n][0] != "#"), default=0)
+    def _after_stray_lines(self) -> int:
+        """Returns the first place for a new key. Above a line that has no key, it would take that line as its own."""
+        first_key = min((entry.start for entry in self.entries.values()), default=len(self.lines))
+        position = 0
+        for number, line in enumerate(self.lines[:first_key], 1):
+            if line.strip() and not line.startswith("#"):
+                position = number
+        return position
 
     def _split(self, text: str) -> tuple[list[str], str]:
-        bare: tuple[list[str], str] = [], "\n" + text if text else ""
+        """Returns the lines of the front matter, and the text after it."""
         if not text.lstrip().startswith("---"):
-            return bare
+            return _without_front_matter(text)
         opening, *lines = text.lstrip().split("\n")
         if opening.rstrip() != "---":
-            return bare
+            return _without_front_matter(text)
         for number, line in enumerate(lines):
             if line.rstrip() in ("---", "..."):
-                is_front_matter = any(map(_key_of, lines[:number])) or not "".join(lines[:number]).strip()
-                return (lines[:number], "\n".join(lines[number + 1 :])) if is_front_matter else bare
-            if number and not lines[number - 1].strip() and _is_prose(line):
-                break
-        # No closing fence: the keys at the top still count, and all else is kept as the body.
-        keys = 0
-        while keys < len(lines) and (_key_of(lines[keys]).islower() or (keys and lines[keys][:1] in (" ", "-"))):
-            keys += 1
+                front = lines[:number]
+                if any(map(_key_of, front)) or not "".join(front).strip():
+                    return front, "\n".join(lines[number + 1 :])
+                return _without_front_matter(text)  # These were two horizontal rules.
+            if number > 0 and not lines[number - 1].strip() and _is_prose(line):
+                break  # The body has begun, so a later `---` is a horizontal rule.
+
+        # The keys at the top still count, and all else is kept as the body.
         self.problems.append("its front matter has no closing `---`; add one")
-        return (lines[:keys], "\n".join(lines[keys:])) if keys else bare
+        end = _end_of_keys(lines)
+        if end == 0:
+            return _without_front_matter(text)
+        return lines[:end], "\n".join(lines[end:])
 
 
 def trim(body: str) -> str:
-    """Without blank lines at either end. The first line keeps its indent."""
+    """Removes blank lines at either end. The first line keeps its indent."""
     body = body.rstrip()
-    blank = len(body) - len(body.lstrip())
-    return body[body.rfind("\n", 0, blank) + 1 :]
+    first_character = len(body) - len(body.lstrip())
+    line_start = body.rfind("\n", 0, first_character) + 1
+    return body[line_start:]
+
+
+def _without_front_matter(text: str) -> tuple[list[str], str]:
+    """The text gains a blank line above it, which sets it apart from front matter that is added later."""
+    rest = "\n" + text if text else ""
+    return [], rest
+
+
+def _end_of_keys(lines: list[str]) -> int:
+    """Counts the lines at the top that have a lower-case key or continue one."""
+    for number, line in enumerate(lines):
+        is_continuation = number > 0 and line.startswith((" ", "-"))
+        if not (_key_of(line).islower() or is_continuation):
+            return number
+    return len(lines)
+
+
+def _has_merge_conflict(text: str) -> bool:
+    return "\n>>>>>>> " in text and (text.startswith("<<<<<<< ") or "\n<<<<<<< " in text)
 
 
 def _key_of(line: str) -> str:
+    """Returns the key that a line starts with, or the empty text. The start of a URL is not a key."""
     name, colon, rest = line.partition(":")
-    if colon and name.isidentifier():  # Nearly every key.
-        return "" if rest.startswith("//") else name
+    if not colon or rest.startswith("//"):
+        return ""
+    if name.isidentifier():  # Nearly every key is like this.
+        return name
+    if line[0] in " \t-":
+        return ""
     name = name.rstrip().strip("\"'")
+    # A key may have hyphens, dots and up to two spaces.
     is_name = name.replace("-", "_").replace(".", "_").replace(" ", "_", 2).isidentifier()
-    return name if colon and is_name and line[0] not in " \t-" and not rest.startswith("//") else ""
+    return name if is_name else ""
 
 
 def _is_prose(line: str) -> bool:
-    return bool(line) and not (line[0] in " \t#-]" or _key_of(line) or line.startswith(_CONFLICT_MARKERS))
+    """True for a line that has no key, and is no comment, conflict marker or continuation of a value."""
+    if not line or line[0] in " \t#-]":
+        return False
+    return not (_key_of(line) or line.startswith(_CONFLICT_MARKERS))
 
 
 def _entries(lines: Sequence[str]) -> dict[str, FrontMatterEntry]:
-    """A repeated key counts the first time."""
+    """Returns the entries by key. Of a repeated key, the first counts."""
     entries: dict[str, FrontMatterEntry] = {}
     for entry in _every_entry(lines):
         entries.setdefault(entry.key, entry)
@@ -174,11 +219,12 @@ def _entries(lines: Sequence[str]) -> dict[str, FrontMatterEntry]:
 
 
 def _every_entry(lines: Sequence[str]) -> list[FrontMatterEntry]:
-    """Comments and blank lines after a value are not part of it."""
+    """Returns the entries in order, with any repeats. Comments and blank lines after a value are not part of it."""
     entries = []
     current = None
     for number, line in enumerate(lines):
-        if key := _key_of(line):
+        key = _key_of(line)
+        if key:
             current = FrontMatterEntry(key.lower(), line.partition(":")[2].strip(), number)
             entries.append(current)
         elif line.startswith(_CONFLICT_MARKERS):

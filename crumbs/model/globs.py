@@ -1,4 +1,4 @@
-"""Path patterns, as in .gitignore, with `{a,b}`. No `re`: this runs before every tool call."""
+"""Matches path patterns as in .gitignore, with `{a,b}`. It runs before every tool call, so it does without `re`."""
 
 from __future__ import annotations
 
@@ -10,7 +10,8 @@ def alternatives(pattern: str) -> list[str]:
     done: list[str] = []
     waiting = [pattern]
     while waiting and len(done) + len(waiting) <= _MOST_ALTERNATIVES:
-        head, closed, tail = (current := waiting.pop()).partition("}")
+        current = waiting.pop()
+        head, closed, tail = current.partition("}")
         before, opened, options = head.rpartition("{")
         if closed and opened and "," in options:
             waiting += [before + option.strip() + tail for option in options.split(",")]
@@ -20,15 +21,17 @@ def alternatives(pattern: str) -> list[str]:
 
 
 def path_patterns(patterns: tuple[str, ...]) -> list[str]:
-    """With braces expanded. One that starts with `!` excludes, and exclusions alone leave every other file."""
-    expanded = [one for pattern in patterns for one in alternatives(pattern)]
+    """Expands the braces in each pattern. If all start with `!`, which excludes, one for every file is added."""
+    expanded = []
+    for pattern in patterns:
+        expanded += alternatives(pattern)
     if expanded and all(pattern.startswith("!") for pattern in expanded):
         return ["**", *expanded]
     return expanded
 
 
 def literal(pattern: str) -> str:
-    """The longest run of plain characters: text without it cannot match."""
+    """Returns the pattern's longest run of plain characters. A text without that run cannot match."""
     plain = pattern.partition("[")[0].partition(" -")[0]  # A command's short flags come in any order.
     for mark in "?/\\ ~'\"":
         plain = plain.replace(mark, "*")
@@ -40,6 +43,7 @@ def matches_path(pattern: str, path: str) -> bool:
     pattern = pattern.replace("\\", "/").rstrip("/")
     parts = [part for part in pattern.split("/") if part not in ("", ".")]
     names = path.strip("/").split("/")
+    # These are the positions in `names` at which the next part of the pattern may match.
     reached = {0} if "/" in pattern else set(range(len(names)))
     for part in parts:
         if part == "**":
@@ -52,34 +56,53 @@ def matches_path(pattern: str, path: str) -> bool:
 
 
 def matches_name(pattern: str, name: str) -> bool:
-    """`*`, `?` and `[a-z]`. Brackets also match themselves, for routes such as `[id].tsx`."""
+    """Matches one name, with `*`, `?` and `[a-z]`. Brackets also match themselves, for routes such as `[id].tsx`."""
     if pattern == name:
         return True
-    at = position = 0
-    retry = None  # Where to go on if the last star must take one more character.
-    while position < len(name):
-        if pattern[at : at + 1] == "*":
-            at += 1
-            retry = (at, position + 1)
-        elif width := _step(pattern, at, name[position]):
-            at, position = at + width, position + 1
-        elif retry:
-            at, position = retry
-            retry = (at, position + 1)
+    in_pattern = 0
+    in_name = 0
+    after_star = -1  # The place in the pattern after its latest `*`.
+    star_end = 0  # The place in the name up to which that `*` has matched.
+    while in_name < len(name):
+        if pattern.startswith("*", in_pattern):
+            in_pattern += 1
+            after_star = in_pattern
+            star_end = in_name
+            continue
+        width = _matched_width(pattern, in_pattern, name[in_name])
+        if width:
+            in_pattern += width
+            in_name += 1
+        elif after_star >= 0:  # The `*` takes one more character, and the rest is tried again.
+            star_end += 1
+            in_pattern = after_star
+            in_name = star_end
         else:
             return False
-    return not pattern[at:].strip("*")
+    return not pattern[in_pattern:].strip("*")
 
 
-def _step(pattern: str, at: int, character: str) -> int:
-    """How much of the pattern one character uses up; 0 if it does not match there."""
-    if pattern[at : at + 1] in ("?", character):
+def _matched_width(pattern: str, start: int, character: str) -> int:
+    """Returns how much of the pattern the character uses up from `start`, or 0 if it does not match there."""
+    wanted = pattern[start : start + 1]
+    if wanted in ("?", character):
         return 1
-    end = pattern.find("]", at + 2) if pattern[at : at + 1] == "[" else -1
+    if wanted != "[":
+        return 0
+    end = pattern.find("]", start + 2)
     if end < 0:
         return 0
-    is_negated = pattern[at + 1] in "!^"
-    members = pattern[at + 1 + is_negated : end]
-    ranges = (members[n - 1 : n + 2] for n in range(1, len(members) - 1) if members[n] == "-")
-    is_member = character in members or any(span[0] <= character <= span[2] for span in ranges)
-    return end + 1 - at if is_member != is_negated else 0
+    members = pattern[start + 1 : end]
+    if members.startswith(("!", "^")):
+        is_match = not _is_member(character, members[1:])
+    else:
+        is_match = _is_member(character, members)
+    return end + 1 - start if is_match else 0
+
+
+def _is_member(character: str, members: str) -> bool:
+    """True if the character is among those between brackets, or in one of their ranges."""
+    for position in range(1, len(members) - 1):
+        if members[position] == "-" and members[position - 1] <= character <= members[position + 1]:
+            return True
+    return character in members

@@ -1,4 +1,4 @@
-"""MEMORY.md: the same memories always give the same bytes."""
+"""Writes the index, MEMORY.md. The same memories always give the same bytes."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ def is_ours(content: bytes) -> bool:
 
 
 def is_foreign(content: bytes | None) -> bool:
-    """Someone else's MEMORY.md often holds facts that are found nowhere else."""
+    """True for a MEMORY.md that crumbs did not write. It often holds facts that are found nowhere else."""
     return bool(content and content.strip() and not is_ours(content))
 
 
@@ -32,15 +32,19 @@ def index_line(memory: Memory) -> str:
     link = memory.file.partition("/")[2]
     for mark in "% ()<>\n\r":
         link = link.replace(mark, f"%{ord(mark):02X}")
-    rest = beyond_title(memory, _LINE_BYTES)[0]
-    return f"- [{memory.title}]({link})" + (f" — {rest}" if rest else "")
+    line = f"- [{memory.title}]({link})"
+    rest, _ = beyond_title(memory, _LINE_BYTES)
+    return f"{line} — {rest}" if rest else line
 
 
 def render_index(lines: Iterable[tuple[int, bytes]]) -> bytes:
-    """Takes each line with its type's rank, already in order."""
-    parts, current = [encode(_HEAD)], -1
+    """Returns the whole index. The lines are already in order, and each comes after its type's rank."""
+    parts = [encode(_HEAD)]
+    current_rank = -1
     for rank, line in lines:
-        if rank != current:
-            parts.append(encode(_HEADINGS[current := rank]))
+        if rank != current_rank:
+            parts.append(encode(_HEADINGS[rank]))
+            current_rank = rank
         parts.append(line)
-    return b"\n".join([*parts, b""])
+    parts.append(b"")  # The file ends with a line break.
+    return b"\n".join(parts)

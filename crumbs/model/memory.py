@@ -18,12 +18,25 @@ if TYPE_CHECKING:
 else:
     MemoryAttributes = object
 
-TYPE_BY_WORD = {word: name for name, others in TYPES.items() for word in (name, *others)}
 SCOPES: tuple[Scope, ...] = ("project", "global", "team")
 SCOPES_IN_VIEW: tuple[Scope, ...] = (*SCOPES, "parent", "peer")
 
 MAX_TEXT_BYTES = 64 * 1024
 TITLE_LENGTH = 100
+_TITLE_LINES = 8  # A title is looked for in this many lines, and in this many characters of each.
+_TITLE_LINE_LENGTH = 2000
+_SHORTEST_SENTENCE = 20
+
+
+def _types_by_word() -> dict[str, MemoryType]:
+    types: dict[str, MemoryType] = {}
+    for name, other_words in TYPES.items():
+        for word in (name, *other_words):
+            types[word] = name
+    return types
+
+
+TYPE_BY_WORD = _types_by_word()
 
 
 class Memory(MemoryAttributes):
@@ -49,16 +62,14 @@ class Memory(MemoryAttributes):
         return f"Memory({vars(self)})"
 
     def replace(self, **changes: Unpack[MemoryFields]) -> Memory:
-        """A copy with these fields changed."""
+        """Returns a copy with these fields changed."""
         copy = Memory()
         vars(copy).update(vars(self), **changes)
         return copy
 
     def fields(self) -> MemoryFields:
-        """Those that were set, as `replace` takes them."""
-        fields: Any = vars(self).copy()
-        result: MemoryFields = fields
-        return result
+        """Returns the fields that were set, as `replace` takes them."""
+        return vars(self).copy()  # type: ignore[return-value]
 
     @property
     def path(self) -> str:
@@ -75,28 +86,33 @@ class Memory(MemoryAttributes):
 
     @property
     def attached_paths(self) -> tuple[str, ...]:
-        """The patterns of the files that bring it up. A cited file is one."""
-        return (*self.paths, *("/" + cite["file"] for cite in self.cites if cite.get("file")))
+        """The patterns of the files that bring it up. These include the files that it cites."""
+        cited = ["/" + cite["file"] for cite in self.cites if cite.get("file")]
+        return (*self.paths, *cited)
 
     @property
     def is_reworded(self) -> bool:
-        """Whether it was imported, and its text has been edited since. See `importing.stamp` for the digests."""
+        """True if it was imported, and its text has been edited since. See `importing.stamp` for the digests."""
         digests = self.imported.split("-")
         return len(digests) > 1 and digests[1] != text_digest(self.body)
 
     def is_loaded_by(self, agent: str) -> bool:
-        """Whether that host has these words from their source. Words edited by hand since the import it has not."""
+        """True if that agent loads this text from its source by itself. It does not once the text has been edited."""
         return agent in self.loaded_by and not self.is_reworded
 
     def is_expired(self, now: str) -> bool:
         return bool(self.expires) and self.expires < now
 
     def status_at(self, now: str) -> Status:
-        return "archived" if self.status in ("active", "pending") and self.is_expired(now) else self.status
+        """Returns its status at that time. A memory that has expired counts as archived."""
+        if self.status in ("active", "pending") and self.is_expired(now):
+            return "archived"
+        return self.status
 
     def data(self, now: str) -> MemoryData:
-        """The JSON form. Every key is always present, and `status` takes expiry into account."""
-        # These come first, for a person who reads the JSON.
+        """Returns the JSON form. Every key is always present, and `status` takes expiry into account."""
+        # It is filled from the field table, so only a test can check it against `MemoryData`.
+        # These keys come first, for a person who reads the JSON.
         data: Any = dict.fromkeys(("id", "title", "type", "scope", "status", "path", "body"))
         for field in FIELDS.values():
             if field.in_json:
@@ -119,22 +135,35 @@ for _field in FIELDS.values():
 
 
 def type_named(word: str) -> MemoryType:
-    if word.strip().lower() not in TYPE_BY_WORD:
+    name = TYPE_BY_WORD.get(word.strip().lower())
+    if name is None:
         raise UsageError(f"There is no type {word!r}; use one of {', '.join(TYPES)}.")
-    return TYPE_BY_WORD[word.strip().lower()]
+    return name
 
 
 def title_from(body: str) -> str:
-    """The first heading or line; of a long line, its first sentence or its start."""
-    lines = body.lstrip().split("\n", 8)[:8]
-    prose = (one_line(line[:2000]) for line in lines if not _is_markup(line))
-    line = next((line for line in prose if line.strip(" -=*_#+")), "") or one_line(lines[0][:2000])
+    """Returns the first heading or line of a text. Of a long line, it returns the first sentence or the start."""
+    line = _first_line_of_prose(body)
     if line.startswith("#") and line.lstrip("#").startswith(" "):
         line = line.lstrip("#").strip()
     if len(line) > TITLE_LENGTH:
-        ends = [line.find(mark, 20, TITLE_LENGTH) for mark in (". ", "! ", "? ", "。")]
-        line = line[: min((end for end in ends if end > 0), default=len(line)) + 1]
+        found = [line.find(mark, _SHORTEST_SENTENCE, TITLE_LENGTH) for mark in (". ", "! ", "? ", "。")]
+        sentence_ends = [position for position in found if position > 0]
+        if sentence_ends:
+            line = line[: min(sentence_ends) + 1]
     return shorten(line, TITLE_LENGTH)
+
+
+def _first_line_of_prose(body: str) -> str:
+    """Skips markup and horizontal rules. If the top of the text has nothing else, its first line is returned."""
+    lines = body.lstrip().split("\n", _TITLE_LINES)[:_TITLE_LINES]
+    for line in lines:
+        if _is_markup(line):
+            continue
+        text = one_line(line[:_TITLE_LINE_LENGTH])
+        if text.strip(" -=*_#+"):
+            return text
+    return one_line(lines[0][:_TITLE_LINE_LENGTH])
 
 
 def _is_markup(line: str) -> bool:
@@ -142,11 +171,11 @@ def _is_markup(line: str) -> bool:
 
 
 def newest_first(memories: list[Memory]) -> list[Memory]:
-    """The order within a type everywhere: newest, then by title. An undated memory comes last."""
+    """Sorts by date and then by title, as every list does within a type. An undated memory comes last."""
     by_title = sorted(memories, key=lambda memory: (memory.title, memory.body, memory.id, memory.file))
     return sorted(by_title, key=lambda memory: memory.created, reverse=True)
 
 
 def text_digest(text: str) -> str:
-    """Stored files hold it, so it may not change."""
+    """Returns a digest that ignores white space. Stored files hold such digests, so this must never change."""
     return digest(one_line(text), 6).hex()

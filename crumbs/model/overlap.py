@@ -8,7 +8,7 @@ if TYPE_CHECKING:
 
 
 class Overlap:
-    """Of two sets of words or terms. Each share is from 0 to 1, and is 0 when a set is empty."""
+    """Compares two sets of words or terms. Each share is from 0 to 1, and is 0 when a set is empty."""
 
     def __init__(self, ours: Set[str], theirs: Set[str]) -> None:
         self.shared = len(ours & theirs)

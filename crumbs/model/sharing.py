@@ -8,7 +8,7 @@ if TYPE_CHECKING:
 
 
 def why_private(memory: Memory) -> str:
-    """Why a memory must stay with this user; empty when it may go."""
+    """Returns why a memory must stay with this user, or the empty text if it may be shared."""
     if memory.type == "preference":
         return "a preference is personal"
     if memory.imported and memory.source.partition("#")[0].lower().endswith(".local.md"):
@@ -19,5 +19,5 @@ def why_private(memory: Memory) -> str:
 
 
 def as_foreign(memory: Memory, origin: str) -> Memory:
-    """Someone else's text is labelled, and claims neither the user's authority nor the first place."""
+    """Labels someone else's memory. It cannot have the user's authority, be pinned, or forget other memories."""
     return memory.replace(origin=origin, authority="import", pinned=False, forgets=())

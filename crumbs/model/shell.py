@@ -1,45 +1,59 @@
-"""Enough of the shell's grammar to tell which programs a command line runs, and with what."""
+"""Reads enough of the shell's grammar to tell which programs a command line runs, and with what."""
 
 from __future__ import annotations
 
 from crumbs.model.globs import matches_name
 
-_LONGEST = 20_000
+_LONGEST_LINE = 20_000
+_DEEPEST_SCRIPT = 3
 _SHELLS = ("sh", "bash", "zsh", "dash", "fish")
-# Their arguments are text, whatever program those may name.
-_TALKERS = ("echo", "printf", "grep", "rg", "man", "which", "type", "whereis", "cat", "ls", "cd", "git")
+# These programs do not run their arguments, even when one is the name of a program.
+_NEVER_WRAPPERS = ("echo", "printf", "grep", "rg", "man", "which", "type", "whereis", "cat", "ls", "cd", "git")
+# After one of these words, a program's name is that of a package.
 _INSTALLING = ("install", "uninstall", "add", "remove")
+_COMMAND_ENDS = "\n;&|()`"
+_WORD_ENDS = " \t<>" + _COMMAND_ENDS
 
 
 def simple_commands(line: str, depth: int = 0) -> list[list[str]]:
-    """The words of each command in a line, and in any script that it hands to a shell."""
-    commands = _split(line[:_LONGEST])
-    scripts = [
-        words[n + 2]
-        for words in commands
-        for n in range(len(words) - 2)
-        if _program(words[n]) in _SHELLS and words[n + 1].startswith("-") and words[n + 1].endswith("c")
-    ]
-    return commands + [words for script in scripts if depth < 3 for words in simple_commands(script, depth + 1)]
+    """Returns the words of each command in a line, and in any script that the line hands to a shell."""
+    commands = _split(line[:_LONGEST_LINE])
+    nested = []
+    if depth < _DEEPEST_SCRIPT:
+        for words in commands:
+            for script in _shell_scripts(words):
+                nested += simple_commands(script, depth + 1)
+    return commands + nested
 
 
 def runs(pattern: str, words: list[str]) -> bool:
-    """Whether a command is the pattern's program with the pattern's arguments, perhaps among others.
+    """True if a command is the pattern's program with the pattern's arguments, perhaps among others.
 
     The program may stand behind a wrapper such as `sudo` or `uv run`.
     """
-    program, *wanted = pattern.replace('"', "").replace("'", "").split() or [""]
+    pattern_words = pattern.replace('"', "").replace("'", "").split()
+    program = pattern_words[0] if pattern_words else ""
+    wanted = pattern_words[1:]
     for position, word in enumerate(words):
         is_program = matches_name(program, word) or matches_name(program.removeprefix("./"), _program(word))
         if is_program and _has_arguments(wanted, words[position + 1 :]):
             return True
-        if _program(word) in _TALKERS or word in _INSTALLING:
+        if _program(word) in _NEVER_WRAPPERS or word in _INSTALLING:
             break
     return False
 
 
+def _shell_scripts(words: list[str]) -> list[str]:
+    """Returns each script in a command such as `bash -lc SCRIPT`."""
+    scripts = []
+    for program, flag, script in zip(words, words[1:], words[2:], strict=False):
+        if flag.startswith("-") and flag.endswith("c") and _program(program) in _SHELLS:
+            scripts.append(script)
+    return scripts
+
+
 def _has_arguments(wanted: list[str], given: list[str]) -> bool:
-    """Flags count anywhere. Other words count in order, and only flags and their values come between."""
+    """A wanted flag may be anywhere. Other words must be in order, with only flags and their values between them."""
     position = 0
     for word in wanted:
         if word.startswith("-"):
@@ -49,8 +63,9 @@ def _has_arguments(wanted: list[str], given: list[str]) -> bool:
         if word == "*":
             continue
         while position < len(given) and not matches_name(word, given[position]):
-            is_skippable = given[position].startswith("-") or (position and given[position - 1].startswith("-"))
-            if not (is_skippable or "*" in wanted):
+            is_flag = given[position].startswith("-")
+            follows_flag = position > 0 and given[position - 1].startswith("-")
+            if not (is_flag or follows_flag or "*" in wanted):
                 return False
             position += 1
         if position == len(given):
@@ -61,51 +76,79 @@ def _has_arguments(wanted: list[str], given: list[str]) -> bool:
 
 def _is_flag(wanted: str, given: str) -> bool:
     """`-rf` is also in `-fr` and `-rfv`, and `--force` in `--force=yes`."""
-    are_short = given[:1] == "-" and wanted[1:].isalpha() and given[1:].isalpha()
-    return matches_name(wanted, given.partition("=")[0]) or wanted == given or (are_short and set(wanted) <= set(given))
+    if wanted == given or matches_name(wanted, given.partition("=")[0]):
+        return True
+    are_short = given.startswith("-") and wanted[1:].isalpha() and given[1:].isalpha()
+    return are_short and set(wanted) <= set(given)
 
 
 def _short_flags(words: list[str]) -> str:
-    """`-r -f` as `-rf`."""
+    """Joins the one-letter flags, so that `-r -f` becomes `-rf`."""
     return "-" + "".join(word[1] for word in words if len(word) == 2 and word[0] == "-" and word[1].isalpha())
 
 
 def _program(word: str) -> str:
-    return word if " " in word else word.replace("\\", "/").rpartition("/")[2].removesuffix(".exe")
+    """Returns a program's name without its folder and its `.exe`."""
+    if " " in word:
+        return word
+    return word.replace("\\", "/").rpartition("/")[2].removesuffix(".exe")
 
 
 def _split(script: str) -> list[list[str]]:
+    """Splits a script into commands, and those into words. Comments and here-documents are left out."""
     commands: list[list[str]] = [[]]
-    word = quote = marker = ""
+    word = ""
+    quote = ""  # The quote that is open.
+    heredoc_end = ""  # The line that ends the here-document that is open.
     for line in script.split("\n"):
-        if marker:
-            marker = "" if line.strip() == marker else marker
+        if heredoc_end:
+            if line.strip() == heredoc_end:
+                heredoc_end = ""
             continue
-        characters, opening, substitution = enumerate(line + "\n"), line.find("<<"), line.find("$(")
-        for at, character in characters:
-            if at == opening:
-                if not quote or (quote == '"' and 0 <= substitution < at):
-                    marker = marker or _heredoc_marker(line[at + 2 : at + 200])
-                opening = line.find("<<", at + 2)
+        next_heredoc = line.find("<<")
+        first_substitution = line.find("$(")
+        characters = enumerate(line + "\n")
+        for position, character in characters:
+            if position == next_heredoc:
+                # In double quotes, a here-document starts only inside `$(`.
+                is_in_substitution = quote == '"' and 0 <= first_substitution < position
+                if not heredoc_end and (not quote or is_in_substitution):
+                    heredoc_end = _heredoc_marker(line[position + 2 : position + 200])
+                next_heredoc = line.find("<<", position + 2)
             if character == "\\" and quote != "'":
-                following = next(characters)[1]
-                word += following.strip("\n") if following in "\n \"'\\$" else character + following
-            elif character == "#" and not (quote or word):  # A comment, whose apostrophes open no quote.
+                _, following = next(characters)
+                word += _unescaped(following)
+            elif character == quote:
+                quote = ""
+            elif quote:
+                word += character
+            elif character in "'\"":
+                quote = character
+            elif character == "#" and not word:  # The rest is a comment, whose apostrophes open no quote.
                 commands.append([])
                 break
-            elif character == quote or (not quote and character in "'\""):
-                quote = "" if quote else character
-            elif quote or character not in " \t\n;&|()`<>":
+            elif character not in _WORD_ENDS:
                 word += character
             else:
-                commands[-1] += [word] * bool(word)
+                if word:
+                    commands[-1].append(word)
                 word = ""
-                if character in "\n;&|()`":
+                if character in _COMMAND_ENDS:
                     commands.append([])
     return [words for words in commands if words]
 
 
+def _unescaped(character: str) -> str:
+    """Returns what a backslash and this character stand for. Most backslashes stay, as they do in a Windows path."""
+    if character == "\n":
+        return ""
+    if character in " \"'\\$":
+        return character
+    return "\\" + character
+
+
 def _heredoc_marker(rest: str) -> str:
-    """The word that ends a here-document, from what follows its `<<`."""
-    marker = "".join(rest.lstrip("-").split(maxsplit=1)[:1]).strip("'\"")
+    """Returns the word that ends a here-document, given what follows its `<<`."""
+    words = rest.lstrip("-").split(maxsplit=1)
+    marker = words[0].strip("'\"") if words else ""
     return marker if marker.isidentifier() else ""

@@ -1,4 +1,4 @@
-"""Turns text into search terms. Memories and questions go through the same steps, so none has syntax."""
+"""Turns text into search terms. Memories and questions go through the same steps, so a query has no syntax."""
 
 from __future__ import annotations
 
@@ -21,47 +21,72 @@ STOP_WORDS = frozenset(
 _SEPARATORS = str.maketrans(dict.fromkeys('!"$%&()*,:;<=>?@[\\]^`{|}~/…—–“”', " ") | {"’": "'"})
 _PUNCTUATION = _SEPARATORS | str.maketrans(dict.fromkeys(".-'’#+", " "))
 _LONGEST_WORD = 80
-_TITLE_WEIGHT, _KEYWORD_WEIGHT, _TAG_WEIGHT = 2, 3, 2
-_known: dict[str, tuple[str, ...]] = {}
+_TITLE_WEIGHT = 2
+_KEYWORD_WEIGHT = 3
+_TAG_WEIGHT = 2
+# Accents are gone before these are looked for, so и also stands for й.
+_RUSSIAN_ENDINGS = ("ами", "ями", "ого", "его", "ому", "ыми", "ими", "ов", "ев", "ах", "ях", "ам", "ом", "ем", "ых")
+
+_MOST_CACHED_WORDS = 50_000
+_terms_by_word: dict[str, tuple[str, ...]] = {}
 
 
 def words(text: str) -> list[tuple[str, tuple[str, ...]]]:
-    """Each word that is not a stop word, as written, with its terms."""
-    return [(word.strip(".'-"), found) for word in _split(text) if (found := _terms_of(word))]
+    """Returns each word that is not a stop word, as it is written, with its terms."""
+    found = []
+    for word in _split(text):
+        its_terms = _terms_of(word)
+        if its_terms:
+            found.append((word.strip(".'-"), its_terms))
+    return found
 
 
 def terms(text: str) -> list[str]:
-    known = _known
-    return [term for word in _split(text) for term in (known[word] if word in known else _terms_of(word))]
+    """Returns the text's terms in order, with repeats."""
+    found: list[str] = []
+    for word in _split(text):
+        # Indexing runs this for every word, so the cache is tried here, without a call.
+        found += _terms_by_word[word] if word in _terms_by_word else _terms_of(word)
+    return found
 
 
 def weighted_terms(memory: Memory) -> dict[str, int]:
-    """How often each term occurs in a memory. The fields that someone chose count for more than the body."""
+    """Counts how often each term occurs in a memory. The title, keywords and tags count for more than the body."""
     weights: dict[str, int] = {}
-    for text, weight in (
-        (memory.body, 1),
-        (memory.description if memory.description not in memory.body else "", 1),
-        (" ".join((*memory.attached_paths, *memory.commands, *memory.options, memory.applies_to)).strip(), 1),
-        (" ".join(outcome.get("text", "") for outcome in memory.outcomes) if memory.outcomes else "", 1),
-        (memory.title if memory.has_own_title else "", _TITLE_WEIGHT),
-        (" ".join((*memory.keywords, memory.subject)), _KEYWORD_WEIGHT),
-        (" ".join(memory.tags), _TAG_WEIGHT),
-    ):
-        for term in terms(text) if text else ():
+    for text, weight in _weighted_texts(memory):
+        if not text:
+            continue
+        for term in terms(text):
             weights[term] = weights.get(term, 0) + weight
         if not text.isascii():
-            for character in filter(is_unspaced, dict.fromkeys(text)):  # So that a one-character word is found.
+            # An unspaced script's terms are pairs of characters. These let a word of one character be found too.
+            for character in filter(is_unspaced, dict.fromkeys(text)):
                 weights.setdefault(character, 1)
     return weights
 
 
+def _weighted_texts(memory: Memory) -> list[tuple[str, int]]:
+    texts = [(memory.body, 1)]
+    if memory.description not in memory.body:
+        texts.append((memory.description, 1))
+    details = (*memory.attached_paths, *memory.commands, *memory.options, memory.applies_to)
+    texts.append((" ".join(details).strip(), 1))
+    if memory.outcomes:
+        texts.append((" ".join(outcome.get("text", "") for outcome in memory.outcomes), 1))
+    if memory.has_own_title:
+        texts.append((memory.title, _TITLE_WEIGHT))
+    texts.append((" ".join((*memory.keywords, memory.subject)), _KEYWORD_WEIGHT))
+    texts.append((" ".join(memory.tags), _TAG_WEIGHT))
+    return texts
+
+
 def plain(text: str) -> str:
-    """Lower-case words between single spaces, with one at each end."""
+    """Returns the words in lower case and without punctuation, with one space between them and at each end."""
     return f" {' '.join(text.lower().translate(_PUNCTUATION).split())} "
 
 
 def is_unspaced(character: str) -> bool:
-    """Whether it is of a script with no spaces between words or their endings: CJK, Thai and its neighbours."""
+    """True if its script has no spaces between words or their endings, as with CJK, Thai and its neighbours."""
     return character.isalnum() and (
         "\u3040" <= character <= "\ud7ff"
         or "\u0e00" <= character <= "\u109f"
@@ -74,17 +99,24 @@ def _split(text: str) -> list[str]:
     text = text.translate(_SEPARATORS)
     if text.isascii():
         return text.split()
-    return [part for word in text.split() for part in ((word,) if word.isascii() else _split_foreign(word))]
+    found = []
+    for word in text.split():
+        if word.isascii():
+            found.append(word)
+        else:
+            found += _split_non_ascii(word)
+    return found
 
 
-def _split_foreign(text: str) -> list[str]:
+def _split_non_ascii(text: str) -> list[str]:
+    """Removes accents but keeps other scripts' marks. A change to or from an unspaced script ends a word."""
     from unicodedata import category, normalize
 
-    # Accents go, other scripts' marks stay, and a change to or from an unspaced script ends a word.
-    plain = normalize("NFC", "".join(c for c in normalize("NFKD", text) if not "\u0300" <= c <= "\u036f"))
-    characters, was_unspaced = [], False
-    for character in plain.translate(_SEPARATORS):
-        kind = "L" if character.isascii() else category(character)[0]
+    unaccented = "".join(c for c in normalize("NFKD", text) if not "\u0300" <= c <= "\u036f")
+    characters = []
+    was_unspaced = False
+    for character in normalize("NFC", unaccented).translate(_SEPARATORS):
+        kind = "L" if character.isascii() else category(character)[0]  # L is a letter, N a number and M a mark.
         if kind != "M" and was_unspaced != is_unspaced(character):
             was_unspaced = not was_unspaced
             characters.append(" ")
@@ -93,48 +125,67 @@ def _split_foreign(text: str) -> list[str]:
 
 
 def _terms_of(word: str) -> tuple[str, ...]:
-    found = _known.get(word)
+    found = _terms_by_word.get(word)
     if found is None:
-        if len(_known) > 50_000:
-            _known.clear()
-        found = _known[word] = _terms_of(word[:-1]) if word[-1] == "." and word[-2:-1].isalpha() else _analyse(word)
+        if len(_terms_by_word) > _MOST_CACHED_WORDS:
+            _terms_by_word.clear()
+        ends_sentence = word[-1] == "." and word[-2:-1].isalpha()
+        found = _terms_of(word[:-1]) if ends_sentence else _analyse(word)
+        _terms_by_word[word] = found
     return found
 
 
 def _analyse(word: str) -> tuple[str, ...]:
-    if word.isascii() and word.isalpha() and word[1:].islower() and len(word) <= _LONGEST_WORD:
-        return () if word.lower() in STOP_WORDS else (stem(word.lower()),)
-    if is_unspaced(word[0]):
+    is_ordinary = word.isascii() and word.isalpha() and word[1:].islower() and len(word) <= _LONGEST_WORD
+    if is_ordinary:
+        lower = word.lower()
+        return () if lower in STOP_WORDS else (stem(lower),)
+    if is_unspaced(word[0]):  # Each pair of neighbouring characters is a term.
         return tuple(word[n : n + 2] for n in range(max(1, len(word) - 1)))
     word = word[:_LONGEST_WORD].strip(".-_'").lstrip("#+")
     for ending in ("'s", "'ll", "'d", "'re"):
         word = word.removesuffix(ending)
     word = word.replace("'", "")
-    if word.endswith(("+", "#")) and word.rstrip("+#").isalpha() and len(word) <= 4:
+    if word.endswith(("+", "#")) and word.rstrip("+#").isalpha() and len(word) <= 4:  # A language, such as C++.
         return (word.lower(),)
-    if word.replace(".", "").isdigit():
+    if word.replace(".", "").isdigit():  # A number or a version.
         return (word,)
-    # An identifier counts in parts and whole, so getUserById and get_user_by_id have the same terms.
+    return _identifier_terms(word)
+
+
+def _identifier_terms(word: str) -> tuple[str, ...]:
+    """An identifier counts both in parts and whole, so getUserById and get_user_by_id have the same terms."""
     found = []
     for name in word.replace("+", ".").replace("#", ".").split("."):
-        parts = [part.casefold() for piece in name.replace("-", "_").split("_") for part in _humps(piece)]
+        parts: list[str] = []
+        for piece in name.replace("-", "_").split("_"):
+            parts += map(str.casefold, _split_camel_case(piece))
         found += [_stem(part) for part in parts if part not in STOP_WORDS]
         if len(parts) > 1:
             found.append(_stem("".join(parts)))
     return tuple(found)
 
 
-def _humps(name: str) -> list[str]:
+def _split_camel_case(name: str) -> list[str]:
     """Splits camelCase, HTTPServer and python3, but not S3, k8s or URLs."""
     if name.isalpha() and (name[1:].islower() or name.isupper()):
         return [name]
-    cuts = [0]
-    for n in range(1, len(name)):
-        before, here, after = name[n - 1], name[n], name[n + 1 : n + 3]
-        starts_word = here.isupper() and (before.islower() or (after[:1].islower() and after != "s" and n > 1))
-        if starts_word or (here.isdigit() and n - cuts[-1] > 2 and name[cuts[-1] : n].isalpha()):
-            cuts.append(n)
-    return [name[start:end] for start, end in zip(cuts, [*cuts[1:], len(name)], strict=True) if start < end]
+    parts = []
+    start = 0
+    for position in range(1, len(name)):
+        character = name[position]
+        if character.isupper():
+            after = name[position + 1 : position + 3]
+            follows_acronym = position > 1 and after[:1].islower() and after != "s"
+            starts_part = name[position - 1].islower() or follows_acronym
+        else:
+            starts_part = character.isdigit() and position - start > 2 and name[start:position].isalpha()
+        if starts_part:
+            parts.append(name[start:position])
+            start = position
+    if name:
+        parts.append(name[start:])
+    return parts
 
 
 def _stem(word: str) -> str:
@@ -146,24 +197,8 @@ def _stem(word: str) -> str:
 
 
 def _russian_stem(word: str) -> str:
-    """Drops a case ending. Accents are already gone, so и stands for й."""
-    for ending in (
-        "ами",
-        "ями",
-        "ого",
-        "его",
-        "ому",
-        "ыми",
-        "ими",
-        "ов",
-        "ев",
-        "ах",
-        "ях",
-        "ам",
-        "ом",
-        "ем",
-        "ых",
-    ):
+    """Drops a case ending, and keeps at least three letters."""
+    for ending in _RUSSIAN_ENDINGS:
         if word.endswith(ending) and len(word) - len(ending) >= 3:
             return word.removesuffix(ending)
     return word[:3] + word[3:].rstrip("аеиоуыьюя")

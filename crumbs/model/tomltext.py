@@ -1,4 +1,4 @@
-"""Where each statement stands in the text of a TOML file, which `tomllib` does not tell."""
+"""Finds where each statement stands in the text of a TOML file, which `tomllib` does not tell."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import re
 import tomllib
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 Path = tuple[str | int, ...]
 
@@ -37,48 +37,62 @@ class Statement(NamedTuple):
 
 
 def statements(text: str) -> list[Statement]:
-    """Of valid TOML. A table in an array of tables has its index in its path."""
+    """Returns the statements of valid TOML. A table in an array of tables has its index in its path."""
     found: list[Statement] = []
     table: Path = ()
-    lengths: Counter[Path] = Counter()  # Of each array of tables, so far.
-    start = counted = 0
-    for tokens in _grouped(text):
-        first, last = tokens[0].start(), tokens[-1].end()
-        start, counted = start + text.count("\n", counted, first), first
+    array_lengths: Counter[Path] = Counter()  # How many tables each array has had so far.
+    start = 0
+    counted_to = 0  # The line breaks before this position are counted in `start`.
+    for tokens in _tokens_by_statement(text):
+        first = tokens[0].start()
+        last = tokens[-1].end()
+        start += text.count("\n", counted_to, first)
+        counted_to = first
         end = start + text.count("\n", first, last) + 1
         if text[first] == "[":
-            table = ()
-            *parents, name = _names(tomllib.loads(text[first:last]))
-            for parent in parents:
-                table = (*table, parent)
-                table = (*table, lengths[table] - 1) if lengths[table] else table
-            table = (*table, name)
-            if text.startswith("[[", first):
-                lengths[table] += 1
-                table = (*table, lengths[table] - 1)
+            table = _table_path(text[first:last], array_lengths)
             found.append(Statement(table, (), start, end))
         else:
-            sign = next(number for number, token in enumerate(tokens) if token[0] == "=")
-            key = _names(tomllib.loads(text[first : tokens[sign].end()] + "0"))
-            found.append(Statement(table, key, start, end, (tokens[sign + 1].start(), last)))
+            equals = [token[0] for token in tokens].index("=")
+            key = _names(tomllib.loads(text[first : tokens[equals].end()] + "0"))
+            found.append(Statement(table, key, start, end, (tokens[equals + 1].start(), last)))
     return found
 
 
-def _grouped(text: str) -> Iterator[list[re.Match[str]]]:
-    """The tokens of each statement, without comments. A line's end inside brackets ends none."""
+def _table_path(header: str, array_lengths: Counter[Path]) -> Path:
+    """Returns the path that a header opens. A `[[header]]` is also counted in `array_lengths`."""
+    *parents, name = _names(tomllib.loads(header))
+    path: Path = ()
+    for parent in parents:
+        path = (*path, parent)
+        if array_lengths[path]:
+            path = (*path, array_lengths[path] - 1)
+    path = (*path, name)
+    if header.startswith("[["):
+        index = array_lengths[path]
+        array_lengths[path] += 1
+        path = (*path, index)
+    return path
+
+
+def _tokens_by_statement(text: str) -> Iterator[list[re.Match[str]]]:
+    """Yields the tokens of each statement, without comments. A line break inside brackets does not end a statement."""
     tokens: list[re.Match[str]] = []
     depth = 0
     for token in _TOKEN.finditer(text + "\n"):
-        depth += (token[0] in "[{") - (token[0] in "]}")
-        if token[0][0] not in "#\n":
+        if token[0] in ("[", "{"):
+            depth += 1
+        elif token[0] in ("]", "}"):
+            depth -= 1
+        if not token[0].startswith(("#", "\n")):
             tokens.append(token)
-        elif tokens and not depth:
+        elif tokens and depth == 0:
             yield tokens
             tokens = []
 
 
-def _names(nested: Any) -> tuple[str, ...]:
-    """The parts of a dotted key, from the tables that it makes."""
+def _names(nested: object) -> tuple[str, ...]:
+    """Returns the parts of a dotted key, given the nested tables that `tomllib` makes of it."""
     if not (isinstance(nested, dict) and nested):
         return ()
     ((name, inner),) = nested.items()

@@ -39,11 +39,11 @@ def test_a_bad_expiry_is_named(text):
         times.parse_expiry(text, NOW)
 
 
-@pytest.mark.skipif(not hasattr(time, "tzset"), reason="this system cannot change its time zone")
 def test_since_yesterday_starts_with_that_day():
     assert times.parse_since("yesterday", NOW) == "2026-08-30T00:00:00Z"
 
 
+@pytest.mark.skipif(not hasattr(time, "tzset"), reason="this system cannot change its time zone")
 def test_a_day_ends_at_local_midnight(monkeypatch):
     monkeypatch.setenv("TZ", "JST-9")
     time.tzset()
