@@ -1,85 +1,142 @@
-"""The time that a question asks about."""
+"""Finds the time that a question asks about."""
 
 from __future__ import annotations
 
 from crumbs.model import times
 from crumbs.model.terms import plain
 
-_UNITS = {"day": 1, "week": 7, "month": 30, "year": 365}
+_DAYS_IN = {"day": 1, "week": 7, "month": 30, "year": 365}
 _NUMBERS = {"a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6}
 _BEFORE_A_MONTH = ("in", "on", "of", "since", "during", "last", "from", "early", "late", "mid", "around", "before")
+_BEFORE_A_YEAR = ("in", "during", "of")
+_LONGEST_READ = 1000
 
 
 class Period:
-    """From the `first` day to the `last`, counted from 1970. `words` are those of the question that say so."""
+    """The days from `first` to `last`, counted from 1970. `words` are those of the question that name them."""
 
     def __init__(self, first: int, last: int, words: list[str]) -> None:
-        self.first, self.last, self.words = first, last, words
+        self.first = first
+        self.last = last
+        self.words = words
 
     def nearness(self, instant: str) -> float:
-        """From 1 down to 0. Things are often noted some days after they happen, and seldom before."""
+        """Returns how well a memory's date fits, from 0 to 1."""
         if not instant:
             return 0.0
         day = times.seconds(instant) // times.DAY
-        gap = max(self.first - day, (day - self.last) / 3, 0)
-        precision = 1.0 if self.last - self.first < 8 else 0.7 if self.last - self.first < 100 else 0.3
-        return precision / (1 + gap / 2)
+        days_early = self.first - day
+        days_late = day - self.last
+        # Things are often noted some days after they happen, and seldom before.
+        gap = max(days_early, days_late / 3, 0)
+        return self._precision() / (1 + gap / 2)
+
+    def _precision(self) -> float:
+        """A date within a week says more than one within a season, or a year."""
+        days = self.last - self.first
+        if days < 8:
+            return 1.0
+        if days < 100:
+            return 0.7
+        return 0.3
 
 
 def period_in(question: str, now: str) -> Period | None:
-    words = plain(question[:1000]).split()
+    words = plain(question[:_LONGEST_READ]).split()
     today = times.seconds(now) // times.DAY
-    for find in (_numeric, _named_month, _relative, _year_alone):
+    for read in (_numeric_date, _named_month, _relative_time, _year_alone):
         for position in range(len(words)):
-            if period := find(words, position, today):
+            period = read(words, position, today)
+            if period:
                 return period
     return None
 
 
-def _numeric(words: list[str], at: int, today: int) -> Period | None:
-    parts = words[at : at + 3]
-    instant = times.parse_instant("-".join(parts)) if _year(parts[0]) and len(parts) == 3 else None
-    return Period(day := times.seconds(instant) // times.DAY, day, [*parts, "-".join(parts)]) if instant else None
+def _numeric_date(words: list[str], position: int, today: int) -> Period | None:
+    """Reads a date such as 2026-03-02, which is three words by now."""
+    parts = words[position : position + 3]
+    if len(parts) < 3 or not _year(parts[0]):
+        return None
+    date = "-".join(parts)
+    instant = times.parse_instant(date)
+    if not instant:
+        return None
+    day = times.seconds(instant) // times.DAY
+    return Period(day, day, [*parts, date])
 
 
-def _named_month(words: list[str], at: int, today: int) -> Period | None:
-    month = times.month_number(words[at])
+def _named_month(words: list[str], position: int, today: int) -> Period | None:
+    """Reads "in March", "2 March" or "March 2, 2026". Without a year, it is the latest one that has begun."""
+    month = times.month_number(words[position])
     if not month:
         return None
-    around = [*words[max(0, at - 1) : at], *words[at + 1 : at + 3]]
-    year = next(filter(None, map(_year, around[at > 0 :])), 0)
-    day = next(filter(None, map(_day, around[: 1 + (at > 0)])), 0)
-    if not (year or day or (at and words[at - 1] in _BEFORE_A_MONTH)):
+    before = _word_at(words, position - 1)
+    after = _word_at(words, position + 1)
+    second_after = _word_at(words, position + 2)
+    year = _year(after) or _year(second_after)
+    day = _day(before) or _day(after)
+    if not (year or day or before in _BEFORE_A_MONTH):
         return None  # "May" and "march" are also just words.
     if not year:
         year = int(times.stamp(today * times.DAY)[:4])
-        year -= times.epoch_day(year, month, day or 1) > today
+        if times.epoch_day(year, month, day or 1) > today:
+            year -= 1
     first = times.epoch_day(year, month, day or 1)
-    last = first if day else times.epoch_day(year + month // 12, month % 12 + 1, 1) - 1
-    return Period(first, last, [words[at], *(word for word in around if _year(word) or _day(word))])
+    last = first if day else first + times.month_length(year, month) - 1
+    numbers = [word for word in (before, after, second_after) if _year(word) or _day(word)]
+    return Period(first, last, [words[position], *numbers])
 
 
-def _relative(words: list[str], at: int, today: int) -> Period | None:
-    word, unit = words[at], _UNITS.get("".join(words[at + 1 : at + 2]).removesuffix("s"), 0)
-    if word in ("today", "yesterday"):
-        return Period(day := today - (word == "yesterday"), day, [word])
-    if unit and word in ("this", "last", "past"):
-        return Period(today - unit * (1 + (word == "last")), today - (word == "last"), words[at : at + 2])
-    number = int(word) if word.isascii() and word.isdigit() and len(word) < 4 else _NUMBERS.get(word, 0)
-    if unit and number and words[at + 2 : at + 3] == ["ago"]:
-        return Period(today - number * unit - unit // 2, today - number * unit + unit // 2, words[at : at + 3])
+def _relative_time(words: list[str], position: int, today: int) -> Period | None:
+    """Reads "yesterday", "last week" or "three days ago"."""
+    word = words[position]
+    if word == "today":
+        return Period(today, today, [word])
+    if word == "yesterday":
+        return Period(today - 1, today - 1, [word])
+    unit = _word_at(words, position + 1)
+    days = _DAYS_IN.get(unit.removesuffix("s"))
+    if not days:
+        return None
+    if word in ("this", "past"):
+        return Period(today - days, today, [word, unit])
+    if word == "last":
+        return Period(today - 2 * days, today - 1, [word, unit])
+    number = int(word) if _is_number(word) and len(word) < 4 else _NUMBERS.get(word, 0)
+    if number and _word_at(words, position + 2) == "ago":
+        middle = today - number * days
+        return Period(middle - days // 2, middle + days // 2, [word, unit, "ago"])
     return None
 
 
-def _year_alone(words: list[str], at: int, today: int) -> Period | None:
-    year = _year(words[at]) if at and words[at - 1] in ("in", "during", "of") else 0
-    return Period(times.epoch_day(year, 1, 1), times.epoch_day(year, 12, 31), []) if year else None
+def _year_alone(words: list[str], position: int, today: int) -> Period | None:
+    """Reads "in 2025"."""
+    if _word_at(words, position - 1) not in _BEFORE_A_YEAR:
+        return None
+    year = _year(words[position])
+    if not year:
+        return None
+    return Period(times.epoch_day(year, 1, 1), times.epoch_day(year, 12, 31), [])
+
+
+def _word_at(words: list[str], position: int) -> str:
+    return words[position] if 0 <= position < len(words) else ""
+
+
+def _is_number(word: str) -> bool:
+    return word.isascii() and word.isdigit()
 
 
 def _year(word: str) -> int:
-    return int(word) if len(word) == 4 and word.isascii() and word.isdigit() and "1990" <= word <= "2100" else 0
+    """Returns the year that the word is, or 0."""
+    if len(word) == 4 and _is_number(word) and 1990 <= int(word) <= 2100:
+        return int(word)
+    return 0
 
 
 def _day(word: str) -> int:
+    """Returns the day of a month that the word is, as in "2" or "2nd", or 0."""
     digits = word[:-2] if word.endswith(("st", "nd", "rd", "th")) else word
-    return int(digits) if len(digits) <= 2 and digits.isascii() and digits.isdigit() and int(digits) <= 31 else 0
+    if len(digits) <= 2 and _is_number(digits) and int(digits) <= 31:
+        return int(digits)
+    return 0

@@ -1,39 +1,42 @@
-"""The part of a memory that answers a question."""
+"""Picks the part of a memory that answers a question."""
 
 from __future__ import annotations
 
 from crumbs.base.text import one_line, shorten
 from crumbs.model.terms import terms
 
-_LENGTH = 300
+_EXCERPT_LENGTH = 300
+_PIECE_LENGTH = _EXCERPT_LENGTH - 20
+_MOST_PIECES = 20
 
 
 def excerpt(text: str, wanted: set[str]) -> str:
-    """A short text whole. Of a long one, the sentence with the most wanted terms and what follows it."""
-    if len(text) <= _LENGTH:
+    """Returns a short text whole, and of a long one the sentence with the most wanted terms and what follows."""
+    if len(text) <= _EXCERPT_LENGTH:
         return one_line(text)
-    pieces = [piece for line in text.replace(". ", ".\n").replace("。", "。\n").split("\n") for piece in _cut(line)]
-    best = max(range(len(pieces)), key=lambda n: len(wanted.intersection(terms(pieces[n]))))
-    return "… " * (best > 0) + shorten(" ".join(pieces[best : best + 20]), _LENGTH)
+    pieces = []
+    for sentence in _sentences(text):
+        pieces += _short_pieces(one_line(sentence))
+    counts = [len(wanted.intersection(terms(piece))) for piece in pieces]
+    best = counts.index(max(counts))
+    shown = shorten(" ".join(pieces[best : best + _MOST_PIECES]), _EXCERPT_LENGTH)
+    return f"… {shown}" if best > 0 else shown
 
 
 def passage(text: str, about: str, limit: int) -> str:
-    """The whole sentences, within `limit` characters, from the one that has the most words of `about`.
+    """Returns whole sentences, within `limit` characters, starting at the one that has the most words of `about`.
 
-    Empty if none has any, or that one is too long. A sentence is never cut, since half of it can mean its opposite.
+    It is empty if no sentence that fits has any. A sentence is never cut, since half of it can mean its opposite.
     """
     wanted = set(terms(about))
     best: list[str] = []
     most_found = 0
-    for paragraph in text.replace("\n- ", "\n\n").replace("\n* ", "\n\n").replace("\n|", "\n\n|").split("\n\n"):
-        prose = one_line(" ".join(line for line in paragraph.split("\n") if not line.startswith(("#", "```"))))
-        if prose.startswith("|"):  # A table's row means little without its header.
-            continue
-        sentences = prose.replace(". ", ".\n").replace("。", "。\n").split("\n")
-        for place, sentence in enumerate(sentences):
+    for paragraph in _paragraphs(text):
+        sentences = _sentences(paragraph)
+        for position, sentence in enumerate(sentences):
             found = len(wanted.intersection(terms(sentence)))
             if found > most_found and len(sentence) <= limit:
-                best = sentences[place:]
+                best = sentences[position:]
                 most_found = found
     while len(" ".join(best)) > limit:
         best.pop()
@@ -41,17 +44,40 @@ def passage(text: str, about: str, limit: int) -> str:
 
 
 def spelling(term: str, texts: list[str]) -> str:
-    """A word of these texts that has this term, which as a bare stem would look like another slip."""
-    words = (word for text in texts for word in text.split() if word[:3] == term[:3])
-    return next((word for word in words if term in terms(word)), "")
+    """Returns a word of these texts that has this term. Shown to a user, the bare stem would look like a typo."""
+    for text in texts:
+        for word in text.split():
+            if word[:3] == term[:3] and term in terms(word):
+                return word
+    return ""
 
 
-def _cut(line: str) -> list[str]:
-    """A line in pieces that each fit an excerpt."""
-    line, pieces, start = one_line(line), [], 0
+def _paragraphs(text: str) -> list[str]:
+    """Returns each paragraph and bullet on one line, without headings and the marks around code."""
+    spaced = text.replace("\n- ", "\n\n").replace("\n* ", "\n\n").replace("\n|", "\n\n|")
+    found = []
+    for block in spaced.split("\n\n"):
+        lines = [line for line in block.split("\n") if not line.startswith(("#", "```"))]
+        paragraph = one_line(" ".join(lines))
+        if not paragraph.startswith("|"):  # A table's row means little without its header.
+            found.append(paragraph)
+    return found
+
+
+def _sentences(text: str) -> list[str]:
+    return text.replace(". ", ".\n").replace("。", "。\n").split("\n")
+
+
+def _short_pieces(line: str) -> list[str]:
+    """Cuts a line into pieces that each fit in an excerpt, at a space where possible."""
+    pieces = []
+    start = 0
     while start < len(line):
-        end = start + _LENGTH - 20
-        space = line.rfind(" ", start + 1, end) if end < len(line) else -1
-        pieces.append(line[start : space if space > 0 else end].strip())
-        start = space if space > 0 else end
+        end = start + _PIECE_LENGTH
+        if end < len(line):
+            space = line.rfind(" ", start + 1, end)
+            if space > 0:
+                end = space
+        pieces.append(line[start:end].strip())
+        start = end
     return pieces

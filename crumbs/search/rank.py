@@ -1,4 +1,4 @@
-"""Ranks memories against a question: the index offers candidates, and a closer look orders them."""
+"""Ranks memories against a question. The index finds candidates, and a weighted sum of signals orders them."""
 
 from __future__ import annotations
 
@@ -24,57 +24,68 @@ if TYPE_CHECKING:
 
 # What each signal adds to a score. Each signal is about 1 at its best.
 WEIGHTS = {
-    "rare words": 1.0,  # BM25.
+    "rare words": 1.0,  # The BM25 score.
     "share of the question": 1.25,
     "share of the title": 0.25,
     "opening words": 0.75,  # A memory starts with what it is about.
-    "wording": 1.9,  # Runs of four characters in common, which also see phrases and word parts.
+    "wording": 1.9,  # Runs of four characters in common, which also catch phrases and parts of words.
     "parts of words": 0.8,
     "date": 1.45,
     "saved with a match": 0.4,
-    "meaning": 3.0,  # Only with an embeddings endpoint.
-    "reported use": 0.5,  # Below nothing for a memory that was reported wrong or stale.
-    "outdated": -0.5,  # It names files that have been deleted or moved.
-    "recent": 0.02,  # These two only settle near ties.
+    "meaning": 3.0,  # This needs an embeddings endpoint.
+    "reported use": 0.5,  # The signal is negative for a memory that was reported wrong or stale.
+    "outdated": -0.5,  # The memory names files that have been deleted or moved.
+    "recent": 0.02,  # These last two only settle near ties.
     "from the user": 0.02,
 }
-_CANDIDATES, _HURRIED_CANDIDATES, _NEAREST = 50, 25, 20
-_WEAKEST = 0.3  # Of the best score.
+_CANDIDATES = 50  # From each store.
+_HURRIED_CANDIDATES = 25
+_CANDIDATES_BY_MEANING = 20
+_WEAKEST_SHARE = 0.3  # A hit with less than this share of the best score is dropped.
+_LONGEST_COMPARED = 3000  # In characters of a memory's body.
+_OPENING_SHARES = (0.65, 0.35)  # For the first and the second term of a title.
+_RUN_LENGTH = 4
+_HOUR_LENGTH = len("2026-03-02T09")
 
 
 class Hit:
-    """`fits` has each want that the memory satisfies, with how well; `signals` are those of WEIGHTS."""
+    """A memory that matches a question, and how well it does."""
 
     def __init__(self, candidate: Candidate, question: Question) -> None:
-        memory = self.memory = candidate.memory
-        self.terms = set(candidate.strengths)
-        self.text = plain(f"{memory.title * memory.has_own_title} {' '.join(memory.keywords)} {memory.body[:3000]}")
+        memory = candidate.memory
+        self.memory = memory
+        self.terms = set(candidate.strengths)  # The asked terms and stand-ins that it has.
+        title = memory.title if memory.has_own_title else ""
+        self.text = plain(f"{title} {' '.join(memory.keywords)} {memory.body[:_LONGEST_COMPARED]}")
+        self.signals: dict[str, float] = {}  # By their names in WEIGHTS.
+        # A long text holds many words by chance, so this is below 1 for one of more than twice the average length.
+        self.density: float = min(1.0, 2 / candidate.length) ** 0.3
+        # Each term of the question that it has, with 1 for the term itself and less for a stand-in.
         self.fits: dict[QueryTerm, float] = {}
-        self.signals: dict[str, float] = {}
-        # A long text holds many words by chance.
-        self.density = min(1.0, 2 / candidate.length) ** 0.3
-        for want in question.wants:
-            if found := [fit for term, fit in want.accepted.items() if term in candidate.strengths]:
-                self.fits[want] = max(found)
+        for query in question.terms:
+            fits = [fit for term, fit in query.accepted.items() if term in candidate.strengths]
+            if fits:
+                self.fits[query] = max(fits)
 
     @property
     def score(self) -> float:
         return sum(WEIGHTS[name] * value for name, value in self.signals.items())
 
     @property
-    def content(self) -> list[QueryTerm]:
-        return [want for want in self.fits if want.is_content]
+    def content_terms(self) -> list[QueryTerm]:
+        """The question's content terms that it has."""
+        return [query for query in self.fits if query.is_content]
 
     def explanation(self) -> Explanation:
-        """The question's words that matched, and what each signal added to the score."""
         added = {name: round(weight * self.signals.get(name, 0.0), 3) for name, weight in WEIGHTS.items()}
-        words = list(dict.fromkeys(want.word for want in self.fits))
+        words = list(dict.fromkeys(query.word for query in self.fits))
         return {"matched": words, "signals": {name: value for name, value in added.items() if value}}
 
 
 class Ranking:
     def __init__(self, question: Question, hits: list[Hit]) -> None:
-        self.question, self.hits = question, hits
+        self.question = question
+        self.hits = hits  # The best comes first.
 
 
 def rank(
@@ -88,114 +99,169 @@ def rank(
     nearness: Sequence[tuple[Memory, float]] = (),
     standing: Callable[[Memory], dict[str, float]] | None = None,
 ) -> Ranking:
-    """The best `limit` matches that are worth showing. A hurried ranking looks at fewer and guesses no slips.
+    """Returns the best `limit` matches that are worth showing, among the memories that `keep` accepts.
 
-    `standing` gives the signals that do not depend on the question.
+    A hurried ranking looks at fewer candidates and corrects no typos.
+    `nearness` says how near each memory is in meaning, in standard deviations above the mean.
+    `standing` returns a memory's signals that do not depend on the question.
     """
     corpus = Corpus(catalogs)
-    question = Question(text, corpus, now, forgive_slips=not is_hurried)
-    gains = {
-        term: want.worth * fit * min(want.rarity, corpus.rarity(term))
-        for want in question.wants
-        for term, fit in want.accepted.items()
-    }
-    candidates = corpus.candidates(
-        gains, keep, max(limit, _HURRIED_CANDIDATES if is_hurried else _CANDIDATES), question.period
-    )
-    offered = {candidate.memory.path for candidate in candidates}
-    nearest = sorted(nearness, key=lambda pair: (-pair[1], pair[0].id))[:_NEAREST]
-    candidates += [corpus.candidate(memory, gains) for memory, _ in nearest if memory.path not in offered]
-    hits = [_weigh(candidate, question, gains, now) for candidate in candidates]
-    meaning = {memory.path: max(0.0, deviations) / 4 for memory, deviations in nearness}
-    for hit in hits if meaning else ():
-        hit.signals["meaning"] = meaning.get(hit.memory.path, 0.0)
-    _compare_wording(hits, question)
-    _credit_companions(hits)
-    hits = sorted((hit for hit in hits if _is_relevant(hit, question)), key=_best_first)
-    hits = [hit for hit in hits if hit.score >= _WEAKEST * hits[0].score]
-    if standing:  # It orders the matches, and hides none.
+    question = Question(text, corpus, now, correct_typos=not is_hurried)
+    gains = _gains(question, corpus)
+    per_store = max(limit, _HURRIED_CANDIDATES if is_hurried else _CANDIDATES)
+    candidates = corpus.candidates(gains, keep, per_store, question.period)
+    for memory in _nearest_others(nearness, candidates):
+        candidates.append(corpus.candidate(memory, gains))
+
+    hits = [_hit_for(candidate, question, gains, now) for candidate in candidates]
+    if nearness:
+        _add_meaning(hits, nearness)
+    _add_wording(hits, question)
+    _add_saved_with_a_match(hits)
+    hits = _worth_showing(hits, question)
+
+    if standing:  # These signals come last, so that they order the matches but hide none.
         for hit in hits:
             hit.signals |= standing(hit.memory)
         hits.sort(key=lambda hit: -hit.score)
-    if meaning:  # It never lifts a memory above one that has every word of the question.
-        asked = [want for want in question.wants if want.is_content]
-        hits.sort(key=lambda hit: not all(hit.fits.get(want) == 1 for want in asked))
+    if nearness:  # Meaning never lifts a memory above one that has every word of the question.
+        hits.sort(key=lambda hit: not _has_every_word(hit, question))
     return Ranking(question, hits[:limit])
 
 
-def _best_first(hit: Hit) -> tuple[float, str, str]:
-    return -hit.score, hit.memory.title, hit.memory.id
+def _gains(question: Question, corpus: Corpus) -> dict[str, float]:
+    """Returns what each accepted term adds to a score. A stand-in never counts as rarer than the asked term."""
+    gains = {}
+    for query in question.terms:
+        for term, fit in query.accepted.items():
+            gains[term] = query.worth * fit * min(query.rarity, corpus.rarity(term))
+    return gains
 
 
-def _weigh(candidate: Candidate, question: Question, gains: dict[str, float], now: str) -> Hit:
-    hit, memory, strengths = Hit(candidate, question), candidate.memory, candidate.strengths
+def _nearest_others(nearness: Sequence[tuple[Memory, float]], candidates: list[Candidate]) -> list[Memory]:
+    """Returns those of the memories nearest in meaning that are not candidates yet."""
+    found = {candidate.memory.path for candidate in candidates}
+    nearest = sorted(nearness, key=lambda pair: (-pair[1], pair[0].id))[:_CANDIDATES_BY_MEANING]
+    return [memory for memory, _ in nearest if memory.path not in found]
+
+
+def _hit_for(candidate: Candidate, question: Question, gains: dict[str, float], now: str) -> Hit:
+    """Makes a hit with the signals that do not depend on the other hits."""
+    hit = Hit(candidate, question)
+    memory = candidate.memory
     title = terms(memory.title)
-    in_title = {term for want in hit.fits for term in want.accepted if want.is_content}.intersection(title)
-    rare = sum(max(gains[term] * strengths.get(term, 0.0) for term in want.accepted) for want in hit.fits)
-    parts = sum(
-        want.worth * want.rarity * _part_found(want, hit.text) for want in question.wants if want not in hit.fits
-    )
-    days_old = (
-        times.seconds(now) - times.seconds(memory.updated or memory.created or "1970-01-01T00:00:00Z")
-    ) / times.DAY
+    asked_in_title: set[str] = set()
+    for query in hit.content_terms:
+        asked_in_title.update(query.accepted.keys() & title)
+
+    bm25 = sum(_best_score(query, candidate, gains) for query in hit.fits)
+    matched_worth = sum(query.worth * fit for query, fit in hit.fits.items())
+    opening = sum(share for share, term in zip(_OPENING_SHARES, title, strict=False) if term in asked_in_title)
+    missing = [query for query in question.terms if query not in hit.fits]
+    parts = sum(query.worth * query.rarity * _share_of_word(query, hit.text) for query in missing)
     hit.signals = {
-        "rare words": rare / question.weight,
-        "share of the question": hit.density * sum(w.worth * fit for w, fit in hit.fits.items()) / (question.size or 1),
-        "share of the title": len(in_title) / max(3, len(set(title))),
-        "opening words": sum(share for share, term in zip((0.65, 0.35), title, strict=False) if term in in_title),
+        "rare words": bm25 / question.weight,
+        "share of the question": hit.density * matched_worth / (question.total_worth or 1),
+        "share of the title": len(asked_in_title) / max(3, len(set(title))),
+        "opening words": opening,
         "parts of words": hit.density * parts / question.weight,
         "date": question.period.nearness(memory.created) if question.period else 0.0,
-        "recent": 30 / (30 + max(0.0, days_old)),
-        "from the user": float(memory.authority == "user"),
+        "recent": _recency(memory, now),
+        "from the user": 1.0 if memory.authority == "user" else 0.0,
     }
     return hit
 
 
-def _part_found(want: QueryTerm, text: str) -> float:
-    """How much of a word is in a text that lacks the word itself, as "auth" is in "authorise"."""
-    if len(want.word) < 4 or want.term[:3] not in text:
+def _best_score(query: QueryTerm, candidate: Candidate, gains: dict[str, float]) -> float:
+    """Of a term and its stand-ins, only the one that scores best counts."""
+    return max(gains[term] * candidate.strengths.get(term, 0.0) for term in query.accepted)
+
+
+def _recency(memory: Memory, now: str) -> float:
+    """Returns 1 for a new memory, and a half for one that is 30 days old."""
+    changed = memory.updated or memory.created or "1970-01-01T00:00:00Z"
+    days_old = (times.seconds(now) - times.seconds(changed)) / times.DAY
+    return 30 / (30 + max(0.0, days_old))
+
+
+def _share_of_word(query: QueryTerm, text: str) -> float:
+    """Returns how much of a word is in a text that lacks the word itself, as "auth" is in "authorise"."""
+    if len(query.word) < _RUN_LENGTH or query.term[:3] not in text:
         return 0.0
-    runs = _runs(f" {want.word.lower()} ")
+    runs = _runs(f" {query.word.lower()} ")
     share = sum(run in text for run in runs) / len(runs)
     return share if share >= 0.3 else 0.0
 
 
-def _compare_wording(hits: list[Hit], question: Question) -> None:
-    """A run that few of the candidates have counts for more."""
-    holders = [found for run in _runs(question.phrase) if (found := [hit for hit in hits if run in hit.text])]
-    values = [rarity(len(found), max(len(hits), 10)) for found in holders]
+def _add_meaning(hits: list[Hit], nearness: Sequence[tuple[Memory, float]]) -> None:
+    """The signal is 1 at four standard deviations."""
+    by_path = {memory.path: max(0.0, deviations) / 4 for memory, deviations in nearness}
+    for hit in hits:
+        hit.signals["meaning"] = by_path.get(hit.memory.path, 0.0)
+
+
+def _add_wording(hits: list[Hit], question: Question) -> None:
+    """Credits each hit for the runs of the question that it has. A run that few of them have counts for more."""
+    holders_by_run = []
+    for run in _runs(question.phrase):
+        holders = [hit for hit in hits if run in hit.text]
+        if holders:
+            holders_by_run.append(holders)
+    values = [rarity(len(holders), max(len(hits), 10)) for holders in holders_by_run]
     total = sum(values)
-    for found, value in zip(holders, values, strict=True):
-        for hit in found:
+    for holders, value in zip(holders_by_run, values, strict=True):
+        for hit in holders:
             hit.signals["wording"] = hit.signals.get("wording", 0.0) + hit.density * value / total
 
 
-def _credit_companions(hits: list[Hit]) -> None:
-    """Memories of one sitting share a subject, though not always its words. An import is not a sitting."""
-    leaders = sorted(hits, key=lambda hit: (-hit.signals["rare words"], hit.memory.id))[:10]
-    if len({hit.memory.created[:13] for hit in hits}) < 4:
+def _add_saved_with_a_match(hits: list[Hit]) -> None:
+    """Credits each hit that was saved in the same hour as one of the ten best.
+
+    Such memories share a subject, though not always its words.
+    """
+    hours = {hit: hit.memory.created[:_HOUR_LENGTH] for hit in hits}
+    if len(set(hours.values())) < 4:  # They were probably imported together, which says nothing of their subjects.
         return
-    for hit in hits:
-        hour = hit.memory.created[:13]
-        companion = next((other for other in leaders if other is not hit and other.memory.created[:13] == hour), None)
-        if hour and companion:
-            hit.signals["saved with a match"] = companion.signals["rare words"]
+    best = sorted(hits, key=lambda hit: (-hit.signals["rare words"], hit.memory.id))[:10]
+    for hit, hour in hours.items():
+        for other in best:
+            if hour and other is not hit and hours[other] == hour:
+                hit.signals["saved with a match"] = other.signals["rare words"]
+                break
+
+
+def _worth_showing(hits: list[Hit], question: Question) -> list[Hit]:
+    """Returns the relevant hits that are not far below the best one, best first."""
+    relevant = [hit for hit in hits if _is_relevant(hit, question)]
+    if not relevant:
+        return []
+    relevant.sort(key=lambda hit: (-hit.score, hit.memory.title, hit.memory.id))
+    weakest = _WEAKEST_SHARE * relevant[0].score
+    return [hit for hit in relevant if hit.score >= weakest]
 
 
 def _is_relevant(hit: Hit, question: Question) -> bool:
-    """One word in common with a long question is chance, unless the memory is about that word."""
-    asked = sum(want.is_content for want in question.wants)
+    asked = len(question.content_terms)
     if hit.signals.get("meaning", 0.0) >= 0.6:
         return True
-    if hit.signals["date"] >= 0.5 or not asked:
+    if hit.signals["date"] >= 0.5 or asked == 0:
         return bool(hit.fits) or hit.signals["date"] > 0
-    if len(hit.content) != 1:
-        return len(hit.content) > 1
-    want = hit.content[0]
-    if hit.fits[want] < 1:
+    matched = hit.content_terms
+    if len(matched) != 1:
+        return len(matched) > 1
+    # One word in common with a long question is chance, unless the memory is about that word.
+    query = matched[0]
+    is_stand_in = hit.fits[query] < 1
+    if is_stand_in:
         return asked <= 2
-    return asked <= 3 or hit.signals["opening words"] > 0 or want.term in terms(" ".join(hit.memory.keywords))
+    return asked <= 3 or hit.signals["opening words"] > 0 or query.term in terms(" ".join(hit.memory.keywords))
+
+
+def _has_every_word(hit: Hit, question: Question) -> bool:
+    return all(hit.fits.get(query) == 1 for query in question.content_terms)
 
 
 def _runs(text: str) -> list[str]:
-    return list(dict.fromkeys(text[n : n + 4] for n in range(len(text) - 3)))
+    """Returns each different run of four characters in the text."""
+    starts = range(len(text) - _RUN_LENGTH + 1)
+    return list(dict.fromkeys(text[start : start + _RUN_LENGTH] for start in starts))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from crumbs.model.overlap import Overlap
 from crumbs.model.terms import terms
 from crumbs.search.corpus import Corpus
 
@@ -12,26 +13,32 @@ if TYPE_CHECKING:
     from crumbs.model.memory import Memory
     from crumbs.store.catalog import Catalog
 
-_TELLING_TERMS = 12
+_RAREST_TERMS = 12  # Candidates are found by this many of the new memory's terms.
+_CANDIDATES = 10
+_LONGEST_COMPARED = 4000
 
 
 def similar(memory: Memory, catalogs: Sequence[Catalog], now: str, limit: int = 3) -> list[Memory]:
-    """Active memories with the same title, or with most of the shorter text's terms in common."""
-    ours = set(terms(f"{memory.title} {memory.body[:4000]}"))
+    """Returns the active memories with the same title, or with most of the shorter text's terms in common."""
+    ours = _terms_of(memory)
     corpus = Corpus(catalogs)
     corpus.look_up(ours)
-    telling = sorted(filter(corpus.frequency, ours), key=lambda term: (corpus.frequency(term), term))
+    known = [term for term in ours if corpus.frequency(term)]
+    known.sort(key=lambda term: (corpus.frequency(term), term))
+    gains = {term: corpus.rarity(term) for term in known[:_RAREST_TERMS]}
 
     def is_other(other: Memory) -> bool:
         return other.status_at(now) == "active" and other.id not in (memory.id, *memory.supersedes)
 
-    scored = []
-    gains = {term: corpus.rarity(term) for term in telling[:_TELLING_TERMS]}
-    for other in (candidate.memory for candidate in corpus.candidates(gains, is_other, 10)):
-        theirs = set(terms(f"{other.title} {other.body[:4000]}"))
-        shared = len(ours & theirs)
-        overlap = shared / len(ours | theirs)
-        is_contained = shared >= max(2, 0.75 * min(len(ours), len(theirs))) and overlap >= 0.2
-        if overlap >= 0.5 or is_contained or other.title.casefold() == memory.title.casefold():
-            scored.append((-overlap, other.id, other))
-    return [other for *_, other in sorted(scored, key=lambda row: row[:2])[:limit]]
+    shares: dict[Memory, float] = {}
+    for candidate in corpus.candidates(gains, is_other, _CANDIDATES):
+        other = candidate.memory
+        overlap = Overlap(ours, _terms_of(other))
+        is_contained = overlap.shared >= 2 and overlap.of_smaller >= 0.75 and overlap.of_both >= 0.2
+        if overlap.of_both >= 0.5 or is_contained or other.title.casefold() == memory.title.casefold():
+            shares[other] = overlap.of_both
+    return sorted(shares, key=lambda other: (-shares[other], other.id))[:limit]
+
+
+def _terms_of(memory: Memory) -> set[str]:
+    return set(terms(f"{memory.title} {memory.body[:_LONGEST_COMPARED]}"))

@@ -1,4 +1,7 @@
-"""Tells a match that is worth interrupting for from one that merely ranks first."""
+"""Finds the memories that match a prompt so well that they are given without being asked for.
+
+The evidence for a match is the sum of the rarities of the prompt's terms that it has.
+"""
 
 from __future__ import annotations
 
@@ -10,14 +13,16 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
     from crumbs.model.memory import Memory
-    from crumbs.search.question import Question
+    from crumbs.search.question import QueryTerm, Question
     from crumbs.search.rank import Hit
     from crumbs.store.catalog import Catalog
 
-_NEAR_THE_BEST = 0.75
+_NEAR_THE_BEST = 0.75  # As a share of the best score.
 _SHORT_TEXT = 500  # In characters, as are the next two.
 _OPENING = 200
 _LONGEST_READ = 8000
+_EVIDENCE_FOR_ONE_WORD = 2.5
+_EVIDENCE_FOR_SEVERAL = 5
 _MUCH_EVIDENCE = 6.0  # Two words that few memories have, or three that more do.
 _SHARE_AT_THE_TOP = 0.36  # Of the prompt's weight. A word in the title counts twice.
 _SHARE_IN_A_SENTENCE = 0.65
@@ -33,62 +38,97 @@ def strong(
     standing: Callable[[Memory], dict[str, float]] | None = None,
 ) -> list[Memory]:
     ranking = rank(prompt, catalogs, keep, limit, now, is_hurried=True, standing=standing)
-    close = (hit for hit in ranking.hits if hit.score >= _NEAR_THE_BEST * ranking.hits[0].score)
-    question = ranking.question
-    return [hit.memory for hit in close if _is_strong(hit, question) and _is_about(hit.memory, question)]
+    found = []
+    for hit in ranking.hits:
+        is_near_the_best = hit.score >= _NEAR_THE_BEST * ranking.hits[0].score
+        if is_near_the_best and _is_strong(hit, ranking.question) and _is_about(hit.memory, ranking.question):
+            found.append(hit.memory)
+    return found
+
+
+def _is_strong(hit: Hit, question: Question) -> bool:
+    """True if the memory answers much of the prompt, or the prompt names much of what the memory is about."""
+    exact = [query for query in hit.content_terms if hit.fits[query] == 1]
+    evidence = hit.density * sum(query.rarity * hit.fits[query] for query in hit.content_terms)
+    if not exact:
+        return False
+    if len(exact) == 1:
+        return evidence >= _EVIDENCE_FOR_ONE_WORD and _is_one_word_enough(exact[0].word, hit, question)
+    if evidence < _EVIDENCE_FOR_SEVERAL:
+        return False
+    share = hit.signals["share of the question"]
+    if share >= 0.45 or (share >= 0.25 and _count_words(exact) >= 4):
+        return True
+    return _names_keyword(hit) or hit.signals["share of the title"] >= 0.5 or _names_subject(question, hit.memory)
+
+
+def _is_one_word_enough(word: str, hit: Hit, question: Question) -> bool:
+    """One word is enough in "how do we deploy?", but not in "stop" or "fix it"."""
+    asked = _count_words(question.content_terms)
+    if asked == 1 and question.phrase.startswith(_ASKING) and hit.signals["opening words"] > 0:
+        return True
+    if asked <= 2 and _names_keyword(hit):
+        return True
+    return asked <= 4 and _is_name(word, hit.memory)
 
 
 def _is_about(memory: Memory, question: Question) -> bool:
     """A long note has most of a prompt's words somewhere, so they must stand at its top, or in one sentence."""
     if len(memory.body) <= _SHORT_TEXT:
         return True
-    asked = [want for want in question.wants if want.is_content]
-    total = sum(want.rarity for want in asked)
-    fewest_words = min(2, len({want.word for want in asked}))
+    asked = question.content_terms
+    total = sum(query.rarity for query in asked)
+    fewest_words = min(2, _count_words(asked))
 
-    def evidence(text: str) -> float:
-        present = set(terms(text))
-        found = [want for want in asked if want.term in present]
-        return sum(want.rarity for want in found) if len({want.word for want in found}) >= fewest_words else 0.0
+    def evidence_in(text: str) -> float:
+        found = _present_in(text, asked)
+        if _count_words(found) < fewest_words:
+            return 0.0
+        return sum(query.rarity for query in found)
 
     title = " ".join([memory.title, memory.subject, *memory.keywords, *memory.tags])
-    at_top = evidence(f"{title} {memory.description or memory.body[:_OPENING]}")
-    in_title = sum(want.rarity for want in asked if want.term in terms(title))
-    if at_top >= _MUCH_EVIDENCE or (at_top and at_top + in_title >= _SHARE_AT_THE_TOP * total):
+    at_top = evidence_in(f"{title} {memory.description or memory.body[:_OPENING]}")
+    in_title = sum(query.rarity for query in _present_in(title, asked))
+    if at_top >= _MUCH_EVIDENCE or (at_top > 0 and at_top + in_title >= _SHARE_AT_THE_TOP * total):
         return True
     sentences = memory.body[:_LONGEST_READ].replace("\n-", ". ").replace("\n\n", ". ").split(". ")
-    return any(len(one) <= _SHORT_TEXT and evidence(one) >= _SHARE_IN_A_SENTENCE * total for one in sentences)
+    short_sentences = [sentence for sentence in sentences if len(sentence) <= _SHORT_TEXT]
+    return any(evidence_in(sentence) >= _SHARE_IN_A_SENTENCE * total for sentence in short_sentences)
 
 
-def _is_strong(hit: Hit, question: Question) -> bool:
-    """The memory answers much of the prompt, or the prompt names much of what the memory is about."""
-    exact = [want for want in hit.content if hit.fits[want] == 1]
-    words, asked = len({want.word for want in exact}), len({want.word for want in question.wants if want.is_content})
-    evidence = hit.density * sum(want.rarity * hit.fits[want] for want in hit.content)
-    keywords = (set(terms(keyword)) for keyword in hit.memory.keywords)
-    names_keyword = any(keyword and keyword <= hit.terms for keyword in keywords)
-    share = hit.signals["share of the question"]
-    if len(exact) < 2:
-        # One word is enough in "how do we deploy?", but not in "stop" or "fix it".
-        is_asked_about = asked == 1 and question.phrase.startswith(_ASKING) and hit.signals["opening words"] > 0
-        is_named = (names_keyword and asked <= 2) or (words == 1 and asked <= 4 and _is_name(exact[0].word, hit.memory))
-        return words == 1 and evidence >= 2.5 and (is_asked_about or is_named)
-    is_named = names_keyword or hit.signals["share of the title"] >= 0.5 or _names_subject(question, hit.memory)
-    return evidence >= 5 and (share >= 0.45 or is_named or (words >= 4 and share >= 0.25))
+def _present_in(text: str, asked: list[QueryTerm]) -> list[QueryTerm]:
+    present = set(terms(text))
+    return [query for query in asked if query.term in present]
+
+
+def _count_words(queries: list[QueryTerm]) -> int:
+    """Counts the words that these terms come from. An identifier is one word with several terms."""
+    return len({query.word for query in queries})
+
+
+def _names_keyword(hit: Hit) -> bool:
+    """True if the prompt has all the terms of one of the memory's keywords."""
+    for keyword in hit.memory.keywords:
+        its_terms = set(terms(keyword))
+        if its_terms and its_terms <= hit.terms:
+            return True
+    return False
 
 
 def _is_name(word: str, memory: Memory) -> bool:
-    """Whether the title spells the word as a name: `CORS`, `WeasyPrint`, or `Redis` inside a sentence."""
-    spelt = memory.title.split()
-    for before, token in zip([".", *spelt], spelt, strict=False):
+    """True if the title spells the word as a name: `CORS`, `WeasyPrint`, or `Redis` inside a sentence."""
+    starts_sentence = True
+    for token in memory.title.split():
         name = token.strip(".,;:!?()`'\"")
         if len(name) > 3 and name.lower() == word.lower():
-            return name[1:] != name[1:].lower() or (name[0].isupper() and before[-1] not in ".:!?")
+            has_inner_capital = name[1:] != name[1:].lower()
+            return has_inner_capital or (name[0].isupper() and not starts_sentence)
+        starts_sentence = token[-1] in ".:!?"
     return False
 
 
 def _names_subject(question: Question, memory: Memory) -> bool:
-    """Whether the prompt has the title's first two words side by side, as in "add a feature flag"."""
+    """True if the prompt has the title's first two words side by side, as in "add a feature flag"."""
     opening = terms(memory.title)[:2]
-    asked = [want.term if want.is_content else "" for want in question.wants]
-    return len(opening) == 2 and any(asked[n : n + 2] == opening for n in range(len(asked) - 1))
+    asked = [query.term if query.is_content else "" for query in question.terms]
+    return any(asked[start : start + 2] == opening for start in range(len(asked) - 1))

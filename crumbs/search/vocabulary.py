@@ -22,7 +22,7 @@ _GROUPS = """
     temporary temp tmp, typescript ts, utility util, value val, variable var, whitespace space, average mean
 """
 
-# They shape a question, or keep a conversation going, without being its subject.
+# These words shape a question, or keep a conversation going, without being its subject.
 _LIGHT = """
     way ways best better good possible kind kinds type thing things something anything someone get got use using
     used make need want like know tell say said mention mentioned according certain specific particular given
@@ -34,22 +34,37 @@ _LIGHT = """
 # A question often names its language, which the memories of a project take for granted.
 _LANGUAGES = "python javascript typescript java kotlin swift ruby php rust golang scala elixir c++ c#"
 
-WORTH = dict.fromkeys(_LIGHT.split(), 0.3) | dict.fromkeys(_LANGUAGES.split(), 0.1)
+# Any other word is worth 1.
+LIGHT_WORTH = 0.3
+LANGUAGE_WORTH = 0.1
+WORTH = dict.fromkeys(_LIGHT.split(), LIGHT_WORTH) | dict.fromkeys(_LANGUAGES.split(), LANGUAGE_WORTH)
 
 
 def synonyms(term: str) -> list[str]:
     start = " " + term[: max(2, len(term) - 1)]  # Only the few groups that may hold it are stemmed.
-    groups = (terms(group) for group in _GROUPS.split(",") if start in group)
-    return [other for group in groups if term in group for other in group if other != term]
+    found = []
+    for group in _GROUPS.split(","):
+        if start not in group:
+            continue
+        group_terms = terms(group)
+        if term in group_terms:
+            found += [other for other in group_terms if other != term]
+    return found
 
 
 def misspelt_as(term: str) -> list[str]:
-    """The terms one slip away. The first letter is rarely the wrong one, and short words are too alike."""
-    if len(term) < 5 or len(term) > 24 or not (term.isascii() and term.isalpha()):
+    """Returns the terms that are one typo away. The first letter is rarely wrong, and short words are too alike."""
+    if not (5 <= len(term) <= 24 and term.isascii() and term.isalpha()):
         return []
-    cuts = [(term[:n], term[n:]) for n in range(1, len(term) + 1)]
-    near = [head + tail[1] + tail[0] + tail[2:] for head, tail in cuts if len(tail) > 1]
-    near += [head + letter + tail for head, tail in cuts for letter in _LETTERS]
-    if len(term) > 5:
-        near += [head + letter + tail[1:] for head, tail in cuts if tail for letter in ("", *_LETTERS)]
+    near = []
+    for position in range(1, len(term) + 1):
+        head = term[:position]
+        tail = term[position:]
+        near += [head + letter + tail for letter in _LETTERS]  # A letter was left out.
+        if len(tail) > 1:
+            near.append(head + tail[1] + tail[0] + tail[2:])  # Two letters were swapped.
+        if tail and len(term) > 5:
+            rest = tail[1:]
+            near.append(head + rest)  # A letter was added.
+            near += [head + letter + rest for letter in _LETTERS]  # A letter is wrong.
     return near

@@ -1,9 +1,10 @@
-"""Brings a store's cache up to date with its files, parsing only those whose content changed."""
+"""Brings a store's cache up to date with its files, and parses only those whose content has changed."""
 
 from __future__ import annotations
 
 import marshal
 import os
+import stat
 import sys
 import time
 
@@ -17,7 +18,7 @@ from crumbs.model.native import beyond_the_cut, without_index_lines
 from crumbs.model.terms import weighted_terms
 from crumbs.model.topics import topics_of
 from crumbs.store.layout import MAX_FILE_BYTES, SHELVES, edition
-from crumbs.store.rows import NEVER, anchor_rows, name_key, pack, posting, read_summary, text_key, unpack
+from crumbs.store.rows import NEVER, POSTING_BYTES, anchor_rows, name_key, pack, posting, read_summary, text_key, unpack
 from crumbs.store.scan import NO_FILE, may_change_unseen, stamp_of
 
 TYPE_CHECKING = False
@@ -31,9 +32,15 @@ if TYPE_CHECKING:
     from crumbs.store.rows import AnchorRow
     from crumbs.store.scan import Listing
 
-_BATCH = 5000
+    # It takes a file's text and its path in the store, and returns the memory and what is wrong with the file.
+    Parser = Callable[[str, str], tuple[Memory, list[str]]]
+
+_FILES_PER_TRANSACTION = 5000
+_FILES_PER_DEADLINE_CHECK = 100
+_MANY_FILES = 1000
 _UNSURE = 0  # The stamp of a file that must be read again, whatever its times say.
 
+# `doc` is a file's number. `until` is a memory's expiry. `is_astray` means that it is not in its status's folder.
 _SCHEMA = """
 CREATE TABLE summary (edition, fingerprint, documents, length);
 CREATE TABLE files (doc INTEGER PRIMARY KEY, file, stamp, content, problems);
@@ -59,92 +66,123 @@ INSERT INTO postings VALUES (?, ?) ON CONFLICT (term) DO UPDATE SET entries = CA
 
 
 def catch_up(db: Connection, store: Store, listing: Listing, deadline: float) -> int:
-    """Returns how many files are still unread when the deadline comes."""
+    """Rereads every file that differs from the listing. Returns how many are still unread at the deadline."""
     if not read_summary(db):
         _create_tables(db)
-    version, listed = _version(db), listing.stamps
-    known = dict(db.execute("SELECT file, stamp FROM files"))
-    names = sorted([*(file for file, stamp in listed.items() if known.pop(file, None) != stamp), *known], key=_urgency)
+    version = _data_version(db)
+    listed = listing.stamps
+    cached = dict(db.execute("SELECT file, stamp FROM files"))
+    changed = [file for file, stamp in listed.items() if cached.get(file) != stamp]
+    gone = [file for file in cached if file not in listed]
+    names = sorted(changed + gone, key=_reading_order)
     unread = reread(db, store, names, deadline)
+
+    # The listing's fingerprint lets the next reader skip all this, so it is saved only if the cache matches it.
     db.execute("BEGIN IMMEDIATE")
-    rows = ((name, db.execute("SELECT stamp FROM files WHERE file = ?", (name,)).fetchone()) for name in names)
-    is_as_listed = all((row[0] if row else NO_FILE) == listed.get(name, NO_FILE) for name, row in rows)
-    if is_as_listed and version == _version(db):
+    is_as_listed = all(_cached_stamp(db, name) == listed.get(name, NO_FILE) for name in names)
+    if is_as_listed and version == _data_version(db):
         db.execute("UPDATE summary SET fingerprint = ?", (listing.fingerprint,))
     db.execute("COMMIT")
     return unread
 
 
 def reread(db: Connection, store: Store, names: list[str], deadline: float = float("inf")) -> int:
-    """Looks at each file as it is now, inside the transaction, so an old listing cannot undo a new write."""
-    if len(names) > 1000:
-        db.execute("PRAGMA cache_size = -16000")  # In KB. Rows arrive in no order, so a small one is mostly spilled.
-    for start in range(0, len(names), _BATCH):
+    """Rereads these files, and returns how many are still unread at the deadline.
+
+    Each is read inside the transaction, so an old listing cannot undo a new write.
+    """
+    if len(names) > _MANY_FILES:
+        # This is 16 MB. Rows arrive in no order, so SQLite would keep spilling a small page cache to disk.
+        db.execute("PRAGMA cache_size = -16000")
+    done = 0
+    is_late = False
+    while done < len(names) and not is_late:
         db.execute("BEGIN IMMEDIATE")
-        batch, done = _Batch(db, store), start
-        for file in names[start : start + _BATCH]:
-            if done % 100 == 99 and time.monotonic() > deadline:
+        batch = _Batch(db, store)
+        for file in names[done : done + _FILES_PER_TRANSACTION]:
+            is_late = (done + 1) % _FILES_PER_DEADLINE_CHECK == 0 and time.monotonic() > deadline
+            if is_late:
                 break
             batch.reread(file)
             done += 1
         batch.finish()
         db.execute("COMMIT")
-        if done < min(len(names), start + _BATCH):
-            return len(names) - done
-    return 0
+    return len(names) - done
 
 
 class _Batch:
+    """The files of one transaction. Their postings and anchors are collected, and `finish` writes them together."""
+
     def __init__(self, db: Connection, store: Store) -> None:
-        self._db, self._store, self._parse = db, store, _parser(store)
-        self._added: dict[str, bytearray] = {}
-        self._dropped: dict[str, set[int]] = {}
+        self._db = db
+        self._store = store
+        self._parser = _parser_for(store)
+        self._added_postings: dict[str, bytearray] = {}
+        self._dropped_postings: dict[str, set[int]] = {}
         self._anchors: list[AnchorRow] = []
-        self._documents = self._length = 0
+        # How much the number of memories has grown, and the number of terms in all of them.
+        self._more_documents = 0
+        self._more_length = 0
 
     def reread(self, file: str) -> None:
         db = self._db
         known = db.execute("SELECT doc, content FROM files WHERE file = ?", (file,)).fetchone()
-        stamp, data, problem = _load(self._store, file)
-        content = digest(problem or data or b"")
-        if known and data is not None and known[1] == content:
-            db.execute("UPDATE files SET stamp = ? WHERE doc = ?", (stamp, known[0]))
+        loaded = _load(self._store, file)
+        if loaded is None:
+            if known:
+                self._drop(known[0])
             return
+        content_digest = digest(loaded.why_skipped or loaded.data)
         if known:
-            self._drop(known[0])
-        if data is None:
-            return
-        doc, problems = self._free_number(file), [problem] if problem else []
-        text = "" if problem or index.is_ours(data) else decode(data)
-        if self._store.is_flat:
-            memory, problems = _read_native(text, self._store, file) if text else (None, problems)
-        else:
-            memory, problems = self._parse(text, file) if text else (None, problems)
+            old_doc, old_digest = known
+            if old_digest == content_digest:
+                db.execute("UPDATE files SET stamp = ? WHERE doc = ?", (loaded.stamp, old_doc))
+                return
+            self._drop(old_doc)
+        doc = self._free_number(file)
+        memory, problems = self._parse(file, loaded)
         if memory:
-            problems += [MISREAD] * is_misread(data)
+            if is_misread(loaded.data):
+                problems.append(MISREAD)
             self._add(doc, memory)
-        row = (doc, file, stamp, content, marshal.dumps(problems) if problems else None)
-        db.execute("INSERT INTO files VALUES (?, ?, ?, ?, ?)", row)
+        packed_problems = marshal.dumps(problems) if problems else None
+        db.execute(
+            "INSERT INTO files VALUES (?, ?, ?, ?, ?)", (doc, file, loaded.stamp, content_digest, packed_problems)
+        )
 
     def finish(self) -> None:
         db = self._db
-        for term, dropped in self._dropped.items():
+        for term, dropped in self._dropped_postings.items():
             row = db.execute("SELECT entries FROM postings WHERE term = ?", (term,)).fetchone()
-            if entries := row and _without(row[0], dropped):
+            entries = _without_postings(row[0], dropped) if row else b""
+            if entries:
                 db.execute("UPDATE postings SET entries = ? WHERE term = ?", (entries, term))
             else:
                 db.execute("DELETE FROM postings WHERE term = ?", (term,))
-        db.executemany(_APPEND, sorted(self._added.items()))
+        db.executemany(_APPEND, sorted(self._added_postings.items()))
         db.executemany("INSERT INTO anchors VALUES (?, ?, ?, ?, ?)", sorted(self._anchors))
         if self._anchors:
             files.touch(self._store.anchors_flag)
         db.execute(
             "UPDATE summary SET fingerprint = NULL, documents = documents + ?, length = length + ?",
-            (self._documents, self._length),
+            (self._more_documents, self._more_length),
         )
 
+    def _parse(self, file: str, loaded: _LoadedFile) -> tuple[Memory | None, list[str]]:
+        """Returns the file's memory, if it holds one, and what is wrong with the file."""
+        if loaded.why_skipped:
+            return None, [loaded.why_skipped]
+        if index.is_ours(loaded.data):
+            return None, []
+        text = decode(loaded.data)
+        if not text:
+            return None, []
+        if self._store.is_flat:
+            return _parse_host_note(text, self._store, file)
+        return self._parser(text, file)
+
     def _free_number(self, file: str) -> int:
-        """From the file's name, so that ties between equal scores never depend on the cache's history."""
+        """Derives a number from the file's name, so that ties between scores never depend on the cache's history."""
         doc = int.from_bytes(digest(file, 5), "big")
         while self._db.execute("SELECT 1 FROM files WHERE doc = ?", (doc,)).fetchone():
             doc += 1
@@ -153,67 +191,80 @@ class _Batch:
     def _add(self, doc: int, memory: Memory) -> None:
         mentions = self._mentions(memory)
         self._anchors += anchor_rows(doc, mentions)
-        if named_files := names_of_kind(mentions, "file"):
+        named_files = names_of_kind(mentions, "file")
+        if named_files:
             memory = memory.replace(named_files=tuple(named_files))
-        weights = weighted_terms(memory)
+        self._add_postings(doc, weighted_terms(memory))
+        _insert_memory(self._db, doc, memory)
+
+    def _add_postings(self, doc: int, weights: dict[str, int]) -> None:
         length = sum(weights.values())
-        added = self._added
-        entries = {weight: posting(doc, length, weight).to_bytes(8, sys.byteorder) for weight in set(weights.values())}
+        # Most terms of a memory have the same few weights, so each posting is packed once.
+        packed = {weight: _as_bytes(posting(doc, length, weight)) for weight in set(weights.values())}
+        added = self._added_postings
         for term, weight in weights.items():
             if term in added:
-                added[term] += entries[weight]
+                added[term] += packed[weight]
             else:
-                added[term] = bytearray(entries[weight])
-        self._documents, self._length = self._documents + 1, self._length + length
-        row = {
-            "doc": doc,
-            "id": memory.id,
-            "file": memory.file,
-            "title_key": name_key(memory.title),
-            "text_key": text_key(memory.body),
-            "status": memory.status,
-            "until": memory.expires or NEVER,
-            "is_astray": not memory.file.startswith(FOLDERS[memory.status] + "/"),
-            "type_rank": index.TYPE_RANKS.get(memory.type, 0),
-            "created": memory.created,
-            "pinned": memory.pinned,
-            "has_links": bool(memory.supersedes or memory.relations),
-            "subject_key": name_key(memory.subject) if memory.subject else None,
-            "has_trigger": bool(memory.attached_paths or memory.commands),
-            "line": index.index_line(memory),
-            "title": memory.title,
-            "name": note_name(memory),
-            "topics": " ".join(topics_of(memory)),
-            "is_imported": bool(memory.imported),
-            "fields": pack(memory),
-        }
-        self._db.execute(f"INSERT INTO memories VALUES ({','.join('?' * len(row))})", tuple(row.values()))
+                added[term] = bytearray(packed[weight])
+        self._more_documents += 1
+        self._more_length += length
 
     def _drop(self, doc: int) -> None:
-        if row := self._db.execute("SELECT fields FROM memories WHERE doc = ?", (doc,)).fetchone():
+        """Removes a file from the cache. Its anchors and postings are found by deriving them again."""
+        row = self._db.execute("SELECT fields FROM memories WHERE doc = ?", (doc,)).fetchone()
+        if row:
             memory = unpack(row[0], self._store)
-            keys = [(anchor[0], doc) for anchor in anchor_rows(doc, self._mentions(memory))]
+            keys = [(key, doc) for key, *_ in anchor_rows(doc, self._mentions(memory))]
             self._db.executemany("DELETE FROM anchors WHERE key = ? AND doc = ?", keys)
             weights = weighted_terms(memory)
             length = sum(weights.values())
             for term, weight in weights.items():
-                self._dropped.setdefault(term, set()).add(posting(doc, length, weight))
-            self._documents, self._length = self._documents - 1, self._length - length
+                self._dropped_postings.setdefault(term, set()).add(posting(doc, length, weight))
+            self._more_documents -= 1
+            self._more_length -= length
             self._db.execute("DELETE FROM memories WHERE doc = ?", (doc,))
         self._db.execute("DELETE FROM files WHERE doc = ?", (doc,))
 
     def _mentions(self, memory: Memory) -> dict[Mention, int]:
-        """Tasks and documents come up only when they are searched for, and so does a host's index."""
+        """Tasks, documents and a host's index have no anchors, since they come up only when they are searched for."""
         if self._store.shelf or memory.file == "MEMORY.md":
             return {}
         return mentions_of(memory)
 
 
-def _read_native(text: str, store: Store, file: str) -> tuple[Memory | None, list[str]]:
-    """Another tool's note as import would take it: without secrets, dated, and a MEMORY.md without its pointers."""
+def _insert_memory(db: Connection, doc: int, memory: Memory) -> None:
+    """The row's values are in the order of the table's columns."""
+    row = {
+        "doc": doc,
+        "id": memory.id,
+        "file": memory.file,
+        "title_key": name_key(memory.title),
+        "text_key": text_key(memory.body),
+        "status": memory.status,
+        "until": memory.expires or NEVER,
+        "is_astray": not memory.file.startswith(FOLDERS[memory.status] + "/"),
+        "type_rank": index.TYPE_RANKS.get(memory.type, 0),
+        "created": memory.created,
+        "pinned": memory.pinned,
+        "has_links": bool(memory.supersedes or memory.relations),
+        "subject_key": name_key(memory.subject) if memory.subject else None,
+        "has_trigger": bool(memory.attached_paths or memory.commands),
+        "line": index.index_line(memory),
+        "title": memory.title,
+        "name": note_name(memory),
+        "topics": " ".join(topics_of(memory)),
+        "is_imported": bool(memory.imported),
+        "fields": pack(memory),
+    }
+    db.execute(f"INSERT INTO memories VALUES ({','.join('?' * len(row))})", tuple(row.values()))
+
+
+def _parse_host_note(text: str, store: Store, file: str) -> tuple[Memory | None, list[str]]:
+    """Reads another tool's note as `import` would: without secrets, with a date, and without a MEMORY.md's links."""
     from crumbs.base.redact import redact
 
-    text = redact(unix_lines(text))[0]
+    text, _ = redact(unix_lines(text))
     facts = without_index_lines(text) if file == "MEMORY.md" else text
     if not facts:
         return None, []
@@ -232,17 +283,18 @@ def _last_changed(path: str) -> str:
         return ""
 
 
-def _parser(store: Store) -> Callable[[str, str], tuple[Memory, list[str]]]:
+def _parser_for(store: Store) -> Parser:
     if not store.shelf:
         return codec.parse
-    __import__(SHELVES[store.shelf])
-    searchable: Callable[[str, str], tuple[Memory, list[str]]] = sys.modules[SHELVES[store.shelf]].searchable
-    return searchable
+    module_name = SHELVES[store.shelf]
+    __import__(module_name)
+    parser: Parser = sys.modules[module_name].searchable
+    return parser
 
 
 def _create_tables(db: Connection) -> None:
     db.execute("BEGIN IMMEDIATE")
-    if not read_summary(db):
+    if not read_summary(db):  # Another process may have made them while this one waited.
         for (table,) in db.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall():
             db.execute(f'DROP TABLE "{table}"')
         for statement in _SCHEMA.split(";"):
@@ -251,51 +303,72 @@ def _create_tables(db: Connection) -> None:
     db.execute("COMMIT")
 
 
-def _version(db: Connection) -> object:
-    """Changes when another process writes to the cache."""
+def _data_version(db: Connection) -> object:
+    """Returns a value that changes when another process writes to the cache."""
     return db.execute("PRAGMA data_version").fetchone()
 
 
-def _urgency(file: str) -> tuple[bool, bool, str]:
-    """If time runs out, the rules and preferences should be among what was read."""
-    return not file.startswith(("memory/rule_", "memory/preference_")), not file.startswith("memory/"), file
+def _cached_stamp(db: Connection, file: str) -> object:
+    row = db.execute("SELECT stamp FROM files WHERE file = ?", (file,)).fetchone()
+    return row[0] if row else NO_FILE
 
 
-def _load(store: Store, file: str) -> tuple[int, bytes | None, str]:
-    """A file's stamp, its bytes (None when it is gone), and the reason to skip it, if any."""
+def _reading_order(file: str) -> tuple[int, str]:
+    """Rules and preferences come first, and then the other active memories, in case time runs out."""
+    if file.startswith(("memory/rule_", "memory/preference_")):
+        return 0, file
+    if file.startswith("memory/"):
+        return 1, file
+    return 2, file
+
+
+class _LoadedFile:
+    """A file's stamp, with either its bytes or the reason why it is skipped."""
+
+    def __init__(self, stamp: int, data: bytes, why_skipped: str = "") -> None:
+        self.stamp = stamp
+        self.data = data
+        self.why_skipped = why_skipped
+
+
+def _skipped(stamp: int, reason: str) -> _LoadedFile:
+    return _LoadedFile(stamp, b"", f"it is skipped because {reason}")
+
+
+def _load(store: Store, file: str) -> _LoadedFile | None:
+    """Returns None if the file is gone, or is a link that leads out of the store."""
     path = os.path.join(store.root, file)
     try:
         if store.leads_outside(path):
-            return _UNSURE, None, ""
+            return None
         status = os.stat(path)
         stamp = _UNSURE if may_change_unseen(status) else stamp_of(status)
-        if status.st_mode & 0o170000 != 0o100000:
-            return stamp, b"", "it is skipped because it is not a regular file; move it away"
+        if not stat.S_ISREG(status.st_mode):
+            return _skipped(stamp, "it is not a regular file; move it away")
         if status.st_size > MAX_FILE_BYTES:
-            return stamp, b"", "it is skipped because it is larger than 1 MB; split it into single facts"
+            return _skipped(stamp, "it is larger than 1 MB; split it into single facts")
         with open(path, "rb", buffering=0) as opened:
             data = opened.read()
     except (FileNotFoundError, NotADirectoryError):
-        return _UNSURE, None, ""
+        return None
     except OSError as error:
-        return (
-            _UNSURE,
-            b"",
-            f"it is skipped because it cannot be read ({error.strerror}); check its permissions",
-        )
+        return _skipped(_UNSURE, f"it cannot be read ({error.strerror}); check its permissions")
     if not data.strip():
-        return stamp, b"", "it is skipped because it is empty; fill or delete it"
+        return _skipped(stamp, "it is empty; fill or delete it")
     if b"\0" in data and "\0" in decode(data):
-        return stamp, b"", "it is skipped because it is not text; save it as UTF-8"
-    return stamp, data, ""
+        return _skipped(stamp, "it is not text; save it as UTF-8")
+    return _LoadedFile(stamp, data)
 
 
-def _without(entries: bytes, dropped: Iterable[int]) -> bytes:
-    for entry in dropped:
-        packed = entry.to_bytes(8, sys.byteorder)
-        at = entries.find(packed)
-        while at > 0 and at % 8:
-            at = entries.find(packed, at + 1)
-        if at >= 0:
-            entries = entries[:at] + entries[at + 8 :]
+def _as_bytes(entry: int) -> bytes:
+    return entry.to_bytes(POSTING_BYTES, sys.byteorder)
+
+
+def _without_postings(entries: bytes, dropped: Iterable[int]) -> bytes:
+    for packed in map(_as_bytes, dropped):
+        position = entries.find(packed)
+        while position > 0 and position % POSTING_BYTES != 0:  # This match straddles two postings.
+            position = entries.find(packed, position + 1)
+        if position >= 0:
+            entries = entries[:position] + entries[position + POSTING_BYTES :]
     return entries

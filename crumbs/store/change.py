@@ -302,7 +302,6 @@ class Change:
             "memories": self._files_by_id,
             "files": journal.spelled(edits),
         }
-        record.update(self.notes)
         if month != self.now[:7]:
             record["month"] = month
         tidied = [file for file in edits if file not in intended]
@@ -310,7 +309,7 @@ class Change:
             record["tidied"] = tidied
         if not self._keep_record:
             record["is_transient"] = True
-        return record
+        return {**record, **self.notes}
 
     def _after_recovery(self) -> None:
         self._listing = None

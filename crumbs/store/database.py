@@ -18,6 +18,14 @@ else:
     import _sqlite3 as sqlite3  # The wrapper only adds date adapters, at the price of importing datetime.
 
 
+# After one of these errors the file is sound, so it must not be replaced.
+_NOT_DAMAGE = ("SQLITE_BUSY", "SQLITE_LOCKED", "SQLITE_READONLY", "SQLITE_FULL", "SQLITE_IOERR_WRITE")
+
+
+class Damaged(Exception):
+    """SQLite can read the file, but what it holds is not what was put there."""
+
+
 class Database:
     """Opens the file, or a new one if that is damaged, or a copy in memory if it cannot be written.
 
@@ -25,24 +33,29 @@ class Database:
     """
 
     def __init__(self, path: str, wait: float, prepare: Callable[[sqlite3.Connection], None]) -> None:
-        self._path, self._wait, self._prepare = path, wait, prepare
-        self._ways = [self._open_file, self._open_new_file, self._open_copy, self._open_empty]
+        self._path = path
+        self._wait = wait
+        self._prepare = prepare
+        # After each failure, the next of these is tried.
+        self._openers = [self._open_file, self._open_new_file, self._open_copy, self._open_empty]
         self._connection: sqlite3.Connection | None = None
 
     def run(self, work: Callable[[sqlite3.Connection], T]) -> T:
+        """Returns what `work` returns. If the database fails, the work is done again on its replacement."""
         while True:
             try:
                 if self._connection is None:
-                    self._connection = self._ways.pop(0)()
+                    open_next = self._openers.pop(0)
+                    self._connection = open_next()
                     self._prepare(self._connection)
                 return work(self._connection)
             except (sqlite3.Error, Damaged, OSError, Unreachable) as error:
-                if not self._ways:
+                if not self._openers:
                     raise
                 self.close()
                 is_sound = getattr(error, "sqlite_errorname", "").startswith(_NOT_DAMAGE)
-                if is_sound and self._ways[0] == self._open_new_file:
-                    self._ways.pop(0)
+                if is_sound and self._openers[0] == self._open_new_file:
+                    self._openers.pop(0)
 
     def close(self) -> None:
         if self._connection is not None:
@@ -64,7 +77,8 @@ class Database:
         source = sqlite3.connect(self._path, timeout=0, isolation_level=None)
         try:
             source.execute("BEGIN")
-            source.execute("SELECT count(*) FROM sqlite_master").fetchall()  # Fails where a backup would wait.
+            # If the file is locked, this fails at once, whereas the backup would wait.
+            source.execute("SELECT count(*) FROM sqlite_master").fetchall()
             source.backup(copy)
         finally:
             source.close()
@@ -72,10 +86,3 @@ class Database:
 
     def _open_empty(self) -> sqlite3.Connection:
         return sqlite3.connect(":memory:", isolation_level=None)
-
-
-class Damaged(Exception):
-    """SQLite is content with the file, but what it holds is not what was put there."""
-
-
-_NOT_DAMAGE = ("SQLITE_BUSY", "SQLITE_LOCKED", "SQLITE_READONLY", "SQLITE_FULL", "SQLITE_IOERR_WRITE")

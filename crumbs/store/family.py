@@ -1,4 +1,4 @@
-"""The stores that stand beside a project's own: its repository's, and those of its parents."""
+"""Finds the stores that a project reads besides its own: its team's, and those of its parent projects."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ MOST_HOPS = 2
 
 
 def team_store(ctx: Context, project: Project) -> Store | None:
-    """In the checkout at hand, since each branch has its own."""
+    """Returns the team store of the checkout in use, since each branch has its own. The crumbs home is never one."""
     root = os.path.join(project.top, ".crumbs")
     if os.path.realpath(ctx.home) == root:
         return None
@@ -24,22 +24,32 @@ def team_store(ctx: Context, project: Project) -> Store | None:
 
 def parent_names(root: str) -> list[str]:
     names = read_identity(root).get("parents")
-    return [name for name in names if _is_folder_name(name)] if isinstance(names, list) else []
+    if not isinstance(names, list):
+        return []
+    return [name for name in names if _is_folder_name(name)]
 
 
 def parent_stores(ctx: Context, store: Store, most_hops: int = MOST_HOPS) -> list[Store]:
-    """Nearest first, each once."""
-    found, generation = {store.root: store}, [store]
+    """Returns the stores of a project's parents and of theirs, nearest first, and each once."""
+    found: list[Store] = []
+    seen = {store.root}
+    generation = [store]
     for hops in range(1, most_hops + 1):
-        names = [name for child in generation for name in parent_names(child.root)]
+        names = []
+        for child in generation:
+            names += parent_names(child.root)
         generation = []
         for name in names:
             root = os.path.join(ctx.data, "projects", name)
-            if root not in found:
-                found[root] = Store(ctx, root, "parent", origin=f"parent project {name.rpartition('-')[0] or name}")
-                found[root].hops = hops
-                generation.append(found[root])
-    return list(found.values())[1:]
+            if root in seen:
+                continue
+            seen.add(root)
+            project_name = name.rpartition("-")[0] or name
+            parent = Store(ctx, root, "parent", origin=f"parent project {project_name}")
+            parent.hops = hops
+            generation.append(parent)
+        found += generation
+    return found
 
 
 def _is_folder_name(name: object) -> bool:

@@ -1,4 +1,4 @@
-"""How memories and postings are packed in the cache."""
+"""Packs memories, anchors and postings into the rows of a store's cache."""
 
 from __future__ import annotations
 
@@ -17,33 +17,47 @@ if TYPE_CHECKING:
     from crumbs.model.mentions import Kind, Mention
     from crumbs.store.layout import Store
 
-    # The key, the memory's number, the name as it spells it, how often it does, and its total for that kind.
+    # A row of the `anchors` table: the key, the memory's number, the name as the memory spells it, how often the
+    # memory has that name, and how often it has any name of that kind.
     AnchorRow = tuple[str, int, str, int, int]
 
-NEVER = "~"  # Sorts after every instant.
+NEVER = "~"  # The expiry of a memory that has none. It sorts after every instant.
+POSTING_BYTES = 8
+CHECKSUM_BYTES = 4
 
 
-def read_summary(db: Connection) -> tuple[bytes | None, int] | None:
-    """The fingerprint of the files cached and the number of memories; None for an empty or outdated cache."""
+class Summary:
+    """What a cache says of itself. `fingerprint` is that of the listing which it matches, if it matches one."""
+
+    def __init__(self, fingerprint: bytes | None, documents: int) -> None:
+        self.fingerprint = fingerprint
+        self.documents = documents
+
+
+def read_summary(db: Connection) -> Summary | None:
+    """Returns None for a cache that is empty, or was written by another edition."""
     if not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'summary'").fetchone():
         return None
     row = db.execute("SELECT fingerprint, documents FROM summary WHERE edition = ?", (edition(),)).fetchone()
-    return (row[0], row[1]) if row else None
+    return Summary(*row) if row else None
 
 
 def pack(memory: Memory) -> bytes:
     fields = marshal.dumps(vars(memory))
-    return digest(fields, 4) + fields
+    return digest(fields, CHECKSUM_BYTES) + fields
 
 
 def unpack(packed: object, store: Store) -> Memory:
-    if not isinstance(packed, bytes) or packed[:4] != digest(packed[4:], 4):
+    if not isinstance(packed, bytes):
         raise Damaged
-    return store.placed(Memory(**marshal.loads(packed[4:])))
+    fields = packed[CHECKSUM_BYTES:]
+    if packed[:CHECKSUM_BYTES] != digest(fields, CHECKSUM_BYTES):
+        raise Damaged
+    return store.placed(Memory(**marshal.loads(fields)))
 
 
 def text_key(text: str) -> bytes:
-    """Equal for texts that differ only in white space."""
+    """Returns the same key for texts that differ only in white space."""
     return digest(one_line(text))
 
 
@@ -52,7 +66,11 @@ def name_key(name: str) -> bytes:
 
 
 def anchor_key(kind: Kind, name: str) -> str:
-    """A path is filed under its last part, since notes give paths from any folder. `scripts/deploy` may be a file."""
+    """Returns the key under which an anchor is looked up.
+
+    A path is filed under its last part, since notes give paths from any folder. Files and folders share their keys,
+    since a name such as `scripts/deploy` may be either.
+    """
     if kind in ("file", "folder"):
         return "path " + name.rpartition("/")[2]
     return f"{kind} {name}"
@@ -63,7 +81,9 @@ def anchor_rows(doc: int, mentions: dict[Mention, int]) -> list[AnchorRow]:
     for (kind, _), count in mentions.items():
         totals[kind] = totals.get(kind, 0) + count
     # An issue number and a hash are two ways to name a change, and a name without an extension may be a file's.
-    totals["number"] = totals["commit"] = totals.get("number", 0) + totals.get("commit", 0)
+    changes = totals.get("number", 0) + totals.get("commit", 0)
+    totals["number"] = changes
+    totals["commit"] = changes
     totals["folder"] = totals.get("file", 0) + 1
     rows = {}
     for (kind, name), count in mentions.items():
@@ -73,5 +93,8 @@ def anchor_rows(doc: int, mentions: dict[Mention, int]) -> list[AnchorRow]:
 
 
 def posting(doc: int, length: int, weight: int) -> int:
-    """One 64-bit entry of a term's list: 41 bits of document, 15 of its length, 8 of the term's weight."""
+    """Packs one entry of a term's list: 41 bits of the memory's number, 15 of its length and 8 of the term's weight.
+
+    `search.corpus` takes these bits apart in its own loops, for speed.
+    """
     return doc << 23 | min(length, 0x7FFF) << 8 | min(weight, 0xFF)

@@ -20,7 +20,7 @@ class Vectors:
         self._database.close()
 
     def all(self) -> dict[bytes, bytes]:
-        """By the digest of the text."""
+        """Returns every vector, by the digest of its text."""
         return self._database.run(lambda db: dict(db.execute("SELECT content, vector FROM vectors")))
 
     def add(self, vectors: Mapping[bytes, bytes]) -> None:

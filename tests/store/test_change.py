@@ -20,7 +20,7 @@ from tests.sandbox import CHECKOUT, CRUMBS, snapshot
 posix_only = pytest.mark.skipif(os.name == "nt", reason="needs POSIX permissions")
 
 # Runs crumbs, and dies without any clean-up just before its Nth rename or removal.
-DYING = """
+KILLED_AT_A_STEP = """
 import os, sys
 sys.path.append(sys.argv.pop(1))
 left = int(sys.argv.pop(1))
@@ -35,7 +35,7 @@ sys.exit(main())
 
 
 def test_sixteen_writers_lose_nothing(box):
-    assert box.project
+    box.run("path")  # This makes the sandbox's project before the threads race to.
     with ThreadPoolExecutor(16) as pool:
         saved = list(pool.map(lambda n: box.remember(f"Fact number {n}"), range(16)))
     index = (box.memory_folder / "MEMORY.md").read_text()
@@ -44,7 +44,7 @@ def test_sixteen_writers_lose_nothing(box):
 
 
 def test_writers_of_one_text_make_one_memory(box):
-    assert box.project
+    box.run("path")  # This makes the sandbox's project before the threads race to.
     with ThreadPoolExecutor(8) as pool:
         assert len(set(pool.map(lambda n: box.remember("The same fact")["id"], range(8)))) == 1
 
@@ -54,7 +54,7 @@ def test_a_kill_at_any_step_leaves_the_whole_change_or_none(box):
     for step in range(1, 30):
         shutil.rmtree(box.crumbs_home, ignore_errors=True)
         old = box.remember("Celery")
-        command = [sys.executable, "-I", "-S", "-c", DYING, CHECKOUT, str(step), "remember", "Dramatiq"]
+        command = [sys.executable, "-I", "-S", "-c", KILLED_AT_A_STEP, CHECKOUT, str(step), "remember", "Dramatiq"]
         code = subprocess.run([*command, "--supersedes", old["id"]], cwd=box.project, env=box.env).returncode
         state = sorted((memory["body"], memory["status"]) for memory in box.json("list", "--all")["memories"])
         assert state in ([("Celery", "active")], [("Celery", "superseded"), ("Dramatiq", "active")])
@@ -81,14 +81,14 @@ def test_a_full_disk_is_named_and_leaves_the_files_as_they_were(box, monkeypatch
     old = remember(box.ctx(), "Celery")["memory"]
     before, fsync, writes = snapshot(box.crumbs_home / "projects"), os.fsync, []
 
-    def filling(descriptor):
+    def full_at_one_write(descriptor):
         if os.fstat(descriptor).st_mode & 0o100000:
             writes.append(descriptor)
             if len(writes) == failing_write:
                 raise OSError(errno.ENOSPC, "No space left on device")
         fsync(descriptor)
 
-    monkeypatch.setattr(os, "fsync", filling)
+    monkeypatch.setattr(os, "fsync", full_at_one_write)
     with pytest.raises(Unreachable, match=r"No space left.*free some disk space"):
         remember(box.ctx(), "Dramatiq", supersedes=[old["id"]], paths=["app.py"])
     assert not box.injected("PreToolUse", {"tool_name": "Edit", "tool_input": {"file_path": "app.py"}})
@@ -113,12 +113,12 @@ def test_a_change_that_there_is_no_room_to_take_back_is_not_reported_as_refused(
 def test_every_file_of_a_large_change_is_synced_before_any_takes_its_name(box, monkeypatch):
     synced, replace = set(), os.replace
 
-    def checking(source, target):
+    def replace_only_if_synced(source, target):
         assert not target.endswith(".md") or os.stat(source).st_ino in synced
         replace(source, target)
 
     monkeypatch.setattr(os, "fsync", lambda descriptor: synced.add(os.fstat(descriptor).st_ino))
-    monkeypatch.setattr(os, "replace", checking)
+    monkeypatch.setattr(os, "replace", replace_only_if_synced)
     with Change(box.ctx(), store_for(box.ctx(), "project"), "import") as change:
         for number in range(100):
             change.add(Memory(body=f"Fact {number}"))

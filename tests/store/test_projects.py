@@ -7,50 +7,59 @@ import pytest
 from crumbs.base.git import normalise_remote
 
 
-def store(box, cwd, **options):
+def memory_folder(box, cwd, **options):
     return box.json("path", cwd=cwd, **options)["path"]
 
 
 def test_subfolders_and_worktrees_share_a_store(box):
     (box.project / "src").mkdir()
     box.git("worktree", "add", "-q", box.root / "feature")
-    before = store(box, box.root / "feature")
+    before = memory_folder(box, box.root / "feature")
     box.remember("A fact", cwd=box.project / "src")
-    assert before == store(box, box.project) == store(box, box.root / "feature") == store(box, box.project / "src")
+    assert (
+        before
+        == memory_folder(box, box.project)
+        == memory_folder(box, box.root / "feature")
+        == memory_folder(box, box.project / "src")
+    )
 
 
 def test_a_second_clone_finds_the_store_whatever_its_address_looks_like(box):
     first = box.repository("one", "https://me:" + "s3cret@github.com/Acme/api.git")
     box.remember("A fact", cwd=first)
-    assert store(box, box.repository("two", "git@github.com:acme/api")) == store(box, first)
-    identity = (Path(store(box, first)).parent / "store.json").read_text()
+    assert memory_folder(box, box.repository("two", "git@github.com:acme/api")) == memory_folder(box, first)
+    identity = (Path(memory_folder(box, first)).parent / "store.json").read_text()
     assert json.loads(identity)["remotes"] == ["github.com/acme/api"]
 
 
 def test_a_moved_repository_finds_its_store_and_a_copy_does_not(box):
     box.remember("A fact")
-    before = store(box, box.project)
+    before = memory_folder(box, box.project)
     shutil.copytree(box.project, box.root / "fork")
-    assert store(box, box.root / "fork") != before
+    assert memory_folder(box, box.root / "fork") != before
     shutil.move(box.project, box.root / "moved")
-    assert store(box, box.root / "moved") == before
+    assert memory_folder(box, box.root / "moved") == before
 
 
 def test_a_remote_added_later_changes_nothing_and_leads_a_clone_there(box):
     box.remember("A fact")
-    before = store(box, box.project)
+    before = memory_folder(box, box.project)
     box.git("remote", "add", "origin", "https://example.com/acme/late.git")
-    assert store(box, box.project) == before == store(box, box.repository("clone", "https://example.com/acme/late"))
+    assert (
+        memory_folder(box, box.project)
+        == before
+        == memory_folder(box, box.repository("clone", "https://example.com/acme/late"))
+    )
 
 
 def test_a_renamed_remote_keeps_the_store_but_another_repository_in_its_place_does_not(box):
     folder = box.repository("api", "https://example.com/acme/old")
     box.remember("A fact", cwd=folder)
-    before = store(box, folder)
+    before = memory_folder(box, folder)
     box.git("remote", "set-url", "origin", "https://example.com/acme/new", cwd=folder)
-    assert store(box, folder) == before
+    assert memory_folder(box, folder) == before
     shutil.rmtree(folder)
-    assert store(box, box.repository("api", "https://example.com/other/thing")) != before
+    assert memory_folder(box, box.repository("api", "https://example.com/other/thing")) != before
 
 
 @pytest.mark.parametrize("names", [("a/api", "b/api"), ("x/a-b", "x/a/b")])
@@ -63,9 +72,9 @@ def test_similar_paths_never_share(box, names):
 def test_outside_git_the_nearest_known_project_above_is_used(box):
     deep = box.root / "notes" / "deep"
     deep.mkdir(parents=True)
-    assert store(box, deep) != store(box, deep.parent)
+    assert memory_folder(box, deep) != memory_folder(box, deep.parent)
     box.remember("A fact", cwd=deep.parent)
-    assert store(box, deep) == store(box, deep.parent)
+    assert memory_folder(box, deep) == memory_folder(box, deep.parent)
 
 
 def test_the_home_folder_is_no_project_even_as_a_repository(box):
@@ -91,7 +100,7 @@ def test_a_folder_made_by_hand_is_adopted(box):
 
 
 def test_crumbs_dir_names_the_store_and_the_home_flag_wins(box):
-    assert store(box, box.project, env={"CRUMBS_DIR": str(box.root / "s")}) == str(box.root / "s" / "memory")
+    assert memory_folder(box, box.project, env={"CRUMBS_DIR": str(box.root / "s")}) == str(box.root / "s" / "memory")
     assert box.json("path", "--home", box.root / "h")["path"].startswith(str(box.root / "h"))
 
 
@@ -101,9 +110,9 @@ def test_the_mapping_can_be_corrected_and_put_back(box):
     box.remember("Another", cwd=second)
     box.run("project", "split", cwd=second)
     assert (len(box.json("list", cwd=first)["memories"]), box.json("list", cwd=second)["memories"]) == (2, [])
-    assert store(box, box.repository("three", "https://example.com/acme/api")) == store(box, first)
+    assert memory_folder(box, box.repository("three", "https://example.com/acme/api")) == memory_folder(box, first)
     box.run("project", "use", first, cwd=second)
-    assert store(box, second) == store(box, first)
+    assert memory_folder(box, second) == memory_folder(box, first)
 
 
 def test_a_newer_format_is_refused_untouched(box):
