@@ -16,12 +16,8 @@ def test_subfolders_and_worktrees_share_a_store(box):
     box.git("worktree", "add", "-q", box.root / "feature")
     before = memory_folder(box, box.root / "feature")
     box.remember("A fact", cwd=box.project / "src")
-    assert (
-        before
-        == memory_folder(box, box.project)
-        == memory_folder(box, box.root / "feature")
-        == memory_folder(box, box.project / "src")
-    )
+    for folder in (box.project, box.root / "feature", box.project / "src"):
+        assert memory_folder(box, folder) == before
 
 
 def test_a_second_clone_finds_the_store_whatever_its_address_looks_like(box):
