@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TypedDict
+from typing import TYPE_CHECKING, TypedDict
 
 from crumbs.base import files
 from crumbs.base.context import Context
@@ -11,7 +11,10 @@ from crumbs.base.locks import Lock
 from crumbs.base.redact import redact
 from crumbs.base.settings import SETTINGS, setting_named
 from crumbs.base.text import decode, encode
-from crumbs.core.configfile import SettingValue, with_setting
+from crumbs.core.configfile import with_setting
+
+if TYPE_CHECKING:
+    from crumbs.base.settings import SettingValue
 
 _LOCK_SECONDS = 10
 

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import tomllib
+from typing import TYPE_CHECKING
 
 from crumbs.base import fastjson
 from crumbs.base.settings import flatten
 from crumbs.base.text import line_end
 from crumbs.model.tomltext import Statement, statements
 
-SettingValue = bool | int | float | str | tuple[str, ...]
+if TYPE_CHECKING:
+    from crumbs.base.settings import SettingValue
 
 
 def with_setting(text: str, key: str, value: SettingValue | None) -> str:

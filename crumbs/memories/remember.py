@@ -34,7 +34,7 @@ if TYPE_CHECKING:
     from crumbs.base.context import Context
     from crumbs.memories.results import Outcome, WriteResult
     from crumbs.model.shapes import MemoryFields
-    from crumbs.model.types import Authority, Scope, Status
+    from crumbs.model.types import Authority, Scope
     from crumbs.store.layout import Store
 
 # A repeated save may add these to a protected memory without the user, since they do not change what it says.
@@ -233,7 +233,7 @@ def _would_replace(change: Change, proposal: Memory) -> list[Memory]:
     return memories
 
 
-def find_duplicate(change: Change, fields: MemoryFields, statuses: Sequence[Status] = CURRENT) -> Memory | None:
+def find_duplicate(change: Change, fields: MemoryFields, statuses: Sequence[str] = CURRENT) -> Memory | None:
     """Returns the memory with the same text, preferring an active one. Under another title, a text is another fact."""
     title = fields.get("title", "").casefold()
     duplicates = []

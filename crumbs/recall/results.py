@@ -1,14 +1,16 @@
 """The JSON of `recall`, `show` and `answer`. Quick commands import this only for the type checker."""
 
-from typing import NotRequired, TypedDict
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NotRequired, TypedDict
 
 from crumbs.model.shapes import MemoryData
-from crumbs.recall.about_files import Anchors
 
-
-class Explanation(TypedDict):
-    matched: list[str]  # The question's words that the memory has.
-    signals: dict[str, float]  # What each signal added to the score.
+if TYPE_CHECKING:
+    from crumbs.documents.results import OutlineHeading
+    from crumbs.recall.about_files import Anchors
+    from crumbs.search.rank import Explanation
+    from crumbs.sources.results import SearchResult
 
 
 class FoundDetails(TypedDict, total=False):
@@ -31,13 +33,7 @@ class RecallResult(TypedDict):
     memories: list[FoundMemory]
     unmatched_terms: list[str]
     corrections: dict[str, str]  # Each mistyped word, with the word that it was read as.
-    connected: NotRequired[dict]
-
-
-class Heading(TypedDict):
-    level: int
-    heading: str
-    page: int
+    connected: NotRequired[SearchResult]  # With `connected`: what the live sources found.
 
 
 class ShownDetails(TypedDict):
@@ -45,7 +41,7 @@ class ShownDetails(TypedDict):
     anchors: NotRequired[Anchors]  # Only a memory has it.
     page: NotRequired[int]  # Only a document has these three.
     pages: NotRequired[int]
-    outline: NotRequired[list[Heading]]
+    outline: NotRequired[list[OutlineHeading]]
 
 
 class ShownMemory(MemoryData, ShownDetails):

@@ -16,11 +16,13 @@ from crumbs.store.layout import global_store
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
+    from typing import Literal
 
     from crumbs.base.context import Context
     from crumbs.core.doubts.ladder import ConsentEntry, OverrideReason
     from crumbs.model.memory import Memory
     from crumbs.model.shapes import MemoryFields
+    from crumbs.model.types import Policy
     from crumbs.trust.results import ConsentData, ConsentResult, Instruction, InstructionList
 
 REASONS: tuple[OverrideReason, ...] = ("exception", "too-broad", "outdated", "badly-worded")
@@ -144,7 +146,7 @@ def _reason_named(word: str) -> OverrideReason:
     raise UsageError(f"Ask the user which it was, and give it with --because: {', '.join(REASONS)}.")
 
 
-def _policy_of(memory: Memory) -> str:
+def _policy_of(memory: Memory) -> Policy | Literal[""]:
     _, policy = terms_of(memory)
     return policy
 
@@ -202,7 +204,7 @@ def _reloaded(ctx: Context, memories: Sequence[Memory]) -> list[Instruction]:
 def _with_consent(view: View, memory: Memory) -> Instruction:
     claim = claim_of(memory)
     risk, policy = terms_of(memory)
-    entry = view.overlay.doubts.consent(claim)
+    entry: ConsentEntry = view.overlay.doubts.consent(claim)
     is_due = memory.status == "active" and view.overlay.doubts.is_due(claim)
     backlog = entry["backlog"] if is_due else None
     consent: ConsentData = {

@@ -64,7 +64,7 @@ def reported_use(ctx: Context) -> ReportedUse:
     reported: list[ReportedMemory] = []
     with View(ctx) as view:
         for memory in _active_with_entry(view):
-            entry = view.overlay.doubts.reports(claim_of(memory))
+            entry: UseEntry = view.overlay.doubts.reports(claim_of(memory))
             if entry["used"] or entry["doubt"]:
                 reported.append({**view.data(memory), "use": _use_data(entry)})
     reported.sort(key=lambda memory: (not memory["use"]["doubt"], -memory["use"]["used"], memory["id"]))

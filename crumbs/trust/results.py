@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Literal, NotRequired, TypedDict
 
 from crumbs.model.shapes import MemoryData
+from crumbs.model.types import Policy, Risk
 
 if TYPE_CHECKING:
     from crumbs.core.doubts.ladder import Answer, Backlog, OverrideReason
@@ -35,8 +36,8 @@ class ReportedUse(TypedDict):
 
 
 class ConsentData(TypedDict):
-    risk: str
-    policy: str
+    risk: Risk | Literal[""]
+    policy: Policy | Literal[""]
     level: int
     asked: str  # When the user is asked again, in words.
     due: bool

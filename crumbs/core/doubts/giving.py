@@ -30,7 +30,7 @@ def note_given(ctx: Context, doubts: Doubts, claims: Sequence[Claim]) -> None:
         if ctx.is_unattended and doubts.is_due(claim):
             backlog = "skipped" if doubts.is_withheld(claim) else "applied"
         change = _change_for(claim, conversation, backlog)
-        entry = doubts.consent(claim)
+        entry: ConsentEntry = doubts.consent(claim)
         if change(entry) != entry:
             changes[claim.id] = change
     if not changes:
