@@ -6,6 +6,7 @@ import os
 
 from crumbs.base import files
 from crumbs.base.text import encode, one_line
+from crumbs.model.event import STOP
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -73,10 +74,7 @@ def attach(ctx: Context, event: Event) -> None:
     if found is None:
         return
     local, active = found
-    evidence = _edits(ctx, event, local, active["id"])
-    test_run = _test_run(ctx, event, active["id"])
-    if test_run:
-        evidence.append(test_run)
+    evidence = _evidence_of_tool(ctx, event, local, active["id"])
     if evidence:
         local.queue_evidence(evidence)
 
@@ -88,11 +86,12 @@ def end_turn(ctx: Context, event: Event) -> str:
         return ""
     local, active = found
     is_notice_due = event.can_notify and active.get("is_untold")
-    if _is_up_to_date(local, active) and not is_notice_due:
+    from_host_log = _evidence_in_host_log(ctx, event, local, active["id"])
+    if _is_up_to_date(local, active) and not is_notice_due and not from_host_log:
         return ""
     from crumbs.tasks.evidence import file_evidence
 
-    return file_evidence(ctx, event)
+    return file_evidence(ctx, event, from_host_log)
 
 
 def _is_up_to_date(local: LocalTaskState, active: ActiveTask) -> bool:
@@ -105,6 +104,28 @@ def _is_up_to_date(local: LocalTaskState, active: ActiveTask) -> bool:
     if digest(files.read(path) or b"") != active["digest"]:
         return False
     return not local.queued_files()
+
+
+def _evidence_in_host_log(ctx: Context, event: Event, local: LocalTaskState, task_id: str) -> list[QueuedEvidence]:
+    """Returns all the evidence of the turn that is ending, for the one host that may have killed some of its hooks."""
+    if ctx.agent != "kimi" or event.kind != STOP:
+        return []
+    from crumbs.transcripts.kimi import calls_in_last_turn
+
+    found = []
+    for call in calls_in_last_turn(ctx, event.session):
+        for evidence in _evidence_of_tool(ctx, call.event, local, task_id):
+            evidence["time"] = call.time
+            found.append(evidence)
+    return found
+
+
+def _evidence_of_tool(ctx: Context, event: Event, local: LocalTaskState, task_id: str) -> list[QueuedEvidence]:
+    evidence = _edits(ctx, event, local, task_id)
+    test_run = _test_run(ctx, event, task_id)
+    if test_run:
+        evidence.append(test_run)
+    return evidence
 
 
 def _edits(ctx: Context, event: Event, local: LocalTaskState, task_id: str) -> list[QueuedEvidence]:

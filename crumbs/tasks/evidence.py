@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import groupby
+from typing import TYPE_CHECKING
 
 from crumbs.base.context import Context
 from crumbs.base.errors import CrumbsError, UsageError
 from crumbs.base.text import one_line, shorten
+from crumbs.model import times
 from crumbs.model.event import Event
 from crumbs.tasks.board import Board
 from crumbs.tasks.results import TaskChange
@@ -15,6 +18,9 @@ from crumbs.tasks.task import Task
 from crumbs.tasks.timeline import EDITED, FAILED, LONGEST_COMMAND, PASSED
 from crumbs.tasks.transactions import change_result, changing, filing
 from crumbs.tasks.validation import validate_line, validate_text
+
+if TYPE_CHECKING:
+    from crumbs.tasks.local_state import QueuedEvidence
 
 _HOOK_WAIT_SECONDS = 1.0
 
@@ -58,9 +64,14 @@ def decline(ctx: Context, ref: str = "") -> TaskChange:
         return change_result(board, task, "declined", change)
 
 
-def file_evidence(ctx: Context, event: Event | None = None) -> str:
-    """Moves the queued evidence into the timelines, and returns the notice for the user if one is due."""
+def file_evidence(ctx: Context, event: Event | None = None, from_host_log: Sequence[QueuedEvidence] = ()) -> str:
+    """Moves the queued evidence into the timelines, and returns the notice for the user if one is due.
+
+    `from_host_log` is the turn's evidence as the host itself recorded it. What the hooks missed of that is added.
+    """
     with filing(ctx, _HOOK_WAIT_SECONDS) as board:
+        if board.active and from_host_log:
+            _add_missed_evidence(board, board.active, from_host_log)
         if event and event.can_notify:
             return _announce_if_ripe(board, event.is_unattended)
         return ""
@@ -75,6 +86,36 @@ def _task_for_evidence(board: Board, ref: str, owner: str) -> Task:
         task, _ = find_leased(board, ref, owner)
         return task
     return board.find(ref)
+
+
+def _add_missed_evidence(board: Board, task: Task, from_host_log: Sequence[QueuedEvidence]) -> None:
+    """Adds the host's evidence from the first piece that the timeline lacks, or has out of order.
+
+    The timeline then ends in the order in which things happened, which is what decides whether the task is ripe.
+    """
+    activation = task.last("activated")
+    activated_at = task.timeline[activation].time if activation >= 0 else ""
+    turn_began = times.stamp(from_host_log[0]["time"])
+    since_activation = [evidence for evidence in from_host_log if times.stamp(evidence["time"]) > activated_at]
+    missing = _without_repeats(since_activation)
+    for entry in task.timeline[activation + 1 :]:
+        is_next = missing and entry.kind == missing[0]["kind"] and entry.text == missing[0]["text"]
+        if is_next and entry.time >= turn_began:
+            del missing[0]
+    for evidence in missing:
+        board.note(task, evidence["kind"], evidence["text"], time=times.stamp(evidence["time"]))
+
+
+def _without_repeats(turn: list[QueuedEvidence]) -> list[QueuedEvidence]:
+    """Returns what a timeline keeps: in a row of evidence of one kind, only the newest with each text."""
+    kept: list[QueuedEvidence] = []
+    for _, row in groupby(turn, key=lambda evidence: evidence["kind"]):
+        newest: dict[str, QueuedEvidence] = {}
+        for evidence in row:
+            newest.pop(evidence["text"], None)  # A repeat moves to the end.
+            newest[evidence["text"]] = evidence
+        kept += newest.values()
+    return kept
 
 
 def _announce_if_ripe(board: Board, is_unattended: bool) -> str:

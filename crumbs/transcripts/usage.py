@@ -28,7 +28,7 @@ def last_usage(path: str) -> tuple[int, int, int]:
     """
     try:
         with open(path, "rb", buffering=0) as file:
-            for line, end in _lines_from_end(file):
+            for line, end in lines_from_end(file):
                 record = _parse_if_relevant(line)
                 if record is None:
                     continue
@@ -58,7 +58,7 @@ def usage_in(record: Record) -> tuple[int, int]:
     return 0, 0
 
 
-def _lines_from_end(file: BinaryIO) -> Iterator[tuple[bytes, int]]:
+def lines_from_end(file: BinaryIO) -> Iterator[tuple[bytes, int]]:
     """Yields each line with the position of its end, the last line first, as far as the largest tail reaches."""
     size = os.fstat(file.fileno()).st_size
     line_end = size
