@@ -122,7 +122,7 @@ def test_content_decides_the_format_before_the_name():
     ],
 )
 def test_number_formats(value, code, shown):
-    assert cells.shown(value, cells.kind_of(code)) == shown
+    assert cells.format_number(value, cells.parse_format(code)) == shown
 
 
 def test_excel_has_other_ways_to_write_a_cell():

@@ -1,30 +1,44 @@
-"""EPUB: its chapters in reading order."""
+"""Converts the chapters of an EPUB book, in reading order."""
 
 from __future__ import annotations
 
 from crumbs.documents.convert import html
 from crumbs.documents.convert.limits import Refusal, corrupt
-from crumbs.documents.convert.package import Package, beside
+from crumbs.documents.convert.package import Package, resolve
 from crumbs.documents.convert.writer import Writer
 
 CONTAINER = "META-INF/container.xml"
 
 
 def convert(package: Package, out: Writer) -> None:
-    name = next((root.get("full-path", "") for root in package.elements(CONTAINER, "rootfile")), "")
+    manifest = _manifest_name(package)
+    elements = list(package.elements(manifest, "title", "item", "itemref"))
+    titles = [element.text or "" for element in elements if element.tag == "title"]
+    items = {element.get("id"): element for element in elements if element.tag == "item"}
+    reading_order = [element.get("idref") for element in elements if element.tag == "itemref"]
+    if titles:
+        out.title = titles[0]
+
+    # Only an encrypted chapter is refused. Fonts are often encrypted too, which keeps nobody from reading.
+    references = package.elements_if_present("META-INF/encryption.xml", "CipherReference")
+    encrypted_parts = {resolve("", reference.get("URI", "")) for reference in references}
+
+    for id in dict.fromkeys(reading_order):
+        item = items.get(id)
+        if item is None or "html" not in item.get("media-type", "html"):
+            continue
+        chapter = resolve(manifest, item.get("href", ""))
+        if chapter in encrypted_parts:
+            raise Refusal("it is encrypted with DRM; get a copy without it")
+        is_table_of_contents = "nav" in item.get("properties", "").split()
+        if not is_table_of_contents:
+            html.write(html.decode_page(package.read(chapter)), out, keep_relative_links=False)
+
+
+def _manifest_name(package: Package) -> str:
+    """Returns the name of the part that lists the chapters."""
+    root = next(package.elements(CONTAINER, "rootfile"), None)
+    name = "" if root is None else root.get("full-path", "")
     if not name:
         raise corrupt("it has no list of chapters")
-    found = list(package.elements(name, "title", "item", "itemref"))
-    out.title = next((title.text or "" for title in found if title.tag == "title"), "")
-    items = {item.get("id"): item for item in found if item.tag == "item"}
-    # Fonts are often listed here too, which does not keep anyone from reading.
-    scrambled = package.optional("META-INF/encryption.xml", "CipherReference")
-    locked = {beside("", reference.get("URI", "")) for reference in scrambled}
-    for id in dict.fromkeys(reference.get("idref") for reference in found if reference.tag == "itemref"):
-        if id not in items or "html" not in items[id].get("media-type", "html"):
-            continue
-        chapter = beside(name, items[id].get("href", ""))
-        if chapter in locked:
-            raise Refusal("it is encrypted with DRM; get a copy without it")
-        if "nav" not in items[id].get("properties", "").split():
-            html.write(html.page_text(package.read(chapter)), out, inner_links=False)
+    return name

@@ -1,4 +1,4 @@
-"""Picks a file's converter: by its content where that tells, since names often lie, and else by its name."""
+"""Picks the converter for a file. Its content decides if it can, since names are often wrong."""
 
 from __future__ import annotations
 
@@ -26,37 +26,55 @@ from crumbs.documents.convert.writer import Writer
 
 EDITION = 1  # Raise it when a converter improves, so that a rerun converts unchanged files again.
 
-_TEXTS = {
-    **dict.fromkeys((".html", ".htm", ".xhtml"), html.convert),
-    **dict.fromkeys((".csv", ".tsv", ".tab", ".xls"), delimited.convert),  # Many an "Excel export" is text.
-    **dict.fromkeys((".md", ".markdown", ".mdx"), markdown.convert),
-    **dict.fromkeys((".txt", ".text", ".rst", ".adoc"), text.convert),
+_TEXT_CONVERTERS = {
+    ".html": html.convert,
+    ".htm": html.convert,
+    ".xhtml": html.convert,
+    ".csv": delimited.convert,
+    ".tsv": delimited.convert,
+    ".tab": delimited.convert,
+    ".xls": delimited.convert,  # What programs call an Excel export is often text.
+    ".md": markdown.convert,
+    ".markdown": markdown.convert,
+    ".mdx": markdown.convert,
+    ".txt": text.convert,
+    ".text": text.convert,
+    ".rst": text.convert,
+    ".adoc": text.convert,
 }
-_BINARIES = (
-    *(".docx", ".docm", ".dotx", ".pptx", ".pptm", ".ppsx", ".potx", ".xlsx", ".xlsm", ".xltx", ".doc", ".ppt"),
-    *(".odt", ".ott", ".ods", ".ots", ".odp", ".otp", ".odg", ".epub", ".rtf", ".pdf"),
-)
-_OFFICE = {"document": word.convert, "presentation": powerpoint.convert, "workbook": excel.convert}
-_VISIBLE = re.compile(r"[^\s\0-\x1f\u200b\ufeff]")
-_PAGE = re.compile(r"<(?:!doctype html|!--|\?xml|html|head|meta|style|body|div|table)", re.IGNORECASE)
-_OLD_MARKUP = re.compile(r"<\?mso-application|<Workbook\b|^MIME-Version:", re.MULTILINE)
-_COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
+# Files with these suffixes are recognised by their content.
+_BINARY_SUFFIXES = (
+    ".docx", ".docm", ".dotx", ".pptx", ".pptm", ".ppsx", ".potx", ".xlsx", ".xlsm", ".xltx", ".doc", ".ppt",
+    ".odt", ".ott", ".ods", ".ots", ".odp", ".otp", ".odg", ".epub", ".rtf", ".pdf",
+)  # fmt: skip
+# The tag at the root of an Office file's main part says which program it is for.
+_OFFICE_CONVERTERS = {"document": word.convert, "presentation": powerpoint.convert, "workbook": excel.convert}
+
+_ZIP_SIGNATURE = b"PK\x03\x04"
+_OLD_OFFICE_SIGNATURE = b"\xd0\xcf\x11\xe0"  # A newer Office file that is encrypted has it too.
+_BYTE_ORDER_MARK = b"\xef\xbb\xbf"
+_HTML_START = re.compile(r"<(?:!doctype html|!--|\?xml|html|head|meta|style|body|div|table)", re.IGNORECASE)
+_OLD_OFFICE_MARKUP = re.compile(r"<\?mso-application|<Workbook\b|^MIME-Version:", re.MULTILINE)
+_VISIBLE_CHARACTER = re.compile(r"[^\s\0-\x1f\u200b\ufeff]")
+_SIGNATURE_WITHIN = 1024
+_MARKUP_WITHIN = 2048
 
 
 def is_document(name: str) -> bool:
-    return _suffix(name) in _TEXTS or _suffix(name) in _BINARIES
+    suffix = _suffix(name)
+    return suffix in _TEXT_CONVERTERS or suffix in _BINARY_SUFFIXES
 
 
 def convert(data: bytes, name: str, env: Mapping[str, str]) -> Writer:
-    """Raises `Refusal`, or returns a writer that holds some text."""
-    out, suffix = Writer(), _suffix(name)
-    start = data[:1024].removeprefix(b"\xef\xbb\xbf").lstrip()
-    head = decode(data[:2048]).lstrip()
+    """Returns a writer that holds the file's text, or raises `Refusal`."""
+    out = Writer()
+    suffix = _suffix(name)
+    start = data[:_SIGNATURE_WITHIN].removeprefix(_BYTE_ORDER_MARK).lstrip()
     if not start and not data.strip():
         raise Refusal("it is empty")
-    if data.startswith(b"PK\x03\x04"):
-        _unpack(Package(data), out)
-    elif data.startswith(_COMPOUND_FILE):
+    if data.startswith(_ZIP_SIGNATURE):
+        _convert_zip(Package(data), out)
+    elif data.startswith(_OLD_OFFICE_SIGNATURE):
         if "EncryptedPackage".encode("utf-16-le") in data:
             raise encrypted()
         raise Refusal("it is in an Office format from before 2007; save it as .docx, .xlsx or .pptx")
@@ -66,27 +84,38 @@ def convert(data: bytes, name: str, env: Mapping[str, str]) -> Writer:
         rtf.convert(data, out)
     elif start.startswith(b"version https://git-lfs"):
         raise Refusal("it is only a Git LFS pointer; run `git lfs pull`")
-    elif suffix in (".doc", ".xls") and _OLD_MARKUP.search(head):
-        raise Refusal("it is an XML or web archive of an old Office; open it there and save it as .docx or .xlsx")
-    elif suffix in ("", ".doc", ".xls", ".csv") and _PAGE.match(head):
-        html.convert(data, out)
-    elif suffix in _BINARIES:
-        raise corrupt(f"it does not start as a {suffix} file does")
     else:
-        _TEXTS.get(suffix, text.convert)(data, out)
-    if not _VISIBLE.search(out.text()):
+        _convert_text(data, suffix, out)
+    if not _VISIBLE_CHARACTER.search(out.text()):
         raise Refusal("it has no text")
     return out
 
 
-def _unpack(package: Package, out: Writer) -> None:
-    main = Relations(package, "").of_kind("officeDocument")
-    if main.endswith(".bin"):
+def _convert_text(data: bytes, suffix: str, out: Writer) -> None:
+    """Converts a file that has no known signature."""
+    start = decode(data[:_MARKUP_WITHIN]).lstrip()
+    if suffix in (".doc", ".xls") and _OLD_OFFICE_MARKUP.search(start):
+        raise Refusal("it is an XML or web archive of an old Office; open it there and save it as .docx or .xlsx")
+    if suffix in ("", ".doc", ".xls", ".csv") and _HTML_START.match(start):
+        html.convert(data, out)
+    elif suffix in _BINARY_SUFFIXES:
+        raise corrupt(f"it does not start as a {suffix} file does")
+    else:
+        converter = _TEXT_CONVERTERS.get(suffix, text.convert)
+        converter(data, out)
+
+
+def _convert_zip(package: Package, out: Writer) -> None:
+    main_part = Relations(package, "").part_of_kind("officeDocument")
+    if main_part.endswith(".bin"):
         raise Refusal("it is a binary workbook; save it as .xlsx")
-    root = next(package.elements(main, starts=tuple(_OFFICE)), None) if main else None
+    root = None
+    if main_part:
+        root = next(package.elements(main_part, start_tags=tuple(_OFFICE_CONVERTERS)), None)
     if root is not None:
-        _OFFICE[root.tag](package, main, out)
-    elif package.has("content.xml") or package.has("encrypted-package"):
+        converter = _OFFICE_CONVERTERS[root.tag]
+        converter(package, main_part, out)
+    elif package.has(opendocument.CONTENT) or package.has("encrypted-package"):
         opendocument.convert(package, out)
     elif package.has(epub.CONTAINER):
         epub.convert(package, out)

@@ -1,4 +1,4 @@
-"""Web pages, without their scripts, menus and hidden parts."""
+"""Converts a web page, without its scripts, menus and hidden parts."""
 
 from __future__ import annotations
 
@@ -6,147 +6,206 @@ import re
 from collections.abc import Iterator
 
 from crumbs.base.text import decode, one_line, unix_lines
+from crumbs.documents.convert.html_tree import BLOCKS, HEADINGS, Node, parse
 from crumbs.documents.convert.limits import check_columns, whole_number
-from crumbs.documents.convert.soup import BLOCKS, HEADINGS, Node, parse
-from crumbs.documents.convert.writer import Writer, link, picture, raised
+from crumbs.documents.convert.writer import Writer, link, pad_row, picture, superscript
 
-_UNSEEN = {"script", "style", "title", "template", "noscript", "nav", "svg", "iframe", "select", "annotation"}
-_DECLARED = re.compile(rb"""(?:<meta[^>]{0,200}charset|<\?xml[^>]{0,40}encoding)\s*=\s*["']?([\w-]{1,30})""", re.I)
-_HIDDEN = re.compile(r"display\s*:\s*none", re.IGNORECASE)
-_LANGUAGE = re.compile(r"\blang(?:uage)?-([\w+#-]{1,20})")
-_MARKED = ("a", "code", "sup")
-_WIDEST_SPAN = 50
+_HIDDEN_TAGS = {"script", "style", "title", "template", "noscript", "nav", "svg", "iframe", "select", "annotation"}
+_HIDDEN_STYLE = re.compile(r"display\s*:\s*none", re.IGNORECASE)
+_TAGS_WITH_MARKUP = ("a", "code", "sup")  # These inline elements leave a mark around their text.
+_CODE_LANGUAGE = re.compile(r"\blang(?:uage)?-([\w+#-]{1,20})")
+_DECLARED_ENCODING = re.compile(
+    rb"""(?:<meta[^>]{0,200}charset|<\?xml[^>]{0,40}encoding)\s*=\s*["']?([\w-]{1,30})""", re.IGNORECASE
+)
+_ENCODING_WITHIN = 4096
+_WIDEST_CELL = 50
 
 
 def to_markdown(text: str) -> str:
-    write(text, out := Writer())
+    out = Writer()
+    write(text, out)
     return out.text()
 
 
 def convert(data: bytes, out: Writer) -> None:
-    write(page_text(data), out)
+    write(decode_page(data), out)
 
 
-def write(text: str, out: Writer, *, inner_links: bool = True) -> None:
-    """Without `inner_links`, only a link with a scheme is kept."""
+def write(text: str, out: Writer, *, keep_relative_links: bool = True) -> None:
     root = parse(unix_lines(text))
-    out.title = out.title or next((one_line(_source(title)) for title in root.below("title", "svg")[:1]), "")
-    page = _Page(out, inner_links)
-    page.blocks(root)
-    page.flush()
+    if not out.title:
+        titles = root.nearest("title", "svg")  # Naming `svg` keeps a picture's title from being found.
+        if titles:
+            out.title = one_line(_raw_text(titles[0]))
+    page = _PageWriter(out, keep_relative_links)
+    page.write_children(root)
+    page.end_line()
 
 
-def page_text(data: bytes) -> str:
-    """What is valid UTF-8 is that, whatever the page declares."""
+def decode_page(data: bytes) -> str:
+    """Returns a page's text. The encoding that it declares is used only if it is not valid UTF-8."""
+    if _is_utf8(data):
+        return decode(data)
+    declared = _DECLARED_ENCODING.search(data[:_ENCODING_WITHIN])
+    encoding = declared[1].decode().lower() if declared else "utf-8"
+    if encoding.startswith("utf") or encoding in ("iso-8859-1", "latin1", "us-ascii"):
+        return decode(data)
+    if encoding == "gb2312":
+        encoding = "gb18030"  # This is its superset.
+    try:
+        return data.decode(encoding, "replace")
+    except (LookupError, ValueError):
+        return decode(data)
+
+
+def _is_utf8(data: bytes) -> bool:
     try:
         data.decode()
     except UnicodeDecodeError:
-        declared = _DECLARED.search(data[:4096])
-        name = declared[1].decode().lower() if declared else "utf-8"
-        if not name.startswith("utf") and name not in ("iso-8859-1", "latin1", "us-ascii"):
-            try:
-                return data.decode("gb18030" if name == "gb2312" else name, "replace")
-            except (LookupError, ValueError):
-                pass
-    return decode(data)
+        return False
+    return True
 
 
-class _Page:
-    def __init__(self, out: Writer, inner_links: bool) -> None:
-        self._out, self._inner_links = out, inner_links
-        self._line: list[str] = []
-        self._numbers: list[int | None] = []  # For each open list: its next number.
-        self._is_item = False
+class _PageWriter:
+    def __init__(self, out: Writer, keep_relative_links: bool) -> None:
+        self._out = out
+        self._keep_relative_links = keep_relative_links
+        self._line: list[str] = []  # The pieces of the paragraph or list item that is being collected.
+        self._next_numbers: list[int | None] = []  # One for each open list. A list with bullets has None.
+        self._is_in_item = False
 
-    def blocks(self, parent: Node) -> None:
+    def write_children(self, parent: Node) -> None:
         for node in parent.children:
             if isinstance(node, str):
                 self._line.append(node.replace("\n", " "))
-            elif _is_unseen(node):
+            elif _is_hidden(node):
                 continue
             elif node.tag in BLOCKS:
-                self._block(node)
-            elif node.children and (node.tag not in _MARKED or node.has_blocks):
-                self.blocks(node)
+                self._write_block(node)
+            elif node.children and (node.tag not in _TAGS_WITH_MARKUP or node.has_blocks):
+                self.write_children(node)
             else:
-                self._line.append(self._inline(node))
+                self._line.append(self._inline_text(node))
 
-    def flush(self) -> None:
-        text, self._line = "".join(self._line), []
-        if not (self._is_item and self._numbers):
+    def end_line(self) -> None:
+        """Writes the collected text as a list item or a paragraph."""
+        text = "".join(self._line)
+        self._line = []
+        if not self._is_in_item or not self._next_numbers:
             self._out.paragraph(text)
         elif text.strip():
-            number, self._is_item = self._numbers[-1], False
-            self._out.item(len(self._numbers) - 1, text, number)
-            self._numbers[-1] = None if number is None else number + 1
+            self._is_in_item = False
+            number = self._next_numbers[-1]
+            self._out.item(len(self._next_numbers) - 1, text, number)
+            if number is not None:
+                self._next_numbers[-1] = number + 1
 
-    def _block(self, node: Node) -> None:
-        if self._is_item and node.tag in ("p", "div"):  # An item's paragraphs share its line.
+    def _write_block(self, node: Node) -> None:
+        if self._is_in_item and node.tag in ("p", "div"):  # An item's paragraphs share its line.
             self._line.append(" ")
-            return self.blocks(node)
-        self.flush()
+            self.write_children(node)
+            return
+        self.end_line()
         if node.tag in HEADINGS:
-            self._out.heading(int(node.tag[1]), self._inline(node).strip().rstrip("¶"))
+            self._out.heading(int(node.tag[1]), self._inline_text(node).strip().rstrip("¶"))
         elif node.tag == "pre":
-            named = _LANGUAGE.search(" ".join(n.get("class") or "" for n in (node, *node.below("code"))))
-            self._out.code(_source(node), named[1] if named else "")
-        elif node.tag == "table" and not node.below("table", "pre", *HEADINGS[:3]) and node.below("td", "th")[1:]:
-            self._out.paragraph(" ".join(map(self._inline, node.below("caption"))))
+            self._out.code(_raw_text(node), _code_language(node))
+        elif node.tag == "table" and _holds_data(node):
+            captions = [self._inline_text(caption) for caption in node.nearest("caption")]
+            self._out.paragraph(" ".join(captions))
             self._out.table(self._rows(node))
+        elif node.tag in ("ul", "ol"):
+            first_number = whole_number(node.get("start"), default=1) if node.tag == "ol" else None
+            self._next_numbers.append(first_number)
+            self._write_contents(node)
+            self._next_numbers.pop()
+        elif node.tag == "li":
+            self._is_in_item = True
+            self._write_contents(node)
+            self._is_in_item = False
+        elif node.tag == "blockquote":
+            self._out.quote_depth += 1
+            self._write_contents(node)
+            self._out.quote_depth -= 1
         else:
-            is_list, is_quote = node.tag in ("ul", "ol"), node.tag == "blockquote"
-            self._numbers += [whole_number(node.get("start"), 1) if node.tag == "ol" else None] * is_list
-            self._is_item |= node.tag == "li"
-            self._out.quoted += is_quote
-            self.blocks(node)
-            self.flush()
-            self._is_item &= node.tag != "li"
-            self._out.quoted -= is_quote
-            del self._numbers[len(self._numbers) - is_list :]
-        return None
+            self._write_contents(node)
+
+    def _write_contents(self, block: Node) -> None:
+        self.write_children(block)
+        self.end_line()
 
     def _rows(self, table: Node) -> Iterator[list[str]]:
-        taken: dict[int, int] = {}  # For a column: the last row that a cell above reaches down to.
-        for number, row in enumerate(row for row in table.below("tr") or [table] if not _is_unseen(row)):
+        """Yields the rows. A cell that spans rows or columns has its text in the first, and the others are empty."""
+        rows = table.nearest("tr") or [table]
+        visible_rows = [row for row in rows if not _is_hidden(row)]
+        spanned_until: dict[int, int] = {}  # For a column, this is the last row that a cell above reaches down to.
+        for row_number, row in enumerate(visible_rows):
             cells: list[str] = []
-            for cell in row.below("td", "th"):
-                while taken.get(len(cells), -1) >= number:
+            for cell in row.nearest("td", "th"):
+                while spanned_until.get(len(cells), -1) >= row_number:
                     cells.append("")
-                check_columns(len(cells))
-                width = whole_number(cell.get("colspan"), 1, _WIDEST_SPAN) or 1
-                last = number + whole_number(cell.get("rowspan"), 1) - 1
-                taken |= dict.fromkeys(range(len(cells), len(cells) + width), last)
-                cells += [self._inline(cell), *[""] * (width - 1)]
+                start = len(cells)
+                check_columns(start)
+                width = whole_number(cell.get("colspan"), default=1, most=_WIDEST_CELL) or 1
+                height = whole_number(cell.get("rowspan"), default=1)
+                for column in range(start, start + width):
+                    spanned_until[column] = row_number + height - 1
+                cells.append(self._inline_text(cell))
+                pad_row(cells, start + width)
             yield cells
 
-    def _inline(self, node: Node | str) -> str:
+    def _inline_text(self, node: Node | str) -> str:
         if isinstance(node, str):
             return node.replace("\n", " ")
-        if _is_unseen(node):
+        if _is_hidden(node):
             return ""
+        if node.tag == "br":
+            return "\n"
         if node.tag == "img":
             return picture(node.get("alt") or "")
         if node.tag == "input" and node.get("type") == "checkbox":
             return "[ ] " if node.get("checked") is None else "[x] "
-        text = "".join(map(self._inline, node.children))
+        text = "".join(map(self._inline_text, node.children))
         if node.tag == "a":
             target = node.get("href") or ""
-            return link(text, target) if self._inner_links or ":" in target else text
+            has_scheme = ":" in target
+            return link(text, target) if has_scheme or self._keep_relative_links else text
         if node.tag == "sup":
-            return raised(text)
+            return superscript(text)
         if node.tag == "code" and text.strip() and "`" not in text:
             return f"`{text}`"
-        return "\n" if node.tag == "br" else f" {text} " if node.tag in BLOCKS else text
+        if node.tag in BLOCKS:
+            return f" {text} "
+        return text
 
 
-def _is_unseen(node: Node) -> bool:
-    if node.tag in _UNSEEN or node.get("role") == "navigation":
+def _is_hidden(node: Node) -> bool:
+    if node.tag in _HIDDEN_TAGS or node.get("role") == "navigation":
         return True
-    return node.get("hidden") not in (None, "until-found") or bool(_HIDDEN.search(node.get("style") or ""))
+    if node.get("hidden") not in (None, "until-found"):
+        return True
+    return _HIDDEN_STYLE.search(node.get("style") or "") is not None
 
 
-def _source(node: Node | str) -> str:
-    """The text with its white space as written."""
+def _holds_data(table: Node) -> bool:
+    """False for a table that only lays out the page: one with a single cell, or with tables, code or main headings."""
+    if table.nearest("table", "pre", "h1", "h2", "h3"):
+        return False
+    return len(table.nearest("td", "th")) > 1
+
+
+def _code_language(pre: Node) -> str:
+    classes = [node.get("class") or "" for node in (pre, *pre.nearest("code"))]
+    match = _CODE_LANGUAGE.search(" ".join(classes))
+    return match[1] if match else ""
+
+
+def _raw_text(node: Node | str) -> str:
+    """Returns the text with its white space as it was written."""
     if isinstance(node, str):
         return node
-    return "\n" if node.tag == "br" else "" if node.tag == "svg" else "".join(map(_source, node.children))
+    if node.tag == "br":
+        return "\n"
+    if node.tag == "svg":
+        return ""
+    return "".join(map(_raw_text, node.children))

@@ -1,14 +1,19 @@
-"""How much a document may ask of us, and how one is turned down."""
+"""The limits on a document's size, and the errors that refuse a document."""
 
 from __future__ import annotations
 
 from crumbs.base.errors import CrumbsError
 
 MB = 1024 * 1024
-MOST_BYTES, MOST_UNPACKED, MOST_TEXT = 100 * MB, 500 * MB, 150 * MB
-MOST_NODES = 2_000_000  # The elements that are held in memory at once.
-MOST_COLUMNS, MOST_CELLS = 16_384, 50_000_000
-DEEPEST = 120
+MOST_BYTES = 100 * MB
+MOST_UNPACKED = 500 * MB
+MOST_TEXT = 150 * MB
+MOST_NODES = 2_000_000  # This counts the elements that are held in memory at once.
+MOST_COLUMNS = 16_384
+MOST_CELLS = 50_000_000
+DEEPEST_NESTING = 120
+
+_MOST_DIGITS = 18
 
 
 class Refusal(CrumbsError):
@@ -19,11 +24,6 @@ def too_large(why: str) -> Refusal:
     return Refusal(f"it is too large ({why}); split it")
 
 
-def check_columns(number: int) -> None:
-    if number > MOST_COLUMNS:
-        raise too_large(f"a table has more than {MOST_COLUMNS:,} columns")
-
-
 def corrupt(why: str) -> Refusal:
     return Refusal(f"it is corrupt ({why}); open it in its own program and save it again")
 
@@ -32,7 +32,14 @@ def encrypted() -> Refusal:
     return Refusal("it is encrypted; save a copy without the password")
 
 
+def check_columns(number: int) -> None:
+    if number > MOST_COLUMNS:
+        raise too_large(f"a table has more than {MOST_COLUMNS:,} columns")
+
+
 def whole_number(text: str | None, default: int = 0, most: int = 10**9) -> int:
-    """A count or a level as a document states it, which need not be a number at all."""
+    """Reads a count or a level that a document states. It returns the default if the text is not a number."""
     text = (text or "").strip()
-    return min(int(text[:18]), most) if text.isascii() and text.isdigit() else default
+    if not text.isascii() or not text.isdigit():
+        return default
+    return min(int(text[:_MOST_DIGITS]), most)

@@ -1,4 +1,4 @@
-"""A ZIP file of XML parts, as Office, OpenDocument and EPUB use, read within bounds of time and memory."""
+"""Reads a ZIP file of XML parts, as Office, OpenDocument and EPUB use, within bounds of time and memory."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
 from crumbs.documents.convert.limits import (
-    DEEPEST,
+    DEEPEST_NESTING,
     MB,
     MOST_BYTES,
     MOST_NODES,
@@ -22,22 +22,29 @@ from crumbs.documents.convert.limits import (
     too_large,
 )
 
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError, OverflowError)
-_MOST_ELEMENTS, _LONGEST_TAG, _MOST_PARTS = 30_000_000, 16 * MB, 100_000
+_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError, OverflowError)
+_ENCRYPTED_FLAG = 1
+_MOST_ELEMENTS = 30_000_000
+_LONGEST_TAG = 16 * MB
+_MOST_PARTS = 100_000
+_MOST_NAMES = 10_000
+_LONGEST_NAME = 1000
 
 
 class Package:
-    """Tags and attributes lose their namespace, except that one which names a relationship starts with `r:`."""
+    """Tags and attributes lose their namespace. Only an attribute that names a relationship gets the prefix `r:`."""
 
     def __init__(self, data: bytes) -> None:
         try:
             self._zip = zipfile.ZipFile(io.BytesIO(data))
-        except _DAMAGE as error:
+        except _ZIP_ERRORS as error:
             raise corrupt("its ZIP container is cut short or damaged") from error
         self._parts = {part.filename.replace("\\", "/").lower(): part for part in self._zip.infolist()}
         if sum(part.file_size for part in self._parts.values()) > MOST_UNPACKED:
             raise too_large("it unpacks to more than 500 MB")
-        self._unpacked = self._elements = self._reads = 0
+        self._bytes_unpacked = 0
+        self._elements_read = 0
+        self._parts_read = 0
 
     def has(self, name: str) -> bool:
         return name.lower() in self._parts
@@ -47,76 +54,98 @@ class Package:
             raise too_large("one part of it unpacks to more than 100 MB")
         return b"".join(self._chunks(name))
 
-    def elements(self, name: str, *tags: str, starts: Sequence[str] = ()) -> Iterator[Element]:
-        """The outermost elements with these tags, one at a time; and outside them those in `starts`, bare."""
-        reader, quiet = _Reader(tags, starts), 0
-        for chunk in self._chunks(name):
-            events, elements = reader.events, reader.elements
-            yield from reader.feed(chunk, name)
-            self._elements += reader.elements - elements
-            quiet = 0 if reader.events > events else quiet + len(chunk)
-            if self._elements > _MOST_ELEMENTS or quiet > _LONGEST_TAG:
-                raise too_large("it holds too much markup")
-        yield from reader.feed(b"", name)
+    def elements(self, name: str, *tags: str, start_tags: Sequence[str] = ()) -> Iterator[Element]:
+        """Yields the outermost elements of a part that have these tags, one at a time.
 
-    def optional(self, name: str, *tags: str) -> Iterator[Element]:
-        return self.elements(name, *tags) if self.has(name) else iter(())
+        Outside of those, it also yields each element in `start_tags` as soon as it starts, without its children.
+        """
+        reader = _XmlReader(name, tags, start_tags)
+        bytes_in_one_tag = 0
+        for chunk in self._chunks(name):
+            elements_before = reader.elements_started
+            events_before = reader.texts_and_ends
+            yield from reader.feed(chunk)
+            self._elements_read += reader.elements_started - elements_before
+            if reader.texts_and_ends > events_before:
+                bytes_in_one_tag = 0
+            else:
+                bytes_in_one_tag += len(chunk)
+            if self._elements_read > _MOST_ELEMENTS or bytes_in_one_tag > _LONGEST_TAG:
+                raise too_large("it holds too much markup")
+        yield from reader.feed(b"")
+
+    def elements_if_present(self, name: str, *tags: str) -> Iterator[Element]:
+        """Works like `elements`, but yields nothing if the part is missing."""
+        if self.has(name):
+            yield from self.elements(name, *tags)
 
     def _chunks(self, name: str) -> Iterator[bytes]:
-        """Every read counts, since a document can name one part many times. An honest one has some read twice."""
+        """Unpacks a part. Every read counts towards the limits, since a document can name one part many times."""
         part = self._parts.get(name.lower())
         if part is None:
             raise corrupt(f"its part {name[:80]!r} is missing")
-        if part.flag_bits & 1:
+        if part.flag_bits & _ENCRYPTED_FLAG:
             raise encrypted()
         if part.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):  # Others unpack without a bound.
             raise corrupt("it is compressed in a way that its format does not allow")
-        self._reads += 1
-        if self._reads > _MOST_PARTS:
+        self._parts_read += 1
+        if self._parts_read > _MOST_PARTS:
             raise too_large(f"it has more than {_MOST_PARTS:,} parts")
         try:
             with self._zip.open(part) as opened:
                 while chunk := opened.read(MB):
-                    self._unpacked += len(chunk)
-                    if self._unpacked > 2 * MOST_UNPACKED:
+                    self._bytes_unpacked += len(chunk)
+                    if self._bytes_unpacked > 2 * MOST_UNPACKED:  # Some parts of any document are read twice.
                         raise too_large("with its repeated parts, it unpacks to more than 500 MB")
                     yield chunk
-        except _DAMAGE as error:
+        except _ZIP_ERRORS as error:
             raise corrupt(f"its part {name[:80]!r} is damaged") from error
 
 
 class Relations:
-    """What one part of an Office file points to: `parts` and `links` by id. The empty name is the file itself."""
+    """The other parts and the web addresses that one part of an Office file points to, each by its id.
+
+    The empty name stands for the file itself.
+    """
 
     def __init__(self, package: Package, name: str) -> None:
         self.parts: dict[str, str] = {}
         self.links: dict[str, str] = {}
-        self._by_kind: dict[str, str] = {}
+        self._parts_by_kind: dict[str, str] = {}
         folder, file = posixpath.split(name)
-        for relation in package.optional(posixpath.join(folder, "_rels", file + ".rels"), "Relationship"):
-            id, target = relation.get("Id", ""), relation.get("Target", "")
+        relations_part = posixpath.join(folder, "_rels", file + ".rels")
+        for relation in package.elements_if_present(relations_part, "Relationship"):
+            id = relation.get("Id", "")
+            target = relation.get("Target", "")
             if relation.get("TargetMode") == "External":
                 self.links[id] = target
             else:
-                self.parts[id] = beside(name, target)
-                self._by_kind.setdefault(relation.get("Type", "").rpartition("/")[2], self.parts[id])
+                self.parts[id] = resolve(name, target)
+                kind = relation.get("Type", "").rpartition("/")[2]
+                self._parts_by_kind.setdefault(kind, self.parts[id])
 
-    def of_kind(self, kind: str) -> str:
-        return self._by_kind.get(kind, "")
+    def part_of_kind(self, kind: str) -> str:
+        """Returns the name of the first part of a kind, such as `styles`, or an empty string."""
+        return self._parts_by_kind.get(kind, "")
 
 
-def beside(name: str, target: str) -> str:
-    """The part that an address in the part `name` means."""
-    return posixpath.normpath(posixpath.join("/", posixpath.dirname(name), unquote(target))).lstrip("/")
+def resolve(base_part: str, target: str) -> str:
+    """Returns the name of the part that an address in another part points to."""
+    path = posixpath.join("/", posixpath.dirname(base_part), unquote(target))
+    return posixpath.normpath(path).lstrip("/")
 
 
 def attribute(element: Element, path: str, name: str = "val") -> str:
+    """Returns an attribute of the descendant at this path, or an empty string."""
     found = element.find(path)
     return "" if found is None else found.get(name, "")
 
 
 def outermost(element: Element, *tags: str) -> Iterator[Element]:
-    """Of two ways to draw one thing, the fallback is left out."""
+    """Yields the descendants that have one of these tags, without looking inside them.
+
+    A `Fallback` is skipped, since it repeats the same content for older programs.
+    """
     for child in element:
         if child.tag in tags:
             yield child
@@ -125,63 +154,85 @@ def outermost(element: Element, *tags: str) -> Iterator[Element]:
 
 
 class _LocalNames(dict[str, str]):
+    """Maps the names that the parser gives, such as `namespace tag`, to their short form. Each is worked out once."""
+
     def __missing__(self, name: str) -> str:
-        space, _, local = name.rpartition(" ")
-        if len(self) > 10_000 or len(name) > 1000:
+        if len(self) > _MOST_NAMES or len(name) > _LONGEST_NAME:
             raise corrupt("its markup is of no known kind")
-        self[name] = "r:" + local if space.endswith("/relationships") and local in ("id", "dm") else local
-        return self[name]
+        namespace, _, local = name.rpartition(" ")
+        if namespace.endswith("/relationships") and local in ("id", "dm"):
+            local = "r:" + local
+        self[name] = local
+        return local
 
 
-class _Reader:
-    def __init__(self, tags: Sequence[str], starts: Sequence[str]) -> None:
-        self.events = self.elements = 0
-        self._tags, self._starts, self._names = tags, starts, _LocalNames()
+class _XmlReader:
+    """Parses a part chunk by chunk, and builds a tree only for the wanted elements."""
+
+    def __init__(self, part_name: str, tags: Sequence[str], start_tags: Sequence[str]) -> None:
+        self.elements_started = 0
+        self.texts_and_ends = 0
+        self._part_name = part_name
+        self._tags = tags
+        self._start_tags = start_tags
+        self._names = _LocalNames()
+        self._depth = 0
+        self._finished: list[Element] = []
+        # The builder exists only inside a wanted element. The two numbers are from when that element started.
         self._builder: TreeBuilder | None = None
-        self._ready: list[Element] = []
-        self._depth = self._top = self._first = 0
-        parser = self._parser = expat.ParserCreate(namespace_separator=" ")
-        parser.buffer_text = True
-        parser.StartElementHandler, parser.EndElementHandler = self._start, self._end
-        parser.CharacterDataHandler = self._text
-        parser.EntityDeclHandler = parser.AttlistDeclHandler = self._refuse
+        self._depth_at_start = 0
+        self._elements_at_start = 0
 
-    def feed(self, chunk: bytes, name: str) -> list[Element]:
+        self._parser = expat.ParserCreate(namespace_separator=" ")
+        self._parser.buffer_text = True
+        self._parser.StartElementHandler = self._on_start
+        self._parser.EndElementHandler = self._on_end
+        self._parser.CharacterDataHandler = self._on_text
+        self._parser.EntityDeclHandler = self._refuse_declaration
+        self._parser.AttlistDeclHandler = self._refuse_declaration
+
+    def feed(self, chunk: bytes) -> list[Element]:
+        """Returns the wanted elements that this chunk completes. An empty chunk ends the part."""
+        is_last = not chunk
         try:
-            self._parser.Parse(chunk, not chunk)
+            self._parser.Parse(chunk, is_last)
         except (expat.ExpatError, LookupError, ValueError) as error:
-            raise corrupt(f"its part {name[:80]!r} is not well-formed XML") from error
-        ready, self._ready = self._ready, []
-        return ready
+            raise corrupt(f"its part {self._part_name[:80]!r} is not well-formed XML") from error
+        finished = self._finished
+        self._finished = []
+        return finished
 
-    def _start(self, name: str, given: dict[str, str]) -> None:
-        names, tag = self._names, self._names[name]
-        self.elements += 1
+    def _on_start(self, name: str, attributes: dict[str, str]) -> None:
+        names = self._names
+        tag = names[name]
+        self.elements_started += 1
         self._depth += 1
-        if self._depth > DEEPEST:
+        if self._depth > DEEPEST_NESTING:
             raise corrupt("its markup is nested too deeply")
         if self._builder is None and tag in self._tags:
-            self._builder, self._top, self._first = TreeBuilder(), self._depth, self.elements
+            self._builder = TreeBuilder()
+            self._depth_at_start = self._depth
+            self._elements_at_start = self.elements_started
         if self._builder is not None:
-            if self.elements - self._first > MOST_NODES:
+            if self.elements_started - self._elements_at_start > MOST_NODES:
                 raise too_large("one table or paragraph of it holds too much markup")
-            self._builder.start(tag, {names[key]: value for key, value in given.items()})
-        elif tag in self._starts:
-            self._ready.append(Element(tag, {names[key]: value for key, value in given.items()}))
+            self._builder.start(tag, {names[key]: value for key, value in attributes.items()})
+        elif tag in self._start_tags:
+            self._finished.append(Element(tag, {names[key]: value for key, value in attributes.items()}))
 
-    def _end(self, name: str) -> None:
-        self.events += 1
+    def _on_end(self, name: str) -> None:
+        self.texts_and_ends += 1
         if self._builder is not None:
             element = self._builder.end(self._names[name])
-            if self._depth == self._top:
-                self._ready.append(element)
+            if self._depth == self._depth_at_start:
+                self._finished.append(element)
                 self._builder = None
         self._depth -= 1
 
-    def _text(self, text: str) -> None:
-        self.events += 1
+    def _on_text(self, text: str) -> None:
+        self.texts_and_ends += 1
         if self._builder is not None:
             self._builder.data(text)
 
-    def _refuse(self, *declaration: object) -> None:
+    def _refuse_declaration(self, *declaration: object) -> None:
         raise corrupt("it declares XML entities or defaults, which can expand without bound")

@@ -1,154 +1,245 @@
-"""The Markdown that every converter writes. Emphasis is left out, so that grep finds a phrase across it."""
+"""Builds the Markdown that every converter produces. Emphasis is left out, so that grep finds a phrase across it."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import repeat
+from typing import Literal
 
 from crumbs.base.text import one_line
 from crumbs.documents.convert.limits import MOST_CELLS, MOST_TEXT, check_columns, too_large
 
-_LOOKS_STRUCTURAL = re.compile(r"^(?=#{1,6} |```|~~~)", re.MULTILINE)
+# This matches the start of a line that Markdown would take for a heading or a code fence.
+_LOOKS_LIKE_MARKUP = re.compile(r"^(?=#{1,6} |```|~~~)", re.MULTILINE)
+_HYPERLINK_FIELD = re.compile(r'\s*HYPERLINK\s+(?:"([^"]*)"|([^\s\\"]+))')
 _URL_ESCAPES = str.maketrans({" ": "%20", "(": "%28", ")": "%29"})
-_LONGEST_URL, _DEEPEST_ITEM, _MOST_CAPTIONS = 2000, 8, 20
-_ROW_COST = 8  # In cells.
-_ROLES = {
+_USELESS_TARGETS = ("#", "javascript:", "vbscript:", "data:")
+_LONGEST_URL = 2000
+_DEEPEST_HEADING = 6
+_DEEPEST_ITEM = 8
+_DEEPEST_QUOTE = 4
+_MOST_CAPTION_ROWS = 20
+_ROW_COST = 8  # Towards the limit on cells, a row counts as this many more than it has.
+
+# What a word processor's paragraph style is for. A number is the level of a heading.
+StyleRole = Literal["", "title", "quote", "code", "contents"] | int
+_ROLES: dict[str, StyleRole] = {
     "title": "title",
-    **dict.fromkeys(("quote", "intense quote", "block text", "quotations", "block quotation"), "quote"),
-    **dict.fromkeys(("code", "source code", "html preformatted", "preformatted text"), "code"),
+    "quote": "quote",
+    "intense quote": "quote",
+    "block text": "quote",
+    "quotations": "quote",
+    "block quotation": "quote",
+    "code": "code",
+    "source code": "code",
+    "html preformatted": "code",
+    "preformatted text": "code",
 }
 
 
 class Writer:
-    """`title` is what the document calls itself, if anything, and `warning` what the user should know of the result.
-
-    `quoted` is the depth of quotation to write at.
-    """
+    """Collects a document block by block. A block that has no text is left out."""
 
     def __init__(self) -> None:
-        self.title, self.warning, self.quoted = "", "", 0
+        self.title = ""  # What the document calls itself, if anything.
+        self.warning = ""  # What the user should know of the result.
+        self.quote_depth = 0  # Blocks are written inside this many levels of quotation.
         self._pieces: list[str] = []
-        self._size = self._cells = 0
-        self._last = self._section = ""
-        self._depth = -1
+        self._characters = 0
+        self._cells = 0
+        self._waiting_heading = ""
+        self._last_item_depth: int | None = None  # None unless the last block was a list item.
 
     def text(self) -> str:
-        self._pieces[1:] = ["".join(self._pieces[1:]).strip("\n")] * bool(self._pieces)  # Held once, however large.
-        return "".join(self._pieces[1:])
+        # The joined text replaces its pieces, so that a large one is held in memory only once.
+        self._pieces = ["".join(self._pieces).strip("\n")]
+        return self._pieces[0]
 
     def verbatim(self, markdown: str) -> None:
-        self._add(markdown, "verbatim")
+        self._add(markdown)
 
     def heading(self, level: int, text: str) -> None:
-        if text := one_line(text):
-            self._add(f"{'#' * min(max(level, 1), 6)} {text}", "heading")
+        text = one_line(text)
+        if text:
+            level = min(max(level, 1), _DEEPEST_HEADING)
+            self._add(f"{'#' * level} {text}")
 
     def section(self, name: str) -> None:
-        """The heading of a sheet, slide or page, which is written only if something follows it."""
-        self._section = name and f"## {one_line(name)}"
+        """Starts a sheet, slide or page. Its heading is written only if something follows it."""
+        self._waiting_heading = f"## {one_line(name)}" if name else ""
 
     def slide(self, number: int, title: str) -> None:
-        self.section("" if title.strip() else f"Slide {number}")
-        self.heading(2, title.strip() and f"Slide {number}: {title}")
+        if title.strip():
+            self._waiting_heading = ""
+            self.heading(2, f"Slide {number}: {title}")
+        else:
+            self.section(f"Slide {number}")
+
+    def speaker_notes(self, text: str) -> None:
+        if text.strip():
+            self.quotation(f"Notes: {text}")
 
     def paragraph(self, text: str) -> None:
-        self._add(_LOOKS_STRUCTURAL.sub(r"\\", "\n".join(filter(None, map(one_line, text.split("\n"))))), "paragraph")
+        lines = [one_line(line) for line in text.split("\n")]
+        self.plain_text("\n".join(line for line in lines if line))
 
-    def paragraphs(self, text: str) -> None:
-        """Plain text, with its spacing as it is."""
-        self._add(_LOOKS_STRUCTURAL.sub(r"\\", text), "paragraph")
+    def plain_text(self, text: str) -> None:
+        """Writes text with its spacing as it is. A line that would read as a heading or a fence is escaped."""
+        self._add(_LOOKS_LIKE_MARKUP.sub(r"\\", text))
 
     def quotation(self, text: str) -> None:
-        self.quoted += 1
+        self.quote_depth += 1
         self.paragraph(text)
-        self.quoted -= 1
+        self.quote_depth -= 1
 
     def item(self, depth: int, text: str, number: int | None = None) -> None:
-        if text := one_line(text):
-            # Markdown would take an item that skips a level for code.
-            depth = min(depth, _DEEPEST_ITEM, self._depth + 1 if self._last == "item" else 0)
-            self._add(f"{'    ' * depth}{'-' if number is None else f'{number}.'} {text}", "item")
-            self._depth = depth
+        """Writes a list item, which has a bullet if it has no number. The outermost list has depth 0."""
+        text = one_line(text)
+        if not text:
+            return
+        # An item goes at most one level deeper than the last, since Markdown would take a deeper one for code.
+        deepest = 0 if self._last_item_depth is None else self._last_item_depth + 1
+        depth = min(depth, deepest, _DEEPEST_ITEM)
+        marker = "-" if number is None else f"{number}."
+        self._add(f"{'    ' * depth}{marker} {text}", item_depth=depth)
 
     def code(self, text: str, language: str = "") -> None:
-        if text.strip():
-            fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`{3,}", text))])
-            self._add("\n".join([fence + language, text.lstrip("\n").rstrip(), fence]), "code")
+        if not text.strip():
+            return
+        longest_run = max((len(run) for run in re.findall("`{3,}", text)), default=2)
+        fence = "`" * (longest_run + 1)
+        self._add("\n".join([fence + language, text.lstrip("\n").rstrip(), fence]))
 
     def table(self, rows: Iterable[Sequence[str]], *, may_have_caption: bool = False) -> None:
-        """Without its empty rows and columns. A caption is a cell or two above a wider header, as sheets have."""
-        lines, size = [], 0  # A row is held as one string, which takes a fraction of the memory.
+        """Writes a table without its empty rows and columns. Caption rows, as sheets have, become paragraphs."""
+        lines = self._collect_rows(rows)
+        if may_have_caption:
+            captions = _count_caption_rows(lines)
+            for line in lines[:captions]:
+                self.paragraph(line)
+            del lines[:captions]
+        if not lines:
+            return
+        columns = _used_columns(lines)
+        self._check_room(len(" | ") * len(columns) * len(lines))
+        for index, line in enumerate(lines):
+            cells = line.replace("|", "\\|").split("\t")
+            used = [cells[column] if column < len(cells) else "" for column in columns]
+            lines[index] = f"| {' | '.join(used)} |"
+        lines.insert(1, "|" + " --- |" * len(columns))
+        self._add("\n".join(lines))
+
+    def _collect_rows(self, rows: Iterable[Sequence[str]]) -> list[str]:
+        """Returns each row that is not empty as one string with tabs, which takes far less memory than a list."""
+        lines = []
+        characters = 0
         for row in rows:
             check_columns(len(row))
             self._cells += len(row) + _ROW_COST
             if self._cells > MOST_CELLS:
                 raise too_large("its tables have too many cells")
-            self._check(size := size + sum(map(len, filter(None, row))))
-            if line := "\t".join([cell and one_line(cell) for cell in row]).rstrip("\t"):
+            characters += sum(map(len, row))
+            self._check_room(characters)
+            cells = [one_line(cell) if cell else "" for cell in row]
+            line = "\t".join(cells).rstrip("\t")
+            if line:
                 lines.append(line)
-        filled = [[cell for cell in line.split("\t") if cell] for line in lines[: _MOST_CAPTIONS + 1]]
-        fewest = 3 if any(len(cells) > 4 for cells in filled) else 2
-        captions = next((n for n, cells in enumerate(filled) if len(cells) >= fewest), 0) * may_have_caption
-        for cells in filled[:captions]:
-            self.paragraph(" ".join(cells))
-        if lines := lines[captions:]:
-            used = sorted({n for line in lines for n, cell in enumerate(line.split("\t")) if cell})
-            self._check(3 * len(used) * len(lines))
-            for number, line in enumerate(lines):
-                cells = line.replace("|", "\\|").split("\t")
-                lines[number] = f"| {' | '.join([cells[n] if n < len(cells) else '' for n in used])} |"
-            lines.insert(1, "|" + " --- |" * len(used))
-            self._add("\n".join(lines), "table")
+        return lines
 
-    def _add(self, block: str, kind: str) -> None:
+    def _add(self, block: str, item_depth: int | None = None) -> None:
         if not block:
             return
-        if self._section:
-            self._pieces += ["\n\n", self._section]
-            self._size += len(self._section)
-            self._last = self._section = ""
-        if self.quoted:
-            mark = "> " * min(self.quoted, 4)
-            block = mark + block.replace("\n", "\n" + mark)
-        self._check(len(block))
-        self._size += len(block) + 2
-        self._pieces += ["\n" if kind == self._last == "item" else "\n\n", block]
-        self._last = kind
+        if self._waiting_heading:
+            self._append("\n\n", self._waiting_heading)
+            self._waiting_heading = ""
+            self._last_item_depth = None
+        if self.quote_depth:
+            prefix = "> " * min(self.quote_depth, _DEEPEST_QUOTE)
+            block = prefix + block.replace("\n", "\n" + prefix)
+        self._check_room(len(block))
+        continues_list = item_depth is not None and self._last_item_depth is not None
+        self._append("\n" if continues_list else "\n\n", block)
+        self._last_item_depth = item_depth
 
-    def _check(self, more: int) -> None:
-        if self._size + more > MOST_TEXT:
+    def _append(self, separator: str, block: str) -> None:
+        if self._pieces:  # The first block gets none, so that a huge one need not be copied to be joined.
+            self._pieces.append(separator)
+        self._pieces.append(block)
+        self._characters += len(separator) + len(block)
+
+    def _check_room(self, characters: int) -> None:
+        if self._characters + characters > MOST_TEXT:
             raise too_large("its text would take more than 150 MB")
 
 
+def _count_caption_rows(lines: list[str]) -> int:
+    """Counts the rows above the header that have only one cell, or only two above a table of five columns or more."""
+    widths = []
+    for line in lines[: _MOST_CAPTION_ROWS + 1]:
+        filled = [cell for cell in line.split("\t") if cell]
+        widths.append(len(filled))
+    narrowest_header = 3 if max(widths, default=0) >= 5 else 2
+    for index, width in enumerate(widths):
+        if width >= narrowest_header:
+            return index
+    return 0
+
+
+def _used_columns(lines: list[str]) -> list[int]:
+    used = set()
+    for line in lines:
+        for column, cell in enumerate(line.split("\t")):
+            if cell:
+                used.add(column)
+    return sorted(used)
+
+
+def pad_row(cells: list[str], width: int) -> None:
+    """Adds empty cells to a row until it has this many."""
+    cells.extend(repeat("", width - len(cells)))
+
+
 def link(text: str, target: str) -> str:
-    """A jump within the document, a script or embedded data leaves only its text."""
-    label, target = one_line(text), one_line(target) if len(target) <= _LONGEST_URL else ""
-    if not label or not target or target.lower().startswith(("#", "javascript:", "vbscript:", "data:")):
+    """Returns a Markdown link. A jump within the document, a script or embedded data leaves only the text."""
+    if len(target) > _LONGEST_URL:
         return text
-    if label.rstrip("/") == target.removeprefix("mailto:").rstrip("/"):
+    label = one_line(text)
+    target = one_line(target)
+    if not label or not target or target.lower().startswith(_USELESS_TARGETS):
+        return text
+    shows_its_target = label.rstrip("/") == target.removeprefix("mailto:").rstrip("/")
+    if shows_its_target:
         return text
     label = label.replace("[", "\\[").replace("]", "\\]")
-    return f"{' ' * text[0].isspace()}[{label}]({target.translate(_URL_ESCAPES)}){' ' * text[-1].isspace()}"
+    space_before = " " if text[0].isspace() else ""
+    space_after = " " if text[-1].isspace() else ""
+    return f"{space_before}[{label}]({target.translate(_URL_ESCAPES)}){space_after}"
 
 
-def raised(text: str) -> str:
-    """A superscript. Without a mark, ten to the third would read as 103."""
-    return "^" + text if text.lstrip("[-−")[:1].isdigit() else text
+def field_link(instruction: str, text: str) -> str:
+    """Returns the text of a Word or RTF field, as a link if the field is one."""
+    match = _HYPERLINK_FIELD.match(instruction)
+    if not match:
+        return text
+    return link(text, match[1] or match[2] or "")
+
+
+def superscript(text: str) -> str:
+    """Marks a raised number with `^`. Without a mark, ten to the third would read as 103."""
+    is_number = text.lstrip("[-−")[:1].isdigit()
+    return "^" + text if is_number else text
 
 
 def picture(description: str) -> str:
     return f" (image: {one_line(description)}) " if description.strip() else ""
 
 
-def field_link(instruction: str, text: str) -> str:
-    """The text of a Word or RTF field, as a link if the field is one."""
-    target = re.match(r'\s*HYPERLINK\s+(?:"([^"]*)"|([^\s\\"]+))', instruction)
-    return link(text, target[1] or target[2] or "") if target else text
-
-
-def style_role(name: str) -> str:
-    """What a word processor's paragraph style is for: a heading's level, title, quote, code, contents or nothing."""
+def style_role(name: str) -> StyleRole:
+    """Returns what a paragraph style is for, going by its name."""
     name = name.strip().lower()
     if re.fullmatch(r"heading ?[1-9]", name):
-        return name[-1]
-    return "contents" if re.fullmatch(r"(?:toc|contents) (?:\d|heading)", name) else _ROLES.get(name, "")
+        return int(name[-1])
+    if re.fullmatch(r"(?:toc|contents) (?:\d|heading)", name):
+        return "contents"
+    return _ROLES.get(name, "")
