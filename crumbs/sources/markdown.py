@@ -6,8 +6,9 @@ import re
 from collections.abc import Callable
 
 from crumbs.base.text import one_line
+from crumbs.model.fences import outside_fences
 
-_CODE = re.compile(r"(?ms)(^[ \t]*```.*?^[ \t]*```[ \t]*$|(?<!\\)`[^`\n]+`)")
+_INLINE_CODE = re.compile(r"(?<!\\)`[^`\n]+`")
 _PLACEHOLDER = re.compile(r"\0(\d+)\0")
 _INNERMOST_TABLE = re.compile(r"(?s)<table\b[^>]*>((?:(?!<table\b).)*?)</table>")
 _CELL = re.compile(r"(?s)<t[dh]\b[^>]*>(.*?)</t[dh]>")
@@ -27,9 +28,13 @@ def plain_markdown(markdown: str, clean_prose: Callable[[str], str]) -> str:
         code.append(text)
         return f"\0{len(code) - 1}\0"
 
-    text = markdown.replace("\0", "")
-    text = _CODE.sub(lambda match: set_aside(match[0]), text)
-    text = clean_prose(text)
+    lines = []
+    for line, is_prose in outside_fences(markdown.replace("\0", "")):
+        if is_prose:
+            lines.append(_INLINE_CODE.sub(lambda match: set_aside(match[0]), line))
+        else:
+            lines.append(set_aside(line))
+    text = clean_prose("\n".join(lines))
     text = _INNERMOST_TABLE.sub(_markdown_table, text)
     text = _ESCAPE_WITHIN_LINE.sub(r"\1", text)
     text = _BLANK_LINES.sub("\n\n", text)

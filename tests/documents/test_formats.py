@@ -95,6 +95,11 @@ def test_pdf_keeps_a_tables_rows_together():
     assert "\nBilling | Zürich team | 4711\n" in text
 
 
+@pytest.mark.parametrize("fence", ["```", "~~~", "````"])
+def test_a_table_copied_with_its_code_fence_loses_the_fence(fence):
+    assert text_of(f"{fence}csv\na,b\n1,2\n{fence}\n", "a.csv") == "| a | b |\n| --- | --- |\n| 1 | 2 |"
+
+
 def test_content_decides_the_format_before_the_name():
     assert text_of((FIXTURES / "libreoffice/handbook.rtf").read_bytes(), "handbook.doc") == HANDBOOK
     assert text_of((FIXTURES / "pandoc/handbook.docx").read_bytes(), "download") == HANDBOOK

@@ -61,6 +61,15 @@ def test_notion_text_is_made_plain_and_rows_keep_their_properties(project, notio
     )
 
 
+@pytest.mark.parametrize("fence", ["```", "~~~", "````"])
+def test_code_in_any_kind_of_fence_is_kept_as_it_is(project, notion, fence):
+    inner = "```\n" if fence != "```" else ""
+    code = f"{fence}sh\n{inner}grep a\\.b '<span>'\n\n\n{fence}"
+    notion.put("p4", "Script", f"{code}\nSee a\\.b.")
+    project.sync()
+    assert project.documents["Script"].endswith(f"\n\n{code}\nSee a.b.\n")
+
+
 def test_the_rest_of_a_truncated_notion_page_is_fetched(project, notion):
     notion.subtrees["p1"], notion.texts["b1"] = ["unshared", "b1"], "Except for gift cards."
     assert project.sync()["error"] is None

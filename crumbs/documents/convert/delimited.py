@@ -11,6 +11,7 @@ from itertools import islice
 from crumbs.documents.convert.limits import MOST_BYTES, check_columns
 from crumbs.documents.convert.text import read_text
 from crumbs.documents.convert.writer import Writer
+from crumbs.model.fences import fence_after
 
 _DELIMITERS = "\t;,|"  # If two fit equally well, the earlier wins, as it is less likely to be part of a value.
 _SAMPLE_CHARACTERS = 200_000
@@ -35,9 +36,13 @@ def convert(data: bytes, out: Writer) -> None:
 
 def _without_fences(text: str) -> str:
     """A table that was copied from a chat may be wrapped in a code block."""
-    if not text.startswith("```") or not text.rstrip().endswith("\n```"):
+    first_line, _, rest = text.partition("\n")
+    fence = fence_after(first_line, "")
+    if not fence:
         return text
-    return text.rstrip().removesuffix("```").partition("\n")[2]
+    inside, _, last_line = rest.rstrip().rpartition("\n")
+    is_closed = not fence_after(last_line, fence)
+    return inside if is_closed else text
 
 
 def _declared_delimiter(line: str) -> str:
