@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from crumbs.base.text import encode, one_line
-from crumbs.model.fences import has_code_block
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -50,7 +49,15 @@ def _without_title(title: str, text: str) -> str:
 
 def _flattened(text: str) -> str:
     """Puts the text on one line. If it has code, line breaks are marked, or two commands would read as one."""
-    if not has_code_block(text):
+    if not _has_code_block(text):
         return one_line(text)
     lines = [one_line(line) for line in text.split("\n")]
     return " ↵ ".join(line for line in lines if line)
+
+
+def _has_code_block(text: str) -> bool:
+    if "```" not in text and "~~~" not in text:  # This spares most hooks the import.
+        return False
+    from crumbs.model.fences import has_code_block
+
+    return has_code_block(text)

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from crumbs.model.fences import fence_after
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -61,6 +59,8 @@ def _unknown_entries(entries: list[str], is_known: Callable[[str], bool]) -> lis
 
 def _sections(text: str) -> list[tuple[str, list[str]]]:
     """Returns each heading with the entries under it. An entry is a line and the indented lines after it."""
+    from crumbs.model.fences import fence_after
+
     entries: list[str] = []
     found = [("", entries)]
     fence = ""
