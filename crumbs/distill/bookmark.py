@@ -1,10 +1,10 @@
-"""How far a transcript has been distilled into a store. Losing it costs model calls, and never a memory."""
+"""Remembers how far a transcript has been distilled into a store. Losing that costs model calls, but no memory."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Iterator
-from typing import Any
+from typing import Literal, TypedDict
 
 from crumbs.base import files
 from crumbs.base.context import Context
@@ -14,49 +14,89 @@ from crumbs.distill.passages import Passage, is_speech, passages
 from crumbs.store.layout import Store
 from crumbs.transcripts.read import read_transcript
 
-# Each reader has its own offset, so what `none` has read while no model could still waits for a model.
-MODEL, NONE, SUMMARY = "model", "none", "summary"
-_FOLDER = "distilled"
+# A transcript is read by a `model` for memories, by the backend `none`, or by a model for its `summary` alone.
+# Each has its own offset, so that a model can later read what only `none` has read.
+Reader = Literal["model", "none", "summary"]
 
 
-def reading_lock(ctx: Context, transcript: str, wait: float) -> Lock:
-    """Keeps two processes from paying for one passage. Transcripts share 256 lock files, which so never pile up."""
-    return Lock(ctx.state("locks", "distill", digest(os.path.realpath(transcript), 1).hex()), wait)
-
-
-def forget_summaries(ctx: Context, store: Store) -> None:
-    """Clears the rolling summaries that may repeat a memory of that store. The offsets stay, so nothing is reread."""
-    for name in files.names_in(ctx.state(_FOLDER)):
-        path = ctx.state(_FOLDER, name)
-        saved = files.load_state(path)
-        # Any project's conversation may have told what a global or a team store holds.
-        is_concerned = saved and saved["so_far"] and (store.scope != "project" or saved.get("store") == store.key)
-        if not saved or (is_concerned and not files.save_state(path, saved | {"so_far": ""})):
-            files.remove(path)
+class _SavedBookmark(TypedDict):
+    model: int
+    none: int
+    summary: int
+    so_far: str  # The summary of what has been read.
+    store: str
+    opening: bytes  # A digest of the conversation's first message.
+    opening_length: int
 
 
 class Bookmark:
+    """The place in one transcript, for one store. With `again`, reading starts from the beginning."""
+
     def __init__(self, ctx: Context, store: Store, transcript: str, *, again: bool = False) -> None:
-        self._transcript, self._size = transcript, ctx.settings["capture.chunk_size"]
-        self._path = ctx.state(_FOLDER, digest(f"{store.key}\n{os.path.realpath(transcript)}").hex())
-        saved = files.load_state(self._path)
-        # A file that starts with other words is another conversation under the old name.
-        opening = next((item.text for item in read_transcript(transcript) if is_speech(item)), "")
-        is_same = saved and not again and saved["opening"] == digest(opening[: saved["opening_length"]])
-        self._saved: dict[str, Any] = saved if is_same else {MODEL: 0, NONE: 0, SUMMARY: 0, "so_far": ""}
-        self._saved |= {"store": store.key, "opening": digest(opening), "opening_length": len(opening)}
+        self._transcript = transcript
+        self._passage_size = ctx.settings["capture.chunk_size"]
+        self._path = ctx.state("distilled", digest(f"{store.key}\n{os.path.realpath(transcript)}").hex())
+        opening = _first_message(transcript)
+        saved: _SavedBookmark | None = files.load_state(self._path)
+        if again or not saved or not _is_same_conversation(saved, opening):
+            saved = _SavedBookmark(model=0, none=0, summary=0, so_far="", store="", opening=b"", opening_length=0)
+        saved["store"] = store.key
+        saved["opening"] = digest(opening)
+        saved["opening_length"] = len(opening)
+        self._saved = saved
 
     @property
     def summary(self) -> str:
-        return str(self._saved["so_far"])
+        return self._saved["so_far"]
 
-    def unread(self, reader: str) -> Iterator[Passage]:
-        offset = self._saved[reader] or self._saved[MODEL]
-        return passages(read_transcript(self._transcript, offset), self._size)
+    def unread(self, reader: Reader) -> Iterator[Passage]:
+        offset = self._saved[reader] or self._saved["model"]
+        return passages(read_transcript(self._transcript, offset), self._passage_size)
 
-    def advance(self, reader: str, passage: Passage, summary: str = "") -> None:
-        """What a model has read, nobody needs to read again."""
+    def advance(self, reader: Reader, passage: Passage, summary: str = "") -> None:
         if passage.end is not None:
-            self._saved |= ({NONE: 0, SUMMARY: 0} if reader == MODEL else {}) | {reader: passage.end}
-        self._saved["so_far"] = summary or self.summary
+            self._saved[reader] = passage.end
+            if reader == "model":
+                # The other readers go on from here too, since they need not read what a model has read.
+                self._saved["none"] = 0
+                self._saved["summary"] = 0
+        if summary:
+            self._saved["so_far"] = summary
         files.save_state(self._path, self._saved)
+
+
+def _first_message(transcript: str) -> str:
+    for item in read_transcript(transcript):
+        if is_speech(item):
+            return item.text
+    return ""
+
+
+def _is_same_conversation(saved: _SavedBookmark, opening: str) -> bool:
+    """False if the file now starts with other words, which makes it another conversation under the old name."""
+    return saved["opening"] == digest(opening[: saved["opening_length"]])
+
+
+def reading_lock(ctx: Context, transcript: str, wait: float) -> Lock:
+    """Returns the lock that keeps two processes from paying for the same passage.
+
+    All transcripts share 256 lock files, so that those do not pile up.
+    """
+    name = digest(os.path.realpath(transcript), 1).hex()
+    return Lock(ctx.state("locks", "distill", name), wait)
+
+
+def forget_summaries(ctx: Context, store: Store) -> None:
+    """Clears the summaries that may repeat a memory of that store. The offsets stay, so nothing is read again."""
+    for name in files.names_in(ctx.state("distilled")):
+        path = ctx.state("distilled", name)
+        saved: _SavedBookmark | None = files.load_state(path)
+        if not saved:
+            files.remove(path)
+            continue
+        # What a global or a team store holds may have been said in any project's conversation.
+        may_repeat_it = store.scope != "project" or saved.get("store") == store.key
+        if saved["so_far"] and may_repeat_it:
+            saved["so_far"] = ""
+            if not files.save_state(path, saved):
+                files.remove(path)

@@ -1,4 +1,4 @@
-"""A memory that a conversation suggests, and the words that it rests on."""
+"""A memory that a conversation suggests, and the quote that it rests on."""
 
 from __future__ import annotations
 
@@ -8,28 +8,32 @@ from dataclasses import dataclass
 
 from crumbs.base.redact import redact
 from crumbs.base.text import one_line, shorten
+from crumbs.distill.passages import Speaker
+from crumbs.model.types import MemoryType
+
+LONGEST_QUOTE = 400
 
 _QUOTE_IN_SOURCE = re.compile(r'^distilled from [^"]*, where the (?:user|agent) said "(.*)"$')
-_LOOSE_MARKS = str.maketrans("‘’“”–—", "''\"\"--", "*`")
+_PLAIN_PUNCTUATION = str.maketrans("‘’“”–—", "''\"\"--", "*`")
 
 
 @dataclass(frozen=True)
 class Candidate:
-    """`must_wait` sends it to the inbox whatever the capture mode."""
-
-    type: str
+    type: MemoryType
     text: str
     quote: str
-    speaker: str
+    speaker: Speaker
     confidence: float
     title: str = ""
     keywords: tuple[str, ...] = ()
-    must_wait: bool = False
+    must_wait: bool = False  # If so, it goes to the inbox whatever the capture mode.
 
     def source(self, conversation: str, note: str = "") -> str:
-        """Tells the user where it came from, and lets a later run know the same quote again."""
-        about = (conversation + f" ({note})" * bool(note)).replace('"', "'")
-        return one_line(f'distilled from {about}, where the {self.speaker} said "{shorten(one_line(self.quote), 400)}"')
+        """Returns the memory's `source`. It tells the user where it came from, and lets a later run know the quote."""
+        about = f"{conversation} ({note})" if note else conversation
+        about = about.replace('"', "'")
+        quote = shorten(one_line(self.quote), LONGEST_QUOTE)
+        return one_line(f'distilled from {about}, where the {self.speaker} said "{quote}"')
 
 
 def quote_in(source: str) -> str:
@@ -38,10 +42,15 @@ def quote_in(source: str) -> str:
 
 
 def comparable(text: str) -> str:
-    """Without what a faithful copy may change: case, spacing, Markdown emphasis and the style of punctuation."""
-    return one_line(unicodedata.normalize("NFKC", text).casefold().translate(_LOOSE_MARKS)).strip("\"'.,;:!。… ")
+    """Removes what a faithful copy may change: case, spacing, Markdown emphasis and the style of punctuation."""
+    folded = unicodedata.normalize("NFKC", text).casefold()
+    plain = one_line(folded.translate(_PLAIN_PUNCTUATION))
+    return plain.strip("\"'.,;:!。… ")
 
 
 def holds_secret(text: str) -> bool:
-    """Also where one has been redacted: what remains would be a fact with its point missing."""
-    return "[redacted" in text or bool(redact(text)[1])
+    """True if the text has a secret, or had one that was redacted, which leaves a fact with its point missing."""
+    if "[redacted" in text:
+        return True
+    _, secrets = redact(text)
+    return bool(secrets)

@@ -1,96 +1,160 @@
-"""The worker itself: one at a time, it works off the queue that hooks fill, until its time is up."""
+"""The background worker. One runs at a time, and distils the conversations that hooks have queued."""
 
 from __future__ import annotations
 
 import os
 import time
-from collections import defaultdict
-from typing import Any
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from crumbs.base import files
 from crumbs.base.context import Context
 from crumbs.base.locks import Busy
 from crumbs.base.log import log
+from crumbs.distill.results import QueueResult
 from crumbs.distill.run import distill_and_summarise
-from crumbs.distill.worker import OWN_VARIABLES, queue_folder, runner
+from crumbs.distill.worker import CONVERSATION_VARIABLES, queue_folder, runner
 from crumbs.handoffs.handoff import add_summary
 from crumbs.llm.errors import BackendError
 from crumbs.llm.usage import CapReached
 from crumbs.model.times import DAY
 from crumbs.store.projects import project_store
 
+if TYPE_CHECKING:
+    from crumbs.distill.worker import Job
+
+# These times are in seconds.
 TIME_LIMIT = 900
-_LINGER = 1.5  # Seconds that it waits for more, since hosts send end events in bursts.
-_FIRST_RETRY, _GIVE_UP_AFTER = 900, 14 * DAY
+_LOCK_WAIT = 5.0
+_LINGER = 1.5  # How long the worker waits for another request, since hosts send their end events in bursts.
+_FIRST_RETRY = 900
+_GIVE_UP_AFTER = 14 * DAY
 
-Job = dict[str, Any]
+_RETRY_GROWTH = 4
 
 
-def work_off_queue(ctx: Context) -> dict[str, Any]:
-    """A conversation that fails stays queued, for a later worker. `waiting` counts those that remain."""
-    deadline, wait = min(ctx.deadline, time.monotonic() + TIME_LIMIT), 5.0
-    outcomes: list[bool] = []
-    seen: set[str] = set()
+@dataclass
+class _QueuedConversation:
+    job: Job  # Its latest request.
+    paths: list[str]  # The files of all its requests.
 
-    def next_job() -> tuple[Job, list[str]] | None:
-        jobs = (pair for pair in _queued(ctx) if _is_due(ctx, pair[0]) and not seen.issuperset(pair[1]))
-        return next(jobs, None) if time.monotonic() < deadline else None
 
-    while wait or next_job():
+def work_off_queue(ctx: Context) -> QueueResult:
+    """Distils queued conversations until none is due or the time is up. One that fails waits for a later worker."""
+    worker = _Worker(ctx)
+    try:
+        worker.work(lock_wait=_LOCK_WAIT)
+        # A request that came just before the lock was released has started no worker of its own.
+        while worker.next_conversation():
+            worker.work(lock_wait=0)
+    except Busy:
+        pass  # The worker that holds the lock sees to the queue.
+    return {"done": worker.done, "failed": worker.failed, "waiting": len(_read_queue(ctx))}
+
+
+class _Worker:
+    def __init__(self, ctx: Context) -> None:
+        self._ctx = ctx
+        self._deadline = min(ctx.deadline, time.monotonic() + TIME_LIMIT)
+        self._tried_paths: set[str] = set()
+        self.done = 0
+        self.failed = 0
+
+    def work(self, *, lock_wait: float) -> None:
+        with runner(self._ctx).lock(lock_wait):
+            runner(self._ctx).note_running()
+            while True:
+                if not self.next_conversation():
+                    time.sleep(_LINGER)
+                conversation = self.next_conversation()
+                if not conversation:
+                    break
+                self._tried_paths.update(conversation.paths)
+                self._distil(conversation)
+
+    def next_conversation(self) -> _QueuedConversation | None:
+        if time.monotonic() >= self._deadline:
+            return None
+        for conversation in _read_queue(self._ctx):
+            if _is_due(self._ctx, conversation.job) and not self._tried_paths.issuperset(conversation.paths):
+                return conversation
+        return None
+
+    def _distil(self, conversation: _QueuedConversation) -> None:
+        job = conversation.job
+        job_ctx = self._context_for(job)
         try:
-            with runner(ctx).lock(wait):
-                runner(ctx).note_running()
-                while True:
-                    if not next_job():
-                        time.sleep(_LINGER)
-                    if not (found := next_job()):
-                        break
-                    seen.update(found[1])
-                    outcomes.append(_work_on(ctx, *found, deadline))
-        except Busy:
-            break  # Whoever has the lock sees to the queue.
-        wait = 0
-    return {"done": outcomes.count(True), "failed": outcomes.count(False), "waiting": len(_queued(ctx))}
+            if job_ctx.cwd and project_store(job_ctx):
+                distill_and_summarise(job_ctx, job["transcript"], lambda summary: add_summary(job_ctx, summary))
+        except Exception as problem:
+            self.failed += 1
+            if not isinstance(problem, BackendError):  # A backend has logged its own failure.
+                log(self._ctx, f"distilling {job['transcript']}", problem)
+            has_only_run_out = isinstance(problem, CapReached) or not job_ctx.seconds_left()
+            if not has_only_run_out:
+                _postpone(self._ctx, job)
+            _requeue(self._ctx, conversation)
+        else:
+            self.done += 1
+            _discard(conversation.paths)
+
+    def _context_for(self, job: Job) -> Context:
+        """Returns the context of the conversation that made the request. Its `cwd` is empty if its folders are gone."""
+        env = {name: value for name, value in self._ctx.env.items() if name not in CONVERSATION_VARIABLES}
+        env.update(job["env"])
+        cwd = next((folder for folder in job["folders"] if os.path.isdir(folder)), "")
+        return Context(
+            env,
+            cwd,
+            home=self._ctx.home,
+            door="worker",
+            agent=job["agent"],
+            session=job["session"],
+            deadline=self._deadline,
+            clock=self._ctx.clock,
+        )
 
 
 def _is_due(ctx: Context, job: Job) -> bool:
-    """No retry waits longer than a day, so a later time came from a clock that has since been set back."""
-    return not 0 < job["due"] - ctx.clock() <= DAY
+    wait = job["due"] - ctx.clock()
+    # No retry waits longer than a day, so a later time came from a clock that has since been set back.
+    return wait <= 0 or wait > DAY
 
 
-def _queued(ctx: Context) -> list[tuple[Job, list[str]]]:
-    """Each conversation's latest request, with the files of all its requests. Newest first: its handoff is awaited."""
-    groups: dict[str, list[tuple[Job, str]]] = defaultdict(list)
+def _read_queue(ctx: Context) -> list[_QueuedConversation]:
+    """Returns the queued conversations. The newest comes first, since someone may be waiting for its handoff."""
+    by_transcript: dict[str, _QueuedConversation] = {}
     for name in files.names_in(queue_folder(ctx)):
+        if name.startswith("."):
+            continue  # It is still being written.
         path = os.path.join(queue_folder(ctx), name)
-        if job := None if name.startswith(".") else files.load_state(path):
-            groups[name.partition(".")[0]].append((job, path))
-    latest = [
-        (max((job for job, _ in group), key=lambda job: job["asked"]), [path for _, path in group])
-        for group in groups.values()
-    ]
-    return sorted(latest, key=lambda pair: -pair[0]["asked"])
+        job: Job | None = files.load_state(path)
+        if not job:
+            continue
+        transcript_digest = name.partition(".")[0]
+        conversation = by_transcript.setdefault(transcript_digest, _QueuedConversation(job, []))
+        conversation.paths.append(path)
+        if job["asked"] > conversation.job["asked"]:
+            conversation.job = job
+    return sorted(by_transcript.values(), key=lambda conversation: conversation.job["asked"], reverse=True)
 
 
-def _work_on(ctx: Context, job: Job, paths: list[str], deadline: float) -> bool:
-    env = {name: value for name, value in ctx.env.items() if name not in OWN_VARIABLES} | job["env"]
-    who = {"agent": job["agent"], "session": job["session"]}
-    cwd = next(filter(os.path.isdir, job["folders"]), "")
-    its = Context(env, cwd, home=ctx.home, door="worker", deadline=deadline, clock=ctx.clock, **who)
-    retry = None
-    try:
-        if cwd and project_store(its):
-            distill_and_summarise(its, job["transcript"], lambda summary: add_summary(its, summary))
-    except Exception as problem:
-        if not isinstance(problem, BackendError):  # A backend has logged its own failure.
-            log(ctx, f"distilling {job['transcript']}", problem)
-        failures = job["failures"] + 1
-        is_blameless = isinstance(problem, CapReached) or not its.seconds_left()
-        later = {"failures": failures, "due": ctx.clock() + min(DAY, _FIRST_RETRY * 4 ** (failures - 1))}
-        retry = job if is_blameless else job | later
-    is_kept = retry and ctx.clock() - job["asked"] < _GIVE_UP_AFTER
-    if is_kept:
-        files.save_state(paths[0], retry)
-    for path in paths[bool(is_kept) :]:
+def _postpone(ctx: Context, job: Job) -> None:
+    pause = _FIRST_RETRY * _RETRY_GROWTH ** job["failures"]
+    job["due"] = ctx.clock() + min(DAY, pause)
+    job["failures"] += 1
+
+
+def _requeue(ctx: Context, conversation: _QueuedConversation) -> None:
+    """Leaves one request in the queue, unless it is so old that the worker gives up."""
+    if ctx.clock() - conversation.job["asked"] >= _GIVE_UP_AFTER:
+        _discard(conversation.paths)
+        return
+    first, *others = conversation.paths
+    files.save_state(first, conversation.job)
+    _discard(others)
+
+
+def _discard(paths: list[str]) -> None:
+    for path in paths:
         files.discard(path)
-    return retry is None

@@ -1,37 +1,63 @@
-"""What every question does with a model's reply: take its text with care, and find its quote in the passage."""
+"""Helpers for every question of distillation: they prepare text for a model, and check the text of its reply."""
 
 from __future__ import annotations
 
 import re
-from typing import Any
+from typing import NamedTuple
 
-from crumbs.base.text import without_surrogates
+from crumbs.base.redact import redact
+from crumbs.base.text import one_line, shorten, without_surrogates
 from crumbs.distill.candidate import comparable
-from crumbs.distill.passages import USER, Passage
+from crumbs.distill.passages import USER, Passage, Speaker
 from crumbs.distill.pasted import unquoted
+from crumbs.llm.question import ReplyObject
+from crumbs.model.memory import Memory
 from crumbs.model.terms import is_unspaced
 
-_SHORTEST_QUOTE = 8
+_SHORTEST_QUOTE = 8  # In characters. Those of a script without spaces, such as Chinese, count twice.
+_CONTROL_CHARACTER = re.compile(r"[\0-\x08\x0b-\x1f\x7f]")
 
 
 class Unfounded(Exception):
-    """The message is why an entry of the reply is not believed."""
+    """An entry of a reply has failed a check. The message says which."""
 
 
-def who_said(quote: str, passage: Passage) -> tuple[str, bool]:
-    """The speaker, and whether the words are their own and not a block that they quote."""
+class Attribution(NamedTuple):
+    speaker: Speaker
+    is_own_words: bool  # False if the quote is in a block that the speaker pasted or quoted.
+
+
+def find_quote(quote: str, passage: Passage) -> Attribution:
+    """Returns who said the quote. Someone's own words win over a pasted block, and then the user over the agent."""
     wanted = comparable(quote)
-    if len(wanted) + sum(map(is_unspaced, wanted)) >= _SHORTEST_QUOTE:
-        holders = [message for message in passage.messages if wanted in comparable(message.text)]
-        ways = [(message.speaker, wanted in comparable(unquoted(message.text))) for message in holders]
-        if ways:
-            return max(ways, key=lambda way: (way[1], way[0] == USER))
-    raise Unfounded("its quote is not in the conversation")
+    length = len(wanted) + sum(map(is_unspaced, wanted))
+    found = []
+    for message in passage.messages:
+        if wanted in comparable(message.text):
+            found.append(Attribution(message.speaker, wanted in comparable(unquoted(message.text))))
+    if not found or length < _SHORTEST_QUOTE:
+        raise Unfounded("its quote is not in the conversation")
+    return max(found, key=lambda said: (said.is_own_words, said.speaker == USER))
 
 
-def text_in(entry: dict[str, Any], key: str) -> str:
-    return printable(entry[key]).strip() if isinstance(entry.get(key), str) else ""
+def text_in(entry: ReplyObject, key: str) -> str:
+    value = entry.get(key)
+    if not isinstance(value, str):
+        return ""
+    return printable(value).strip()
 
 
 def printable(text: str) -> str:
-    return re.sub(r"[\0-\x08\x0b-\x1f\x7f]", "", without_surrogates(text))
+    return _CONTROL_CHARACTER.sub("", without_surrogates(text))
+
+
+def redacted_line(text: str, limit: int) -> str:
+    """Returns the text as one short line. It is redacted before it is cut, since half a secret is not recognised."""
+    redacted, _ = redact(text)
+    return shorten(one_line(redacted), limit)
+
+
+def titled_text(memory: Memory) -> str:
+    if memory.has_own_title:
+        return f"{memory.title}: {memory.body}"
+    return memory.body

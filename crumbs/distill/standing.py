@@ -1,20 +1,22 @@
-"""The backend `none`: explicit standing instructions in the user's own English words. In doubt it says nothing."""
+"""The backend `none`, which finds standing instructions in the user's own English words. In doubt it finds none."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import zip_longest
+from typing import NamedTuple
 
 from crumbs.distill.candidate import Candidate, holds_secret
 from crumbs.distill.passages import USER, Passage
 from crumbs.distill.pasted import own_lines
+from crumbs.model.types import MemoryType
 
 _CONFIDENCE = 0.9
 _LONGEST_SENTENCE = 400
-_LONG_PROMPT = 2000  # Beyond this it is a brief or a document, whose "always" and "never" are about its own task.
+_LONG_PROMPT = 2000  # A longer one is a brief or a document, whose "always" and "never" are about its own task.
 
-# An instruction goes on with a bare verb. A list is what tells "always rebase" from "always crashes" or "always slow".
+# An instruction has a bare verb. This list tells "always rebase" from "always crashes" or "always slow".
 _VERBS = """
     add address allow amend annotate answer append apply approve ask assume avoid back base be branch build bump bundle
     bypass cache call capitalise capitalize catch change check checkout choose cite clean clear close comment commit
@@ -33,7 +35,7 @@ _VERBS = """
 _VERB = rf"(?:(?:re-?|auto-?)?(?:{'|'.join(_VERBS.split())})|forget to|git|npm|sudo)(?![\w-])"
 _EVER = r"(?:always|never(?:,? ever)?|(?:do not|don't|dont) ever)"
 _ADVERB = r"(?:(?:\w+ly|just|first|also|please|only),? )?"
-_ORDER = rf"{_ADVERB}(?:(?:{_EVER}|do not|don't|dont|let's|lets) {_ADVERB})?{_VERB}"
+_COMMAND = rf"{_ADVERB}(?:(?:{_EVER}|do not|don't|dont|let's|lets) {_ADVERB})?{_VERB}"
 _PROJECT = r"(?:in|for|on) (?:this|our|my) (?:repo|repository|project|codebase|code base|team)"
 _ASKING = (
     r"(?:(?:you|we) (?:should|must|need to|have to|are to)|(?:make|be) sure (?:to|(?:that )?(?:you|we))|remember to"
@@ -41,34 +43,38 @@ _ASKING = (
 )
 _CONDITION = rf"(?:{_PROJECT},? |(?:when|whenever|before|after|if|for|in|on|while) [^,:\"]{{3,80}}, )"
 _HENCEFORTH = r"(?:from now on|going forward|from here on(?: out)?|from this point (?:on|forward)|henceforth)"
+# Matches the words before a sentence gets to its point, such as "OK, also".
 _LEAD_IN = re.compile(
     r"(?i)(?:(?:ok(?:ay)?|also|and|but|so|btw|by the way|please|pls|no|nope|yes|yeah|oh|great|good|thanks|actually"
     r"|again|one more thing)(?:[,:!]| [-–—])? +|(?:note|important|(?:new )?rule|reminder|ps): +)*"
 )
-_PLAIN = re.compile(
+# Matches "Always run the linter" and "In this repo we never rebase".
+_ALWAYS_OR_NEVER = re.compile(
     rf"(?i){_CONDITION}?(?:please )?(?:{_ASKING} )?{_EVER} {_ADVERB}{_VERB}"
     rf"|{_PROJECT},? we {_EVER} {_VERB}|we {_EVER} {_VERB}.* {_PROJECT}\W*$"
 )
-_EMPHATIC = re.compile(
-    rf"(?i)(?:{_HENCEFORTH}|in (?:the )?future)[,:]? {_CONDITION}?(?:{_ASKING} )?{_ORDER}"
-    rf"|{_HENCEFORTH}[,:]? (?:(?:we|you)(?:'ll| will)? {_ORDER}|i (?:want|prefer)|no more|when(?:ever)? i (?:say|ask)"
+# Matches "From now on, use uv" and "Use uv going forward".
+_FROM_NOW_ON = re.compile(
+    rf"(?i)(?:{_HENCEFORTH}|in (?:the )?future)[,:]? {_CONDITION}?(?:{_ASKING} )?{_COMMAND}"
+    rf"|{_HENCEFORTH}[,:]? (?:(?:we|you)(?:'ll| will)? {_COMMAND}|i (?:want|prefer)|no more|when(?:ever)? i (?:say|ask)"
     rf"|(?:all|every|each|no|new|any) .*\b(?:must|should|needs?|go(?:es)?|gets?|uses?)\b)"
-    rf"|(?:{_ASKING} |we(?:'ll| will)? )?{_ORDER}[^:\"]*(?<! be)(?<! is) {_HENCEFORTH}\W*$"
+    rf"|(?:{_ASKING} |we(?:'ll| will)? )?{_COMMAND}[^:\"]*(?<! be)(?<! is) {_HENCEFORTH}\W*$"
 )
-# Too loose to propose a rule by, and enough to keep a model's "fact" from acting as one.
+# This is too loose to propose a rule by. It only keeps a model's "fact" from acting as a rule.
 _DIRECTIVE = re.compile(
     r"(?i)\b(?:agents?|assistants?|ai|you|claude|codex|gemini) (?:must|should|shall|needs? to|ha(?:ve|s) to|always"
-    rf"|never|(?:is|are) (?:to|required|expected))\b|^{_ORDER}.*\b(?:each|every)\b"
+    rf"|never|(?:is|are) (?:to|required|expected))\b|^{_COMMAND}.*\b(?:each|every)\b"
 )
 _REMEMBER = re.compile(r"(?i)(?:(?:always |i want you to )?remember(?: that|(?: this)?:)|for future reference[,:]) +")
-# After "remember that": a statement of how things are, and not "that bug we had".
+# After "remember that", this matches a statement of how things are, but not "bug we had".
 _STATEMENT = re.compile(
     r"(?i)(?:(?:i|we|you) (?:always |never |only |don't |do not )?(?:prefer|like|use|want|deploy|run|support|work|keep)"
     r"|(?:(?!(?:i|we|you|where|when|that|which|from)\b)\S+ ){1,6}?"
     r"(?:is|are|isn't|aren't|has|have|must|should|can't|cannot"
     r"|(?:use|run|need|live|require|take|go|goe|do|doe|expire|listen|mean|own|expect|depend|come|happen|deploy)s?))\b"
 )
-_PASSING = re.compile(
+# Matches what is meant for now only, is a figure of speech, or makes no sense alone, such as "never do that again".
+_NOT_LASTING = re.compile(
     r"(?i)\b(?:for now|right now|this time|this once|today|tonight|tomorrow|yesterday|just kidding|lol|haha"
     r"|(?:for|in|during) (?:the rest of )?(?:this|the current) (?:task|pr|session|conversation|chat|ticket|change"
     r"|commit|function|method|test|script|case|one)|run into|look back|give up|(?:used to|would|always) says?"
@@ -79,65 +85,104 @@ _TAKEN_BACK = re.compile(
     r"(?i)(?:(?:actually|no|wait|oh|sorry|lol|haha)\W+)*"
     r"(?:(?:just )?(?:kidding|joking)|jk|(?:scratch|forget|ignore|disregard) that|never ?mind)\s*(?:[.,!;:–—-]|$)"
 )
+_LIKING = re.compile(r"(?i)i (?:\S+ )?(?:prefer|like|want)")
+# Only these first words are given a capital, since any other may be the name of a command.
 _OPENING_WORDS = re.compile(r"(?:always|never|from|going|in|the|we|you|our|my|i|when|before|after|do|don't|use|all) ")
+
+_BULLET = re.compile(r"(?m)^ *(?:[-*•]|\d+[.)]) +")
+_LINE_WRAP = re.compile(r"(?<=[^\n.!?:])\n *(?=[a-z`(])(?!always |never |from now on|remember )")
+_SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)(?<![ .!?])[.!?]++\** +")
+_BOLD = re.compile(r"(?<![\w/])\*\*(\w[^*]*)\*\*(?![\w/])")
+
+
+class _Sentence(NamedTuple):
+    text: str
+    is_in_long_prompt: bool
 
 
 def standing_instructions(passage: Passage) -> Iterator[Candidate]:
-    """One that the user's very next sentence takes back is left out."""
-    said = [
-        (sentence, len(message.text) > _LONG_PROMPT)
-        for message in passage.messages
-        if message.speaker == USER
-        for sentence in _sentences(own_lines(message.text))
-    ]
-    for (sentence, is_brief), (following, _) in pairwise([*said, ("", False)]):
-        if not _TAKEN_BACK.match(following) and (found := _candidate(sentence, is_brief=is_brief)):
-            yield found
+    """Yields the user's standing instructions, except one that their very next sentence takes back."""
+    said = []
+    for message in passage.messages:
+        if message.speaker == USER:
+            is_long = len(message.text) > _LONG_PROMPT
+            said += [_Sentence(text, is_long) for text in _sentences(own_lines(message.text))]
+    for sentence, following in zip_longest(said, said[1:]):
+        if following and _TAKEN_BACK.match(following.text):
+            continue
+        if candidate := _candidate(sentence):
+            yield candidate
 
 
 def is_instruction(text: str) -> bool:
-    """Whether some sentence tells the agent what to do from now on."""
-    plain = (_without_lead_in(_straight(sentence)) for sentence in _sentences(text.split("\n")))
-    return any(_PLAIN.match(sentence) or _EMPHATIC.match(sentence) or _DIRECTIVE.search(sentence) for sentence in plain)
+    """True if some sentence tells the agent what to do from now on."""
+    for sentence in _sentences(text.split("\n")):
+        plain = _without_lead_in(_with_straight_apostrophes(sentence))
+        if _ALWAYS_OR_NEVER.match(plain) or _FROM_NOW_ON.match(plain) or _DIRECTIVE.search(plain):
+            return True
+    return False
 
 
-def _candidate(sentence: str, *, is_brief: bool) -> Candidate | None:
-    if len(sentence) > _LONGEST_SENTENCE or sentence.rstrip("!.)\"' ").endswith(("?", ":")) or holds_secret(sentence):
+def _candidate(sentence: _Sentence) -> Candidate | None:
+    quote = sentence.text
+    is_question_or_heading = quote.rstrip("!.)\"' ").endswith(("?", ":"))
+    if len(quote) > _LONGEST_SENTENCE or is_question_or_heading or holds_secret(quote):
         return None
-    text = _without_lead_in(sentence)
-    if asked := _REMEMBER.match(text):
-        text = text[asked.end() :]
-    plain = _straight(text)
-    if _PASSING.search(plain):
+    text = _without_lead_in(quote)
+    request = _REMEMBER.match(text)
+    if request:
+        text = text[request.end() :]
+    type = _type_of(text, asks_to_remember=bool(request), is_in_long_prompt=sentence.is_in_long_prompt)
+    if not type:
         return None
-    if _EMPHATIC.match(plain) or (_PLAIN.match(plain) and (asked or not is_brief)):
-        type = "rule"
-    elif asked and _STATEMENT.match(plain):
-        type = "preference" if re.match(r"(?i)i (?:\S+ )?(?:prefer|like|want)", plain) else "fact"
-    else:
+    if _OPENING_WORDS.match(text):
+        text = text[0].upper() + text[1:]
+    return Candidate(type, text, quote, USER, _CONFIDENCE, must_wait=True)
+
+
+def _type_of(text: str, *, asks_to_remember: bool, is_in_long_prompt: bool) -> MemoryType | None:
+    """Returns the type of memory that a sentence states, or None if it states nothing lasting."""
+    plain = _with_straight_apostrophes(text)
+    if _NOT_LASTING.search(plain):
         return None
-    text = text[0].upper() + text[1:] if _OPENING_WORDS.match(text) else text
-    return Candidate(type, text, sentence, USER, _CONFIDENCE, must_wait=True)
+    if _FROM_NOW_ON.match(plain):
+        return "rule"
+    if _ALWAYS_OR_NEVER.match(plain) and (asks_to_remember or not is_in_long_prompt):
+        return "rule"
+    if asks_to_remember and _STATEMENT.match(plain):
+        return "preference" if _LIKING.match(plain) else "fact"
+    return None
 
 
 def _sentences(lines: list[str]) -> Iterator[str]:
-    """A wrapped line is joined to the next, since half a sentence can mean its opposite."""
-    text = re.sub(r"(?m)^ *(?:[-*•]|\d+[.)]) +", "\n", "\n".join(line.rstrip() for line in lines))
-    text = re.sub(r"(?<=[^\n.!?:])\n *(?=[a-z`(])(?!always |never |from now on|remember )", " ", text)
+    """Yields each sentence. A wrapped line is joined to the next, since half a sentence can mean its opposite."""
+    text = "\n".join(line.rstrip() for line in lines)
+    text = _BULLET.sub("\n", text)
+    text = _LINE_WRAP.sub(" ", text)
     for line in text.split("\n"):
-        start = 0
-        for end in re.finditer(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)(?<![ .!?])[.!?]++\** +|$", line):
-            sentence = line[start : end.end()].strip()
-            is_inside_quotes = (sentence.count('"') + sentence.count("“") + sentence.count("”")) % 2
-            if not (is_inside_quotes or sentence.count("`") % 2) or not end[0]:
-                start = end.end()
-                if sentence:
-                    yield re.sub(r"(?<![\w/])\*\*(\w[^*]*)\*\*(?![\w/])", r"\1", sentence)
+        for sentence in _split_line(line):
+            if sentence:
+                yield _BOLD.sub(r"\1", sentence)
+
+
+def _split_line(line: str) -> Iterator[str]:
+    start = 0
+    for end in _SENTENCE_END.finditer(line):
+        sentence = line[start : end.end()]
+        if not _ends_inside_quotes(sentence):
+            yield sentence.strip()
+            start = end.end()
+    yield line[start:].strip()
+
+
+def _ends_inside_quotes(text: str) -> bool:
+    quote_marks = text.count('"') + text.count("“") + text.count("”")
+    return quote_marks % 2 == 1 or text.count("`") % 2 == 1
 
 
 def _without_lead_in(sentence: str) -> str:
     return _LEAD_IN.sub("", sentence, count=1)
 
 
-def _straight(text: str) -> str:
+def _with_straight_apostrophes(text: str) -> str:
     return text.replace("’", "'")

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from crumbs.model.event import Event
 
 _PART = "task-review"
-_COMMANDS_THAT_ARE_WORK = 3
+_ENOUGH_WORK = 3  # This many commands are enough, and so is one edit.
 _REQUEST = (
     "Before you stop: did this task show something that a later conversation will need and cannot read in the code, "
     "such as a decision and its reason, a failure and its fix, or a correction from the user? If so, save each with "
@@ -17,8 +17,11 @@ _REQUEST = (
 
 
 def ask(ctx: Context, event: Event) -> str:
-    """The request, after an edit or several commands since the last one, and never at two turns in a row."""
-    if not (event.is_attended and event.transcript and ctx.settings["capture.task_review"]) or event.subagent:
+    """Returns the request if there has been an edit or several commands since the last one, and else nothing.
+
+    It never asks at two turns in a row.
+    """
+    if event.subagent or not event.is_attended or not event.transcript or not ctx.settings["capture.task_review"]:
         return ""
     from crumbs.core.conversation import Conversation
     from crumbs.model.block import wrap
@@ -27,16 +30,28 @@ def ask(ctx: Context, event: Event) -> str:
 
     conversation = Conversation(ctx)
     saved = conversation.load(_PART)
-    offset, work, has_just_asked = saved.get("offset", 0), saved.get("work", 0), saved.get("has_just_asked", False)
+    offset = saved.get("offset", 0)
+    work = saved.get("work", 0)
+    has_just_asked = saved.get("has_just_asked", False)
     for item in read_transcript(event.transcript, offset):
-        offset, work = item.end, work + {EDIT: _COMMANDS_THAT_ARE_WORK, COMMAND: 1}.get(item.kind, 0)
+        offset = item.end
+        if item.kind == EDIT:
+            work += _ENOUGH_WORK
+        elif item.kind == COMMAND:
+            work += 1
         if not ctx.seconds_left():
             break
-    if event.is_continued:  # If the turn was ours, saving was no new work.
-        conversation.save(_PART, saved | {"offset": offset, "work": 0 if has_just_asked else work})
+    if event.is_continued:
+        if has_just_asked:
+            work = 0  # The agent went on because it was asked to, and saving memories is not new work.
+        conversation.save(_PART, {"offset": offset, "work": work, "has_just_asked": has_just_asked})
         return ""
-    is_due = work >= _COMMANDS_THAT_ARE_WORK and not has_just_asked
-    state = {"offset": offset, "work": 0 if is_due else work, "has_just_asked": is_due}
+    is_due = work >= _ENOUGH_WORK and not has_just_asked
+    if is_due:
+        work = 0
+    state = {"offset": offset, "work": work, "has_just_asked": is_due}
     conversation.save(_PART, state)
-    # Unless it is on record, the next stop would ask again.
-    return wrap(_REQUEST) if is_due and conversation.load(_PART) == state else ""
+    # If the request could not be recorded, every later stop would make it again.
+    if is_due and conversation.load(_PART) == state:
+        return wrap(_REQUEST)
+    return ""

@@ -12,25 +12,54 @@ from crumbs.base.settings import SETTINGS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import TypedDict
+
     from crumbs.base.context import Context
     from crumbs.model.event import Event
 
-# What one conversation's environment decides, and so must travel with its request to a worker that another started.
-OWN_VARIABLES = frozenset(["CRUMBS_DIR", "CRUMBS_PROFILE", *(setting.variable for setting in SETTINGS.values())])
+    class Job(TypedDict):
+        """One request in the queue."""
+
+        transcript: str
+        folders: list[str]  # The work is done in the first of these that still exists.
+        agent: str
+        session: str
+        env: dict[str, str]
+        asked: float  # When the request was made.
+        due: float  # When it may be tried again.
+        failures: int
+
+
+# These can differ between conversations. They go with a request, since another conversation may start the worker.
+CONVERSATION_VARIABLES = frozenset(
+    ["CRUMBS_DIR", "CRUMBS_PROFILE", *(setting.variable for setting in SETTINGS.values())]
+)
 
 
 def request(ctx: Context, event: Event) -> None:
-    has_model = ctx.settings["backend.order"][:1] not in ((), ("none",))
-    is_wanted = has_model or ctx.settings["capture.mode"] != "off"
-    transcript = ctx.absolute(event.transcript)
-    if not is_wanted or event.subagent or ctx.env.get(NESTED_VARIABLE) or not os.path.isfile(transcript):
+    """Queues the event's conversation and starts the worker, unless there would be nothing for it to do."""
+    order = ctx.settings["backend.order"]
+    has_model = bool(order) and order[0] != "none"
+    if not has_model and ctx.settings["capture.mode"] == "off":
         return
-    env = {name: value for name, value in ctx.env.items() if name in OWN_VARIABLES}
-    repository = git.find_repository(os.path.realpath(ctx.cwd))
-    folders = [ctx.cwd, repository.root] if repository else [ctx.cwd]  # A host may remove its worktree as it ends.
-    job = {"transcript": transcript, "folders": folders, "agent": ctx.agent, "session": ctx.session, "env": env}
+    transcript = ctx.absolute(event.transcript)
+    if event.subagent or ctx.env.get(NESTED_VARIABLE) or not os.path.isfile(transcript):
+        return
+    folders = [ctx.cwd]
+    if repository := git.find_repository(os.path.realpath(ctx.cwd)):
+        folders.append(repository.root)  # A host may remove its worktree as the conversation ends.
+    job: Job = {
+        "transcript": transcript,
+        "folders": folders,
+        "agent": ctx.agent,
+        "session": ctx.session,
+        "env": {name: value for name, value in ctx.env.items() if name in CONVERSATION_VARIABLES},
+        "asked": ctx.clock(),
+        "due": 0,
+        "failures": 0,
+    }
     path = os.path.join(queue_folder(ctx), f"{digest(transcript).hex()}.{os.urandom(6).hex()}")
-    if not files.save_state(path, job | {"asked": ctx.clock(), "due": 0, "failures": 0}):
+    if not files.save_state(path, job):
         raise Unreachable(f"Cannot queue the conversation in {queue_folder(ctx)}; make it writable.")
     runner(ctx).start("distill", "--queued")
 

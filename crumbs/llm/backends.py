@@ -1,10 +1,9 @@
-"""The one way to ask a model: redacted, counted, time-limited, and falling back down the chosen order."""
+"""The one way to ask a model. Each call is redacted, counted and time-limited, and the backends are tried in order."""
 
 from __future__ import annotations
 
 from dataclasses import replace
-from itertools import takewhile
-from typing import Any, Protocol, TypeVar
+from typing import Protocol, TypeVar
 
 from crumbs.base.context import Context
 from crumbs.base.log import log
@@ -13,55 +12,65 @@ from crumbs.llm.errors import BackendError
 from crumbs.llm.openai import Endpoint
 from crumbs.llm.programs import Claude, Codex, Gemini
 from crumbs.llm.question import Question
-from crumbs.llm.usage import CapReached, count_call, note_outcome
+from crumbs.llm.usage import CapReached, clear_failure, count_call, note_failure
 
 T = TypeVar("T")
 
 
 class Backend(Protocol):
     def check(self, ctx: Context) -> None:
-        """Raises BackendError for what is plainly missing, without a call."""
+        """Raises BackendError if the backend is not set up. It makes no call."""
 
-    def ask(self, ctx: Context, question: Question[Any], timeout: float) -> str: ...
+    def ask(self, ctx: Context, question: Question[T], timeout: float) -> str:
+        """Returns the text of the model's reply."""
 
 
 BACKENDS: dict[str, Backend] = {"claude": Claude(), "codex": Codex(), "gemini": Gemini(), "openai": Endpoint()}
 
 
 def chosen_models(ctx: Context) -> list[str]:
-    """`none` always answers, so nothing after it is reached."""
-    return list(dict.fromkeys(takewhile(lambda name: name != "none", ctx.settings["backend.order"])))
+    """Returns the model backends to try, in order. `none` always answers, so any that follow it are left out."""
+    names: list[str] = []
+    for name in ctx.settings["backend.order"]:
+        if name == "none":
+            break
+        if name not in names:
+            names.append(name)
+    return names
 
 
 def ask(ctx: Context, question: Question[T], only: str = "") -> tuple[T, str]:
-    """What the first usable reply means, and whose it is."""
-    question = replace(question, material=redact(question.material)[0])
+    """Returns the first usable answer, and the name of the backend that gave it. `only` names the one to ask."""
+    material, _ = redact(question.material)
+    question = replace(question, material=material)
+    names = [only] if only else chosen_models(ctx)
     failures = []
-    for name in [only] if only else chosen_models(ctx):
+    for name in names:
         if not ctx.seconds_left():
             failures.append("The time for this work is used up; run it again.")
             break
         try:
-            meaning = _ask_one(ctx, BACKENDS[name], question)
+            answer = _ask_one(ctx, BACKENDS[name], question)
         except CapReached:
             raise
         except BackendError as error:
-            message = redact(str(error))[0]
+            message, _ = redact(str(error))
             log(ctx, f"backend {name}", message)
-            note_outcome(ctx, name, message)
+            note_failure(ctx, name, message)
             failures.append(f"{name}: {message}")
         else:
-            note_outcome(ctx, name)
-            return meaning, name
+            clear_failure(ctx, name)
+            return answer, name
     raise BackendError(" ".join(failures) or "No model backend is chosen; see `crumbs backend --help`.")
 
 
 def _ask_one(ctx: Context, backend: Backend, question: Question[T]) -> T:
     backend.check(ctx)
     count_call(ctx)
+    timeout = min(ctx.settings["backend.timeout"], ctx.seconds_left())
     try:
-        return question.read(backend.ask(ctx, question, min(ctx.settings["backend.timeout"], ctx.seconds_left())))
-    except ValueError as start:
-        raise BackendError(
-            f"The reply is not the JSON that was asked for ({str(start)!r}); try another model."
-        ) from None
+        reply = backend.ask(ctx, question, timeout)
+        return question.read(reply)
+    except ValueError as error:
+        message = f"The reply is not the JSON that was asked for ({str(error)!r}); try another model."
+        raise BackendError(message) from None

@@ -1,4 +1,4 @@
-"""How a model fails to answer."""
+"""The error that is raised when a model gives no answer."""
 
 from crumbs.base.errors import CrumbsError
 

@@ -1,7 +1,8 @@
-"""One JSON request to an OpenAI-compatible endpoint."""
+"""Sends one JSON request to an OpenAI-compatible endpoint."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -9,6 +10,7 @@ from crumbs.base import http
 from crumbs.llm.errors import BackendError
 
 _ROUTES = ("/chat/completions", "/embeddings")
+_VERSION = re.compile(r"v\d")
 _REMEDIES = {
     401: "check the API key",
     403: "check the API key",
@@ -18,30 +20,42 @@ _REMEDIES = {
 
 
 def api_url(base: str, route: str) -> str:
-    """The URL of a route such as "embeddings". `/v1` is added unless the base names a version of its own."""
+    """Returns the URL of a route such as "embeddings". `/v1` is added unless the base names a version or a route."""
     try:
         parts = http.split(base)
     except http.HttpError as error:
         raise BackendError(str(error)) from None
-    path = parts.path.rstrip("/")
-    if known := next((known for known in _ROUTES if path.endswith(known)), ""):
-        path = path.removesuffix(known)
-    elif not any(part[:1] == "v" and part[1:2].isdigit() for part in path.split("/")):
-        path += "/v1"
-    return parts._replace(path=f"{path}/{route.strip('/')}", fragment="").geturl()
+    path = f"{_api_root(parts.path)}/{route.strip('/')}"
+    return parts._replace(path=path, fragment="").geturl()
 
 
-def key_in(env: Mapping[str, str], variable: str) -> str:
-    """The API key in the variable that a setting names; none if it names none."""
-    if variable and not env.get(variable, "").strip():
+def _api_root(path: str) -> str:
+    path = path.rstrip("/")
+    for route in _ROUTES:
+        if path.endswith(route):
+            return path.removesuffix(route)
+    if any(_VERSION.match(part) for part in path.split("/")):
+        return path
+    return f"{path}/v1"
+
+
+def api_key(env: Mapping[str, str], variable: str) -> str:
+    """Returns the key in the variable that a setting names, or an empty text if the setting names none."""
+    if not variable:
+        return ""
+    key = env.get(variable, "").strip()
+    if not key:
         raise BackendError(f"The variable {variable}, which should hold the API key, is not set; export it.")
-    return env[variable].strip() if variable else ""
+    return key
 
 
 def post_json(
-    url: str, body: Mapping[str, Any], *, key: str = "", timeout: float = 60, attempts: int = 3, proxy: str = ""
+    url: str, body: dict[str, Any], *, key: str = "", timeout: float = 60, attempts: int = 3, proxy: str = ""
 ) -> dict[str, Any]:
-    """`timeout` covers every attempt and the pauses between them. A redirect is reported, never followed."""
+    """Returns the endpoint's reply. A redirect is reported, and never followed.
+
+    `timeout` covers every attempt and the pauses between them.
+    """
     headers = {"Authorization": f"Bearer {key}"} if key else {}
     try:
         reply = http.request("POST", url, body, headers=headers, timeout=timeout, attempts=attempts, proxy=proxy)
@@ -49,4 +63,5 @@ def post_json(
             return reply.json()
     except http.HttpError as error:
         raise BackendError(str(error)) from None
-    raise BackendError(reply.refusal(_REMEDIES.get(reply.status, "see the server's log"), key), status=reply.status)
+    remedy = _REMEDIES.get(reply.status, "see the server's log")
+    raise BackendError(reply.refusal(remedy, key), status=reply.status)

@@ -115,7 +115,7 @@ def test_passages_hold_speech_alone_and_no_part_of_a_secret():
 )
 def test_a_rewording_is_known_and_a_change_of_meaning_is_not(old, new, repeats, returns):
     candidate, stored = Candidate("fact", new, new, USER, 0.9), Memory(body=old)
-    assert (known.is_repeat(candidate, stored), known.is_return(candidate, stored)) == (repeats, returns)
+    assert (known.is_repeat(candidate, stored), known.brings_back(candidate, stored)) == (repeats, returns)
 
 
 @pytest.mark.parametrize(

@@ -1,37 +1,52 @@
-"""backend"""
+"""The `backend` commands."""
 
 from __future__ import annotations
-
-from typing import Any
 
 from crumbs.base.context import Context
 from crumbs.base.errors import UsageError
 from crumbs.base.settings import BACKEND_NAMES
 from crumbs.cli.command import Command, Operand, Option
 from crumbs.distill.backend import backend_status, choose_backend, try_backends
+from crumbs.distill.results import BackendStatus, BackendTrials
 from crumbs.model.times import age
 
 _NO_MODEL = "No model is called; only your explicit standing instructions are proposed."
 
 
-def _run(ctx: Context, names: list[str] | None = None, **details: str) -> dict[str, Any]:
-    if details and not names:
+def _run(
+    ctx: Context,
+    names: list[str] | None = None,
+    *,
+    model: str | None = None,
+    url: str | None = None,
+    key_variable: str | None = None,
+) -> BackendStatus:
+    if names:
+        return choose_backend(ctx, names, model=model, url=url, key_variable=key_variable)
+    if model is not None or url is not None or key_variable is not None:
         raise UsageError("Name the backend too, as in: crumbs backend openai --url http://localhost:8080")
-    return choose_backend(ctx, names, **details) if names else backend_status(ctx)
+    return backend_status(ctx)
 
 
-def _show(data: dict[str, Any], ctx: Context) -> str:
-    is_overridden = data["source"] not in ("default", ctx.settings.path)
-    lines = [f"Backend: {', then '.join(data['order'])}" + f", because {data['source']} is set" * is_overridden]
-    used = f"Model calls today: {data['calls_today']} of {data['daily_cap']}"
-    lines.append(_NO_MODEL if data["order"][0] == "none" else used)
+def _show(data: BackendStatus, ctx: Context) -> str:
+    heading = f"Backend: {', then '.join(data['order'])}"
+    if data["source"] not in ("default", ctx.settings.path):
+        heading += f", because {data['source']} is set"
+    lines = [heading]
+    if data["order"][0] == "none":
+        lines.append(_NO_MODEL)
+    else:
+        lines.append(f"Model calls today: {data['calls_today']} of {data['daily_cap']}")
     for name, failure in data["failures"].items():
         lines.append(f"{name} failed its last call ({age(failure['time'], ctx.clock())}): {failure['message']}")
-    return "\n".join([*lines, *data.get("warnings", ())])
+    lines += data.get("warnings", [])
+    return "\n".join(lines)
 
 
-def _show_test(data: dict[str, Any], ctx: Context) -> str:
-    return "\n".join(f"{result['backend']}: {result['error'] or 'answers'}" for result in data["results"]) or _NO_MODEL
+def _show_test(data: BackendTrials, ctx: Context) -> str:
+    if not data["results"]:
+        return _NO_MODEL
+    return "\n".join(f"{result['backend']}: {result['error'] or 'answers'}" for result in data["results"])
 
 
 COMMANDS = (

@@ -1,8 +1,8 @@
-"""distill"""
+"""The `distill` command."""
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TypedDict, final
 
 from crumbs.base import log, processes
 from crumbs.base.context import Context
@@ -10,9 +10,26 @@ from crumbs.base.errors import CrumbsError, UsageError
 from crumbs.base.text import count
 from crumbs.cli import terminal
 from crumbs.cli.command import Command, Operand, Option
-from crumbs.distill.run import choose_transcripts, distill, plan
+from crumbs.distill.results import CapturedMemory, DistillCost, DistillResult, QueueResult
+from crumbs.distill.run import choose_transcripts, distill, estimate_cost
 from crumbs.memories.wording import named
 from crumbs.model.edge import PROPOSAL
+
+_GRACE = 60  # How many seconds past its time limit a worker may run before it is ended.
+
+
+# `final` lets the type checker tell these results apart by their keys.
+@final
+class _DryRun(TypedDict):
+    plan: DistillCost
+
+
+@final
+class _Run(DistillResult):
+    plan: DistillCost
+
+
+_Result = _DryRun | _Run | QueueResult
 
 
 def _run(
@@ -24,38 +41,43 @@ def _run(
     dry_run: bool = False,
     yes: bool = False,
     queued: bool = False,
-) -> dict[str, Any]:
-    if (file is not None) + history + queued > 1 or (queued and (again or dry_run)):
+) -> _Result:
+    choices_made = [file is not None, history, queued].count(True)
+    if choices_made > 1 or (queued and (again or dry_run)):
         raise UsageError("FILE, --history and --queued each choose what to distil; give one, and --queued by itself.")
     if queued:
-        return _work(ctx)
+        return _work_off_queue(ctx)
     transcripts = choose_transcripts(ctx, file, history=history)
-    cost = plan(ctx, transcripts, again=again)
+    cost = estimate_cost(ctx, transcripts, again=again)
     if dry_run:
-        return {"plan": cost}
+        return _DryRun(plan=cost)
     is_long = cost["passages"] > 0 and (history or cost["calls"] > 1)
-    if is_long:
-        terminal.note(_cost(cost))
+    if not is_long:
+        return _Run(plan=cost, **distill(ctx, transcripts, again=again))
+    terminal.note(_describe_cost(cost))
     must_ask = history and cost["calls"] and not yes and terminal.can_ask()
     if must_ask and terminal.ask("Go on? [y/N]").lower() not in ("y", "yes"):
         raise CrumbsError("Nothing was distilled; answer y, or pass --yes.")
-
-    def on_progress(done: int) -> None:
-        if is_long and done <= cost["passages"]:
-            terminal.progress("Distilling", done, cost["passages"])
-
-    on_progress(0)
-    data = distill(ctx, transcripts, again=again, on_progress=on_progress)
-    if is_long and data["passages"] < cost["passages"]:
-        terminal.note("")  # Ends the bar's line.
-    return {"plan": cost} | data
+    return _Run(plan=cost, **_distill_with_progress(ctx, transcripts, again, cost["passages"]))
 
 
-def _work(ctx: Context) -> dict[str, Any]:
-    """Nobody sees a detached worker's output, so even an expected failure is logged."""
+def _distill_with_progress(ctx: Context, transcripts: list[str], again: bool, total: int) -> DistillResult:
+    def show_progress(done: int) -> None:
+        if done <= total:
+            terminal.progress("Distilling", done, total)
+
+    show_progress(0)
+    result = distill(ctx, transcripts, again=again, on_progress=show_progress)
+    if result["passages"] < total:
+        terminal.note("")  # This ends the line of the unfinished bar.
+    return result
+
+
+def _work_off_queue(ctx: Context) -> QueueResult:
+    """Runs the worker. Nobody sees a detached worker's output, so even an expected failure is logged."""
     from crumbs.distill.queued import TIME_LIMIT, work_off_queue
 
-    processes.exit_after(TIME_LIMIT + 60)
+    processes.exit_after(TIME_LIMIT + _GRACE)
     try:
         return work_off_queue(ctx)
     except CrumbsError as error:
@@ -63,7 +85,15 @@ def _work(ctx: Context) -> dict[str, Any]:
         raise
 
 
-def _cost(cost: dict[str, Any]) -> str:
+def _has_failed(data: _Result) -> bool:
+    if "failed" in data:
+        return data["failed"] > 0
+    if "error" in data:
+        return bool(data["error"]) and not data["fell_back"]
+    return False
+
+
+def _describe_cost(cost: DistillCost) -> str:
     if not cost["passages"]:
         return "Nothing new to distil."
     text = f"{count(cost['conversations'], 'conversation')} to read: {count(cost['calls'], 'model call')}"
@@ -74,17 +104,25 @@ def _cost(cost: dict[str, Any]) -> str:
     return text + "."
 
 
-def _show(data: dict[str, Any], ctx: Context) -> str:
-    if "plan" not in data:
+def _show(data: _Result, ctx: Context) -> str:
+    if "done" in data:
         return f"Distilled {count(data['done'], 'conversation')}; {data['waiting']} still queued."
-    if "results" not in data or not (data["passages"] or data["error"]):
-        return _cost(data["plan"])
-    lines = [_result(result) for result in data["results"]]
-    lines += [f"Proposed relation {one['id']}: {one['title'].removeprefix(PROPOSAL)}." for one in data["relations"]]
-    lines += [f"Left out {number}: {reason}." for reason, number in data["dropped"].items()]
-    if data["passages"] and not (data["results"] or data["relations"]):
-        lines.insert(0, "Nothing worth keeping.")
-    if waiting := sum(result["outcome"] == "pending" for result in data["results"]) + len(data["relations"]):
+    if "results" in data and (data["passages"] or data["error"]):
+        return _describe_run(data)
+    return _describe_cost(data["plan"])
+
+
+def _describe_run(data: DistillResult) -> str:
+    lines = []
+    if data["passages"] and not data["results"] and not data["relations"]:
+        lines.append("Nothing worth keeping.")
+    lines += [_describe_memory(result) for result in data["results"]]
+    for relation in data["relations"]:
+        lines.append(f"Proposed relation {relation['id']}: {relation['title'].removeprefix(PROPOSAL)}.")
+    for reason, number in data["dropped"].items():
+        lines.append(f"Left out {number}: {reason}.")
+    pending = [result for result in data["results"] if result["outcome"] == "pending"]
+    if waiting := len(pending) + len(data["relations"]):
         lines.append(f"{count(waiting, 'proposal waits', 'proposals wait')} for you in `crumbs inbox`.")
     if data["fell_back"]:
         lines.append(f"Fell back to none; a later run lets a model read the rest. {data['error']}")
@@ -95,13 +133,15 @@ def _show(data: dict[str, Any], ctx: Context) -> str:
     return "\n".join(lines)
 
 
-def _result(result: dict[str, Any]) -> str:
+def _describe_memory(result: CapturedMemory) -> str:
     memory = result["memory"]
-    line = f"{'Proposed' if result['outcome'] == 'pending' else 'Saved'} {memory['type']} {named(memory)}"
+    verb = "Proposed" if result["outcome"] == "pending" else "Saved"
+    line = f"{verb} {memory['type']} {named(memory)}"
+    replaced = result["superseded"] or result["awaiting"]
     if result["conflict"]:
-        return f"{line}, which {result['conflict']}."
-    if older := result["superseded"] or result["awaiting"]:
-        line += f", in place of {', '.join(map(named, older))}"
+        line += f", which {result['conflict']}"
+    elif replaced:
+        line += f", in place of {', '.join(named(older) for older in replaced)}"
     return line + "."
 
 
@@ -117,10 +157,10 @@ COMMANDS = (
             Option("--again", "Also read what has been read before."),
             Option("--dry-run", "Only say how many model calls it would take."),
             Option("--yes", "Do not ask before the model calls of --history."),
-            Option("--queued", "Work off what hooks have queued, as the background worker does."),
+            Option("--queued", "Distil the conversations that hooks have queued, as the background worker does."),
         ],
         details="Only the unread part is read. Saving nothing is a normal result.",
         examples=["crumbs distill", "crumbs distill --history --dry-run"],
-        failed=lambda data: bool((data.get("error") and not data["fell_back"]) or data.get("failed")),
+        failed=_has_failed,
     ),
 )
