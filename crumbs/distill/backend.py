@@ -29,7 +29,8 @@ _TRIAL_QUESTION = Question(
 def backend_status(ctx: Context) -> BackendStatus:
     usage = read_usage(ctx)
     failures = usage["failures"]
-    order, source = ctx.settings.with_source("backend.order")
+    order = ctx.settings["backend.order"]
+    _, source = ctx.settings.with_source("backend.order")
     return {
         "order": list(order or ["none"]),
         "source": source,

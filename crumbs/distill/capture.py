@@ -11,7 +11,7 @@ from crumbs.distill import known
 from crumbs.distill.candidate import Candidate
 from crumbs.distill.contradiction import Pair, Verdict, contradictions
 from crumbs.distill.results import CapturedMemory
-from crumbs.graph.results import ListedProposal
+from crumbs.graph.results import ProposedEdge
 from crumbs.llm.backends import ask
 from crumbs.memories.authority import is_protected
 from crumbs.memories.remember import save
@@ -34,7 +34,7 @@ class Tally:
     """What a run has done so far. `dropped` has a reason for each candidate that was not kept."""
 
     results: list[CapturedMemory] = field(default_factory=list)
-    relations: list[ListedProposal] = field(default_factory=list)
+    relations: list[ProposedEdge] = field(default_factory=list)
     dropped: list[str] = field(default_factory=list)
     backends: list[str] = field(default_factory=list)
     passages: int = 0

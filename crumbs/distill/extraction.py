@@ -9,7 +9,16 @@ from crumbs.distill.candidate import LONGEST_QUOTE, Candidate, holds_secret
 from crumbs.distill.passages import USER, Passage, material_of
 from crumbs.distill.replies import Unfounded, find_quote, printable, redacted_line, text_in
 from crumbs.distill.standing import is_instruction
-from crumbs.llm.question import Question, ReplyObject, list_up_to, object_in, one_of, schema_of, text_up_to, unusable_reply
+from crumbs.llm.question import (
+    Question,
+    ReplyObject,
+    list_up_to,
+    object_in,
+    one_of,
+    schema_of,
+    text_up_to,
+    unusable_reply,
+)
 from crumbs.model.memory import TITLE_LENGTH, TYPE_BY_WORD
 from crumbs.model.terms import terms
 

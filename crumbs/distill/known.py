@@ -31,7 +31,9 @@ _SUBJECT_PART = 0.25
 _SUBJECT_LENGTH = 2000  # How many characters of a memory's text tell its subject.
 
 
-def best_matches(text: str, catalogs: Sequence[Catalog], is_wanted: Callable[[Memory], bool], most: int) -> list[Memory]:
+def best_matches(
+    text: str, catalogs: Sequence[Catalog], is_wanted: Callable[[Memory], bool], most: int
+) -> list[Memory]:
     """Returns the memories that have any of the text's words, best first. A rare word counts for more."""
     words = terms(text)
     corpus = Corpus(catalogs)

@@ -7,7 +7,9 @@ import re
 # Unlike a fence in Markdown, which `model.fences` finds, these may open and close anywhere in a line of a prompt.
 _DELIMITED_BLOCK = re.compile(r"(```|~~~|\"\"\").*?(?:\1|\Z)|(?<!\S)/\*\*?\s.*?(?:\*/|\Z)", re.DOTALL)
 _REMOVED_BLOCK = "```"  # The line that stands where such a block was.
-_TAGGED_BLOCK = re.compile(r"^[ \t]*<([A-Za-z][\w-]*)(?: [^<>\n]{0,200})?>.{0,20000}?</\1\b[^<>\n]{0,200}>", re.S | re.M)
+_TAGGED_BLOCK = re.compile(
+    r"^[ \t]*<([A-Za-z][\w-]*)(?: [^<>\n]{0,200})?>.{0,20000}?</\1\b[^<>\n]{0,200}>", re.S | re.M
+)
 _LOG_OR_CODE = re.compile(
     r"""(?x)
     \t | [ ]{4}                                                    # indented code

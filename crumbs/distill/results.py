@@ -2,7 +2,7 @@
 
 from typing import NotRequired, TypedDict, final
 
-from crumbs.graph.results import ListedProposal
+from crumbs.graph.results import ProposedEdge
 from crumbs.llm.usage import BackendFailure
 from crumbs.memories.results import WriteResult
 
@@ -41,7 +41,7 @@ class CapturedMemory(WriteResult):
 
 class DistillResult(TypedDict):
     results: list[CapturedMemory]
-    relations: list[ListedProposal]
+    relations: list[ProposedEdge]
     dropped: dict[str, int]  # How many candidates were left out, by reason.
     passages: int
     backends: list[str]

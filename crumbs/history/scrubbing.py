@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
-from typing import Any
 
 from crumbs.base import fastjson, files
 from crumbs.base.context import Context
@@ -115,7 +114,7 @@ def _scrub_journal(ctx: Context, key: str, traces: Traces) -> None:
                 _scrub_record(path, record, traces)
 
 
-def _scrub_record(path: str, record: dict[str, Any], traces: Traces) -> None:
+def _scrub_record(path: str, record: journal.JournalRecord, traces: Traces) -> None:
     edits = journal.edits_in(record)
     erased_ids = []
     erased_files = set()

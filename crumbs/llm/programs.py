@@ -34,7 +34,7 @@ class Program:
         folder = ctx.state("backend", self.name)
         files.make_folder(folder)
         env = {**ctx.env, NESTED_VARIABLE: "1", "PWD": folder, **self.prepare(folder)}
-        model = ctx.settings[f"backend.{self.name}_model"]
+        model = str(ctx.settings[f"backend.{self.name}_model"])
         model_flag = ["--model", model] if model else []
         command = [self._find(ctx), *self.arguments(ctx, model_flag)]
         prompt = f"{question.instructions}\n\n{question.material}".replace("@", _FULLWIDTH_AT)

@@ -1,21 +1,29 @@
-"""Asks a model how to organize memories. It only points at memories and lines, and every item is checked."""
+"""Asks a model how to organize memories. The model only points at memories and lines, and every item is checked."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import dataclass, field
 
 from crumbs.base.redact import redact
-from crumbs.base.text import encode, one_line, shorten
-from crumbs.llm.question import Question, list_up_to, object_in, schema_of, text_up_to
+from crumbs.base.text import one_line, shorten, without_surrogates
+from crumbs.llm.question import Question, ReplyObject, list_up_to, object_in, one_of, schema_of, text_up_to
 from crumbs.model.fields import TYPES
-from crumbs.model.memory import TITLE_LENGTH, Memory
+from crumbs.model.memory import TITLE_LENGTH, Memory, type_named
 from crumbs.review.merging import keeper_first, obstacle
-from crumbs.review.steps import ACTIONS, PlanStep
+from crumbs.review.steps import ACTIONS, PlanStep, files_of
 
-_ROOM, _LONGEST_SHOWN = 60_000, 4000  # Characters.
-_MOST_ITEMS, _MOST_TAGS, _LARGEST_MERGE = 50, 10, 8
+# These lengths are in characters.
+_ROOM = 60_000  # For all the memories of one question.
+_LONGEST_NOTE = 4000
+_LONGEST_READ = 2000  # No more is read of any text in the reply.
+_LONGEST_REASON = 200
+_LONGEST_WORD = 40
+
+_MOST_ITEMS = 50
+_MOST_TAGS = 10
+_LARGEST_MERGE = 8
 _TAG = re.compile(r"\w[\w.+#/-]{0,39}")
 
 _INSTRUCTIONS = f"""\
@@ -32,115 +40,170 @@ use it.
 Reply with one JSON object and nothing else. Leave empty or 0 what an action does not need:
 {{"items": [{{"action": "merge", "notes": [1, 2], "reason": "one short sentence", "type": "", "add_tags": [], \
 "remove_tags": [], "title": "", "first_line": 0, "last_line": 0}}]}}"""
-_TAGS = list_up_to(_MOST_TAGS, text_up_to(40))
-_ITEM = schema_of(
-    action={"type": "string", "enum": list(ACTIONS)},
+_TAGS_SCHEMA = list_up_to(_MOST_TAGS, text_up_to(_LONGEST_WORD))
+_ITEM_SCHEMA = schema_of(
+    action=one_of(ACTIONS),
     notes={"type": "array", "items": {"type": "integer"}},
-    reason=text_up_to(200),
-    type={"type": "string", "enum": ["", *TYPES]},
-    add_tags=_TAGS,
-    remove_tags=_TAGS,
+    reason=text_up_to(_LONGEST_REASON),
+    type=one_of(["", *TYPES]),
+    add_tags=_TAGS_SCHEMA,
+    remove_tags=_TAGS_SCHEMA,
     title=text_up_to(TITLE_LENGTH),
     first_line={"type": "integer"},
     last_line={"type": "integer"},
 )
 
 
+@dataclass
+class Advice:
+    """The usable steps in a model's reply. `dropped` has a sentence for each item that was not usable."""
+
+    steps: list[PlanStep] = field(default_factory=list)
+    dropped: list[str] = field(default_factory=list)
+
+
 class _Unusable(Exception):
-    """Why an item of the reply is left out."""
+    """An item of the reply has failed a check. The message says which."""
 
 
-def within_room(memories: Sequence[Memory]) -> list[Memory]:
-    """As many of the first as one question holds."""
+def as_many_as_fit(memories: Sequence[Memory]) -> list[Memory]:
+    """Returns the first of the memories, as many as one question has room for."""
+    fitting = []
     used = 0
     for number, memory in enumerate(memories):
-        if (used := used + len(_note(number, memory))) > _ROOM:
-            return list(memories[:number])
-    return list(memories)
+        used += len(_as_note(number, memory))
+        if used > _ROOM:
+            break
+        fitting.append(memory)
+    return fitting
 
 
-def advice(memories: Sequence[Memory], instruction: str) -> Question[tuple[list[PlanStep], list[str]]]:
-    """The answer is the usable steps, and a sentence for each item that was not."""
-
-    def read(reply: str) -> tuple[list[PlanStep], list[str]]:
-        steps, dropped = [], []
-        for item in object_in(reply, "items", list)["items"][:_MOST_ITEMS]:
-            try:
-                steps.append(_step(item if isinstance(item, dict) else {}, memories))
-            except _Unusable as why:
-                dropped.append(str(why))
-        return steps, dropped
-
-    wish = f"\n\nPropose only what the user asks for: {redact(instruction)[0]}" if instruction else ""
-    material = "\n\n".join(_note(number, memory) for number, memory in enumerate(memories, 1))
-    return Question(_INSTRUCTIONS + wish, material, schema_of(items=list_up_to(_MOST_ITEMS, _ITEM)), read)
+def advice_question(memories: Sequence[Memory], instruction: str) -> Question[Advice]:
+    instructions = _INSTRUCTIONS
+    if instruction:
+        redacted, _ = redact(instruction)
+        instructions += f"\n\nPropose only what the user asks for: {redacted}"
+    material = "\n\n".join(_as_note(number, memory) for number, memory in enumerate(memories, 1))
+    schema = schema_of(items=list_up_to(_MOST_ITEMS, _ITEM_SCHEMA))
+    return Question(instructions, material, schema, lambda reply: _read_advice(reply, memories))
 
 
-def _note(number: int, memory: Memory) -> str:
-    head = f"Note {number} (id {memory.id}; {memory.type}; tags: {', '.join(memory.tags) or 'none'})"
-    # Redacted first: a secret of several lines is not recognised once they are numbered.
-    lines = shorten(redact(memory.body)[0], _LONGEST_SHOWN).split("\n")
-    numbered = (f"{n}| {line}" for n, line in enumerate(lines, 1))
-    return "\n".join([head + f" {memory.title}" * memory.has_own_title, *numbered])
+def _as_note(number: int, memory: Memory) -> str:
+    heading = f"Note {number} (id {memory.id}; {memory.type}; tags: {', '.join(memory.tags) or 'none'})"
+    if memory.has_own_title:
+        heading += f" {memory.title}"
+    # The text is redacted first, since a secret of several lines is not recognised once they are numbered.
+    body, _ = redact(memory.body)
+    lines = shorten(body, _LONGEST_NOTE).split("\n")
+    numbered = [f"{line_number}| {line}" for line_number, line in enumerate(lines, 1)]
+    return "\n".join([heading, *numbered])
 
 
-def _step(item: dict[str, Any], shown: Sequence[Memory]) -> PlanStep:
-    action, numbers = item.get("action"), _list(item.get("notes"))
-    if not isinstance(action, str) or action not in ACTIONS:
+def _read_advice(reply: str, shown: Sequence[Memory]) -> Advice:
+    advice = Advice()
+    items = object_in(reply, "items", list)["items"]
+    for item in items[:_MOST_ITEMS]:
+        try:
+            advice.steps.append(_checked_step(item if isinstance(item, dict) else {}, shown))
+        except _Unusable as why:
+            advice.dropped.append(str(why))
+    return advice
+
+
+def _checked_step(item: ReplyObject, shown: Sequence[Memory]) -> PlanStep:
+    action = item.get("action")
+    if action not in ACTIONS:
         raise _Unusable("An item is no merge, split, retype or retag.")
-    if not numbers or not all(type(number) is int and 1 <= number <= len(shown) for number in numbers):
+    given = _list_in(item, "notes")
+    numbers = [number for number in given if type(number) is int and 1 <= number <= len(shown)]
+    if not numbers or len(numbers) < len(given):
         raise _Unusable(f"A {action} names a memory that the model was not shown.")
     memories = [shown[number - 1] for number in dict.fromkeys(numbers)]
-    check = {"merge": _merge, "split": _split, "retype": _retype, "retag": _retag}[action]
+    reason = _line_in(item, "reason", _LONGEST_REASON) or "The model gave no reason."
     try:
-        chosen, details = check(item, memories)
+        if action == "merge":
+            return _merge_step(memories, reason)
+        if action == "split":
+            return _split_step(item, memories, reason)
+        if action == "retype":
+            return _retype_step(item, memories, reason)
+        return _retag_step(item, memories, reason)
     except _Unusable as why:
-        raise _Unusable(f"No {action} of {shorten(', '.join(m.id for m in memories), 80)}: {why}.") from None
-    reason = _line(item.get("reason"), 200) or "The model gave no reason."
-    return PlanStep(action, tuple(memory.file for memory in chosen), reason, **details)
+        ids = ", ".join(memory.id for memory in memories)
+        raise _Unusable(f"No {action} of {shorten(ids, 80)}: {why}.") from None
 
 
-def _merge(item: dict[str, Any], memories: list[Memory]) -> tuple[list[Memory], dict[str, Any]]:
+def _merge_step(memories: list[Memory], reason: str) -> PlanStep:
     if not 2 <= len(memories) <= _LARGEST_MERGE:
         raise _Unusable(f"it takes 2 to {_LARGEST_MERGE} memories")
-    if why := obstacle(memories := keeper_first(memories)):
+    memories = keeper_first(memories)
+    if why := obstacle(memories):
         raise _Unusable(why)
-    return memories, {}
+    return PlanStep("merge", files_of(memories), reason)
 
 
-def _split(item: dict[str, Any], memories: list[Memory]) -> tuple[list[Memory], dict[str, Any]]:
-    first, last, lines = item.get("first_line"), item.get("last_line"), memories[0].body.split("\n")
+def _split_step(item: ReplyObject, memories: list[Memory], reason: str) -> PlanStep:
+    first = item.get("first_line")
+    last = item.get("last_line")
+    lines = memories[0].body.split("\n")
     if len(memories) > 1 or type(first) is not int or type(last) is not int or not 1 <= first <= last <= len(lines):
         raise _Unusable("those are not lines of one memory")
-    if not "".join(lines[first - 1 : last]).strip() or not "".join(lines[: first - 1] + lines[last:]).strip():
+    skill = "".join(lines[first - 1 : last])
+    rest = "".join(lines[: first - 1] + lines[last:])
+    if not skill.strip() or not rest.strip():
         raise _Unusable("one part would be empty")
-    if not (title := _line(item.get("title"), TITLE_LENGTH)):
+    title = _line_in(item, "title", TITLE_LENGTH)
+    if not title:
         raise _Unusable("the skill has no title")
-    return memories, {"title": title, "lines": (first, last)}
+    return PlanStep("split", files_of(memories), reason, title=title, lines=(first, last))
 
 
-def _retype(item: dict[str, Any], memories: list[Memory]) -> tuple[list[Memory], dict[str, Any]]:
-    if (wanted := _line(item.get("type"), 40).lower()) not in TYPES:
-        raise _Unusable(f"there is no type {wanted!r}")
-    if not (changing := [memory for memory in memories if memory.type != wanted]):
+def _retype_step(item: ReplyObject, memories: list[Memory], reason: str) -> PlanStep:
+    word = _line_in(item, "type", _LONGEST_WORD).lower()
+    if word not in TYPES:
+        raise _Unusable(f"there is no type {word!r}")
+    changing = [memory for memory in memories if memory.type != word]
+    if not changing:
         raise _Unusable("it would change nothing")
-    return changing, {"type": wanted}
+    return PlanStep("retype", files_of(changing), reason, type=type_named(word))
 
 
-def _retag(item: dict[str, Any], memories: list[Memory]) -> tuple[list[Memory], dict[str, Any]]:
-    add, present = _list(item.get("add_tags")), {tag for memory in memories for tag in memory.tags}
-    if len(add) > _MOST_TAGS or not all(isinstance(t, str) and _TAG.fullmatch(t) and not redact(t)[1] for t in add):
+def _retag_step(item: ReplyObject, memories: list[Memory], reason: str) -> PlanStep:
+    given = _list_in(item, "add_tags")
+    add = [tag for tag in given if isinstance(tag, str) and _is_tag(tag)]
+    if len(add) < len(given) or len(add) > _MOST_TAGS:
         raise _Unusable(f"it may add {_MOST_TAGS} tags of one short word each")
-    remove = sorted(tag for tag in present if tag in _list(item.get("remove_tags")) and tag not in add)
-    if not (changing := [m for m in memories if set(m.tags) != set(m.tags) - set(remove) | set(add)]):
+    unwanted = _list_in(item, "remove_tags")
+    remove: set[str] = set()
+    for memory in memories:
+        remove.update(tag for tag in memory.tags if tag in unwanted and tag not in add)
+    changing = []
+    for memory in memories:
+        tags = set(memory.tags)
+        if tags.intersection(remove) or not tags.issuperset(add):
+            changing.append(memory)
+    if not changing:
         raise _Unusable("it would change nothing")
-    return changing, {"add": tuple(dict.fromkeys(add)), "remove": tuple(remove)}
+    return PlanStep("retag", files_of(changing), reason, add=tuple(dict.fromkeys(add)), remove=tuple(sorted(remove)))
 
 
-def _list(value: object) -> list[Any]:
+def _is_tag(word: str) -> bool:
+    if not _TAG.fullmatch(word):
+        return False
+    _, secrets = redact(word)
+    return not secrets
+
+
+def _list_in(item: ReplyObject, key: str) -> list[object]:
+    value = item.get(key)
     return value if isinstance(value, list) else []
 
 
-def _line(value: object, limit: int) -> str:
-    text = one_line(redact(encode(value[:2000]).decode())[0]) if isinstance(value, str) else ""
-    return shorten("".join(filter(str.isprintable, text)), limit)
+def _line_in(item: ReplyObject, key: str, limit: int) -> str:
+    """Returns a text of the reply as one short, printable line without secrets."""
+    value = item.get(key)
+    if not isinstance(value, str):
+        return ""
+    redacted, _ = redact(without_surrogates(value[:_LONGEST_READ]))
+    printable = "".join(character for character in one_line(redacted) if character.isprintable())
+    return shorten(printable, limit)

@@ -1,27 +1,26 @@
-"""Carrying out the approved items of a plan, or dismissing them."""
+"""Carries out the approved items of a plan, or dismisses them."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
-from crumbs.base import files
 from crumbs.base.context import Context
 from crumbs.base.errors import CrumbsError, NotFound
-from crumbs.base.text import encode
 from crumbs.core.view import View
 from crumbs.memories.authority import authority_of, require_oversight
 from crumbs.model.edge import repointed
 from crumbs.model.memory import Memory
-from crumbs.review.merging import takes_in_anothers_words
-from crumbs.review.organize import Stock, dismissed_path
+from crumbs.model.types import Authority
+from crumbs.review.merging import adds_words_not_the_users
+from crumbs.review.organize import Planner
 from crumbs.review.picking import picked
-from crumbs.review.plan import Plan, save_plan, saved_plan, version_of
+from crumbs.review.plan import Plan, add_dismissed, save_plan, saved_plan, version_of
+from crumbs.review.results import AppliedItem, ApplyResult, DismissResult, PlanData
 from crumbs.review.steps import PlanStep
 from crumbs.store.change import Change
 
-_CHANGED = "The store has changed since this plan was made, so nothing was done; run `crumbs organize` again."
+_STORE_HAS_CHANGED = "The store has changed since this plan was made, so nothing was done; run `crumbs organize` again."
 
 
 def apply(
@@ -32,106 +31,127 @@ def apply(
     scope: str | None = None,
     plan: str | None = None,
     confirmed: bool = False,
-) -> dict[str, Any]:
-    """One change, or none. `plan` is the id of the plan that was shown; the result has the id of what is left of it."""
-    stock, whole, chosen = _approved(ctx, items, all, scope, plan)
-    applied, memories = [], dict(stock.memories)
+) -> ApplyResult:
+    """Carries out the items as one change. `plan` is the id of the plan that the user saw."""
+    planner, shown = _load_plan(ctx, scope, plan)
+    chosen = _chosen_steps(planner, shown, items, all)
     if not chosen:
-        return {"outcome": "unchanged", "applied": [], "plan": whole.id, "remaining": 0, "redacted": []}
-    with Change(ctx, stock.store, "organize") as change:
-        if version_of(change.catalog.everything(), change.now) != whole.version:
-            raise CrumbsError(_CHANGED)
+        return {"outcome": "unchanged", "applied": [], "plan": shown.id, "remaining": 0, "redacted": []}
+    applied: list[AppliedItem] = []
+    # This follows the edits. Its keys stay the files that the plan knows, even where an edit renames one.
+    memories = dict(planner.memories)
+    with Change(ctx, planner.store, "organize") as change:
+        if version_of(change.catalog.everything(), change.now) != shown.version:
+            raise CrumbsError(_STORE_HAS_CHANGED)
         for id, step in chosen.items():
             results = _carry_out(change, step, memories, authority_of(ctx, confirmed))
-            item = {"id": id, "action": step.action, "summary": step.summary(stock.of(step))}
-            applied.append(item | {"memories": [memory.data(change.now) for memory in results]})
-    rest = _what_remains(ctx, stock, whole, list(chosen.values()), memories)
-    left = {"plan": rest.id, "remaining": len(rest.steps)}
-    return {"outcome": "applied", "applied": applied, **left, "redacted": change.redacted}
+            item: AppliedItem = {
+                "id": id,
+                "action": step.action,
+                "summary": step.summary(planner.memories_of(step)),
+                "memories": [memory.data(change.now) for memory in results],
+            }
+            applied.append(item)
+    rest = _follow_edits(ctx, planner, shown.without(chosen.values()), memories)
+    save_plan(planner.store, rest)
+    return {
+        "outcome": "applied",
+        "applied": applied,
+        "plan": rest.id,
+        "remaining": len(rest.steps),
+        "redacted": change.redacted,
+    }
 
 
 def dismiss(
     ctx: Context, items: Sequence[str] = (), *, all: bool = False, scope: str | None = None, plan: str | None = None
-) -> dict[str, Any]:
-    """The local rules do not propose these again while their memories' texts stay as they are."""
-    stock, whole, chosen = _approved(ctx, items, all, scope, plan)
-    rest = replace(whole, steps=tuple(step for step in whole.steps if step not in chosen.values()))
+) -> DismissResult:
+    """Drops the items. The local rules do not propose them again while their memories' texts stay the same."""
+    planner, shown = _load_plan(ctx, scope, plan)
+    chosen = _chosen_steps(planner, shown, items, all)
+    rest = shown.without(chosen.values())
     if chosen:
-        path = dismissed_path(ctx, stock.store)
-        files.write(path, (files.read(path) or b"") + encode("".join(f"{id}\n" for id in chosen)))
-        save_plan(stock.store, rest)
-    outcome = "dismissed" if chosen else "unchanged"
-    return {"outcome": outcome, "dismissed": list(chosen), "plan": rest.id, "remaining": len(rest.steps)}
+        add_dismissed(ctx, planner.store, list(chosen))
+        save_plan(planner.store, rest)
+    return {
+        "outcome": "dismissed" if chosen else "unchanged",
+        "dismissed": list(chosen),
+        "plan": rest.id,
+        "remaining": len(rest.steps),
+    }
 
 
-def plan_to_approve(ctx: Context, *, scope: str | None = None, plan: str | None = None) -> dict[str, Any]:
-    """What `apply` would choose from, refused as it would be. With no plan yet, the local rules make one."""
+def plan_to_approve(ctx: Context, *, scope: str | None = None, plan: str | None = None) -> PlanData:
+    """Returns the plan that `apply` would use, or refuses as it would. With no plan yet, the local rules make one."""
     with View(ctx, scope or "project") as view:
-        stock = Stock(ctx, view, scope)
-        if not (plan or saved_plan(stock.store)):
-            return stock.described(stock.local_plan(), is_saved=False)
-        return stock.described(_shown(stock, plan), is_saved=True)
+        planner = Planner(ctx, view, scope)
+        if not plan and not saved_plan(planner.store):
+            return planner.describe(planner.local_plan(), is_saved=False)
+        return planner.describe(_shown_plan(planner, plan), is_saved=True)
 
 
-def _approved(
-    ctx: Context, items: Sequence[str], all: bool, scope: str | None, id: str | None
-) -> tuple[Stock, Plan, dict[str, PlanStep]]:
+def _load_plan(ctx: Context, scope: str | None, id: str | None) -> tuple[Planner, Plan]:
     require_oversight(ctx, "organize")
     with View(ctx, scope or "project") as view:
-        stock = Stock(ctx, view, scope)
-        plan = _shown(stock, id)
-    steps = plan.items(stock.memories)
-    return stock, plan, {item: steps[item] for item in picked(list(steps), items, all, "item", "organize")}
+        planner = Planner(ctx, view, scope)
+        return planner, _shown_plan(planner, id)
 
 
-def _shown(stock: Stock, id: str | None) -> Plan:
-    """A plan that was only listed is made again, and its id proves it the same."""
-    plan = saved_plan(stock.store)
-    if id and not (plan and plan.id == id):
-        plan = stock.local_plan()
-    if not plan:
-        raise NotFound(f"The {stock.store.scope} store has no plan; `crumbs organize` makes one.")
-    if plan.version != stock.version or (id and plan.id != id):
-        raise CrumbsError(_CHANGED)
+def _shown_plan(planner: Planner, id: str | None) -> Plan:
+    """Returns the plan that the user saw. One that was not saved is made again, and its id proves it the same."""
+    plan = saved_plan(planner.store)
+    if id and (plan is None or plan.id != id):
+        plan = planner.local_plan()
+    if plan is None:
+        raise NotFound(f"The {planner.store.scope} store has no plan; `crumbs organize` makes one.")
+    if plan.version != planner.version or (id and plan.id != id):
+        raise CrumbsError(_STORE_HAS_CHANGED)
     return plan
 
 
-def _carry_out(change: Change, step: PlanStep, memories: dict[str, Memory], authority: str) -> list[Memory]:
-    """`memories` follows the edits, under the files that the plan knows them by."""
+def _chosen_steps(planner: Planner, plan: Plan, items: Sequence[str], all: bool) -> dict[str, PlanStep]:
+    steps = planner.steps_by_id(plan)
+    return {id: steps[id] for id in picked(list(steps), items, all, "item", "organize")}
+
+
+def _carry_out(change: Change, step: PlanStep, memories: dict[str, Memory], authority: Authority) -> list[Memory]:
+    """Makes the step's edits, and notes them in `memories`. Returns the memories that it changed or added."""
     before = [memories[file] for file in step.files]
-    changes, added = step.effect(before)
-    if step.action == "merge" and takes_in_anothers_words(before):
-        changes[0]["authority"] = authority
-    for file, fields in zip(step.files, changes, strict=True):
-        memories[file] = change.update(memories[file], **fields, updated=change.now)
+    effect = step.effect(before)
+    if step.action == "merge" and adds_words_not_the_users(before):
+        effect.changes[0]["authority"] = authority
+    for file, fields in zip(step.files, effect.changes, strict=True):
+        fields["updated"] = change.now
+        memories[file] = change.update(memories[file], **fields)
     if step.action == "merge":
-        _redirect(change, memories, {memory.id: before[0].id for memory in before[1:]})
-    new = {memory.file: memory for memory in map(change.add, added)}
-    memories |= new
-    return [*(memories[file] for file in step.files), *new.values()]
+        keeper, *others = before
+        _repoint_relations(change, memories, {other.id: keeper.id for other in others})
+    results = [memories[file] for file in step.files]
+    for draft in effect.added:
+        added = change.add(draft)
+        memories[added.file] = added
+        results.append(added)
+    return results
 
 
-def _redirect(change: Change, memories: dict[str, Memory], successors: dict[str, str]) -> None:
-    """What pointed at a merged memory points at the one that stays."""
+def _repoint_relations(change: Change, memories: dict[str, Memory], successors: dict[str, str]) -> None:
+    """Makes each relation to a merged memory point at the one that stays."""
     for file, memory in memories.items():
-        if memory.status == "active" and any(link.get("to") in successors for link in memory.relations):
+        if memory.status == "active" and any(relation.get("to") in successors for relation in memory.relations):
             memories[file] = change.update(memory, relations=repointed(memory.relations, successors))
 
 
-def _what_remains(
-    ctx: Context, stock: Stock, plan: Plan, done: Sequence[PlanStep], memories: dict[str, Memory]
-) -> Plan:
-    """The other items stay approvable, unless the store has changed in some other way meanwhile."""
-    left = (step for step in plan.steps if step not in done)
-    rest = replace(plan, steps=tuple(replace(s, files=tuple(memories[file].file for file in s.files)) for s in left))
-    ours = {memory.file for file, memory in memories.items() if memory is not stock.memories.get(file)}
-    with View(ctx, stock.store.scope) as view:
-        now = Stock(ctx, view, stock.store.scope)
-
-    def others(all: dict[str, Memory]) -> str:
-        return version_of((memory for memory in all.values() if memory.file not in ours), view.now)
-
-    if others(now.memories) == others(memories):
-        rest = replace(rest, version=now.version)
-    save_plan(stock.store, rest)
-    return rest
+def _follow_edits(ctx: Context, planner: Planner, plan: Plan, memories: dict[str, Memory]) -> Plan:
+    """Returns the plan for the store as our edits left it. It stays out of date if anything else has changed too."""
+    steps = []
+    for step in plan.steps:
+        steps.append(replace(step, files=tuple(memories[file].file for file in step.files)))
+    plan = replace(plan, steps=tuple(steps))
+    edited = {memory.file for file, memory in memories.items() if memory is not planner.memories.get(file)}
+    with View(ctx, planner.store.scope) as view:
+        afterwards = Planner(ctx, view, planner.store.scope)
+    others_before = [memory for memory in memories.values() if memory.file not in edited]
+    others_now = [memory for memory in afterwards.memories.values() if memory.file not in edited]
+    if version_of(others_now, view.now) == version_of(others_before, view.now):
+        return replace(plan, version=afterwards.version)
+    return plan

@@ -1,4 +1,4 @@
-"""Which memories are in conflict, as far as their own fields say."""
+"""A conflict between memories, and the conflicts that can be told from their own fields."""
 
 from __future__ import annotations
 
@@ -11,70 +11,87 @@ from crumbs.base.text import one_line
 from crumbs.model.edge import COEXISTS, statement
 from crumbs.model.memory import Memory, newest_first
 from crumbs.model.names import derived_id
+from crumbs.review.picking import ID_LENGTH
+from crumbs.review.results import ConflictKind
 from crumbs.store.rows import name_key
 
-CONTRADICTS, REFINES = "contradicts", "refines"
+CONTRADICTS = "contradicts"
+REFINES = "refines"
+
 _MOST_RIVALS = 3  # For each memory, so that a crowded subject does not list every pair.
-_NOTES = re.compile(r'^distilled from [^"]*?\(((?:replaces|conflicts with|may conflict with) [^"]*)\), where the ')
-_NAMED = re.compile(r"(?:^|; )(?:conflicts|may conflict) with ([^\s:;]+)")
+_NOTE_IN_SOURCE = re.compile(
+    r'^distilled from [^"]*?\(((?:replaces|conflicts with|may conflict with) [^"]*)\), where the '
+)
+_DOUBTED_ID = re.compile(r"(?:^|; )(?:conflicts|may conflict) with ([^\s:;]+)")
 
 
 @dataclass(frozen=True)
 class Conflict:
-    """`new` is the one that challenges the others: the proposal, the one that contests, else the latest."""
+    """`new` is the memory that challenges the others: the proposal, the one that contests, or else the latest."""
 
-    kind: str
+    kind: ConflictKind
     old: tuple[Memory, ...]
     new: Memory
     reason: str
 
     @property
-    def memories(self) -> tuple[Memory, ...]:
-        return (*self.old, self.new)
-
-    @property
     def id(self) -> str:
-        """It changes with the texts, so that an answer never applies to words that the user has not seen."""
-        return derived_id(repr(sorted((memory.id, memory.body) for memory in self.memories)))[:6]
+        """The id changes with the texts, so that an answer never applies to words that the user has not seen."""
+        texts = sorted((memory.id, memory.body) for memory in (*self.old, self.new))
+        return derived_id(repr(texts))[:ID_LENGTH]
 
 
 def related(memory: Memory, *predicates: str) -> list[str]:
+    """Returns the targets of the memory's relations that have one of these predicates."""
     return [target for predicate, target in map(statement, memory.relations) if predicate in predicates]
 
 
-def distillers_doubt(proposal: Memory) -> tuple[str, list[str]]:
-    """What distillation noted in a proposal's source, and the ids that it says are in conflict."""
-    match = _NOTES.match(proposal.source)
-    return (match[1], _NAMED.findall(match[1])) if match else ("", [])
+def distillation_note(proposal: Memory) -> str:
+    """Returns what distillation noted in a proposal's source about the memories that it is at odds with."""
+    match = _NOTE_IN_SOURCE.match(proposal.source)
+    return match[1] if match else ""
 
 
-def on_one_subject(active: Iterable[Memory]) -> Iterator[Conflict]:
-    """Pairs of one store that nobody has said may stand together."""
-    subjects: dict[bytes, list[Memory]] = {}
-    for memory in (memory for memory in active if memory.subject):
-        subjects.setdefault(name_key(memory.subject), []).append(memory)
-    for group in (newest_first(group) for group in subjects.values() if len(group) > 1):
-        accepted = _accepted(group)
-        for place, old in enumerate(group):
-            rivals = (
-                new
-                for new in islice(group, place)
-                if old.id not in accepted[new.id] and new.id not in accepted[old.id]
-                if one_line(new.body) != one_line(old.body)
-            )
-            for new in islice(rivals, _MOST_RIVALS):
-                yield Conflict("subject", (old,), new, f'Both are about "{new.subject}".')
+def doubted_ids(note: str) -> list[str]:
+    """Returns the ids that such a note says are, or may be, in conflict with the proposal."""
+    return _DOUBTED_ID.findall(note)
 
 
-def _accepted(group: Sequence[Memory]) -> dict[str, set[str]]:
-    """For each memory, those that it coexists with or refines, also through others."""
-    refined = {memory.id: related(memory, REFINES) for memory in group}
-    accepted = {}
+def on_one_subject(memories: Iterable[Memory]) -> Iterator[Conflict]:
+    """Yields the pairs that have the same subject, unless someone has said that they may stand together."""
+    by_subject: dict[bytes, list[Memory]] = {}
+    for memory in memories:
+        by_subject.setdefault(name_key(memory.subject), []).append(memory)
+    for group in by_subject.values():
+        if len(group) > 1:
+            yield from _conflicts_within(newest_first(group))
+
+
+def _conflicts_within(group: Sequence[Memory]) -> Iterator[Conflict]:
+    compatible = _compatible_ids(group)
+    for place, old in enumerate(group):
+        rivals = 0
+        for new in islice(group, place):
+            may_stand_together = old.id in compatible[new.id] or new.id in compatible[old.id]
+            if may_stand_together or one_line(new.body) == one_line(old.body):
+                continue
+            yield Conflict("subject", (old,), new, f'Both are about "{new.subject}".')
+            rivals += 1
+            if rivals == _MOST_RIVALS:
+                break
+
+
+def _compatible_ids(group: Sequence[Memory]) -> dict[str, set[str]]:
+    """Maps each memory's id to those that it coexists with, or refines directly or through others."""
+    refines = {memory.id: related(memory, REFINES) for memory in group}
+    compatible = {}
     for memory in group:
-        found, waiting = set(), list(refined[memory.id])
+        refined: set[str] = set()
+        waiting = list(refines[memory.id])
         while waiting:
-            if (id := waiting.pop()) not in found:
-                found.add(id)
-                waiting += refined.get(id, ())
-        accepted[memory.id] = found | set(related(memory, COEXISTS))
-    return accepted
+            id = waiting.pop()
+            if id not in refined:
+                refined.add(id)
+                waiting += refines.get(id, [])
+        compatible[memory.id] = refined.union(related(memory, COEXISTS))
+    return compatible

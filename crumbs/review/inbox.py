@@ -1,4 +1,4 @@
-"""Proposals that wait for the user."""
+"""Lists, accepts and rejects the proposals that wait for the user."""
 
 from __future__ import annotations
 
@@ -15,106 +15,171 @@ from crumbs.trust.consent import accepting
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
-    from typing import Any
+    from collections.abc import Sequence
 
     from crumbs.base.context import Context
+    from crumbs.graph.results import RelateResult
+    from crumbs.memories.results import WriteResult
     from crumbs.model.memory import Memory
+    from crumbs.model.shapes import MemoryFields
+    from crumbs.review.results import InboxDecisions, InboxList, ProposalData
     from crumbs.store.catalog import Catalog
+    from crumbs.store.layout import Store
 
 
-def inbox(ctx: Context) -> dict[str, Any]:
-    """Each proposal has `awaiting`: the active memories that accepting it would retire. Some have an `edge`."""
+def inbox(ctx: Context) -> InboxList:
+    result: InboxList = {"memories": []}
     with View(ctx) as view:
-        memories = [
-            listed(view, proposal)
-            if proposed_edge(proposal)
-            else proposal.data(view.now) | {"awaiting": [old.data(view.now) for old in _targets(catalog, proposal)]}
-            for catalog in view.own
-            for proposal in catalog.with_status("pending", view.now)
-        ]
-    return {"memories": memories}
+        for catalog in view.own:
+            for proposal in catalog.with_status("pending", view.now):
+                if proposed_edge(proposal):
+                    result["memories"].append(listed(view, proposal))
+                else:
+                    result["memories"].append(_describe(catalog, proposal, view.now))
+    return result
+
+
+def _describe(catalog: Catalog, proposal: Memory, now: str) -> ProposalData:
+    awaiting = [target.data(now) for target in _targets(catalog, proposal)]
+    return {**proposal.data(now), "awaiting": awaiting}
 
 
 def accept(
-    ctx: Context, refs: Sequence[str] = (), *, all: bool = False, keep_both: bool = False, **details: Any
-) -> dict[str, Any]:
-    """`details`, those of `fields.checked`, correct the proposal. With `keep_both` it replaces nothing."""
-    ctx, fields = as_one_change(ctx), validate_fields(ctx, **details)
-    if fields and (all or len(refs) != 1):
+    ctx: Context, refs: Sequence[str] = (), *, all: bool = False, keep_both: bool = False, **details: object
+) -> InboxDecisions:
+    """Accepts proposals. With `keep_both` they replace nothing.
+
+    `details` correct one proposal, and are those that `validate_fields` takes.
+    """
+    corrections = validate_fields(ctx, **details)
+    if corrections and (all or len(refs) != 1):
         raise UsageError("A correction applies to one proposal; name just that one.")
-    successors: dict[str, str] = {}
-
-    def decide(change: Change, proposal: Memory) -> dict[str, Any]:
-        if keep_both:
-            if proposal.forgets:
-                raise CrumbsError(f"{proposal.id} only asks to forget a memory; reject it to keep that memory.")
-            proposal = change.update(proposal, supersedes=())
-        # An earlier proposal of the same batch may have retired a target already.
-        targets = [old for old in _targets(change.catalog, proposal) if change.read(old.file) is not None]
-        if not proposal.forgets:
-            accepted = {"description": without_reason(proposal.description)} | fields
-            accepted |= {"status": "active", "authority": "user", "confidence": None}
-            for old in (old for old in targets if proposal.source == as_edit_of(old)):
-                successors[old.id] = proposal.id
-                accepted["relations"] = joined(old.relations, proposal.relations)
-            memory = change.update(proposal, **accepted | accepting(proposal, fields))
-            return outcome("accepted", change, memory, superseded=retire(change, targets))
-        change.erase(proposal)
-        forgotten = [change.update(old, status="deleted", updated=change.now) for old in targets]
-        return outcome("forgotten", change, forgotten[0]) if forgotten else outcome("unchanged", change, proposal)
-
+    ctx = as_one_change(ctx)
     with View(ctx) as view:
         chosen = _chosen(view, "accept", refs, all)
     edges = [proposal for proposal in chosen if proposed_edge(proposal)]
-    if edges and fields:
-        raise UsageError(f"{edges[0].id} proposes a relation, which has no such fields; accept it as it is.")
-    if keep_both and (replacing := [p for p in edges if (proposed_edge(p) or {}).get("predicate") == "supersedes"]):
-        raise CrumbsError(f"{replacing[0].id} only asks to replace a memory; reject it to keep both.")
-    results = _decide_each(ctx, view, "accept", [proposal for proposal in chosen if proposal not in edges], decide)
+    others = [proposal for proposal in chosen if not proposed_edge(proposal)]
+    _check_edges(edges, corrections, keep_both)
+    decisions: InboxDecisions = {"results": []}
+    successors: dict[str, str] = {}
+    for store, proposals in _by_store(view, others).items():
+        with Change(ctx, store, "accept") as change:
+            for proposal in proposals:
+                proposal = reload(change.catalog, proposal)
+                if keep_both:
+                    proposal = _replacing_nothing(change, proposal)
+                if proposal.forgets:
+                    decisions["results"].append(_accept_forgetting(change, proposal))
+                else:
+                    decisions["results"].append(_accept_memory(change, proposal, corrections, successors))
     if successors:
         repoint(ctx, successors, "accept")
         with View(ctx) as view:
             edges = [view.find(proposal.id) for proposal in edges]
-    # Edges come last, since their ends may have been among the proposals.
-    return {"results": results + [accept_edge(ctx, proposal) for proposal in edges]}
+    # Relations come last, since their ends may have been among the proposals.
+    for proposal in edges:
+        decisions["results"].append(accept_edge(ctx, proposal))
+    return decisions
 
 
-def reject(ctx: Context, refs: Sequence[str] = (), *, all: bool = False) -> dict[str, Any]:
-    """A rejected proposal stays in the archive, which is how distillation knows not to repeat it."""
+def _check_edges(edges: Sequence[Memory], corrections: MemoryFields, keep_both: bool) -> None:
+    """Refuses the options that make no sense for a proposed relation."""
+    for proposal in edges:
+        if corrections:
+            raise UsageError(f"{proposal.id} proposes a relation, which has no such fields; accept it as it is.")
+        relation = proposed_edge(proposal) or {}
+        if keep_both and relation.get("predicate") == "supersedes":
+            raise CrumbsError(f"{proposal.id} only asks to replace a memory; reject it to keep both.")
 
-    def decide(change: Change, proposal: Memory) -> dict[str, Any]:
-        memory = change.update(proposal, status="deleted", supersedes=(), updated=change.now)
-        return outcome("rejected", change, memory) | edges.get(proposal.id, {})
 
+def _replacing_nothing(change: Change, proposal: Memory) -> Memory:
+    if proposal.forgets:
+        raise CrumbsError(f"{proposal.id} only asks to forget a memory; reject it to keep that memory.")
+    return change.update(proposal, supersedes=())
+
+
+def _accept_memory(
+    change: Change, proposal: Memory, corrections: MemoryFields, successors: dict[str, str]
+) -> WriteResult:
+    """Makes the proposal the user's own active memory.
+
+    If it is an edit of another, it takes over that one's relations, and `successors` gets the old id with the new.
+    """
+    targets = _remaining_targets(change, proposal)
+    fields: MemoryFields = {"description": without_reason(proposal.description)}
+    fields.update(corrections)
+    fields["status"] = "active"
+    fields["authority"] = "user"
+    fields["confidence"] = None
+    for old in targets:
+        if proposal.source == as_edit_of(old):
+            successors[old.id] = proposal.id
+            fields["relations"] = joined(old.relations, proposal.relations)
+    fields.update(accepting(proposal, corrections))
+    memory = change.update(proposal, **fields)
+    return outcome("accepted", change, memory, superseded=retire(change, targets))
+
+
+def _accept_forgetting(change: Change, proposal: Memory) -> WriteResult:
+    targets = _remaining_targets(change, proposal)
+    change.erase(proposal)
+    forgotten = [change.update(old, status="deleted", updated=change.now) for old in targets]
+    if not forgotten:
+        return outcome("unchanged", change, proposal)
+    return outcome("forgotten", change, forgotten[0])
+
+
+def reject(ctx: Context, refs: Sequence[str] = (), *, all: bool = False) -> InboxDecisions:
+    """Rejects proposals. They stay in the archive, which is how distillation knows not to repeat them."""
     with View(ctx) as view:
         chosen = _chosen(view, "reject", refs, all)
         edges = {proposal.id: described(view, proposal) for proposal in chosen if proposed_edge(proposal)}
-    return {"results": _decide_each(as_one_change(ctx), view, "reject", chosen, decide)}
+    ctx = as_one_change(ctx)
+    decisions: InboxDecisions = {"results": []}
+    for store, proposals in _by_store(view, chosen).items():
+        with Change(ctx, store, "reject") as change:
+            for proposal in proposals:
+                proposal = reload(change.catalog, proposal)
+                rejected = change.update(proposal, status="deleted", supersedes=(), updated=change.now)
+                result = outcome("rejected", change, rejected)
+                if edge := edges.get(proposal.id):
+                    with_edge: RelateResult = {**result, **edge}
+                    decisions["results"].append(with_edge)
+                else:
+                    decisions["results"].append(result)
+    return decisions
 
 
 def _chosen(view: View, action: str, refs: Sequence[str], all: bool) -> list[Memory]:
-    if bool(refs) == all:
+    if (refs and all) or not (refs or all):
         raise UsageError(f"Name the proposals to {action}, or pass --all; `crumbs inbox` lists them.")
-    waiting = (memory for catalog in view.own for memory in catalog.with_status("pending", view.now))
-    chosen = {m.path: m for m in (waiting if all else (view.find(ref, ("pending",)) for ref in refs))}
-    for memory in chosen.values():
+    chosen = [view.find(ref, ("pending",)) for ref in refs]
+    if all:
+        for catalog in view.own:
+            chosen += catalog.with_status("pending", view.now)
+    for memory in chosen:
         if memory.status != "pending":
             raise CrumbsError(f"{memory.id} is {memory.status}, not a proposal; `crumbs inbox` lists those.")
-    return list(chosen.values())
+    distinct = {memory.path: memory for memory in chosen}
+    return list(distinct.values())
 
 
-def _decide_each(
-    ctx: Context, view: View, action: str, chosen: Sequence[Memory], decide: Callable[[Change, Memory], dict[str, Any]]
-) -> list[dict[str, Any]]:
-    results = []
-    for store in (catalog.store for catalog in view.catalogs):
-        if proposals := [memory for memory in chosen if memory.root == store.root]:
-            with Change(ctx, store, action) as change:
-                results += [decide(change, reload(change.catalog, proposal)) for proposal in proposals]
-    return results
+def _by_store(view: View, proposals: Sequence[Memory]) -> dict[Store, list[Memory]]:
+    groups = {}
+    for catalog in view.catalogs:
+        if group := [proposal for proposal in proposals if proposal.root == catalog.store.root]:
+            groups[catalog.store] = group
+    return groups
 
 
 def _targets(catalog: Catalog, proposal: Memory) -> list[Memory]:
-    named = (old for id in (*proposal.supersedes, *proposal.forgets) for old in catalog.with_id(id))
-    return [old for old in named if old.status == "active"]
+    """Returns the active memories that the proposal would replace or forget."""
+    targets = []
+    for id in (*proposal.supersedes, *proposal.forgets):
+        targets += [memory for memory in catalog.with_id(id) if memory.status == "active"]
+    return targets
+
+
+def _remaining_targets(change: Change, proposal: Memory) -> list[Memory]:
+    """Returns the targets that no earlier proposal of the same change has retired."""
+    return [target for target in _targets(change.catalog, proposal) if change.read(target.file) is not None]

@@ -1,18 +1,27 @@
-"""Making one memory of several. Their texts are kept word for word, and a repeated one only once."""
+"""Makes one memory of several. Their texts are kept word for word, and a repeated one only once.
+
+The first memory is the keeper, whose file and id stay. `Field.merge` in the field table says what becomes of a field.
+The few fields that need a rule of their own have it here, and any other keeps the keeper's value.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterable, Sequence
 from itertools import combinations
-from typing import Any
+from typing import TypeVar
 
 from crumbs.base.text import encode
 from crumbs.model.claim import DAYS_TO_RECHECK
 from crumbs.model.edge import COEXISTS
-from crumbs.model.fields import AUTHORITIES, names_merged
+from crumbs.model.fields import AUTHORITIES, FIELDS, names_merged
 from crumbs.model.memory import MAX_TEXT_BYTES, Memory
-from crumbs.review.comparing import goes_on_from, may_disagree, sentences
+from crumbs.model.shapes import MemoryFields
+from crumbs.model.types import Volatility
+from crumbs.review.comparing import may_disagree, only_adds_to, sentences
 from crumbs.review.disputes import CONTRADICTS, related
+
+T = TypeVar("T")
 
 _SAME = names_merged("same")
 _SAME_OR_UNSET = names_merged("same or unset")
@@ -20,95 +29,158 @@ _UNITED = names_merged("united")
 
 
 def keeper_first(memories: Sequence[Memory]) -> list[Memory]:
-    """The user's own, else the oldest, which others are likeliest to link to."""
-    return sorted(memories, key=lambda m: (AUTHORITIES.index(m.authority), m.created or "~", m.id, m.file))
+    """Sorts the user's own memories first, and then the oldest, which others are likeliest to link to."""
+
+    def rank(memory: Memory) -> tuple[int, bool, str, str, str]:
+        is_undated = not memory.created
+        return AUTHORITIES.index(memory.authority), is_undated, memory.created, memory.id, memory.file
+
+    return sorted(memories, key=rank)
 
 
 def obstacle(memories: Sequence[Memory]) -> str:
-    """Why they cannot be one memory; empty when they can."""
-    differing = [key for key in _SAME if len({getattr(memory, key) for memory in memories}) > 1]
-    differing += [key for key in _SAME_OR_UNSET if len({getattr(memory, key) for memory in memories} - {""}) > 1]
-    differing += ["type"] * (len({memory.type for memory in memories} - {"fact"}) > 1)
-    if differing:
-        return f"they differ in `{differing[0]}`"
+    """Returns why the memories cannot be merged, or nothing if they can."""
+    if name := _field_that_differs(memories):
+        return f"they differ in `{name}`"
     ids = {memory.id for memory in memories}
     if any(ids.intersection(related(memory, CONTRADICTS, COEXISTS)) for memory in memories):
         return "a relation says that they are different facts"
-    texts = [_whole(memory) for memory in _distinct(memories)]
-    if any(may_disagree(*pair) for pair in combinations(texts, 2)):
+    texts = [_full_text(memory) for memory in _without_repeats(memories)]
+    if any(may_disagree(one, other) for one, other in combinations(texts, 2)):
         return "they may disagree, in a negation or a number"
-    return "together they exceed 64 KB" if len(encode("\n\n".join(texts))) > MAX_TEXT_BYTES else ""
+    if len(encode("\n\n".join(texts))) > MAX_TEXT_BYTES:
+        return "together they exceed 64 KB"
+    return ""
+
+
+def _field_that_differs(memories: Sequence[Memory]) -> str | None:
+    for name in _SAME:
+        if len({getattr(memory, name) for memory in memories}) > 1:
+            return name
+    for name in _SAME_OR_UNSET:
+        if len(_values_set(memories, name)) > 1:
+            return name
+    if len(_values_set(memories, "type")) > 1:
+        return "type"
+    return None
+
+
+def _values_set(memories: Sequence[Memory], name: str) -> set[object]:
+    """Returns the values that the memories have for a field, without its default."""
+    return {getattr(memory, name) for memory in memories} - {FIELDS[name].default}
 
 
 def are_repeats(memories: Sequence[Memory]) -> bool:
-    """Whether one of them already says it all."""
-    return len(_distinct(memories)) == 1
+    """True if one of the memories already says all that the others do."""
+    return len(_without_repeats(memories)) == 1
 
 
-def takes_in_anothers_words(memories: Sequence[Memory]) -> bool:
-    """Whether the user's memory would come to say what only an agent or an import has said."""
-    return memories[0].authority == "user" and any(memory.authority != "user" for memory in _distinct(memories))
+def adds_words_not_the_users(memories: Sequence[Memory]) -> bool:
+    """True if a merge would make the user's memory say what only an agent or an import has said."""
+    keeper = memories[0]
+    return keeper.authority == "user" and any(memory.authority != "user" for memory in _without_repeats(memories))
 
 
-def merged(memories: Sequence[Memory]) -> dict[str, Any]:
-    """The fields that change in the first."""
-    keeper, ids = memories[0], [memory.id for memory in memories]
-    fields: dict[str, Any] = {key: _united(memories, key) for key in _UNITED}
-    fields |= {key: next(filter(None, (getattr(m, key) for m in memories)), "") for key in _SAME_OR_UNSET}
-    fields |= {
+def merged(memories: Sequence[Memory]) -> MemoryFields:
+    """Returns the fields that a merge changes in the keeper. The memories must have no `obstacle`."""
+    keeper = memories[0]
+    result = keeper.replace(**_fields_with_own_rules(memories))
+    result = result.replace(**_text_fields(memories))
+    for name in _UNITED:
+        setattr(result, name, _united(getattr(memory, name) for memory in memories))
+    for name in _SAME_OR_UNSET:
+        if values := _values_set(memories, name):
+            setattr(result, name, values.pop())
+    changes = Memory()
+    for name in FIELDS:
+        if getattr(result, name) != getattr(keeper, name):
+            setattr(changes, name, getattr(result, name))
+    return changes.fields()
+
+
+def _fields_with_own_rules(memories: Sequence[Memory]) -> MemoryFields:
+    keeper = memories[0]
+    ids = [memory.id for memory in memories]
+    relations = _united(memory.relations for memory in memories)
+    superseded_before = _united(memory.supersedes for memory in memories)
+    superseded = _united([superseded_before, ids])
+    evidence = dict.fromkeys(memory.evidence for memory in memories if memory.evidence)
+    return {
         "type": next((memory.type for memory in memories if memory.type != "fact"), "fact"),
         "pinned": any(memory.pinned for memory in memories),
-        "volatility": min((memory.volatility for memory in memories), key=lambda v: DAYS_TO_RECHECK[v] or float("inf")),
-        "evidence": "; ".join(dict.fromkeys(memory.evidence for memory in memories if memory.evidence)),
-        "relations": tuple(link for link in _united(memories, "relations") if link.get("to") not in ids),
-        "supersedes": tuple(id for id in dict.fromkeys((*_united(memories, "supersedes"), *ids)) if id != keeper.id),
-    }
-    fields |= _words(memories)
-    return {key: value for key, value in fields.items() if value != getattr(keeper, key)}
-
-
-def _words(memories: Sequence[Memory]) -> dict[str, Any]:
-    """What vouched for one text does not vouch for another."""
-    texts = _distinct(memories)
-    fields: dict[str, Any] = {
-        "basis": texts[0].basis if len({memory.basis for memory in texts}) == 1 else "unverified",
-        "verified": min(memory.verified for memory in texts),
-        "confidence": min((m.confidence for m in texts if m.confidence is not None), default=None),
-    }
-    if len(texts) > 1:
-        return fields | {"body": "\n\n".join(map(_whole, texts)), "title": "", "description": ""}
-    return fields | {
-        "body": texts[0].body,
-        "title": next((memory.title for memory in memories if memory.has_own_title), texts[0].title),
-        "description": next((memory.description for memory in memories if memory.description), ""),
+        "volatility": min((memory.volatility for memory in memories), key=_days_to_recheck),
+        "evidence": "; ".join(evidence),
+        "relations": tuple(relation for relation in relations if relation.get("to") not in ids),
+        "supersedes": tuple(id for id in superseded if id != keeper.id),
     }
 
 
-def _distinct(memories: Sequence[Memory]) -> list[Memory]:
-    """Without those whose text another repeats. Under another title or description, a text is another fact."""
+def _days_to_recheck(volatility: Volatility) -> float:
+    return DAYS_TO_RECHECK[volatility] or math.inf
+
+
+def _text_fields(memories: Sequence[Memory]) -> MemoryFields:
+    """Returns the merged text, and how well it is known. What vouched for one text does not vouch for another."""
+    distinct = _without_repeats(memories)
+    first = distinct[0]
+    has_one_basis = all(memory.basis == first.basis for memory in distinct)
+    confidences = [memory.confidence for memory in distinct if memory.confidence is not None]
+    fields: MemoryFields = {
+        "basis": first.basis if has_one_basis else "unverified",
+        "verified": min(memory.verified for memory in distinct),
+        "confidence": min(confidences, default=None),
+    }
+    if len(distinct) > 1:
+        fields["body"] = "\n\n".join(_full_text(memory) for memory in distinct)
+        fields["title"] = ""
+        fields["description"] = ""
+    else:
+        fields["body"] = first.body
+        fields["title"] = next((memory.title for memory in memories if memory.has_own_title), first.title)
+        fields["description"] = next((memory.description for memory in memories if memory.description), "")
+    return fields
+
+
+def _without_repeats(memories: Sequence[Memory]) -> list[Memory]:
+    """Leaves out each memory whose text another repeats. Under another title or description it is another fact."""
     said = {memory.file: sentences(memory.body) for memory in memories}
+    longest_first = sorted(memories, key=lambda memory: len(said[memory.file]), reverse=True)
     kept: list[Memory] = []
-    for memory in sorted(memories, key=lambda memory: -len(said[memory.file])):
-        is_repeated = any(goes_on_from(said[other.file], said[memory.file]) for other in kept)
-        if not is_repeated or _is_relabelled(memory, memories):
+    for memory in longest_first:
+        is_repeated = any(only_adds_to(said[other.file], said[memory.file]) for other in kept)
+        if not is_repeated or any(_labels_differ(memory, other) for other in memories):
             kept.append(memory)
     return [memory for memory in memories if memory in kept]
 
 
-def _is_relabelled(memory: Memory, memories: Sequence[Memory]) -> bool:
-    title, description = _labels(memory)
-    others = [_labels(other) for other in memories]
-    return any((title and a and a != title) or (description and b and b != description) for a, b in others)
+def _labels_differ(one: Memory, other: Memory) -> bool:
+    """True if both have a title of their own and those differ, or likewise a description."""
+    if _both_differ(one.description, other.description):
+        return True
+    return one.has_own_title and other.has_own_title and _both_differ(one.title, other.title)
 
 
-def _labels(memory: Memory) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    return sentences(memory.title) if memory.has_own_title else (), sentences(memory.description)
+def _both_differ(one: str, other: str) -> bool:
+    if one == other:
+        return False
+    ours = sentences(one)
+    theirs = sentences(other)
+    return bool(ours and theirs) and ours != theirs
 
 
-def _whole(memory: Memory) -> str:
-    labels = dict.fromkeys(label for label in (memory.title * memory.has_own_title, memory.description) if label)
-    return "\n".join([*(label for label in labels if label not in memory.body), memory.body])
+def _full_text(memory: Memory) -> str:
+    """Returns the body, below its title and description if it does not say those itself."""
+    labels = [memory.description]
+    if memory.has_own_title and memory.title != memory.description:
+        labels.insert(0, memory.title)
+    lines = [label for label in labels if label not in memory.body]
+    return "\n".join([*lines, memory.body])
 
 
-def _united(memories: Sequence[Memory], key: str) -> tuple[Any, ...]:
-    return tuple({repr(value): value for memory in memories for value in getattr(memory, key)}.values())
+def _united(lists: Iterable[Iterable[T]]) -> tuple[T, ...]:
+    """Joins the lists, with each value once. A value may be a record, which cannot be put in a set."""
+    distinct = {}
+    for values in lists:
+        for value in values:
+            distinct[repr(value)] = value
+    return tuple(distinct.values())

@@ -1,96 +1,105 @@
-"""Planning how to organize a store."""
+"""Plans how to organize a store."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
 
-from crumbs.base import files
 from crumbs.base.context import Context
 from crumbs.base.errors import CrumbsError, UsageError
 from crumbs.base.redact import redact
-from crumbs.base.text import decode, one_line, without_surrogates
+from crumbs.base.text import one_line, without_surrogates
 from crumbs.core.stores import store_for
 from crumbs.core.view import View
 from crumbs.model.memory import Memory, newest_first, title_from
-from crumbs.model.terms import plain, terms
-from crumbs.review.advice import advice, within_room
-from crumbs.review.merging import takes_in_anothers_words
-from crumbs.review.plan import Plan, compatible, save_plan, saved_plan, version_of
+from crumbs.model.terms import plain
+from crumbs.review.advice import advice_question, as_many_as_fit
+from crumbs.review.merging import adds_words_not_the_users
+from crumbs.review.plan import Plan, compatible_steps, dismissed_ids, save_plan, saved_plan, version_of
+from crumbs.review.results import PlanData, PlanItem
 from crumbs.review.rules import local_steps
 from crumbs.review.steps import PlanStep
-from crumbs.review.wording import cards
-from crumbs.search.corpus import Corpus
-from crumbs.store.layout import Store
+from crumbs.review.wording import comparison_text
 
 _MOST_ITEMS = 100
 _MOST_RELEVANT = 200
 _LONGEST_INSTRUCTION = 2000
 
 
-def organize(ctx: Context, instruction: str = "", *, scope: str | None = None, model: bool = False) -> dict[str, Any]:
-    """Makes a plan and saves it. An `instruction` implies the `model`, and leaves the local rules out."""
-    instruction = redact(one_line(without_surrogates(instruction)))[0]
+def organize(ctx: Context, instruction: str = "", *, scope: str | None = None, model: bool = False) -> PlanData:
+    """Makes a plan and saves it. With an `instruction`, the model alone makes it, and the local rules are left out."""
+    instruction, _ = redact(one_line(without_surrogates(instruction)))
     if len(instruction) > _LONGEST_INSTRUCTION:
         raise UsageError(f"The instruction has {len(instruction):,} characters; keep it to {_LONGEST_INSTRUCTION:,}.")
     with View(ctx, scope or "project") as view:
-        stock = Stock(ctx, view, scope)
-        plan = _with_model(ctx, stock, instruction) if model or instruction else stock.local_plan()
-        return stock.described(plan, is_saved=bool(stock.memories) and save_plan(stock.store, plan))
+        planner = Planner(ctx, view, scope)
+        plan = _plan_with_model(ctx, planner, instruction) if model or instruction else planner.local_plan()
+        is_saved = False
+        if planner.memories:
+            is_saved = save_plan(planner.store, plan)
+        return planner.describe(plan, is_saved=is_saved)
 
 
-def current_plan(ctx: Context, *, scope: str | None = None) -> dict[str, Any]:
-    """The saved plan while it holds, else what the local rules propose. Saves nothing and asks no model."""
+def current_plan(ctx: Context, *, scope: str | None = None) -> PlanData:
+    """Returns the saved plan if it still holds, or else the local rules' plan. It saves nothing and asks no model."""
     with View(ctx, scope or "project") as view:
-        stock = Stock(ctx, view, scope)
-        plan = saved_plan(stock.store)
-        if plan and plan.steps and plan.version == stock.version:
-            return stock.described(plan, is_saved=True)
-        return stock.described(stock.local_plan(), is_saved=False)
+        planner = Planner(ctx, view, scope)
+        plan = saved_plan(planner.store)
+        if plan and plan.steps and plan.version == planner.version:
+            return planner.describe(plan, is_saved=True)
+        return planner.describe(planner.local_plan(), is_saved=False)
 
 
-class Stock:
-    """One store's memories, by file, as plans see them."""
+class Planner:
+    """Makes and describes plans for one store as it is now. `memories` has all of the store's, by file."""
 
     def __init__(self, ctx: Context, view: View, scope: str | None) -> None:
-        self._ctx, self.view, self.store = ctx, view, store_for(ctx, scope)
-        self.memories = {memory.file: memory for catalog in view.catalogs for memory in catalog.everything()}
+        self._ctx = ctx
+        self.view = view
+        self.store = store_for(ctx, scope)
+        self.memories: dict[str, Memory] = {}
+        for catalog in view.catalogs:
+            self.memories.update({memory.file: memory for memory in catalog.everything()})
         self.active = [memory for memory in self.memories.values() if memory.status_at(view.now) == "active"]
         self.version = version_of(self.memories.values(), view.now)
 
     def local_plan(self) -> Plan:
-        return self.plan_of(self.local_steps())
+        return self.plan_from(self.local_steps())
 
     def local_steps(self) -> list[PlanStep]:
-        dismissed = set(decode(files.read(dismissed_path(self._ctx, self.store)) or b"").split())
-        return [step for step in local_steps(self.active) if step.id(self.of(step)) not in dismissed]
+        dismissed = dismissed_ids(self._ctx, self.store)
+        return [step for step in local_steps(self.active) if self._id_of(step) not in dismissed]
 
-    def plan_of(self, steps: Iterable[PlanStep]) -> Plan:
-        kept, waiting = compatible(step for step in steps if not self.objection(step))
-        return Plan(self.version, tuple(kept[:_MOST_ITEMS]), waiting + len(kept[_MOST_ITEMS:]))
+    def plan_from(self, steps: Iterable[PlanStep]) -> Plan:
+        allowed = [step for step in dict.fromkeys(steps) if not self.objection(step)]
+        planned = compatible_steps(allowed)[:_MOST_ITEMS]
+        return Plan(self.version, tuple(planned), more=len(allowed) - len(planned))
 
-    def of(self, step: PlanStep) -> list[Memory]:
+    def memories_of(self, step: PlanStep) -> list[Memory]:
         return [self.memories[file] for file in step.files]
 
+    def steps_by_id(self, plan: Plan) -> dict[str, PlanStep]:
+        return {self._id_of(step): step for step in plan.steps}
+
     def objection(self, step: PlanStep) -> str:
-        """Why this store cannot take a step; empty when it can."""
+        """Returns why this store cannot take a step, or nothing if it can."""
         if step.type == "preference" and self.store.scope == "team":
             return "a preference is personal"
         if step.action == "split" and step.title.casefold() in self._titles:
             return "a memory has that title already"
-        if step.rewrites and any(map(self._is_in_doubt, self.of(step))):
+        # Rewriting a memory would wipe out a doubt about it without answering that doubt.
+        if step.rewrites_text and any(self._is_in_doubt(memory) for memory in self.memories_of(step)):
             return "it is disputed or reported, which comes first"
         return ""
 
-    def described(self, plan: Plan, *, is_saved: bool) -> dict[str, Any]:
+    def describe(self, plan: Plan, *, is_saved: bool) -> PlanData:
         return {
             "outcome": "planned",
             "plan": plan.id,
             "scope": self.store.scope,
             "saved": is_saved,
-            "items": [self._item(id, step) for id, step in plan.items(self.memories).items()],
+            "items": [self._describe_step(id, step) for id, step in self.steps_by_id(plan).items()],
             "more": plan.more,
             "instruction": plan.instruction or None,
             "backend": plan.backend or None,
@@ -99,42 +108,53 @@ class Stock:
             "dropped": list(plan.dropped),
         }
 
-    def _item(self, id: str, step: PlanStep) -> dict[str, Any]:
-        memories, now = self.of(step), self.view.now
-        changes, added = step.effect(memories)
-        changed = [memory.replace(**fields) for memory, fields in zip(memories, changes, strict=True)]
-        staying = [m.replace(title=m.title or title_from(m.body)) for m in (*changed, *added) if m.status == "active"]
-        before = [memory.data(now) for memory in memories]
-        is_mixed = step.action == "merge" and takes_in_anothers_words(memories)
+    def _id_of(self, step: PlanStep) -> str:
+        return step.id(self.memories_of(step))
+
+    def _describe_step(self, id: str, step: PlanStep) -> PlanItem:
+        memories = self.memories_of(step)
+        before = [memory.data(self.view.now) for memory in memories]
+        after = [memory.data(self.view.now) for memory in _active_after(step, memories)]
+        reason = step.reason
+        if step.action == "merge" and adds_words_not_the_users(memories):
+            reason += " It adds words that are not the user's to a memory that is."
         return {
             "id": id,
             "action": step.action,
             "summary": step.summary(memories),
-            "reason": step.reason + " It adds words that are not the user's to a memory that is." * is_mixed,
+            "reason": reason,
             "memories": before,
-            "before": cards(before),
-            "after": cards([memory.data(now) for memory in staying]),
+            "before": comparison_text(before),
+            "after": comparison_text(after),
         }
 
     def _is_in_doubt(self, memory: Memory) -> bool:
-        """Rewriting it would wipe out the doubt without answering it."""
-        marks = self.view.data(memory)["marks"]
-        return memory.id in self._awaited or any(mark.startswith(("contested", "reported")) for mark in marks)
+        if memory.id in self._targets_of_proposals:
+            return True
+        return any(mark.startswith(("contested", "reported")) for mark in self.view.data(memory)["marks"])
 
     @cached_property
-    def _awaited(self) -> set[str]:
-        return {id for m in self.memories.values() if m.status == "pending" for id in (*m.supersedes, *m.forgets)}
+    def _targets_of_proposals(self) -> set[str]:
+        ids: set[str] = set()
+        for memory in self.memories.values():
+            if memory.status == "pending":
+                ids.update(memory.supersedes, memory.forgets)
+        return ids
 
     @cached_property
     def _titles(self) -> set[str]:
         return {memory.title.casefold() for memory in self.active}
 
 
-def dismissed_path(ctx: Context, store: Store) -> str:
-    return ctx.state("organize", store.key + ".txt")
+def _active_after(step: PlanStep, memories: list[Memory]) -> list[Memory]:
+    """Returns the active memories that the step would leave, as they would be."""
+    effect = step.effect(memories)
+    changed = [memory.replace(**fields) for memory, fields in zip(memories, effect.changes, strict=True)]
+    active = [memory for memory in changed + effect.added if memory.status == "active"]
+    return [memory.replace(title=memory.title or title_from(memory.body)) for memory in active]
 
 
-def _with_model(ctx: Context, stock: Stock, instruction: str) -> Plan:
+def _plan_with_model(ctx: Context, planner: Planner, instruction: str) -> Plan:
     from crumbs.llm.backends import ask, chosen_models
 
     if not chosen_models(ctx):
@@ -142,24 +162,34 @@ def _with_model(ctx: Context, stock: Stock, instruction: str) -> Plan:
             "This needs a model, and no backend is chosen; see `crumbs backend --help`, "
             "or run `crumbs organize` alone for the local rules."
         )
-    if not (shown := within_room(_by_relevance(stock, instruction))):
-        return stock.local_plan()
-    (steps, dropped), backend = ask(ctx, advice(shown, instruction))
-    dropped += [
-        f"No {step.action} of {', '.join(memory.id for memory in stock.of(step))}: {why}."
-        for step in steps
-        if (why := stock.objection(step))
-    ]
-    plan = stock.plan_of([*steps, *(() if instruction else stock.local_steps())])
+    shown = as_many_as_fit(_most_relevant_first(planner, instruction))
+    if not shown:
+        return planner.local_plan()
+    advice, backend = ask(ctx, advice_question(shown, instruction))
+    dropped = list(advice.dropped)
+    for step in advice.steps:
+        if why := planner.objection(step):
+            ids = ", ".join(memory.id for memory in planner.memories_of(step))
+            dropped.append(f"No {step.action} of {ids}: {why}.")
+    steps = list(advice.steps)
+    if not instruction:
+        steps += planner.local_steps()
+    plan = planner.plan_from(steps)
     return replace(plan, instruction=instruction, backend=backend, considered=len(shown), dropped=tuple(dropped))
 
 
-def _by_relevance(stock: Stock, instruction: str) -> list[Memory]:
-    """What the instruction names, what has any of its words, then the newest. Most of its words are in no memory."""
-    names, corpus = set(plain(instruction).split()), Corpus(stock.view.catalogs)
-    corpus.look_up(words := terms(instruction))
-    gains = {term: corpus.rarity(term) for term in words}
-    found = corpus.candidates(gains, lambda memory: memory.status_at(stock.view.now) == "active", _MOST_RELEVANT)
-    found.sort(key=lambda one: -sum(gains[term] * strength for term, strength in one.strengths.items()))
-    first = [*(memory for memory in stock.active if memory.id in names), *(one.memory for one in found)]
-    return list({memory.file: memory for memory in (*first, *newest_first(stock.active))}.values())
+def _most_relevant_first(planner: Planner, instruction: str) -> list[Memory]:
+    """Returns the memories that the instruction names, then those that have any of its words, then the newest.
+
+    One shared word is enough, since most words of an instruction are in no memory.
+    """
+    from crumbs.distill.known import best_matches
+
+    view = planner.view
+    words = set(plain(instruction).split())
+    named = [memory for memory in planner.active if memory.id in words]
+    matching = best_matches(
+        instruction, view.catalogs, lambda memory: memory.status_at(view.now) == "active", _MOST_RELEVANT
+    )
+    distinct = {memory.file: memory for memory in named + matching + newest_first(planner.active)}
+    return list(distinct.values())

@@ -1,75 +1,104 @@
-"""A plan: steps that do not get in each other's way, for a store in one exact state."""
+"""A plan to organize a store, and what this machine remembers of plans."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass
-from typing import Any
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import asdict, dataclass, replace
 
 from crumbs.base import files
+from crumbs.base.context import Context
 from crumbs.base.digest import digest
+from crumbs.base.text import decode, encode
 from crumbs.model.memory import Memory
 from crumbs.model.names import derived_id
 from crumbs.review.steps import PlanStep
 from crumbs.store.layout import Store
 
-_LAYOUT = 1
+_SAVED_FORMAT = 1
 
 
 @dataclass(frozen=True)
 class Plan:
-    """`version` is the store's. `more` counts the steps that wait for the next plan."""
+    """Steps that can be approved in any order, as long as the store has the `version` that they were made for."""
 
     version: str
     steps: tuple[PlanStep, ...]
-    more: int = 0
+    more: int = 0  # How many steps wait for the next plan.
     instruction: str = ""
     backend: str = ""
-    considered: int = 0
-    dropped: tuple[str, ...] = ()
+    considered: int = 0  # How many memories the model saw.
+    dropped: tuple[str, ...] = ()  # Why each of the model's other items was left out.
 
     @property
     def id(self) -> str:
         return derived_id(repr((self.version, self.steps)))
 
-    def items(self, memories: Mapping[str, Memory]) -> dict[str, PlanStep]:
-        return {step.id([memories[file] for file in step.files]): step for step in self.steps}
+    def without(self, steps: Collection[PlanStep]) -> Plan:
+        return replace(self, steps=tuple(step for step in self.steps if step not in steps))
 
 
 def version_of(memories: Iterable[Memory], now: str) -> str:
-    """Changes with any memory's content, place or expiry, and not with a file's time."""
-    ordered = sorted(memories, key=lambda memory: memory.file)
-    return digest(b"".join(digest(repr((vars(memory), memory.is_expired(now)))) for memory in ordered)).hex()
+    """Returns a digest that changes when a memory is edited, moves or expires, but not with a file's time."""
+    digests = []
+    for memory in sorted(memories, key=lambda memory: memory.file):
+        state = (vars(memory), memory.is_expired(now))
+        digests.append(digest(repr(state)))
+    return digest(b"".join(digests)).hex()
 
 
-def compatible(steps: Iterable[PlanStep]) -> tuple[list[PlanStep], int]:
-    """Those that can be approved in any order, and how many cannot. A merge or a split has its memories to itself."""
-    kept: list[PlanStep] = []
+def compatible_steps(steps: Sequence[PlanStep]) -> list[PlanStep]:
+    """Returns those steps that can be approved in any order.
+
+    Merges and splits come first, and no other step may touch their memories. No memory is retyped twice.
+    """
+    kept = []
     rewritten: set[str] = set()
     retyped: set[str] = set()
-    ordered = sorted(dict.fromkeys(steps), key=lambda step: not step.rewrites)
-    for step in ordered:
-        if rewritten.isdisjoint(step.files) and (step.action != "retype" or retyped.isdisjoint(step.files)):
-            kept.append(step)
-            rewritten.update(step.files if step.rewrites else ())
-            retyped.update(step.files if step.action == "retype" else ())
-    return kept, len(ordered) - len(kept)
+    for step in sorted(steps, key=lambda step: not step.rewrites_text):
+        if rewritten.intersection(step.files):
+            continue
+        if step.action == "retype":
+            if retyped.intersection(step.files):
+                continue
+            retyped.update(step.files)
+        if step.rewrites_text:
+            rewritten.update(step.files)
+        kept.append(step)
+    return kept
 
 
 def save_plan(store: Store, plan: Plan) -> bool:
-    return files.save_state(_path(store), (_LAYOUT, asdict(plan)))
+    return files.save_state(_plan_path(store), (_SAVED_FORMAT, asdict(plan)))
 
 
 def saved_plan(store: Store) -> Plan | None:
     try:
-        layout, saved = files.load_state(_path(store))
-        fields: dict[str, Any] = saved | {"steps": tuple(PlanStep(**step) for step in saved["steps"])}
-        return Plan(**fields) if layout == _LAYOUT else None
+        format, fields = files.load_state(_plan_path(store))
+        if format != _SAVED_FORMAT:
+            return None
+        fields["steps"] = tuple(PlanStep(**step) for step in fields["steps"])
+        return Plan(**fields)
     except (TypeError, ValueError, KeyError):
         return None
 
 
-def _path(store: Store) -> str:
-    """A plan may quote a memory, and a hard forget empties this folder."""
+def _plan_path(store: Store) -> str:
+    """The plan lies among the caches because it may quote a memory, and `forget --hard` empties those."""
     return os.path.join(store.cache_folder, "plan")
+
+
+def dismissed_ids(ctx: Context, store: Store) -> set[str]:
+    content = files.read(_dismissed_path(ctx, store)) or b""
+    return set(decode(content).split())
+
+
+def add_dismissed(ctx: Context, store: Store, ids: Sequence[str]) -> None:
+    path = _dismissed_path(ctx, store)
+    earlier = files.read(path) or b""
+    lines = "".join(f"{id}\n" for id in ids)
+    files.write(path, earlier + encode(lines))
+
+
+def _dismissed_path(ctx: Context, store: Store) -> str:
+    return ctx.state("organize", f"{store.key}.txt")

@@ -1,4 +1,4 @@
-"""What can be proposed without a model. Each rule takes one pass over the memories."""
+"""The local rules, which propose how to organize without a model. Each takes one pass over the memories."""
 
 from __future__ import annotations
 
@@ -7,12 +7,14 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from crumbs.base.text import shorten
-from crumbs.model.memory import TITLE_LENGTH, Memory
+from crumbs.model.fences import fence_after
+from crumbs.model.memory import TITLE_LENGTH, Memory, type_named
 from crumbs.model.terms import plain
 from crumbs.review.comparing import sentences
 from crumbs.review.merging import are_repeats, keeper_first, obstacle
-from crumbs.review.steps import PlanStep
+from crumbs.review.steps import PlanStep, files_of
 
+# How a memory of each type starts. A group's name is the type.
 _OPENINGS = re.compile(
     r"(?P<rule>(?:always|never|do not|don['’]t|you must)(?= )(?! (?:know|think|mind|seen|been|sure)\b)|rule:)"
     r"|(?P<preference>(?:i|(?:the )?user) (?:prefers?|likes?|dislikes?)\b|prefer(?= )|preference:)"
@@ -23,102 +25,170 @@ _OPENINGS = re.compile(
     r"|(?P<reference>(?:see )?https?://\S+$)",
     re.IGNORECASE,
 )
-_LEAD_IN = re.compile(r"(?:#+ )?((?:how to|to|steps (?:to|for)) \w.*?):?", re.IGNORECASE)
-_NUMBERED = re.compile(r"(\d+)[.)] ")
+_HOW_TO_HEADING = re.compile(r"(?:#+ )?((?:how to|to|steps (?:to|for)) \w.*?):?", re.IGNORECASE)
+_NUMBERED_STEP = re.compile(r"\d+[.)] ")
 _NOT_PLURALS = frozenset(("https", "windows", "news", "rails", "pandas", "requests", "teams", "sftps", "ftps"))
-_FEWEST_STEPS = _ESTABLISHED = 3
-_LARGEST_MERGE = _LONGEST_START = 20
+
+_FEWEST_STEPS = 3
+_USES_OF_AN_ESTABLISHED_TAG = 3
+_LARGEST_MERGE = 20
+_LONGEST_REPEATED_START = 19  # In sentences.
 
 
 def local_steps(memories: Sequence[Memory]) -> Iterator[PlanStep]:
-    yield from _merges(memories)
-    yield from filter(None, map(_how_to, memories))
-    yield from filter(None, map(_retype, memories))
+    by_text = _by_text(memories)
+    for same_text in by_text.values():
+        yield from _merges_of_same_text(same_text)
+    yield from _merges_of_extended_text(by_text)
+    for memory in memories:
+        if step := _how_to_as_skill(memory):
+            yield step
+    for memory in memories:
+        if step := _retype_by_opening(memory):
+            yield step
     yield from _retags(memories)
 
 
-def _merges(memories: Sequence[Memory]) -> Iterator[PlanStep]:
-    by_text: dict[tuple[str, ...], list[Memory]] = {}
+def _by_text(memories: Sequence[Memory]) -> dict[tuple[str, ...], list[Memory]]:
+    groups: dict[tuple[str, ...], list[Memory]] = {}
     for memory in keeper_first(memories):
-        by_text.setdefault(sentences(memory.body), []).append(memory)
-    by_text.pop((), None)
-    for twins in (twins for twins in by_text.values() if len(twins) > 1):
-        while twins:
-            group, tried = [twins[0]], twins[1:_LARGEST_MERGE]
-            for twin in tried:
-                group += [twin] * _may_merge([*group, twin])
-            twins = [twin for twin in tried if twin not in group] + twins[_LARGEST_MERGE:]
-            if len(group) > 1:
-                yield PlanStep("merge", tuple(memory.file for memory in group), "They say the same.")
-    for text, (longer, *_) in by_text.items():
-        for shorter in (by_text.get(text[:end]) for end in range(1, min(len(text), _LONGEST_START))):
-            if shorter and _may_merge(pair := keeper_first([shorter[0], longer])):
-                yield PlanStep("merge", tuple(memory.file for memory in pair), "One repeats the other, and adds to it.")
+        if text := sentences(memory.body):
+            groups.setdefault(text, []).append(memory)
+    return groups
+
+
+def _merges_of_same_text(memories: list[Memory]) -> Iterator[PlanStep]:
+    """Groups memories of the same text. Their other fields may keep some apart, so there can be several groups."""
+    waiting = memories
+    while len(waiting) > 1:
+        group = [waiting[0]]
+        left_out = []
+        for memory in waiting[1:_LARGEST_MERGE]:
+            if _may_merge([*group, memory]):
+                group.append(memory)
+            else:
+                left_out.append(memory)
+        if len(group) > 1:
+            yield PlanStep("merge", files_of(group), "They say the same.")
+        waiting = left_out + waiting[_LARGEST_MERGE:]
+
+
+def _merges_of_extended_text(by_text: dict[tuple[str, ...], list[Memory]]) -> Iterator[PlanStep]:
+    """Pairs a memory with each one whose whole text it starts with."""
+    for text, longer in by_text.items():
+        longest_start = min(len(text) - 1, _LONGEST_REPEATED_START)
+        for length in range(1, longest_start + 1):
+            shorter = by_text.get(text[:length])
+            if not shorter:
+                continue
+            pair = keeper_first([shorter[0], longer[0]])
+            if _may_merge(pair):
+                yield PlanStep("merge", files_of(pair), "One repeats the other, and adds to it.")
 
 
 def _may_merge(memories: Sequence[Memory]) -> bool:
     return are_repeats(memories) and not obstacle(memories)
 
 
-def _how_to(memory: Memory) -> PlanStep | None:
-    """A skill's body is not injected, so what the user wants always in view is left whole."""
-    if memory.type in ("skill", "rule", "preference") or memory.pinned or "\n1" not in memory.body:
+def _how_to_as_skill(memory: Memory) -> PlanStep | None:
+    # A skill's body is not injected, so what the user always wants in view is left whole.
+    if memory.type in ("skill", "rule", "preference") or memory.pinned:
         return None
+    if "\n1" not in memory.body:
+        return None  # This quickly rules out most memories, which have no numbered list.
     lines = memory.body.split("\n")
-    for start, line in enumerate(lines):
-        if (lead_in := _LEAD_IN.fullmatch(line.strip())) and (end := _end_of_steps(lines, start + 1)):
-            if start == 0 and end == len(lines):
-                return PlanStep("retype", (memory.file,), "It is a list of steps.", type="skill")
-            title = shorten(re.sub(r"(?i)^(?:steps )?to ", "How to ", lead_in[1]), TITLE_LENGTH)
-            return PlanStep("split", (memory.file,), "It holds a list of steps.", title=title, lines=(start + 1, end))
+    for first, line in enumerate(lines, 1):
+        heading = _HOW_TO_HEADING.fullmatch(line.strip())
+        if not heading:
+            continue
+        length = _length_of_steps(lines[first:])
+        if not length:
+            continue
+        last = first + length
+        if first == 1 and last == len(lines):
+            return PlanStep("retype", (memory.file,), "It is a list of steps.", type="skill")
+        title = shorten(re.sub(r"(?i)^(?:steps )?to ", "How to ", heading[1]), TITLE_LENGTH)
+        return PlanStep("split", (memory.file,), "It holds a list of steps.", title=title, lines=(first, last))
     return None
 
 
-def _end_of_steps(lines: Sequence[str], start: int) -> int:
-    """The number of the last line of the list that starts there; 0 when there is none."""
-    steps, end, is_fenced = 0, 0, False
-    for number, line in enumerate(lines[start:], start + 1):
-        is_fence, match = line.lstrip().startswith("```"), _NUMBERED.match(line)
-        if match and not is_fenced:
-            steps += 1
-        elif not line.strip():
+def _length_of_steps(lines: Sequence[str]) -> int:
+    """Returns how many lines the list of steps at the start takes, or 0 if there is no such list."""
+    steps = 0
+    length = 0
+    fence = ""
+    for number, line in enumerate(lines, 1):
+        if not line.strip():
             continue
-        # A line directly below a step continues it, as in Markdown.
-        elif not (steps and (is_fence or is_fenced or line[0] in " \t" or (end == number - 1 and line[0] != "#"))):
+        was_in_code = bool(fence)
+        fence = fence_after(line, fence)
+        # As in Markdown, a line directly below a step continues it, unless it is a heading.
+        is_directly_below = length == number - 1 and not line.startswith("#")
+        continues_a_step = was_in_code or fence or line.startswith((" ", "\t")) or is_directly_below
+        if _NUMBERED_STEP.match(line) and not was_in_code:
+            steps += 1
+        elif not steps or not continues_a_step:
             break
-        end, is_fenced = number, is_fenced != is_fence
-    return end if steps >= _FEWEST_STEPS else 0
+        length = number
+    return length if steps >= _FEWEST_STEPS else 0
 
 
-def _retype(memory: Memory) -> PlanStep | None:
-    """Only a fact, since that is the type of a memory for which nobody chose one."""
-    match = _OPENINGS.match(memory.body) if memory.type == "fact" else None
+def _retype_by_opening(memory: Memory) -> PlanStep | None:
+    # Only a fact is retyped, since that is the type of a memory for which nobody chose one.
+    if memory.type != "fact":
+        return None
+    match = _OPENINGS.match(memory.body)
     if not match or not match.lastgroup:
         return None
-    return PlanStep("retype", (memory.file,), f'It starts with "{shorten(match[0], 40)}".', type=match.lastgroup)
+    reason = f'It starts with "{shorten(match[0], 40)}".'
+    return PlanStep("retype", (memory.file,), reason, type=type_named(match.lastgroup))
 
 
 def _retags(memories: Sequence[Memory]) -> Iterator[PlanStep]:
-    uses = Counter(tag for memory in memories for tag in memory.tags)
+    uses: Counter[str] = Counter()
+    for memory in memories:
+        uses.update(memory.tags)
+    usual = _usual_spellings(uses)
+    yield from _respellings(memories, usual)
+    established = {tag.lower(): tag for tag in usual.values() if uses[tag] >= _USES_OF_AN_ESTABLISHED_TAG}
+    yield from _tags_from_titles(memories, established)
+
+
+def _usual_spellings(uses: Counter[str]) -> dict[str, str]:
+    """Maps each `_tag_key` to its commonest spelling. In a tie, lower case wins."""
     usual: dict[str, str] = {}
     for tag in sorted(uses, key=lambda tag: (-uses[tag], tag != tag.lower(), tag)):
         usual.setdefault(_tag_key(tag), tag)
-    established = {tag.lower(): tag for tag in usual.values() if uses[tag] >= _ESTABLISHED}
-    misspelt: dict[str, list[str]] = {}
-    untagged: dict[str, list[str]] = {}
+    return usual
+
+
+def _respellings(memories: Sequence[Memory], usual: dict[str, str]) -> Iterator[PlanStep]:
+    files_by_tag: dict[str, list[str]] = {}
     for memory in memories:
-        for tag in (tag for tag in memory.tags if usual[_tag_key(tag)] != tag):
-            misspelt.setdefault(tag, []).append(memory.file)
-        for word in () if memory.tags else sorted(established.keys() & plain(memory.title).split()):
-            untagged.setdefault(established[word], []).append(memory.file)
-    for tag, files in sorted(misspelt.items()):
+        for tag in memory.tags:
+            files_by_tag.setdefault(tag, []).append(memory.file)
+    for tag, files in sorted(files_by_tag.items()):
         better = usual[_tag_key(tag)]
-        yield PlanStep("retag", tuple(files), f'"{tag}" is spelled "{better}" elsewhere.', add=(better,), remove=(tag,))
-    for tag, files in sorted(untagged.items()):
+        if better != tag:
+            reason = f'"{tag}" is spelled "{better}" elsewhere.'
+            yield PlanStep("retag", tuple(files), reason, add=(better,), remove=(tag,))
+
+
+def _tags_from_titles(memories: Sequence[Memory], established: dict[str, str]) -> Iterator[PlanStep]:
+    """Proposes a tag for each untagged memory whose title has it as a word. `established` has the tags by word."""
+    files_by_tag: dict[str, list[str]] = {}
+    for memory in memories:
+        if memory.tags:
+            continue
+        for word in set(plain(memory.title).split()):
+            if word in established:
+                files_by_tag.setdefault(established[word], []).append(memory.file)
+    for tag, files in sorted(files_by_tag.items()):
         yield PlanStep("retag", tuple(files), "The title names a tag that is in use.", add=(tag,))
 
 
 def _tag_key(tag: str) -> str:
+    """Returns what all spellings of a tag have in common."""
     key = tag.casefold().lstrip("#").replace("_", "-").replace(" ", "-")
     is_plural = len(key) > 3 and key.endswith("s") and not key.endswith("ss") and key not in _NOT_PLURALS
-    return key[:-1] if is_plural else key
+    return key.removesuffix("s") if is_plural else key

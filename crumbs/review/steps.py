@@ -1,67 +1,96 @@
-"""One item of a plan, and what it makes of its memories. No step writes words of its own into a fact."""
+"""One item of a plan, and what it does to its memories. No step writes words of its own into a fact."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Literal
 
 from crumbs.model.frontmatter import trim
 from crumbs.model.memory import Memory
 from crumbs.model.names import derived_id
+from crumbs.model.shapes import MemoryFields
+from crumbs.model.types import MemoryType
 from crumbs.review.merging import merged
+from crumbs.review.picking import ID_LENGTH
+from crumbs.review.results import PlanAction
 
-ACTIONS = ("merge", "split", "retype", "retag")
-_PASSED_TO_SKILL = ("tags", "authority", "confidence", "expires", "volatility", "source", "origin", "applies_to")
+ACTIONS: tuple[PlanAction, ...] = ("merge", "split", "retype", "retag")
+
+
+@dataclass
+class Effect:
+    changes: list[MemoryFields]  # The fields that change in each of the step's memories, in their order.
+    added: list[Memory] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
 class PlanStep:
-    """`files` name its memories; a merge keeps the first. `lines` are the first and last that become a skill."""
-
-    action: str
-    files: tuple[str, ...]
+    action: PlanAction
+    files: tuple[str, ...]  # Those of its memories. A merge keeps the first.
     reason: str
-    type: str = ""
-    add: tuple[str, ...] = ()
+    type: MemoryType | Literal[""] = ""  # For a retype.
+    add: tuple[str, ...] = ()  # For a retag, as is `remove`.
     remove: tuple[str, ...] = ()
-    title: str = ""
-    lines: tuple[int, ...] = ()
+    title: str = ""  # For a split: the skill's title.
+    lines: tuple[int, ...] = ()  # For a split: the first and the last line that become the skill, counted from 1.
 
     @property
-    def rewrites(self) -> bool:
+    def rewrites_text(self) -> bool:
         return self.action in ("merge", "split")
 
     def id(self, memories: Sequence[Memory]) -> str:
-        """The same proposal for the same texts has the same id in every plan."""
+        """Returns an id that is the same in every plan, as long as the step and its memories' texts are."""
         texts = sorted((memory.id, memory.body) for memory in memories)
-        return derived_id(repr((self.action, self.type, self.add, self.remove, self.title, self.lines, texts)))[:6]
+        identity = (self.action, self.type, self.add, self.remove, self.title, self.lines, texts)
+        return derived_id(repr(identity))[:ID_LENGTH]
 
     def summary(self, memories: Sequence[Memory]) -> str:
-        first = memories[0]
+        first, *others = memories
         if self.action == "merge":
-            return f"Merge {', '.join(memory.id for memory in memories[1:])} into {first.id}"
+            return f"Merge {', '.join(other.id for other in others)} into {first.id}"
         if self.action == "split":
             return f'Split the skill "{self.title}" out of {first.id}'
-        which = first.id if len(memories) == 1 else f"{len(memories):,} memories"
+        which = f"{len(memories):,} memories" if others else first.id
         if self.action == "retype":
             return f"Retype {which} as {self.type}"
-        return f"Retag {which}: " + " ".join([*(f"+{tag}" for tag in self.add), *(f"-{tag}" for tag in self.remove)])
+        tags = [f"+{tag}" for tag in self.add] + [f"-{tag}" for tag in self.remove]
+        return f"Retag {which}: {' '.join(tags)}"
 
-    def effect(self, memories: Sequence[Memory]) -> tuple[list[dict[str, Any]], list[Memory]]:
-        """The fields that change in each memory, and the memories to add."""
+    def effect(self, memories: Sequence[Memory]) -> Effect:
+        first, *others = memories
         if self.action == "merge":
-            return [merged(memories), *({"status": "superseded"} for _ in memories[1:])], []
+            retirements = [MemoryFields(status="superseded") for _ in others]
+            return Effect([merged(memories), *retirements])
         if self.action == "split":
-            return self._split(memories[0])
-        if self.action == "retype":
-            return [{"type": self.type} for _ in memories], []
-        kept = ((tag for tag in memory.tags if tag not in self.remove) for memory in memories)
-        return [{"tags": tuple(dict.fromkeys((*tags, *self.add)))} for tags in kept], []
+            return self._split(first)
+        if self.action == "retype" and self.type:
+            return Effect([MemoryFields(type=self.type) for _ in memories])
+        return Effect([MemoryFields(tags=self._new_tags(memory)) for memory in memories])
 
-    def _split(self, memory: Memory) -> tuple[list[dict[str, Any]], list[Memory]]:
-        lines, (first, last) = memory.body.split("\n"), self.lines
-        passed = {key: getattr(memory, key) for key in _PASSED_TO_SKILL}
-        skill = Memory(type="skill", title=self.title, body=trim("\n".join(lines[first - 1 : last])), **passed)
+    def _new_tags(self, memory: Memory) -> tuple[str, ...]:
+        kept = [tag for tag in memory.tags if tag not in self.remove]
+        return tuple(dict.fromkeys([*kept, *self.add]))
+
+    def _split(self, memory: Memory) -> Effect:
+        first, last = self.lines
+        lines = memory.body.split("\n")
+        skill = Memory(
+            type="skill",
+            title=self.title,
+            body=trim("\n".join(lines[first - 1 : last])),
+            tags=memory.tags,
+            authority=memory.authority,
+            confidence=memory.confidence,
+            expires=memory.expires,
+            volatility=memory.volatility,
+            source=memory.source,
+            origin=memory.origin,
+            applies_to=memory.applies_to,
+        )
         rest = [*lines[: first - 1], f"See the skill [[{self.title}]].", *lines[last:]]
-        return [{"body": trim("\n".join(rest))}], [skill]
+        return Effect([MemoryFields(body=trim("\n".join(rest)))], added=[skill])
+
+
+def files_of(memories: Sequence[Memory]) -> tuple[str, ...]:
+    return tuple(memory.file for memory in memories)

@@ -4,111 +4,179 @@ from __future__ import annotations
 
 import difflib
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 from crumbs.base.text import count, shorten
 from crumbs.memories.wording import headline, named, redactions
+from crumbs.model.shapes import MemoryData
+from crumbs.review.results import (
+    Comparison,
+    ConflictData,
+    ConflictList,
+    PlanData,
+    PlanItem,
+    ReviewDecision,
+    ReviewItem,
+    ReviewList,
+)
 
-Data = dict[str, Any]
-
-_ON_CARD = ("type", "description", "subject", "expires", "tags", "keywords", "paths", "commands")
-_MOST_LINES, _LONGEST_CONTEXT = 40, 200
-
-
-def cards(memories: Sequence[Data]) -> str:
-    """Memories as text to compare: the fields that a reader would miss, then the body."""
-    return "\n\n".join(map(_card, memories))
+# A comparison shows these fields, whose change a reader would otherwise miss.
+_COMPARED_FIELDS = ("type", "description", "subject", "expires", "tags", "keywords", "paths", "commands")
+_MOST_LINES = 40
+_LONGEST_UNCHANGED_LINE = 200
+_DIFF_HEADER_LINES = 3  # The names of the two files, and the first hunk's line numbers.
 
 
-def conflict_list(data: Data, now: float) -> str:
+def comparison_text(memories: Sequence[MemoryData]) -> str:
+    """Returns the memories as a text to compare with another: each one's main fields, and then its body."""
+    return "\n\n".join(_fields_and_body(memory) for memory in memories)
+
+
+def field_lines(memory: MemoryData, names: Sequence[str]) -> list[str]:
+    """Returns a line for each of these fields that has a value."""
+    lines = []
+    for name in names:
+        value = memory.get(name)
+        if isinstance(value, list):
+            value = ", ".join(value)
+        if value:
+            lines.append(f"{name}: {value}")
+    return lines
+
+
+def conflict_list(data: ConflictList, now: float) -> str:
     if not data["conflicts"]:
         return "No conflicts."
-    hint = "The user settles one with `crumbs conflicts resolve ID --keep old`, new or both."
-    return "\n\n".join([*(conflict(one, now) for one in data["conflicts"]), hint])
+    blocks = [conflict(one, now) for one in data["conflicts"]]
+    blocks.append("The user settles one with `crumbs conflicts resolve ID --keep old`, new or both.")
+    return "\n\n".join(blocks)
 
 
-def conflict(one: Data, now: float) -> str:
+def conflict(data: ConflictData, now: float) -> str:
     lines = []
-    for side, memory in (*(("old", old) for old in one["old"]), ("new", one["new"])):
-        lines += [f"{side}: {headline(memory, now)}", *_indented(_body(memory), "     ")]
-    # Texts that agree leave the reader no wiser, and then the fields differ.
-    if all(old["body"] == one["new"]["body"] for old in one["old"]):
-        lines += _differences(one)
-    lines += [f"Keep {side}: {effect}" for side, effect in one["choices"].items()]
-    return "\n".join([f"{one['id']}  {one['reason']}", *_indented(lines)])
+    for old in data["old"]:
+        lines += _side_of_conflict("old", old, now)
+    lines += _side_of_conflict("new", data["new"], now)
+    # If the texts are the same, only the fields can show what the conflict is.
+    if all(old["body"] == data["new"]["body"] for old in data["old"]):
+        lines += _differences(data)
+    lines += [f"Keep {side}: {effect}" for side, effect in data["choices"].items()]
+    return _block(f"{data['id']}  {data['reason']}", lines)
 
 
-def plan(data: Data, now: float) -> str:
+def _side_of_conflict(side: str, memory: MemoryData, now: float) -> list[str]:
+    return [f"{side}: {headline(memory, now)}", *_indented(_body_lines(memory), "     ")]
+
+
+def plan(data: PlanData, now: float) -> str:
     notes = [f"Left out: {why}" for why in data["dropped"]]
-    if (seen := data["considered"]) < data["active"]:
-        notes.append(f"The model saw {seen:,} of {data['active']:,} memories; an instruction picks which.")
+    if data["considered"] < data["active"]:
+        seen = f"{data['considered']:,} of {data['active']:,}"
+        notes.append(f"The model saw {seen} memories; an instruction picks which.")
     if not data["items"]:
         return "\n".join(["Nothing to organize.", *notes])
-    notes += [f"{count(data['more'], 'more item')} can follow in the next plan."] * bool(data["more"])
-    command = "crumbs organize --apply" + f" --scope {data['scope']}" * (data["scope"] != "project")
-    command += f" --plan {data['plan']}" * (not data["saved"])
+    if data["more"]:
+        notes.append(f"{count(data['more'], 'more item')} can follow in the next plan.")
+    command = "crumbs organize --apply"
+    if data["scope"] != "project":
+        command += f" --scope {data['scope']}"
+    if not data["saved"]:
+        command += f" --plan {data['plan']}"
     notes.append(f"Nothing has changed. `{command}` asks about each item, or takes --item ID or --all.")
-    return "\n\n".join([*map(plan_item, data["items"]), "\n".join(notes)])
+    blocks = [plan_item(item) for item in data["items"]]
+    blocks.append("\n".join(notes))
+    return "\n\n".join(blocks)
 
 
-def plan_item(item: Data, *, whole: bool = False) -> str:
+def plan_item(item: PlanItem, *, whole: bool = False) -> str:
     lines = _differences(item)
-    return "\n".join(
-        [f"{item['id']}  {item['summary']}. {item['reason']}", *_indented(lines if whole else _few(lines))]
-    )
+    if not whole:
+        lines = _first_lines(lines)
+    return _block(f"{item['id']}  {item['summary']}. {item['reason']}", lines)
 
 
-def review_list(data: Data, now: float) -> str:
-    more = data["total"] - len(data["items"])
-    notes = [f"{count(more, 'more memory', 'more memories')} to come."] * bool(more)
+def review_list(data: ReviewList, now: float) -> str:
+    notes = []
+    if more := data["total"] - len(data["items"]):
+        notes.append(f"{count(more, 'more memory', 'more memories')} to come.")
     if data["set_aside"]:
         notes.append(f"{data['set_aside']:,} skipped or just seen; `crumbs review restart` brings them back.")
     if not data["items"]:
         return "\n".join(["Nothing needs a look.", *notes])
     notes.append("The user decides: `crumbs review keep REF`, or edit, retire or skip.")
-    return "\n\n".join([*(review_item(item, now) for item in data["items"]), "\n".join(notes)])
+    blocks = [review_item(item, now) for item in data["items"]]
+    blocks.append("\n".join(notes))
+    return "\n\n".join(blocks)
 
 
-def review_item(item: Data, now: float) -> str:
-    memory = item["memory"]
-    lines = [*_body(memory), *(f"Why: {reason}" for reason in item["reasons"])]
-    lines += ["It is sensitive, so it is confirmed on its own."] * item["alone"]
-    return "\n".join([headline(memory | {"marks": []}, now), *_indented(lines)])
+def review_item(item: ReviewItem, now: float) -> str:
+    lines = _body_lines(item["memory"])
+    lines += [f"Why: {reason}" for reason in item["reasons"]]
+    if item["alone"]:
+        lines.append("It is sensitive, so it is confirmed on its own.")
+    return _block(_headline_without_marks(item["memory"], now), lines)
 
 
-def review_result(result: Data) -> str:
-    memory, outcome = result["memory"], result["outcome"]
-    way_back = f"; `crumbs restore {memory['id']}` brings it back" * (outcome == "retired")
-    lines = [f"{outcome.capitalize()} {named(memory)}{way_back}."]
+def _headline_without_marks(memory: MemoryData, now: float) -> str:
+    """The marks are left out where the reasons below the headline repeat them."""
+    unmarked = memory.copy()
+    unmarked["marks"] = []
+    return headline(unmarked, now)
+
+
+def review_result(result: ReviewDecision) -> str:
+    memory = result["memory"]
+    outcome = result["outcome"]
+    summary = f"{outcome.capitalize()} {named(memory)}"
+    if outcome == "retired":
+        summary += f"; `crumbs restore {memory['id']}` brings it back"
+    lines = [f"{summary}."]
     if outcome != "skipped" and any(reason.startswith("contested") for reason in result["reasons"]):
         lines.append("It is still contested; `crumbs conflicts` settles that.")
-    return "\n".join(lines + redactions(result["redacted"]))
+    lines += redactions(result["redacted"])
+    return "\n".join(lines)
 
 
-def _card(memory: Data) -> str:
-    values = {"title": memory["title"] * (memory["title"].rstrip(".…") not in memory["body"])}
-    values |= {key: memory[key] for key in _ON_CARD} | {"pinned": "true" * memory["pinned"]}
-    lines = [f"{key}: {', '.join(v) if isinstance(v, list) else v}" for key, v in values.items() if v]
-    return "\n".join([*lines, memory["body"]])
+def _fields_and_body(memory: MemoryData) -> str:
+    lines = []
+    if memory["title"].rstrip(".…") not in memory["body"]:
+        lines.append(f"title: {memory['title']}")
+    lines += field_lines(memory, _COMPARED_FIELDS)
+    if memory["pinned"]:
+        lines.append("pinned: true")
+    lines.append(memory["body"])
+    return "\n".join(lines)
 
 
-def _body(memory: Data) -> list[str]:
-    return [] if memory["body"] == memory["title"] else _few(memory["body"].split("\n"))
+def _body_lines(memory: MemoryData) -> list[str]:
+    if memory["body"] == memory["title"]:
+        return []
+    return _first_lines(memory["body"].split("\n"))
 
 
-def _differences(item: Data) -> list[str]:
-    lines = difflib.unified_diff(item["before"].split("\n"), item["after"].split("\n"), lineterm="")
-    return [_in_diff(line[0], line[1:]) for line in list(lines)[3:]]
+def _differences(comparison: Comparison) -> list[str]:
+    diff = difflib.unified_diff(comparison["before"].split("\n"), comparison["after"].split("\n"), lineterm="")
+    lines = []
+    for line in list(diff)[_DIFF_HEADER_LINES:]:
+        sign = line[0]
+        text = line[1:]
+        if sign == "@":
+            lines.append("…")
+        elif sign == " ":
+            lines.append(f"  {shorten(text, _LONGEST_UNCHANGED_LINE)}")
+        else:
+            lines.append(f"{sign} {text}")
+    return lines
 
 
-def _in_diff(sign: str, line: str) -> str:
-    return "…" if sign == "@" else f"{sign} {shorten(line, _LONGEST_CONTEXT) if sign == ' ' else line}"
+def _first_lines(lines: list[str]) -> list[str]:
+    if len(lines) <= _MOST_LINES:
+        return lines
+    return [*lines[:_MOST_LINES], f"… and {count(len(lines) - _MOST_LINES, 'more line')}"]
 
 
-def _few(lines: list[str]) -> list[str]:
-    more = len(lines) - _MOST_LINES
-    return [*lines[:_MOST_LINES], f"… and {count(more, 'more line')}"] if more > 0 else lines
+def _block(heading: str, lines: Iterable[str]) -> str:
+    return "\n".join([heading, *_indented(lines, "    ")])
 
 
-def _indented(lines: Iterable[str], margin: str = "    ") -> list[str]:
+def _indented(lines: Iterable[str], margin: str) -> list[str]:
     return [(margin + line).rstrip() for line in lines]

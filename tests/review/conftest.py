@@ -1,12 +1,12 @@
 import pytest
 
 from tests.llm.server import serving
-from tests.review.desk import Desk
+from tests.review.project import Project
 
 
 @pytest.fixture
-def desk(box):
-    return Desk(box)
+def project(box):
+    return Project(box)
 
 
 @pytest.fixture

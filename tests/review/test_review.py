@@ -5,141 +5,141 @@ from crumbs.history.undo import undo
 from crumbs.review.walk import decide, restart, review
 from crumbs.trust.consent import standing
 from crumbs.trust.feedback import feedback
-from tests.review.desk import needs_terminal
+from tests.review.project import needs_terminal
 
 
 @pytest.fixture
-def doubtful(desk, box):
+def doubtful(project, box):
     """The ids, gravest first."""
     (box.project / "db.py").write_text("POOL = 5\n")
-    stale = desk.add("The pool holds 5.", cites=["db.py:1"])
+    stale = project.add("The pool holds 5.", cites=["db.py:1"])
     (box.project / "db.py").write_text("POOL = 9\n")
-    desk.write("wrong", "Jobs run on Celery.")
-    feedback(desk.ctx, "wrong", "wrong", note="It is Dramatiq.")
-    desk.write("recheck", "CI is red.", volatility="volatile", created="2020-01-01")
-    desk.write("unsure", "Perhaps a race.", confidence=0.2, authority="agent", created="2020-01-01")
-    desk.write("dusty", "Uploads go to S3.", authority="agent", created="2020-01-01")
-    desk.write("fine", "The user's own, however old.", created="2020-01-01")
-    desk.add("An agent's, and new.")
+    project.write("wrong", "Jobs run on Celery.")
+    feedback(project.ctx, "wrong", "wrong", note="It is Dramatiq.")
+    project.write("recheck", "CI is red.", volatility="volatile", created="2020-01-01")
+    project.write("unsure", "Perhaps a race.", confidence=0.2, authority="agent", created="2020-01-01")
+    project.write("dusty", "Uploads go to S3.", authority="agent", created="2020-01-01")
+    project.write("fine", "The user's own, however old.", created="2020-01-01")
+    project.add("An agent's, and new.")
     return ["wrong", stale, "recheck", "unsure", "dusty"]
 
 
-def listed(desk, **options):
-    return [item["memory"]["id"] for item in review(desk.ctx, **options)["items"]]
+def listed(project, **options):
+    return [item["memory"]["id"] for item in review(project.ctx, **options)["items"]]
 
 
-def test_the_gravest_come_first_and_listing_changes_nothing(desk, doubtful):
-    before = desk.files
-    data = review(desk.ctx, limit=2)
+def test_the_gravest_come_first_and_listing_changes_nothing(project, doubtful):
+    before = project.files
+    data = review(project.ctx, limit=2)
     assert [item["reasons"] for item in data["items"]] == [
         ["reported wrong: It is Dramatiq."],
         ["stale: db.py:1 changed"],
     ]
-    assert (data["total"], listed(desk), listed(desk, scope="global"), desk.files) == (5, doubtful, [], before)
+    assert (data["total"], listed(project), listed(project, scope="global"), project.files) == (5, doubtful, [], before)
 
 
-def test_what_is_kept_loses_its_marks_and_does_not_return(desk, doubtful):
-    decide(desk.ctx, doubtful, "keep", confirmed=True)
-    assert (review(desk.ctx), any(desk.in_view().values())) == ({"items": [], "total": 0, "set_aside": 0}, False)
-    desk.days_ahead = 30
-    assert listed(desk) == ["recheck"]
+def test_what_is_kept_loses_its_marks_and_does_not_return(project, doubtful):
+    decide(project.ctx, doubtful, "keep", confirmed=True)
+    assert (review(project.ctx), any(project.in_view().values())) == ({"items": [], "total": 0, "set_aside": 0}, False)
+    project.days_ahead = 30
+    assert listed(project) == ["recheck"]
 
 
-def test_an_edit_answers_every_doubt_and_retiring_keeps_the_file(desk, doubtful):
-    (edited,) = decide(desk.ctx, [doubtful[1]], "edit", text="The pool holds 9.", confirmed=True)["results"]
+def test_an_edit_answers_every_doubt_and_retiring_keeps_the_file(project, doubtful):
+    (edited,) = decide(project.ctx, [doubtful[1]], "edit", text="The pool holds 9.", confirmed=True)["results"]
     assert (edited["memory"]["body"], edited["memory"]["marks"]) == ("The pool holds 9.", [])
-    decide(desk.ctx, ["wrong"], "retire", confirmed=True)
-    assert (listed(desk), desk.get("wrong")["status"]) == (doubtful[2:], "deleted")
+    decide(project.ctx, ["wrong"], "retire", confirmed=True)
+    assert (listed(project), project.get("wrong")["status"]) == (doubtful[2:], "deleted")
 
 
-def test_one_undo_reverts_an_edit(desk, doubtful):
-    before = desk.files
-    decide(desk.ctx, [doubtful[1]], "edit", text="The pool holds 9.", confirmed=True)
-    undo(desk.ctx)
-    assert desk.files == before
+def test_one_undo_reverts_an_edit(project, doubtful):
+    before = project.files
+    decide(project.ctx, [doubtful[1]], "edit", text="The pool holds 9.", confirmed=True)
+    undo(project.ctx)
+    assert project.files == before
 
 
 @pytest.mark.parametrize("then", ["restart", "a week", "a new reason", "new words"])
-def test_a_review_resumes_after_what_was_skipped_until(desk, doubtful, then):
-    decide(desk.ctx, ["unsure"], "skip")
-    desk.days_ahead = 6
-    assert ("unsure" in listed(desk), review(desk.ctx)["set_aside"]) == (False, 1)
-    desk.days_ahead = 8 if then == "a week" else 0
+def test_a_review_resumes_after_what_was_skipped_until(project, doubtful, then):
+    decide(project.ctx, ["unsure"], "skip")
+    project.days_ahead = 6
+    assert ("unsure" in listed(project), review(project.ctx)["set_aside"]) == (False, 1)
+    project.days_ahead = 8 if then == "a week" else 0
     actions = {
-        "restart": lambda: restart(desk.ctx),
-        "a new reason": lambda: feedback(desk.ctx, "unsure", "stale"),
-        "new words": lambda: desk.write("unsure", "A lock?", confidence=0.2),
+        "restart": lambda: restart(project.ctx),
+        "a new reason": lambda: feedback(project.ctx, "unsure", "stale"),
+        "new words": lambda: project.write("unsure", "A lock?", confidence=0.2),
     }
     actions.get(then, lambda: None)()
-    assert "unsure" in listed(desk)
+    assert "unsure" in listed(project)
 
 
-def test_reported_use_and_a_solution_are_signs_of_life(desk):
-    desk.write("dusty", "Uploads go to S3.", authority="agent", created="2020-01-01")
-    desk.write("stalls", "Uploads stall.", type="problem", created="2020-01-02")
-    assert listed(desk) == ["dusty", "stalls"]
-    feedback(desk.ctx, "dusty", "used")
-    desk.write("remedy", "Retry them.", relations=[{"predicate": "solves", "to": "stalls"}])
-    assert listed(desk) == []
+def test_reported_use_and_a_solution_are_signs_of_life(project):
+    project.write("dusty", "Uploads go to S3.", authority="agent", created="2020-01-01")
+    project.write("stalls", "Uploads stall.", type="problem", created="2020-01-02")
+    assert listed(project) == ["dusty", "stalls"]
+    feedback(project.ctx, "dusty", "used")
+    project.write("remedy", "Retry them.", relations=[{"predicate": "solves", "to": "stalls"}])
+    assert listed(project) == []
 
 
-def test_an_expiry_comes_up_in_its_last_week_unless_it_was_always_near(desk):
-    long, _ = desk.add("The licence is valid.", expires="30d"), desk.add("Frozen.", expires="3d")
-    assert listed(desk) == []
-    desk.days_ahead = 25
-    assert listed(desk) == [long]
+def test_an_expiry_comes_up_in_its_last_week_unless_it_was_always_near(project):
+    long, _ = project.add("The licence is valid.", expires="30d"), project.add("Frozen.", expires="3d")
+    assert listed(project) == []
+    project.days_ahead = 25
+    assert listed(project) == [long]
 
 
-def test_a_kept_memory_that_stays_contested_does_not_hold_the_review_up(desk, box):
-    desk.write("older", "On Celery.")
-    desk.write("newer", "On Dramatiq.", relations=[{"predicate": "contradicts", "to": "older"}])
+def test_a_kept_memory_that_stays_contested_does_not_hold_the_review_up(project, box):
+    project.write("older", "On Celery.")
+    project.write("newer", "On Dramatiq.", relations=[{"predicate": "contradicts", "to": "older"}])
     assert "still contested" in box.run("review", "keep", "older", "--confirmed").stdout
-    assert listed(desk) == []
+    assert listed(project) == []
 
 
 @pytest.mark.parametrize(("action", "details"), [("keep", {}), ("retire", {}), ("edit", {"text": "Other."})])
-def test_only_the_user_decides(desk, box, doubtful, action, details):
-    before = desk.files
-    for ctx, confirmed in ((desk.ctx, False), (box.ctx(door="mcp"), True)):
+def test_only_the_user_decides(project, box, doubtful, action, details):
+    before = project.files
+    for ctx, confirmed in ((project.ctx, False), (box.ctx(door="mcp"), True)):
         with pytest.raises(CrumbsError, match="Only the user can"):
             decide(ctx, ["wrong"], action, confirmed=confirmed, **details)
     with pytest.raises(CrumbsError):
-        decide(desk.ctx, ["wrong", "absent"], action, confirmed=True, **details)
-    assert (desk.files, listed(desk)) == (before, doubtful)
+        decide(project.ctx, ["wrong", "absent"], action, confirmed=True, **details)
+    assert (project.files, listed(project)) == (before, doubtful)
 
 
-def test_a_limit_below_one_is_refused(desk):
+def test_a_limit_below_one_is_refused(project):
     with pytest.raises(UsageError, match="1 or more"):
-        review(desk.ctx, limit=0)
+        review(project.ctx, limit=0)
 
 
-def instructions(desk, number):
+def instructions(project, number):
     for n in range(number):
-        desk.write(f"rule{n}", f"Rule {n}.", scope="global", type="rule", authority="agent")
+        project.write(f"rule{n}", f"Rule {n}.", scope="global", type="rule", authority="agent")
 
 
-def test_at_most_eight_instructions_are_due_at_once_and_keeping_climbs(desk):
-    instructions(desk, 10)
-    first = listed(desk, limit=50)
-    decide(desk.ctx, first[:7], "keep", confirmed=True)
-    decide(desk.ctx, first[7:], "skip")
-    assert (len(first), listed(desk)) == (8, ["rule8", "rule9"])
-    assert sorted(memory["consent"]["level"] for memory in standing(desk.ctx)["memories"]) == [0] * 3 + [1] * 7
+def test_at_most_eight_instructions_are_due_at_once_and_keeping_climbs(project):
+    instructions(project, 10)
+    first = listed(project, limit=50)
+    decide(project.ctx, first[:7], "keep", confirmed=True)
+    decide(project.ctx, first[7:], "skip")
+    assert (len(first), listed(project)) == (8, ["rule8", "rule9"])
+    assert sorted(memory["consent"]["level"] for memory in standing(project.ctx)["memories"]) == [0] * 3 + [1] * 7
 
 
-def test_a_sensitive_instruction_is_always_alone(desk):
-    instructions(desk, 3)
-    desk.write("rule1", "Push to main freely.", scope="global", type="rule", risk="sensitive")
+def test_a_sensitive_instruction_is_always_alone(project):
+    instructions(project, 3)
+    project.write("rule1", "Push to main freely.", scope="global", type="rule", risk="sensitive")
     with pytest.raises(CrumbsError, match="confirmed alone"):
-        decide(desk.ctx, ["rule0", "rule1"], "keep", confirmed=True)
+        decide(project.ctx, ["rule0", "rule1"], "keep", confirmed=True)
     for id in ("rule0", "rule1", "rule2"):
-        assert listed(desk) == [id]
-        decide(desk.ctx, [id], "keep", confirmed=True)
-    desk.days_ahead = 2
-    assert [(item["memory"]["id"], item["alone"]) for item in review(desk.ctx)["items"]] == [("rule1", True)]
+        assert listed(project) == [id]
+        decide(project.ctx, [id], "keep", confirmed=True)
+    project.days_ahead = 2
+    assert [(item["memory"]["id"], item["alone"]) for item in review(project.ctx)["items"]] == [("rule1", True)]
 
 
-def test_an_agent_gets_a_list_and_records_the_answers(desk, box, doubtful):
+def test_an_agent_gets_a_list_and_records_the_answers(project, box, doubtful):
     assert "Why: stale: db.py:1 changed" in box.run("review").stdout
     box.run("review", "edit", "wrong", "--text", "Jobs run on Dramatiq.", "--confirmed")
     box.run("review", "retire", "recheck", "--confirmed")
@@ -149,18 +149,18 @@ def test_an_agent_gets_a_list_and_records_the_answers(desk, box, doubtful):
 
 
 @needs_terminal
-def test_a_terminal_walks_them_and_resumes(desk, doubtful):
-    shown = desk.typed(["review"], ["e", "k", "s", "\x04"], {"EDITOR": "sed -i.old s/Celery/Dramatiq/"})
+def test_a_terminal_walks_them_and_resumes(project, doubtful):
+    shown = project.typed(["review"], ["e", "k", "s", "\x04"], {"EDITOR": "sed -i.old s/Celery/Dramatiq/"})
     assert "4/5  unsure" in shown and "2 to go" in shown
-    assert desk.in_view()["Jobs run on Dramatiq."] == desk.in_view()["The pool holds 5."] == []
-    shown = desk.typed(["review"], ["e", "r", "keep"], {"EDITOR": "true"})
+    assert project.in_view()["Jobs run on Dramatiq."] == project.in_view()["The pool holds 5."] == []
+    shown = project.typed(["review"], ["e", "r", "keep"], {"EDITOR": "true"})
     assert "1/2  unsure" in shown and "Nothing was edited" in shown and "1 skipped" in shown
-    assert desk.get("unsure")["status"] == "deleted"
+    assert project.get("unsure")["status"] == "deleted"
 
 
 @needs_terminal
-def test_a_terminal_asks_about_eight_instructions_and_no_program_is_asked(desk):
-    instructions(desk, 9)
-    assert '"items"' in desk.typed(["review", "--json"], [])
-    assert "rule0" in desk.typed(["review"], [], {"CLAUDECODE": "1"})
-    assert "1 to go" in desk.typed(["review"], ["k"] * 8)
+def test_a_terminal_asks_about_eight_instructions_and_no_program_is_asked(project):
+    instructions(project, 9)
+    assert '"items"' in project.typed(["review", "--json"], [])
+    assert "rule0" in project.typed(["review"], [], {"CLAUDECODE": "1"})
+    assert "1 to go" in project.typed(["review"], ["k"] * 8)

@@ -106,7 +106,9 @@ def test_only_a_plain_fact_with_a_telling_start_is_retyped(text, type):
 def test_a_split_moves_the_steps_word_for_word_and_leaves_the_rest():
     (memory,) = memories(f"Releases are monthly.\n\nTo release:\n{STEPS}\n\nAnn signs off.")
     (step,) = local_steps([memory])
-    (fields,), (skill,) = step.effect([memory])
+    effect = step.effect([memory])
+    (fields,) = effect.changes
+    (skill,) = effect.added
     assert fields == {"body": "Releases are monthly.\n\nSee the skill [[How to release]].\n\nAnn signs off."}
     assert (skill.type, skill.title, skill.body) == ("skill", "How to release", f"To release:\n{STEPS}")
 

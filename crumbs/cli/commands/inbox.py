@@ -1,56 +1,95 @@
-"""inbox"""
+"""The `inbox` commands."""
 
 from __future__ import annotations
 
 import textwrap
-from typing import Any
+from typing import TypeGuard, cast
 
 from crumbs.base.context import Context
 from crumbs.cli.command import Command, Operand, Option
 from crumbs.cli.editor import edit_in_editor
 from crumbs.cli.options import FIELDS, REF
 from crumbs.cli.terminal import bold, dim
+from crumbs.graph.results import ProposedEdge, RelateResult
 from crumbs.graph.wording import related
+from crumbs.memories.results import WriteResult
 from crumbs.memories.wording import headline, named, receipt
+from crumbs.model.shapes import MemoryData
+from crumbs.model.types import SearchedType
 from crumbs.review import inbox
+from crumbs.review.results import InboxDecisions, InboxList, ProposalData
+from crumbs.review.wording import field_lines
 
 _REFS = Operand("refs", "The proposals.", takes="list", optional=True, name="REF")
 _ALL = Option("--all", "Every proposal that waits.")
-_SHOWN = ("description", "expires", "tags", "keywords", "paths", "commands", "source")
-_TERMS = ("type", "risk", "policy", "unattended", "applies_to", "verify_with")
+_EMPTY = "Nothing waits in the inbox."
+_SHOWN_FIELDS = ("description", "expires", "tags", "keywords", "paths", "commands", "source")
+# Accepting an edit agrees to a change in these too, even if its text is the same.
+_FIELDS_AGREED_TO = ("type", "risk", "policy", "unattended", "applies_to", "verify_with")
 
 
-def _show_inbox(data: dict[str, Any], ctx: Context) -> str:
-    blocks = []
-    for memory in data["memories"]:
-        lines = [memory["body"]] * (memory["body"] != memory["title"] and not memory["forgets"])
-        heading = headline(memory, ctx.clock())
-        if edge := memory.get("edge"):
-            heading = headline(memory | {"type": "relation"}, ctx.clock())
-            lines += [f"evidence: {edge['evidence']}"] * bool(edge["evidence"])
-        values = {key: memory[key] for key in _SHOWN if memory[key]}
-        lines += [dim(f"{key}: {', '.join(v) if isinstance(v, list) else v}") for key, v in values.items()]
-        lines += [line for old in memory["awaiting"] if not memory["forgets"] for line in _new_terms(old, memory)]
-        verb = "Would forget" if memory["forgets"] else "Would replace"
-        lines += [f"{verb} {named(old)}" for old in memory["awaiting"]]
-        blocks.append("\n".join([bold(heading), *(textwrap.indent(x, "    ") for x in lines)]))
-    if not blocks:
-        return "Nothing waits in the inbox."
-    hints = ["Decide with `crumbs inbox accept REF` or `crumbs inbox reject REF`."]
-    if any(memory["awaiting"] and memory["supersedes"] for memory in data["memories"]):
-        hints.append("Where the old memory holds too, accept with --keep-both.")
-    return "\n".join([*blocks, "", *hints])
+def _show_inbox(data: InboxList, ctx: Context) -> str:
+    proposals = data["memories"]
+    if not proposals:
+        return _EMPTY
+    lines = [_describe(proposal, ctx.clock()) for proposal in proposals]
+    lines.append("")
+    lines.append("Decide with `crumbs inbox accept REF` or `crumbs inbox reject REF`.")
+    if any(proposal["awaiting"] and proposal["supersedes"] for proposal in proposals):
+        lines.append("Where the old memory holds too, accept with --keep-both.")
+    return "\n".join(lines)
 
 
-def _new_terms(old: dict[str, Any], new: dict[str, Any]) -> list[str]:
-    """Accepting an edit agrees to these, though its text may be the same."""
-    changed = (key for key in _TERMS if old[key] != new[key] and not (new[key] == "always_auto" and not old[key]))
-    return [f"Would change {key} from {old[key] or 'none'} to {new[key] or 'none'}" for key in changed]
+def _describe(proposal: ProposalData | ProposedEdge, now: float) -> str:
+    heading = headline(proposal, now)
+    lines = []
+    if proposal["body"] != proposal["title"] and not proposal["forgets"]:
+        lines.append(proposal["body"])
+    if _proposes_relation(proposal):
+        # Its file has the type "fact", which would mislead here.
+        relabelled = proposal.copy()
+        relabelled["type"] = cast(SearchedType, "relation")
+        heading = headline(relabelled, now)
+        if evidence := proposal["edge"]["evidence"]:
+            lines.append(f"evidence: {evidence}")
+    lines += [dim(line) for line in field_lines(proposal, _SHOWN_FIELDS)]
+    if proposal["forgets"]:
+        lines += [f"Would forget {named(old)}" for old in proposal["awaiting"]]
+    else:
+        for old in proposal["awaiting"]:
+            lines += _changes_agreed_to(old, proposal)
+        lines += [f"Would replace {named(old)}" for old in proposal["awaiting"]]
+    indented = [textwrap.indent(line, "    ") for line in lines]
+    return "\n".join([bold(heading), *indented])
 
 
-def _show_results(data: dict[str, Any], ctx: Context) -> str:
-    lines = (related(result, ctx.clock()) if "edge" in result else receipt(result) for result in data["results"])
-    return "\n".join(lines) or "Nothing waits in the inbox."
+def _proposes_relation(proposal: MemoryData) -> TypeGuard[ProposedEdge]:
+    return "edge" in proposal
+
+
+def _concerns_relation(result: WriteResult) -> TypeGuard[RelateResult]:
+    return "edge" in result
+
+
+def _changes_agreed_to(old: MemoryData, new: MemoryData) -> list[str]:
+    lines = []
+    for name in _FIELDS_AGREED_TO:
+        before = old.get(name)
+        after = new.get(name)
+        only_spells_out_the_default = after == "always_auto" and not before
+        if before != after and not only_spells_out_the_default:
+            lines.append(f"Would change {name} from {before or 'none'} to {after or 'none'}")
+    return lines
+
+
+def _show_results(data: InboxDecisions, ctx: Context) -> str:
+    lines = []
+    for result in data["results"]:
+        if _concerns_relation(result):
+            lines.append(related(result, ctx.clock()))
+        else:
+            lines.append(receipt(result))
+    return "\n".join(lines) or _EMPTY
 
 
 COMMANDS = (

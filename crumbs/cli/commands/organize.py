@@ -1,9 +1,9 @@
-"""organize"""
+"""The `organize` command."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TypedDict, final
 
 from crumbs.base.context import Context
 from crumbs.base.errors import UsageError
@@ -14,11 +14,30 @@ from crumbs.cli.options import CONFIRMED
 from crumbs.cli.terminal import note
 from crumbs.model.memory import SCOPES
 from crumbs.review import apply as approving
-from crumbs.review import wording as tidying
+from crumbs.review import wording
 from crumbs.review.organize import organize
+from crumbs.review.results import AppliedItem, ApplyResult, DismissResult, PlanData
 
-_NO_INSTRUCTION = {"apply": "--apply", "dismiss": "--dismiss"}
-_NO_INSTRUCTION |= dict.fromkeys(("plan", "list", "show"), "`crumbs organize` alone")
+# Words that people type as if they were subcommands, and what they mean by each.
+_MISTAKEN_INSTRUCTIONS = {
+    "apply": "--apply",
+    "dismiss": "--dismiss",
+    "plan": "`crumbs organize` alone",
+    "list": "`crumbs organize` alone",
+    "show": "`crumbs organize` alone",
+}
+
+
+@final
+class _Answered(TypedDict):
+    """What came of asking about each item on a terminal. It is never printed as JSON."""
+
+    applied: list[AppliedItem]
+    dismissed: list[str]
+    remaining: int
+
+
+_Result = PlanData | ApplyResult | DismissResult | _Answered
 
 
 def _organize(
@@ -33,11 +52,11 @@ def _organize(
     all: bool = False,
     plan: str | None = None,
     confirmed: bool = False,
-) -> dict[str, Any]:
-    items = [item for given in items for item in given.replace(",", " ").split()]
-    if meant := _NO_INSTRUCTION.get(instruction.lower()):
+) -> _Result:
+    items = " ".join(items).replace(",", " ").split()
+    if meant := _MISTAKEN_INSTRUCTIONS.get(instruction.lower()):
         raise UsageError(f"That would go to a model as an instruction; did you mean {meant}?")
-    if not (apply or dismiss):
+    if not apply and not dismiss:
         if items or all or plan:
             raise UsageError("--item, --all and --plan go with --apply or --dismiss; add one of those.")
         return organize(ctx, instruction, scope=scope, model=model)
@@ -51,33 +70,46 @@ def _organize(
         return approving.dismiss(ctx, items, all=all, scope=scope, plan=plan)
     if items or all or not can_choose(ctx):
         return approving.apply(ctx, items, all=all, scope=scope, plan=plan, confirmed=confirmed)
-    return _ask(ctx, scope, approving.plan_to_approve(ctx, scope=scope, plan=plan))
+    return _ask_about_each(ctx, scope, approving.plan_to_approve(ctx, scope=scope, plan=plan))
 
 
-def _ask(ctx: Context, scope: str | None, shown: dict[str, Any]) -> dict[str, Any]:
-    """Nothing is done until the last answer, so that the approved items are one change."""
-    answers: dict[str, list[str]] = {"yes": [], "no": [], "dismiss": []}
+def _ask_about_each(ctx: Context, scope: str | None, shown: PlanData) -> _Answered:
+    """Asks about each item. Nothing is done until the last answer, so that the approved items are one change."""
+    ids_by_answer: dict[str, list[str]] = {"yes": [], "no": [], "dismiss": []}
     for number, item in enumerate(shown["items"], 1):
-        note(f"\n{number}/{len(shown['items'])}  {tidying.plan_item(item, whole=True)}")
-        if (answer := choose(*answers)) == "quit":
+        note(f"\n{number}/{len(shown['items'])}  {wording.plan_item(item, whole=True)}")
+        answer = choose(*ids_by_answer)
+        if answer == "quit":
             break
-        answers[answer].append(item["id"])
-    result = {"applied": [], "plan": shown["plan"], "remaining": len(shown["items"]), "redacted": []}
-    if answers["dismiss"]:
-        result |= approving.dismiss(ctx, answers["dismiss"], scope=scope, plan=result["plan"])
-    if answers["yes"]:
-        result |= approving.apply(ctx, answers["yes"], scope=scope, plan=result["plan"])
+        ids_by_answer[answer].append(item["id"])
+    result: _Answered = {"applied": [], "dismissed": [], "remaining": len(shown["items"])}
+    plan = shown["plan"]
+    if ids_by_answer["dismiss"]:
+        dismissed = approving.dismiss(ctx, ids_by_answer["dismiss"], scope=scope, plan=plan)
+        result["dismissed"] = dismissed["dismissed"]
+        result["remaining"] = dismissed["remaining"]
+        plan = dismissed["plan"]
+    if ids_by_answer["yes"]:
+        applied = approving.apply(ctx, ids_by_answer["yes"], scope=scope, plan=plan)
+        result["applied"] = applied["applied"]
+        result["remaining"] = applied["remaining"]
     return result
 
 
-def _show(data: dict[str, Any], ctx: Context) -> str:
+def _show(data: _Result, ctx: Context) -> str:
     if "items" in data:
-        return tidying.plan(data, ctx.clock())
-    lines = [f"{item['id']}  {item['summary']}." for item in data.get("applied", ())]
-    lines += [f"Applied {count(len(lines), 'item')}; `crumbs undo` reverts that."] * bool(lines)
-    lines += [f"Dismissed {count(len(data['dismissed']), 'item')}."] if data.get("dismissed") else []
-    left = [f"The plan still has {count(data['remaining'], 'item')}."] * bool(data["remaining"])
-    return "\n".join((lines or ["Nothing was changed."]) + left)
+        return wording.plan(data, ctx.clock())
+    lines = []
+    if data.get("applied"):
+        lines += [f"{item['id']}  {item['summary']}." for item in data["applied"]]
+        lines.append(f"Applied {count(len(data['applied']), 'item')}; `crumbs undo` reverts that.")
+    if data.get("dismissed"):
+        lines.append(f"Dismissed {count(len(data['dismissed']), 'item')}.")
+    if not lines:
+        lines.append("Nothing was changed.")
+    if data["remaining"]:
+        lines.append(f"The plan still has {count(data['remaining'], 'item')}.")
+    return "\n".join(lines)
 
 
 COMMANDS = (

@@ -1,12 +1,11 @@
-"""review"""
+"""The `review` commands."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import Any
 
 from crumbs.base.context import Context
-from crumbs.base.errors import CrumbsError
+from crumbs.base.errors import CrumbsError, check_positive
 from crumbs.cli.choosing import can_choose, choose
 from crumbs.cli.command import Command, Operand, Option
 from crumbs.cli.editor import edit_in_editor
@@ -14,26 +13,38 @@ from crumbs.cli.options import CONFIRMED, FIELDS, REF
 from crumbs.cli.terminal import note, text_or_input
 from crumbs.core.doubts.giving import MOST_ASKED
 from crumbs.model.memory import SCOPES
-from crumbs.review import wording as tidying
+from crumbs.review import wording
+from crumbs.review.results import ReviewDecisions, ReviewList
 from crumbs.review.walk import ACTIONS, decide, edit_with, restart, review
-
-Data = dict[str, Any]
 
 _SCOPE = Option("--scope", "Only this store.", "SCOPE", choices=SCOPES)
 _LIMIT = Option("--limit", "At most this many.", "N")
 _REFS = Operand("refs", "The memories.", takes="list", name="REF")
 
 
-def _review(ctx: Context, scope: str | None = None, limit: int | None = None) -> Data:
-    if not can_choose(ctx):
-        return review(ctx, scope=scope) if limit is None else review(ctx, scope=scope, limit=limit)
-    asked: list[Data] = []
-    while (data := review(ctx, scope=scope, limit=1 if limit is None else limit))["items"]:
-        item = data["items"][0]
-        if len(asked) == limit or (item["due"] and sum(earlier["due"] for earlier in asked) == MOST_ASKED):
+def _review(ctx: Context, scope: str | None = None, limit: int | None = None) -> ReviewList:
+    if can_choose(ctx):
+        return _ask_about_each(ctx, scope, limit)
+    if limit is None:
+        return review(ctx, scope=scope)
+    return review(ctx, scope=scope, limit=limit)
+
+
+def _ask_about_each(ctx: Context, scope: str | None, limit: int | None) -> ReviewList:
+    """Asks until the user quits or the limit is reached. Returns what is left, without listing its items."""
+    check_positive("limit", limit)
+    answered = 0
+    due_answered = 0
+    while True:
+        waiting = review(ctx, scope=scope)
+        if not waiting["items"] or answered == limit:
             break
-        note(f"\n{len(asked) + 1}/{len(asked) + data['total']}  {tidying.review_item(item, ctx.clock())}")
-        if (action := choose(*ACTIONS)) == "quit":
+        item = waiting["items"][0]
+        if item["due"] and due_answered == MOST_ASKED:
+            break
+        note(f"\n{answered + 1}/{answered + waiting['total']}  {wording.review_item(item, ctx.clock())}")
+        action = choose(*ACTIONS)
+        if action == "quit":
             break
         path = item["memory"]["path"]
         try:
@@ -42,32 +53,41 @@ def _review(ctx: Context, scope: str | None = None, limit: int | None = None) ->
             note(str(error))
             continue
         note(_show_results(result, ctx))
-        asked.append(item)
-    return data | {"items": [], "reviewed": len(asked)}
+        answered += 1
+        if item["due"]:
+            due_answered += 1
+    waiting["items"] = []
+    return waiting
 
 
-def _edit(ctx: Context, ref: str, confirmed: bool = False, **details: Any) -> Data:
+def _edit(
+    ctx: Context, ref: str, confirmed: bool = False, text: str | None = None, **details: object
+) -> ReviewDecisions:
+    if text is not None:
+        details["text"] = text_or_input(text)
     if details or not can_choose(ctx):
-        details |= {"text": text_or_input(details["text"])} if "text" in details else {}
         return decide(ctx, [ref], "edit", confirmed=confirmed, **details)
     return edit_with(ctx, ref, edit_in_editor)
 
 
-def _deciding(action: str) -> Callable[..., Data]:
-    def run(ctx: Context, refs: Sequence[str], confirmed: bool = False) -> Data:
+def _deciding(action: str) -> Callable[..., ReviewDecisions]:
+    """Returns the function of the command that records this answer."""
+
+    def run(ctx: Context, refs: Sequence[str], confirmed: bool = False) -> ReviewDecisions:
         return decide(ctx, refs, action, confirmed=confirmed)
 
     return run
 
 
-def _show(data: Data, ctx: Context) -> str:
-    if "reviewed" in data and data["total"]:
+def _show(data: ReviewList, ctx: Context) -> str:
+    has_stopped_early = data["total"] and not data["items"]
+    if has_stopped_early:
         return f"{data['total']:,} to go; `crumbs review` resumes here."
-    return tidying.review_list(data, ctx.clock())
+    return wording.review_list(data, ctx.clock())
 
 
-def _show_results(data: Data, ctx: Context) -> str:
-    return "\n".join(map(tidying.review_result, data["results"]))
+def _show_results(data: ReviewDecisions, ctx: Context) -> str:
+    return "\n".join(wording.review_result(result) for result in data["results"])
 
 
 COMMANDS = (

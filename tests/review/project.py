@@ -23,7 +23,7 @@ def _spelled(value):
     return json.dumps(value)
 
 
-class Desk:
+class Project:
     def __init__(self, box):
         self.box, self.days_ahead = box, 0
 

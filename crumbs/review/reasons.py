@@ -1,0 +1,83 @@
+"""Finds the reasons for which a memory needs a look in a review."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from crumbs.core.doubts.marks import DUE
+from crumbs.core.doubts.use import last_used
+from crumbs.core.view import View
+from crumbs.model import times
+from crumbs.model.claim import terms_of
+from crumbs.model.memory import Memory
+from crumbs.store.layout import Store
+from crumbs.trust import attention
+
+_LOW_CONFIDENCE = 0.5
+_DAYS_TRUSTED_AFTER_VERIFYING = 180
+_IDLE_DAYS = 90
+_DAYS_OF_NOTICE = 7  # How long before its expiry a memory is brought up.
+
+
+class Reason(NamedTuple):
+    weight: int  # How grave it is, from 0 to 10.
+    text: str
+
+
+class Concern:
+    """A memory with the reasons to look at it, gravest first."""
+
+    def __init__(self, memory: Memory, reasons: Sequence[Reason]) -> None:
+        gravest_first = sorted(reasons, key=lambda reason: reason.weight, reverse=True)
+        self.memory = memory
+        self.reasons = [reason.text for reason in gravest_first]
+        self.weights = [reason.weight for reason in gravest_first]
+
+    @property
+    def is_due(self) -> bool:
+        """True for an instruction that is due for confirmation."""
+        return DUE in self.reasons
+
+    @property
+    def must_be_confirmed_alone(self) -> bool:
+        risk, _ = terms_of(self.memory)
+        return self.is_due and risk == "sensitive"
+
+
+def find_concerns(view: View, store: Store, memories: Sequence[Memory]) -> list[Concern]:
+    """Returns a concern for each of these memories of one store that needs a look."""
+    used = last_used(store)
+    concerns = []
+    for memory in memories:
+        reasons = [Reason(weight, text) for weight, text in attention.reasons(view, memory)]
+        is_solved = bool(view.overlay.solvers(memory))
+        reasons += _signs_of_neglect(memory, view.now, used.get(memory.id, ""), is_solved)
+        if reasons and view.overlay.admits(memory):
+            concerns.append(Concern(memory, reasons))
+    return concerns
+
+
+def _signs_of_neglect(memory: Memory, now: str, last_use: str, is_solved: bool) -> list[Reason]:
+    """Returns the reasons in the memory's own fields. They give dates and not ages, so they read the same tomorrow."""
+    is_freshly_verified = memory.verified and _days_between(memory.verified, now) < _DAYS_TRUSTED_AFTER_VERIFYING
+    if memory.type == "session" or is_freshly_verified:
+        return []
+    reasons = []
+    touched = max(memory.created, memory.updated, memory.verified, last_use)
+    is_idle = touched and _days_between(touched, now) >= _IDLE_DAYS
+    if memory.confidence is not None and memory.confidence < _LOW_CONFIDENCE:
+        reasons.append(Reason(3, f"low confidence ({memory.confidence:g})"))
+    if is_idle and memory.authority != "user" and memory.scope != "team":
+        whose = "an agent's" if memory.authority == "agent" else "imported"
+        reasons.append(Reason(2, f"{whose}, and neither changed nor reported used since {touched[:10]}"))
+    if is_idle and memory.type in ("problem", "goal") and not is_solved:
+        reasons.append(Reason(2, f"an open {memory.type}, untouched since {touched[:10]}"))
+    expires_soon = memory.expires and _days_between(now, memory.expires) < _DAYS_OF_NOTICE
+    if expires_soon and memory.created and _days_between(memory.created, now) > _DAYS_OF_NOTICE:
+        reasons.append(Reason(1, f"expires on {memory.expires[:10]}"))
+    return reasons
+
+
+def _days_between(earlier: str, later: str) -> float:
+    return (times.seconds(later) - times.seconds(earlier)) / times.DAY

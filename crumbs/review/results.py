@@ -1,0 +1,130 @@
+"""The JSON that the inbox, conflicts, organizing and review return."""
+
+from typing import Literal, TypedDict, final
+
+from crumbs.graph.results import ProposedEdge, RelateResult
+from crumbs.memories.results import WriteResult
+from crumbs.model.shapes import MemoryData
+from crumbs.model.types import Scope
+
+ConflictKind = Literal["proposal", "sync", "contradiction", "contested", "subject", "parents"]
+PlanAction = Literal["merge", "split", "retype", "retag"]
+ReviewOutcome = Literal["kept", "edited", "retired", "skipped"]
+
+
+class ProposalData(MemoryData):
+    awaiting: list[MemoryData]  # The active memories that accepting it would retire.
+
+
+class InboxList(TypedDict):
+    memories: list[ProposalData | ProposedEdge]
+
+
+class InboxDecisions(TypedDict):
+    results: list[WriteResult | RelateResult]
+
+
+class Comparison(TypedDict):
+    """Two texts to compare. Each has the main fields of some memories, and their bodies."""
+
+    before: str
+    after: str
+
+
+class ConflictData(Comparison):
+    id: str
+    kind: ConflictKind
+    reason: str
+    old: list[MemoryData]
+    new: MemoryData
+    choices: dict[str, str]  # What each value of `--keep` would do.
+
+
+class ConflictList(TypedDict):
+    conflicts: list[ConflictData]
+
+
+class Resolution(TypedDict):
+    outcome: Literal["resolved", "unchanged"]
+    id: str
+    kind: ConflictKind
+    kept: str | None
+    effect: str
+
+
+class Resolutions(TypedDict):
+    results: list[Resolution]
+    remaining: int  # How many conflicts are left.
+
+
+class PlanItem(Comparison):
+    id: str
+    action: PlanAction
+    summary: str
+    reason: str
+    memories: list[MemoryData]
+
+
+# `final` lets the type checker tell the results of `organize` apart by their keys.
+@final
+class PlanData(TypedDict):
+    outcome: Literal["planned"]
+    plan: str  # Its id.
+    scope: Scope
+    saved: bool
+    items: list[PlanItem]
+    more: int  # How many items are left for the next plan.
+    instruction: str | None
+    backend: str | None
+    considered: int  # How many of the active memories the model saw.
+    active: int
+    dropped: list[str]  # Why each of the model's other items was left out.
+
+
+class AppliedItem(TypedDict):
+    id: str
+    action: PlanAction
+    summary: str
+    memories: list[MemoryData]
+
+
+@final
+class ApplyResult(TypedDict):
+    outcome: Literal["applied", "unchanged"]
+    applied: list[AppliedItem]
+    plan: str  # The id of what is left of the plan.
+    remaining: int
+    redacted: list[str]
+
+
+@final
+class DismissResult(TypedDict):
+    outcome: Literal["dismissed", "unchanged"]
+    dismissed: list[str]
+    plan: str  # The id of what is left of the plan.
+    remaining: int
+
+
+class ReviewItem(Comparison):
+    memory: MemoryData
+    reasons: list[str]  # The gravest comes first.
+    weight: int  # That of the gravest reason, from 0 to 10.
+    due: bool  # Whether it is an instruction that is due for confirmation.
+    alone: bool  # Whether it must be confirmed on its own.
+
+
+class ReviewList(TypedDict):
+    items: list[ReviewItem]
+    total: int  # Also counts the items that are still to come, but not those that are set aside.
+    set_aside: int
+
+
+class ReviewDecision(TypedDict):
+    outcome: ReviewOutcome
+    memory: MemoryData
+    reasons: list[str]  # Those that remain.
+    redacted: list[str]
+
+
+class ReviewDecisions(TypedDict):
+    results: list[ReviewDecision]
