@@ -10,6 +10,7 @@ from crumbs.base.context import Context
 from crumbs.core.stores import personal_roots, stores_in_view
 from crumbs.history.archive import SETTINGS_FILES, backed_up_state_folders, is_allowed
 from crumbs.importing.export import store_contents
+from crumbs.importing.results import FileRemark
 from crumbs.store.layout import Store
 
 
@@ -22,7 +23,7 @@ class BackupContents:
     def __init__(self, ctx: Context) -> None:
         self._ctx = ctx
         self.stores = {name: store_at(ctx, name) for name in personal_roots(ctx)}
-        self.skipped: list[dict[str, str]] = []
+        self.skipped: list[FileRemark] = []
 
     def read(self) -> Iterator[tuple[str, bytes]]:
         """Yields the name and the content of each file."""

@@ -2,6 +2,7 @@
 
 from typing import Literal, TypedDict
 
+from crumbs.importing.results import FileRemark
 from crumbs.model.shapes import MemoryData
 from crumbs.model.types import Scope
 
@@ -84,7 +85,7 @@ class BackupData(ArchiveData):
 class BackupResult(TypedDict):
     outcome: Literal["created", "unchanged"]
     backup: BackupData | None
-    skipped: list[dict[str, str]]  # Each has a `path` and a `reason`.
+    skipped: list[FileRemark]
     removed: list[str]  # The paths of older automatic backups.
 
 

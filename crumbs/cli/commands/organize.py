@@ -99,12 +99,17 @@ def _ask_about_each(ctx: Context, scope: str | None, shown: PlanData) -> _Answer
 def _show(data: _Result, ctx: Context) -> str:
     if "items" in data:
         return wording.plan(data, ctx.clock())
-    lines = []
-    if data.get("applied"):
-        lines += [f"{item['id']}  {item['summary']}." for item in data["applied"]]
-        lines.append(f"Applied {count(len(data['applied']), 'item')}; `crumbs undo` reverts that.")
-    if data.get("dismissed"):
-        lines.append(f"Dismissed {count(len(data['dismissed']), 'item')}.")
+    applied = []
+    dismissed = []
+    if "applied" in data:
+        applied = data["applied"]
+    if "dismissed" in data:
+        dismissed = data["dismissed"]
+    lines = [f"{item['id']}  {item['summary']}." for item in applied]
+    if applied:
+        lines.append(f"Applied {count(len(applied), 'item')}; `crumbs undo` reverts that.")
+    if dismissed:
+        lines.append(f"Dismissed {count(len(dismissed), 'item')}.")
     if not lines:
         lines.append("Nothing was changed.")
     if data["remaining"]:
