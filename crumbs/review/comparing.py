@@ -6,6 +6,7 @@ import re
 from typing import NamedTuple
 
 from crumbs.base.text import encode
+from crumbs.model.fences import has_code_block
 from crumbs.model.negation import count_negations
 from crumbs.model.overlap import Overlap
 from crumbs.model.terms import terms
@@ -28,7 +29,7 @@ class _Statement(NamedTuple):
 
 def sentences(text: str) -> tuple[str, ...]:
     """Returns the sentences in a form that ignores spacing, bold, a word's first capital, "the" and full stops."""
-    if "```" in text or "\n " in text or "\n\t" in text:
+    if has_code_block(text) or "\n " in text or "\n\t" in text:
         return (text,)  # In code, spacing and case carry meaning.
     text = _with_inline_code_encoded(text).replace("’", "'")
     normalised = [_normalised_sentence(sentence) for sentence in _SENTENCE_BREAK.split(text)]

@@ -53,6 +53,8 @@ def test_repeats_are_merged(pair):
         ("Write it in C", "Write it in C#"),
         ("Run cd ..", "Run cd ."),
         ("if x:\n  a\n  b", "if x:\n  a\nb"),
+        ("Build with:\n```\nmake Debug\n```", "Build with:\n```\nmake debug\n```"),
+        ("Build with:\n~~~\nmake Debug\n~~~", "Build with:\n~~~\nmake debug\n~~~"),
         ({"body": "Port 5433.", "title": "Staging"}, {"body": "Port 5433.", "title": "Analytics"}),
         ({"body": "Frozen.", "expires": "2099-01-01T00:00:00Z"}, "Frozen."),
         ({"body": "Ask first.", "applies_to": "deploys"}, "Ask first."),
