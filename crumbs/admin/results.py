@@ -5,12 +5,12 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Literal, TypedDict
 
 if TYPE_CHECKING:
-    from crumbs.distill.results import BackendChoice, BackendStatus
+    from crumbs.core.roots import Root
+    from crumbs.distill.results import BackendStatus
     from crumbs.history.results import BackupData, DecayOutlook
     from crumbs.install.results import AgentReport, FileAction
     from crumbs.model.shapes import MemoryData
     from crumbs.model.types import Scope, Status
-    from crumbs.sharing.results import Root
     from crumbs.tasks.results import GitHookRemoval
 
 
@@ -30,7 +30,7 @@ class WiringResult(TypedDict):
 
 
 class InstallResult(WiringResult):
-    backend: BackendChoice | None
+    backend: BackendStatus | None
     roots: list[Root]  # Those that it registered.
 
 

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from collections.abc import Mapping
     from typing import Any
 
-    from crumbs.model.event import HookReply
+    from crumbs.model.event import EventKind, HookReply
 
     Payload = dict[str, Any]  # The JSON that a host sends.
 
@@ -30,7 +30,7 @@ class GuestCall:
 
 
 class Dialect:
-    events: Mapping[str, str] = {}  # The kind of each event, by the host's name for it.
+    events: Mapping[str, EventKind] = {}  # The kind of each event, by the host's name for it.
     injects: tuple[str, ...] = ()  # The events whose reply reaches the model.
     continues: tuple[str, ...] = ()  # The events whose reply can ask for one more turn.
     notifies: tuple[str, ...] = ()  # The events whose reply can show the user a notice.

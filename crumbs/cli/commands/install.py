@@ -102,7 +102,7 @@ def _show_install(result: InstallResult, ctx: Context) -> str:
     backend = result["backend"]
     if backend:
         lines.append(f"Backend: {', then '.join(backend['order'])}")
-        lines += backend["warnings"]
+        lines += backend.get("warnings", [])
     if result["changed"] and not result["dry_run"]:
         lines.append("After your next conversation, `crumbs doctor` shows whether the hooks ran.")
     lines += _closing_lines(result)

@@ -69,7 +69,7 @@ def _upkeep_rows(status: StatusResult, now: float) -> list[str]:
     rows += _rows("Lapses next", [lapse(memory, now) for memory in lapsing["next"][:_MOST_LAPSING]])
     backup = status["backup"]
     if backup:
-        rows.append(_row("Last backup", backup["problem"] or age(backup["created"], now)))
+        rows.append(_row("Last backup", backup["problem"] or age(backup["created"] or "", now)))
     else:
         rows.append(_row("Last backup", "none yet; `crumbs backup` makes one"))
     return rows

@@ -28,7 +28,7 @@ _INCONCLUSIVE_KEYS = ("interrupted", "backgroundTaskId", "returnCodeInterpretati
 
 
 class Claude(Dialect):
-    events: Mapping[str, str] = {
+    events: Mapping[str, event.EventKind] = {
         "SessionStart": event.START,
         "SubagentStart": event.SUBAGENT_START,
         "UserPromptSubmit": event.PROMPT,

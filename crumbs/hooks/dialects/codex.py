@@ -18,7 +18,7 @@ _HEADER_BYTES = 4096
 
 
 class Codex(Dialect):
-    events: Mapping[str, str] = {
+    events: Mapping[str, event.EventKind] = {
         "SessionStart": event.START,
         "SubagentStart": event.SUBAGENT_START,
         "UserPromptSubmit": event.PROMPT,

@@ -17,7 +17,7 @@ _TRAILER_LENGTH = 80
 
 
 class Copilot(Dialect):
-    events: Mapping[str, str] = {
+    events: Mapping[str, event.EventKind] = {
         "sessionStart": event.START,
         "userPromptTransformed": event.PROMPT,  # The reply to userPromptSubmitted is dropped.
         "postToolUse": event.AFTER_TOOL,

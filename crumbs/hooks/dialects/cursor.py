@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 class Cursor(Dialect):
-    events: Mapping[str, str] = {
+    events: Mapping[str, event.EventKind] = {
         "sessionStart": event.START,
         "beforeSubmitPrompt": event.PROMPT,
         "postToolUse": event.AFTER_TOOL,

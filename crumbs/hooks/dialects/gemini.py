@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 class Gemini(Dialect):
-    events: Mapping[str, str] = {
+    events: Mapping[str, event.EventKind] = {
         "SessionStart": event.START,
         "BeforeAgent": event.PROMPT,
         "AfterTool": event.AFTER_TOOL,

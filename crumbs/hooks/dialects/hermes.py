@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 class Hermes(Dialect):
-    events: Mapping[str, str] = {
+    events: Mapping[str, event.EventKind] = {
         "pre_llm_call": event.PROMPT,
         "post_tool_call": event.AFTER_TOOL,
         "post_llm_call": event.STOP,

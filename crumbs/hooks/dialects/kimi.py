@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 class Kimi(Dialect):
-    events: Mapping[str, str] = {
+    events: Mapping[str, event.EventKind] = {
         "SessionStart": event.START,
         "UserPromptSubmit": event.PROMPT,
         "PostToolUse": event.AFTER_TOOL,

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 class OpenCode(Dialect):
-    events: Mapping[str, str] = {
+    events: Mapping[str, event.EventKind] = {
         "session.created": event.START,
         "session.compacted": event.START,
         "chat.message": event.PROMPT,

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 class Qwen(Dialect):
-    events: Mapping[str, str] = {
+    events: Mapping[str, event.EventKind] = {
         "SessionStart": event.START,
         "SubagentStart": event.SUBAGENT_START,
         "UserPromptSubmit": event.PROMPT,

@@ -23,7 +23,7 @@ _COMMON_KEYS = {
 
 
 class ZCode(Dialect):
-    events: Mapping[str, str] = {
+    events: Mapping[str, event.EventKind] = {
         "SessionStart": event.START,
         "UserPromptSubmit": event.PROMPT,
         "PostToolUse": event.AFTER_TOOL,
