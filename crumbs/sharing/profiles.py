@@ -1,76 +1,134 @@
-"""Separate stores for one agent, role or account."""
+"""Manages profiles, which are separate sets of stores for one agent, role or account."""
 
 from __future__ import annotations
 
 import os
-from typing import Any
+from typing import Literal, TypedDict
 
 from crumbs.base import fastjson, files
 from crumbs.base.context import Context
 from crumbs.base.errors import CrumbsError, NotFound, UsageError
 from crumbs.core.roots import profiles
 from crumbs.install.agents import sites_for
+from crumbs.install.site import InstallSite
 from crumbs.model.names import slug
 from crumbs.store.layout import PROFILE_FILE, is_profile_name, read_json
 
 _REMOVED_FILE = "removed.json"
 
+# A dedicated profile has one store for all projects.
+ProfileKind = Literal["per-project", "dedicated"]
 
-def list_profiles(ctx: Context) -> dict[str, Any]:
-    return {"profiles": [_described(ctx, name) for name in profiles(ctx)]}
+
+class ProfileData(TypedDict):
+    name: str
+    kind: ProfileKind
+    federated: bool
+    path: str
 
 
-def add_profile(ctx: Context, name: str, *, kind: str | None = None, federated: bool | None = None) -> dict[str, Any]:
-    """Adding it again changes whether it federates. A removed profile comes back with its name, as it was."""
+class ProfileList(TypedDict):
+    profiles: list[ProfileData]
+
+
+class ProfileResult(TypedDict):
+    profile: ProfileData
+
+
+class ProfileEnv(ProfileResult):
+    env: dict[str, str]
+
+
+class ImportedProfile(ProfileData):
+    created: bool
+    source: str  # The agent's folder that it stands for.
+
+
+class ImportedProfiles(TypedDict):
+    agent: str
+    variable: str | None  # The environment variable that points the agent at one of those folders.
+    profiles: list[ImportedProfile]
+
+
+def list_profiles(ctx: Context) -> ProfileList:
+    return {"profiles": [_describe(ctx, name) for name in profiles(ctx)]}
+
+
+def add_profile(
+    ctx: Context, name: str, *, kind: ProfileKind | None = None, federated: bool | None = None
+) -> ProfileResult:
+    """Makes a profile, or changes whether it federates. One that was removed comes back as it was."""
     if not is_profile_name(name):
         raise UsageError(
             f"{name!r} cannot name a profile; use up to 64 letters, digits, dots, hyphens and underscores."
         )
-    old = profiles(ctx).get(name, {})
-    if old and kind and kind != old.get("kind"):
-        raise CrumbsError(f"The profile {name} is {old.get('kind')}; remove it first, or choose another name.")
-    removed = os.path.join(ctx.in_profile(name).data, _REMOVED_FILE)
-    profile = (
-        {"kind": "per-project", "federated": True} | (old or read_json(removed)) | ({"kind": kind} if kind else {})
-    )
-    profile |= {} if federated is None else {"federated": federated}
-    files.write(os.path.join(ctx.in_profile(name).data, PROFILE_FILE), fastjson.to_file(profile))
-    files.discard(removed)
-    return {"profile": _described(ctx, name)}
+    existing = profiles(ctx).get(name)
+    if existing and kind and kind != existing.get("kind"):
+        raise CrumbsError(f"The profile {name} is {existing.get('kind')}; remove it first, or choose another name.")
+    folder = ctx.in_profile(name).data
+    removed_path = os.path.join(folder, _REMOVED_FILE)
+    earlier = existing or read_json(removed_path)
+    written = {"kind": "per-project", "federated": True, **earlier}
+    if kind:
+        written["kind"] = kind
+    if federated is not None:
+        written["federated"] = federated
+    files.write(os.path.join(folder, PROFILE_FILE), fastjson.to_file(written))
+    files.discard(removed_path)
+    return {"profile": _describe(ctx, name)}
 
 
-def profile_env(ctx: Context, name: str) -> dict[str, Any]:
-    home = {"CRUMBS_HOME": ctx.home} if ctx.home != ctx.default_home else {}
-    return {"profile": _described(ctx, name), "env": home | {"CRUMBS_PROFILE": name}}
+def profile_env(ctx: Context, name: str) -> ProfileEnv:
+    """Returns the environment variables that select a profile."""
+    env = {}
+    if ctx.home != ctx.default_home:
+        env["CRUMBS_HOME"] = ctx.home
+    env["CRUMBS_PROFILE"] = name
+    return {"profile": _describe(ctx, name), "env": env}
 
 
-def remove_profile(ctx: Context, name: str) -> dict[str, Any]:
-    """Its memories stay where they are, and so does the word that they are private."""
-    profile = _described(ctx, name)
+def remove_profile(ctx: Context, name: str) -> ProfileResult:
+    """Removes a profile. Its memories stay, and so do its settings, so that a private one comes back private."""
+    profile = _describe(ctx, name)
     files.rename(os.path.join(profile["path"], PROFILE_FILE), os.path.join(profile["path"], _REMOVED_FILE))
     return {"profile": profile}
 
 
-def import_profiles(ctx: Context, agent: str) -> dict[str, Any]:
-    """A dedicated profile for each of an agent's own. Each says which folder of the agent's it stands for."""
-    (site,) = sites_for(ctx, [agent.partition(",")[0]])
+def import_profiles(ctx: Context, agent: str) -> ImportedProfiles:
+    """Makes a dedicated profile for each of an agent's own profiles."""
+    first_agent = agent.partition(",")[0]
+    (site,) = sites_for(ctx, [first_agent])
     folder = site.path("@config@/profiles")
-    variable = next((place[1:] for place in site.agent.paths["config"] if place[0] == "$" and "/" not in place), None)
-    made = []
-    for theirs in files.names_in(folder):
-        if not theirs.startswith(".") and os.path.isdir(os.path.join(folder, theirs)):
-            name = theirs if is_profile_name(theirs) else slug(theirs, "profile")
-            is_new = name not in profiles(ctx)
-            profile = add_profile(ctx, name, kind="dedicated")["profile"] if is_new else _described(ctx, name)
-            made.append(profile | {"created": is_new, "source": os.path.join(folder, theirs)})
-    if not made:
+    imported: list[ImportedProfile] = []
+    for their_name in files.names_in(folder):
+        source = os.path.join(folder, their_name)
+        if their_name.startswith(".") or not os.path.isdir(source):
+            continue
+        name = their_name if is_profile_name(their_name) else slug(their_name, "profile")
+        is_new = name not in profiles(ctx)
+        if is_new:
+            add_profile(ctx, name, kind="dedicated")
+        imported.append({**_describe(ctx, name), "created": is_new, "source": source})
+    if not imported:
         raise NotFound(f"{folder} holds no profiles; make one in {agent} first.")
-    return {"agent": site.agent.name, "variable": variable, "profiles": made}
+    return {"agent": site.agent.name, "variable": _config_variable(site), "profiles": imported}
 
 
-def _described(ctx: Context, name: str) -> dict[str, Any]:
-    profile = profiles(ctx).get(name)
-    if profile is None:
+def _config_variable(site: InstallSite) -> str | None:
+    """Returns the environment variable that names the agent's config folder, if it has one."""
+    for place in site.agent.paths["config"]:
+        if place.startswith("$") and "/" not in place:
+            return place.removeprefix("$")
+    return None
+
+
+def _describe(ctx: Context, name: str) -> ProfileData:
+    written = profiles(ctx).get(name)
+    if written is None:
         raise NotFound(f"There is no profile {name!r}; `crumbs profile list` shows them.")
-    kind = "dedicated" if profile.get("kind") == "dedicated" else "per-project"
-    return {"name": name, "kind": kind, "federated": profile.get("federated", True), "path": ctx.in_profile(name).data}
+    return {
+        "name": name,
+        "kind": "dedicated" if written.get("kind") == "dedicated" else "per-project",
+        "federated": written.get("federated", True),
+        "path": ctx.in_profile(name).data,
+    }

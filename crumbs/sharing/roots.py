@@ -1,10 +1,11 @@
-"""Registering the places whose memory is seen here, read-only."""
+"""Registers the roots, which are the other places whose memory is seen here, read-only."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, TypedDict
 
 from crumbs.base import fastjson, files
 from crumbs.base.context import Context
@@ -16,116 +17,178 @@ from crumbs.core.roots import KINDS as KINDS
 from crumbs.core.roots import read_registry, registry_path, roots_in_view
 from crumbs.core.view import View
 from crumbs.model.finding import Finding
-from crumbs.store.layout import PROFILE_FILE
+from crumbs.store.layout import IDENTITY_FILE, PROFILE_FILE
 from crumbs.store.projects import find_project
 
+if TYPE_CHECKING:
+    from crumbs.core.roots import Root, RootKind, RootRegistry
 
-def list_roots(ctx: Context) -> dict[str, Any]:
-    """Each with the store that it has for this project, if any."""
+
+class RootStatus(TypedDict):
+    """A root, and the store that it has for this project. Without one, `store` and `reachable` are None."""
+
+    project: str | None
+    name: str
+    kind: RootKind
+    path: str
+    store: str | None
+    active: int
+    reachable: bool | None
+
+
+class RootList(TypedDict):
+    roots: list[RootStatus]
+
+
+class RootResult(TypedDict):
+    root: Root
+
+
+def list_roots(ctx: Context) -> RootList:
     roots = roots_in_view(ctx)
+    statuses = []
     with View(ctx, "peer") as view:
-        here = {
-            c.store.origin: {"store": c.store.root, "active": c.counts(view.now)["active"]}
-            | {"reachable": not c.store.is_unreachable}
-            for c in view.catalogs
-        }
-    absent = {"store": None, "active": 0, "reachable": None}
-    return {"roots": [{"project": None} | root | here.get(root["name"], absent) for root in roots]}
+        catalogs = {catalog.store.origin: catalog for catalog in view.catalogs}
+        for root in roots:
+            status = RootStatus(
+                project=root.get("project"),
+                name=root["name"],
+                kind=root["kind"],
+                path=root["path"],
+                store=None,
+                active=0,
+                reachable=None,
+            )
+            catalog = catalogs.get(root["name"])
+            if catalog is not None:
+                status["store"] = catalog.store.root
+                status["active"] = catalog.counts(view.now)["active"]
+                status["reachable"] = not catalog.store.is_unreachable
+            statuses.append(status)
+    return {"roots": statuses}
 
 
-def add_root(ctx: Context, path: str, *, name: str | None = None, kind: str | None = None) -> dict[str, Any]:
+def add_root(ctx: Context, path: str, *, name: str | None = None, kind: RootKind | None = None) -> RootResult:
     path = os.path.realpath(ctx.absolute(path))
     if not os.path.isdir(path):
         raise NotFound(f"There is no folder {path}; name a crumbs home, a Claude Code config folder or a store.")
     if (path + os.sep).startswith(os.path.realpath(ctx.home) + os.sep):
         raise CrumbsError(f"{path} is part of this crumbs home, whose profiles see each other already.")
-    root = {"name": one_line(name or ""), "kind": kind or _kind_of(path), "path": path}
+    root: Root = {"name": one_line(name or ""), "kind": kind or _guess_kind(path), "path": path}
     if root["kind"] == "folder":
         project = find_project(ctx)
         if project is None:
             raise CrumbsError("A single store is about one project; run this in that project's folder.")
-        has_subfolder = os.path.isdir(os.path.join(path, "memory"))
-        root |= {"project": project.folder, "path": os.path.join(path, "memory") if has_subfolder else path}
-    return {"root": _edit(ctx, lambda registry: _register(registry, root))}
+        root["project"] = project.folder
+        if os.path.isdir(os.path.join(path, "memory")):
+            root["path"] = os.path.join(path, "memory")
+    with _editing_registry(ctx) as registry:
+        _register(registry, root)
+    return {"root": root}
 
 
-def remove_root(ctx: Context, root: str) -> dict[str, Any]:
-    """It stays removed: `install` does not register it again."""
-    path = os.path.realpath(ctx.absolute(root)) if os.sep in root or root.startswith((".", "~")) else ""
-
-    def remove(registry: dict[str, list[Any]]) -> dict[str, str]:
-        found: dict[str, str] | None = next(
-            (r for r in registry["roots"] if root == r["name"] or path == r["path"]), None
-        )
-        if found is None:
+def remove_root(ctx: Context, root: str) -> RootResult:
+    """Removes the root with that name or path. It stays removed: `install` does not register it again."""
+    path = ""
+    if os.sep in root or root.startswith((".", "~")):
+        path = os.path.realpath(ctx.absolute(root))
+    with _editing_registry(ctx) as registry:
+        matches = [each for each in registry["roots"] if each["name"] == root or each["path"] == path]
+        if not matches:
             raise NotFound(f"No registered root is called {root!r}; `crumbs roots` lists them.")
-        registry["roots"].remove(found)
-        registry["removed"].append(found["path"])
-        return found
+        removed = matches[0]
+        registry["roots"].remove(removed)
+        registry["removed"].append(removed["path"])
+    return {"root": removed}
 
-    return {"root": _edit(ctx, remove)}
 
-
-def register_found(ctx: Context, *, dry_run: bool = False) -> list[dict[str, str]]:
+def register_found(ctx: Context, *, dry_run: bool = False) -> list[Root]:
     """Registers the usual places that exist and are new, and returns them."""
-    project, folder = find_project(ctx), ctx.env.get("FOLDCRUMBS_DIR")
-    usual = [
-        {"kind": "claude", "path": claude_config_folder(ctx)},
-        {"kind": "claude", "path": ctx.absolute("~/.claude")},
-    ]
-    usual += [{"kind": "crumbs", "path": ctx.default_home}] * (ctx.default_home != ctx.home)
-    usual += [{"kind": "folder", "path": ctx.absolute(folder), "project": project.folder}] if folder and project else []
     registry = read_registry(ctx)
-    known = {*registry["removed"], *(root["path"] for root in registry["roots"]), os.path.realpath(ctx.home)}
-    found = {os.path.realpath(root["path"]): root for root in usual if os.path.isdir(root["path"])}
-    new = [{"name": ""} | root | {"path": path} for path, root in found.items() if path not in known]
-    if dry_run:
-        return [_register(registry, root) for root in new]
-    return [_edit(ctx, lambda registry, root=root: _register(registry, root)) for root in new]  # type: ignore[misc]
+    known_paths = {os.path.realpath(ctx.home), *registry["removed"]}
+    known_paths.update(root["path"] for root in registry["roots"])
+    new_by_path = {}
+    for root in _usual_places(ctx):
+        root["path"] = os.path.realpath(root["path"])
+        if os.path.isdir(root["path"]) and root["path"] not in known_paths:
+            new_by_path[root["path"]] = root
+    for root in new_by_path.values():
+        if dry_run:
+            _register(registry, root)
+        else:
+            with _editing_registry(ctx) as current:
+                _register(current, root)
+    return list(new_by_path.values())
 
 
 def check_roots(ctx: Context) -> Iterator[Finding]:
+    """Yields a warning for `doctor` for each root that cannot be reached."""
     for root in list_roots(ctx)["roots"]:
         if root["reachable"] is False:
-            remedy = "reconnect it, or run `crumbs roots remove`"
-            yield Finding(
-                "warning", "roots", f"{root['name']} is unreachable and shown as last seen; {remedy}", root["path"]
-            )
+            problem = f"{root['name']} is unreachable and shown as last seen"
+            yield Finding("warning", "roots", f"{problem}; reconnect it, or run `crumbs roots remove`", root["path"])
 
 
-def _kind_of(path: str) -> str:
+def _usual_places(ctx: Context) -> list[Root]:
+    """Returns the places where other memory tends to be, as roots with no name yet."""
+    places: list[Root] = [
+        {"name": "", "kind": "claude", "path": claude_config_folder(ctx)},
+        {"name": "", "kind": "claude", "path": ctx.absolute("~/.claude")},
+    ]
+    if ctx.default_home != ctx.home:
+        places.append({"name": "", "kind": "crumbs", "path": ctx.default_home})
+    project = find_project(ctx)
+    foldcrumbs = ctx.env.get("FOLDCRUMBS_DIR")
+    if foldcrumbs and project:
+        places.append({"name": "", "kind": "folder", "path": ctx.absolute(foldcrumbs), "project": project.folder})
+    return places
+
+
+def _guess_kind(path: str) -> RootKind:
     names = set(files.names_in(path))
-    has_stores = any(
-        os.path.exists(os.path.join(path, "projects", n, "store.json"))
-        for n in files.names_in(os.path.join(path, "projects"))
-    )
-    if has_stores or PROFILE_FILE in names or {"global", "roots.json"} & names or {"state", "bin"} <= names:
+    has_home_files = names & {PROFILE_FILE, "global", "roots.json"} or names.issuperset({"state", "bin"})
+    if has_home_files or _has_project_stores(path):
         return "crumbs"
-    if {"projects", "settings.json", ".claude.json"} & names:
+    if names & {"projects", "settings.json", ".claude.json"}:
         return "claude"
     if "memory" in names or any(name.lower().endswith(".md") for name in names):
         return "folder"
     raise CrumbsError(f"{path} holds no memory that crumbs knows; if it will, say which kind with --kind.")
 
 
-def _register(registry: dict[str, list[Any]], root: dict[str, str]) -> dict[str, str]:
+def _has_project_stores(path: str) -> bool:
+    projects = os.path.join(path, "projects")
+    return any(os.path.exists(os.path.join(projects, name, IDENTITY_FILE)) for name in files.names_in(projects))
+
+
+def _register(registry: RootRegistry, root: Root) -> None:
+    """Adds a root in place of any other at its path, and gives it a name if it has none."""
     others = [other for other in registry["roots"] if other["path"] != root["path"]]
     taken = {other["name"] for other in others}
     if root["name"] in taken:
         raise CrumbsError(f"Another root is called {root['name']!r}; choose another name.")
+    if not root["name"]:
+        root["name"] = _default_name(root, taken)
+    registry["roots"] = [*others, root]
+    registry["removed"] = [path for path in registry["removed"] if path != root["path"]]
+
+
+def _default_name(root: Root, taken: set[str]) -> str:
+    """Returns the name of the root's folder, with a number after it if that is taken."""
     folder = root["path"].removesuffix(os.sep + "memory")
-    base = name = root["name"] or os.path.basename(folder).lstrip(".") or root["kind"]
+    stem = os.path.basename(folder).lstrip(".") or root["kind"]
+    name = stem
     number = 1
     while name in taken:
-        name = f"{base}-{(number := number + 1)}"
-    registry["roots"] = [*others, root | {"name": name}]
-    registry["removed"] = [path for path in registry["removed"] if path != root["path"]]
-    return root | {"name": name}
+        number += 1
+        name = f"{stem}-{number}"
+    return name
 
 
-def _edit(ctx: Context, change: Callable[[dict[str, list[Any]]], dict[str, str]]) -> dict[str, str]:
+@contextmanager
+def _editing_registry(ctx: Context) -> Iterator[RootRegistry]:
+    """Yields the registry under its lock, and saves it unless the block raises."""
     with Lock(ctx.state("locks", "roots"), ctx.settings["store.lock_wait"]):
         registry = read_registry(ctx)
-        result = change(registry)
+        yield registry
         files.write(registry_path(ctx), fastjson.to_file(registry))
-    return result

@@ -1,20 +1,24 @@
-"""Moving a memory into the repository, where it is reviewed and merged like code."""
+"""Moves a memory into the repository, where it is reviewed and merged like code."""
 
 from __future__ import annotations
-
-from typing import Any
 
 from crumbs.base.context import Context
 from crumbs.base.errors import CrumbsError
 from crumbs.core.stores import store_for
 from crumbs.core.view import reload
 from crumbs.memories.remember import copy_of, outcome, save
+from crumbs.memories.results import WriteResult
 from crumbs.memories.revise import locate
+from crumbs.model.memory import Memory
+from crumbs.model.shapes import MemoryFields
 from crumbs.store.change import Change, as_one_change
 
 
-def share(ctx: Context, ref: str) -> dict[str, Any]:
-    """The personal copy is archived, so that there is one to keep right. Run again, it finishes a half move."""
+def share(ctx: Context, ref: str) -> WriteResult:
+    """Copies a memory to the team store and archives the personal one, so that there is one copy to keep right.
+
+    If it was cut short, running it again finishes the move.
+    """
     personal, memory = locate(ctx, ref)
     if memory.scope == "team":
         raise CrumbsError(f"{memory.id} is in the team store already; commit {memory.path} to pass it on.")
@@ -23,26 +27,47 @@ def share(ctx: Context, ref: str) -> dict[str, Any]:
     ctx = as_one_change(ctx)
     with Change(ctx, personal, "share") as ours, Change(ctx, store_for(ctx, "team"), "share") as team:
         memory = reload(ours.catalog, memory)
-        if (status := memory.status_at(ours.now)) != "active":
+        status = memory.status_at(ours.now)
+        if status != "active":
             raise CrumbsError(f"{memory.id} is {status}; only an active memory can be shared.")
-        relations = tuple(_within_team(record, ours, team) for record in memory.relations)
-        fields = copy_of(memory) | {"created": memory.created, "relations": relations}
-        fields |= {"authority": "import", "pinned": False}  # Or a copy that is there already would take them.
-        team.cleaned(fields | {"title": memory.title})
+        fields = _team_fields(memory, ours, team)
+        team.cleaned({**fields, "title": memory.title})  # This only fills `team.redacted`.
         if team.redacted:
             raise CrumbsError(f"{memory.path} seems to hold a credential ({team.redacted[0]}); remove that first.")
         shared = save(ctx, team, fields)["memory"]
-        for other in team.catalog.linking():
-            if any(record.get("to") == memory.id for record in other.relations):
-                moved = (r | {"to": shared["id"]} if r.get("to") == memory.id else r for r in other.relations)
-                team.update(other, relations=tuple(moved))
+        _redirect_relations(team, memory.id, shared["id"])
         ours.update(memory, status="archived", updated=ours.now)
-    return outcome("shared", ours, memory) | {"memory": shared}
+    result = outcome("shared", ours, memory)
+    result["memory"] = shared
+    return result
 
 
-def _within_team(record: dict[str, str], ours: Change, team: Change) -> dict[str, str]:
-    """Colleagues know a memory that was shared before by the id of the team's copy alone."""
-    copies = (
-        copy for target in ours.catalog.with_id(record.get("to", "")) for copy in team.catalog.with_text(target.body)
-    )
-    return next((record | {"to": copy.id} for copy in copies if copy.status == "active"), record)
+def _team_fields(memory: Memory, ours: Change, team: Change) -> MemoryFields:
+    fields = copy_of(memory)
+    fields["created"] = memory.created
+    fields["relations"] = tuple(_to_team_copy(relation, ours, team) for relation in memory.relations)
+    # Otherwise a copy that is in the team store already would take the user's authority and pin.
+    fields["authority"] = "import"
+    fields["pinned"] = False
+    return fields
+
+
+def _to_team_copy(relation: dict[str, str], ours: Change, team: Change) -> dict[str, str]:
+    """Points a relation at the team's copy of its target, if there is one. Colleagues know only that copy's id."""
+    for target in ours.catalog.with_id(relation.get("to", "")):
+        for copy in team.catalog.with_text(target.body):
+            if copy.status == "active":
+                return relation | {"to": copy.id}
+    return relation
+
+
+def _redirect_relations(team: Change, old_id: str, new_id: str) -> None:
+    """Points the team's relations to the personal memory at its shared copy."""
+    for memory in team.catalog.linking():
+        relations = []
+        for relation in memory.relations:
+            if relation.get("to") == old_id:
+                relation = relation | {"to": new_id}
+            relations.append(relation)
+        if tuple(relations) != memory.relations:
+            team.update(memory, relations=tuple(relations))

@@ -1,45 +1,57 @@
-"""profile"""
+"""The `profile` commands."""
 
 from __future__ import annotations
 
 import os
 import shlex
-from typing import Any
 
 from crumbs.base.context import Context
 from crumbs.cli.command import Command, Operand, Option
 from crumbs.sharing import profiles
+from crumbs.sharing.profiles import ImportedProfiles, ProfileData, ProfileEnv, ProfileList, ProfileResult
 
 _NAME = Operand("name", "The profile's name.")
 
 
-def _line(profile: dict[str, Any]) -> str:
-    return f"{profile['name']}  {profile['path']}  ({profile['kind']}{', private' * (not profile['federated'])})"
+def _line(profile: ProfileData) -> str:
+    privacy = "" if profile["federated"] else ", private"
+    return f"{profile['name']}  {profile['path']}  ({profile['kind']}{privacy})"
 
 
-def _show_all(data: dict[str, Any], ctx: Context) -> str:
-    return "\n".join(map(_line, data["profiles"])) or "No profiles. `crumbs profile add NAME` makes one."
+def _show_all(result: ProfileList, ctx: Context) -> str:
+    if not result["profiles"]:
+        return "No profiles. `crumbs profile add NAME` makes one."
+    return "\n".join(_line(profile) for profile in result["profiles"])
 
 
-def _show_added(data: dict[str, Any], ctx: Context) -> str:
-    profile = data["profile"]
+def _show_added(result: ProfileResult, ctx: Context) -> str:
+    profile = result["profile"]
     return f"{_line(profile)}\nBind an agent to it: crumbs install --agent AGENT --profile {profile['name']}"
 
 
-def _show_env(data: dict[str, Any], ctx: Context) -> str:
-    if os.name == "nt":
-        return "\n".join(
-            f"$env:{name} = '{value.replace(chr(39), chr(39) * 2)}'" for name, value in data["env"].items()
-        )
-    return "\n".join(f"export {name}={shlex.quote(value)}" for name, value in data["env"].items())
+def _show_removed(result: ProfileResult, ctx: Context) -> str:
+    profile = result["profile"]
+    return f"Removed {profile['name']}. Its memories stay in {profile['path']}, and adding it again brings them back."
 
 
-def _show_imported(data: dict[str, Any], ctx: Context) -> str:
+def _show_env(result: ProfileEnv, ctx: Context) -> str:
+    return "\n".join(_shell_assignment(name, value) for name, value in result["env"].items())
+
+
+def _shell_assignment(name: str, value: str) -> str:
+    if os.name == "nt":  # For PowerShell.
+        escaped = value.replace("'", "''")
+        return f"$env:{name} = '{escaped}'"
+    return f"export {name}={shlex.quote(value)}"
+
+
+def _show_imported(result: ImportedProfiles, ctx: Context) -> str:
     lines = []
-    for profile in data["profiles"]:
-        home = f"{data['variable']}={shlex.quote(profile['source'])}"
-        lines.append(("Made " if profile["created"] else "Kept ") + _line(profile))
-        lines.append(f"    To bind it: {home} crumbs install --agent {data['agent']} --profile {profile['name']}")
+    for profile in result["profiles"]:
+        verb = "Made" if profile["created"] else "Kept"
+        setting = f"{result['variable']}={shlex.quote(profile['source'])}"
+        lines.append(f"{verb} {_line(profile)}")
+        lines.append(f"    To bind it: {setting} crumbs install --agent {result['agent']} --profile {profile['name']}")
     return "\n".join(lines)
 
 
@@ -65,7 +77,10 @@ COMMANDS = (
             ),
             Option("--per-project", "A store for each project; the default.", key="kind", const="per-project"),
             Option(
-                "--private", "Keep it out of federation: it sees no root, and is none.", key="federated", const=False
+                "--private",
+                "Let it see no root, and no other profile see it.",
+                key="federated",
+                const=False,
             ),
             Option("--federated", "Let it see and be seen, read-only; the default."),
         ],
@@ -83,15 +98,13 @@ COMMANDS = (
         "profile remove",
         "Remove a profile and keep its memories.",
         profiles.remove_profile,
-        lambda data, ctx: "Removed {name}. Its memories stay in {path}, and adding it again brings them back.".format(
-            **data["profile"]
-        ),
+        _show_removed,
         [_NAME],
         examples=["crumbs profile remove work"],
     ),
     Command(
         "profile import",
-        "Make a dedicated profile for each of an agent's own.",
+        "Make a dedicated profile for each of an agent's own profiles.",
         profiles.import_profiles,
         _show_imported,
         [Option("--agent", "The agent.", "NAME", required=True)],

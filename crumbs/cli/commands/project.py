@@ -1,52 +1,55 @@
-"""project"""
+"""The `project` commands."""
 
 from __future__ import annotations
-
-from typing import Any
 
 from crumbs.base.context import Context
 from crumbs.cli.command import Command, Operand, Option
 from crumbs.cli.terminal import bold
-from crumbs.core.project import list_projects, show_project, split_store, use_store
-from crumbs.sharing.lineage import common, link, unlink
+from crumbs.core.project import ProjectList, ProjectResult, list_projects, show_project, split_store, use_store
+from crumbs.sharing.lineage import CommonResult, common, link, unlink
 
 
-def _show(data: dict[str, Any], ctx: Context) -> str:
-    project = data["project"]
+def _show(result: ProjectResult, ctx: Context) -> str:
+    project = result["project"]
     state = f"found by {project['found_by']}" if project["exists"] else "made by the first write"
     rows = [
         ("Folder", project["folder"]),
         ("Origin", project["origin"]),
         ("Store", f"{project['store']} ({state})"),
     ]
-    rows += [("Also for", path) for path in project["paths"] if path != project["folder"]]
-    rows += [("Parent" if parent["hops"] == 1 else "Above it", parent["store"]) for parent in project["parents"]]
-    return "\n".join(f"{name:10}{value}" for name, value in rows if value)
+    for path in project["paths"]:
+        if path != project["folder"]:
+            rows.append(("Also for", path))
+    for parent in project["parents"]:
+        label = "Parent" if parent["hops"] == 1 else "Above it"
+        rows.append((label, parent["store"]))
+    return "\n".join(f"{label:10}{value}" for label, value in rows if value)
 
 
-def _show_all(data: dict[str, Any], ctx: Context) -> str:
-    blocks = ["\n    ".join([bold(p["name"]), *p["paths"], *p["remotes"]]) for p in data["projects"]]
-    return "\n".join(blocks) or "No project has a store yet."
-
-
-def _show_common(data: dict[str, Any], ctx: Context) -> str:
+def _show_all(result: ProjectList, ctx: Context) -> str:
+    if not result["projects"]:
+        return "No project has a store yet."
     lines = []
-    for group in data["groups"]:
-        lines += [
-            bold(f"{group['id']}  {group['memories'][0]['title']}"),
-            *(f"    {m['path']}" for m in group["memories"]),
-        ]
-    if not lines:
+    for project in result["projects"]:
+        lines.append(bold(project["name"]))
+        lines += [f"    {place}" for place in (*project["paths"], *project["remotes"])]
+    return "\n".join(lines)
+
+
+def _show_common(result: CommonResult, ctx: Context) -> str:
+    if not result["groups"]:
         return "No two projects hold the same text."
-    plan = "Add --apply to move these" if data["to"] else "Add --to global or --to PARENT, and --apply, to move these"
-    return "\n".join(
-        [
-            *lines,
-            f"Moved to {data['to']}; the projects' copies are archived."
-            if data["outcome"] == "moved"
-            else f"{plan} into one store.",
-        ]
-    )
+    lines = []
+    for group in result["groups"]:
+        lines.append(bold(f"{group['id']}  {group['memories'][0]['title']}"))
+        lines += [f"    {memory['path']}" for memory in group["memories"]]
+    if result["outcome"] == "moved":
+        lines.append(f"Moved to {result['to']}; the projects' copies are archived.")
+    elif result["to"]:
+        lines.append("Add --apply to move these into one store.")
+    else:
+        lines.append("Add --to global or --to PARENT, and --apply, to move these into one store.")
+    return "\n".join(lines)
 
 
 _PARENT = Operand("parent", "A name from `crumbs project list`, or the parent's folder.")
@@ -102,7 +105,7 @@ COMMANDS = (
         _show_common,
         [
             Operand("ids", "Only these, from the list.", takes="list", optional=True, name="ID"),
-            Option("--to", "global, or a parent, whose descendants alone then count.", "STORE"),
+            Option("--to", "Where they go: global, or a parent. With a parent, only its descendants count.", "STORE"),
             Option("--apply", "Save each there once, and archive the projects' copies."),
         ],
         examples=["crumbs project common", "crumbs project common --to global --apply"],

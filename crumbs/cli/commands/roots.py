@@ -1,23 +1,36 @@
-"""roots"""
+"""The `roots` commands."""
 
 from __future__ import annotations
-
-from typing import Any
 
 from crumbs.base.context import Context
 from crumbs.base.text import count
 from crumbs.cli.command import Command, Operand, Option
 from crumbs.cli.terminal import bold
-from crumbs.sharing.roots import KINDS, add_root, list_roots, remove_root
+from crumbs.sharing.roots import KINDS, RootList, RootResult, add_root, list_roots, remove_root
 
 
-def _show_all(data: dict[str, Any], ctx: Context) -> str:
+def _show_all(result: RootList, ctx: Context) -> str:
+    if not result["roots"]:
+        return "No roots. `crumbs roots add PATH` shows another store's memories here, read-only."
     lines = []
-    for root in data["roots"]:
-        here = count(root["active"], "memory", "memories") + " for this project" if root["store"] else "nothing here"
-        lines.append(f"{bold(root['name'])}  {root['path']}  ({root['kind']}; {here})")
-        lines += ["    It is unreachable, and shown as it was last seen."] * (root["reachable"] is False)
-    return "\n".join(lines) or "No roots. `crumbs roots add PATH` shows another store's memories here, read-only."
+    for root in result["roots"]:
+        holds = "nothing here"
+        if root["store"]:
+            holds = count(root["active"], "memory", "memories") + " for this project"
+        lines.append(f"{bold(root['name'])}  {root['path']}  ({root['kind']}; {holds})")
+        if root["reachable"] is False:
+            lines.append("    It is unreachable, and shown as it was last seen.")
+    return "\n".join(lines)
+
+
+def _show_added(result: RootResult, ctx: Context) -> str:
+    root = result["root"]
+    return f"Added {root['name']}, a {root['kind']} root at {root['path']}."
+
+
+def _show_removed(result: RootResult, ctx: Context) -> str:
+    root = result["root"]
+    return f"Removed {root['name']}; the files in {root['path']} are untouched."
 
 
 COMMANDS = (
@@ -33,7 +46,7 @@ COMMANDS = (
         "roots add",
         "Register a root.",
         add_root,
-        lambda data, ctx: "Added {name}, a {kind} root at {path}.".format(**data["root"]),
+        _show_added,
         [
             Operand("path", "A crumbs home or profile, a Claude Code config folder, or one foldcrumbs store."),
             Option("--name", "The label on its memories.", "NAME"),
@@ -46,7 +59,7 @@ COMMANDS = (
         "roots remove",
         "Stop seeing a root. `install` does not register it again.",
         remove_root,
-        lambda data, ctx: "Removed {name}; the files in {path} are untouched.".format(**data["root"]),
+        _show_removed,
         [Operand("root", "Its name or path.")],
         examples=["crumbs roots remove work"],
     ),

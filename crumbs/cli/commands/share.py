@@ -1,4 +1,4 @@
-"""share"""
+"""The `share` command."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ COMMANDS = (
         share,
         lambda data, ctx: receipt(data),
         [REF],
-        details="Commit it like code. Your own copy is archived. Preferences and text with a credential stay.",
+        details="Commit it like code. Your own copy is archived. Preferences and credentials are refused.",
         examples=["crumbs share k3f9a2"],
     ),
 )
