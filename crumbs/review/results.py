@@ -113,10 +113,18 @@ class ReviewItem(Comparison):
     alone: bool  # Whether it must be confirmed on its own.
 
 
+class OutdatedNote(TypedDict):
+    """A note in a root. crumbs only reads it, so it is corrected in its own file."""
+
+    memory: MemoryData
+    reasons: list[str]
+
+
 class ReviewList(TypedDict):
     items: list[ReviewItem]
     total: int  # Also counts the items that are still to come, but not those that are set aside.
     set_aside: int
+    outdated_notes: list[OutdatedNote]
 
 
 class ReviewDecision(TypedDict):

@@ -17,7 +17,7 @@ from crumbs.memories.results import WriteResult
 from crumbs.model.memory import SCOPES, Memory
 from crumbs.model.times import DAY
 from crumbs.review.reasons import Concern, find_concerns
-from crumbs.review.results import ReviewDecision, ReviewDecisions, ReviewItem, ReviewList, ReviewOutcome
+from crumbs.review.results import OutdatedNote, ReviewDecision, ReviewDecisions, ReviewItem, ReviewList, ReviewOutcome
 from crumbs.review.wording import comparison_text
 from crumbs.store.change import as_one_change
 from crumbs.store.layout import Store
@@ -50,7 +50,8 @@ def review(ctx: Context, *, scope: str | None = None, limit: int = 10) -> Review
         # The weights are compared in order, so that many small reasons never outrank a grave one.
         waiting.sort(key=lambda concern: concern.weights, reverse=True)
         items = [_describe(view, concern) for concern in _next_batch(waiting)[:limit]]
-    return {"items": items, "total": len(waiting), "set_aside": set_aside}
+        notes = _outdated_notes(view)
+    return {"items": items, "total": len(waiting), "set_aside": set_aside, "outdated_notes": notes}
 
 
 def restart(ctx: Context, *, scope: str | None = None) -> ReviewList:
@@ -65,6 +66,21 @@ def restart(ctx: Context, *, scope: str | None = None) -> ReviewList:
 def _check_scope(scope: str | None) -> None:
     if scope is not None and scope not in SCOPES:
         raise UsageError(f"A review has no scope {scope!r}; use one of {', '.join(SCOPES)}.")
+
+
+def _outdated_notes(view: View) -> list[OutdatedNote]:
+    """Returns the notes in roots that name a file which has been deleted or moved."""
+    notes: list[OutdatedNote] = []
+    for catalog in view.catalogs:
+        if catalog.store.scope != "peer":
+            continue
+        for memory in catalog.with_status("active", view.now):
+            if not memory.named_files or not view.overlay.admits(memory):
+                continue
+            data = view.data(memory)
+            if reasons := [mark for mark in data["marks"] if mark.startswith("outdated")]:
+                notes.append({"memory": data, "reasons": reasons})
+    return notes
 
 
 def _next_batch(waiting: Sequence[Concern]) -> list[Concern]:

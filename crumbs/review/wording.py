@@ -12,6 +12,7 @@ from crumbs.review.results import (
     Comparison,
     ConflictData,
     ConflictList,
+    OutdatedNote,
     PlanData,
     PlanItem,
     ReviewDecision,
@@ -22,6 +23,7 @@ from crumbs.review.results import (
 # A comparison shows these fields, whose change a reader would otherwise miss.
 _COMPARED_FIELDS = ("type", "description", "subject", "expires", "tags", "keywords", "paths", "commands")
 _MOST_LINES = 40
+_MOST_OUTDATED_NOTES = 10
 _LONGEST_UNCHANGED_LINE = 200
 _DIFF_HEADER_LINES = 3  # The names of the two files, and the first hunk's line numbers.
 
@@ -100,12 +102,27 @@ def review_list(data: ReviewList, now: float) -> str:
         notes.append(f"{count(more, 'more memory', 'more memories')} to come.")
     if data["set_aside"]:
         notes.append(f"{data['set_aside']:,} skipped or just seen; `crumbs review restart` brings them back.")
-    if not data["items"]:
-        return "\n".join(["Nothing needs a look.", *notes])
-    notes.append("The user decides: `crumbs review keep REF`, or edit, retire or skip.")
+    if data["items"]:
+        notes.append("The user decides: `crumbs review keep REF`, or edit, retire or skip.")
+    elif not data["outdated_notes"]:
+        notes.insert(0, "Nothing needs a look.")
     blocks = [review_item(item, now) for item in data["items"]]
-    blocks.append("\n".join(notes))
+    if notes:
+        blocks.append("\n".join(notes))
+    blocks += _outdated_note_blocks(data["outdated_notes"], now)
     return "\n\n".join(blocks)
+
+
+def _outdated_note_blocks(notes: Sequence[OutdatedNote], now: float) -> list[str]:
+    blocks = []
+    for note in notes[:_MOST_OUTDATED_NOTES]:
+        lines = [f"Why: {reason}" for reason in note["reasons"]]
+        lines.append(f"crumbs only reads this note, so correct or delete its file: {note['memory']['path']}")
+        blocks.append(_block(_headline_without_marks(note["memory"], now), lines))
+    if len(notes) > _MOST_OUTDATED_NOTES:
+        more = count(len(notes) - _MOST_OUTDATED_NOTES, "more outdated note")
+        blocks.append(f"… and {more}, which `crumbs verify` lists.")
+    return blocks
 
 
 def review_item(item: ReviewItem, now: float) -> str:

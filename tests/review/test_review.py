@@ -40,7 +40,10 @@ def test_the_gravest_come_first_and_listing_changes_nothing(project, doubtful):
 
 def test_what_is_kept_loses_its_marks_and_does_not_return(project, doubtful):
     decide(project.ctx, doubtful, "keep", confirmed=True)
-    assert (review(project.ctx), any(project.in_view().values())) == ({"items": [], "total": 0, "set_aside": 0}, False)
+    assert (review(project.ctx), any(project.in_view().values())) == (
+        {"items": [], "total": 0, "set_aside": 0, "outdated_notes": []},
+        False,
+    )
     project.days_ahead = 30
     assert listed(project) == ["recheck"]
 
@@ -164,3 +167,35 @@ def test_a_terminal_asks_about_eight_instructions_and_no_program_is_asked(projec
     assert '"items"' in project.typed(["review", "--json"], [])
     assert "rule0" in project.typed(["review"], [], {"CLAUDECODE": "1"})
     assert "1 to go" in project.typed(["review"], ["k"] * 8)
+
+
+def test_an_outdated_note_in_a_live_root_is_listed_with_the_file_to_edit(box, shop):
+    shop.commit({"src/deploy.ps1": "Deploy", "src/rates.py": "RATE = 1\n"})
+    path = shop.native("deploys", "Run `src/deploy.ps1`.")
+    shop.native("rates", "They are in `src/rates.py`.")
+    shop.register()
+    assert box.run("review").stdout == "Nothing needs a look.\n"
+
+    shop.commit({"src/deploy.ps1": None}, date="2026-04-01T09:00:00Z")
+    data = box.json("review")
+    (note,) = data["outdated_notes"]
+    assert note["reasons"] == ["outdated: src/deploy.ps1 was deleted on 2026-04-01"]
+    assert (data["items"], data["total"]) == ([], 0)
+    shown = box.run("review").stdout
+    assert f"correct or delete its file: {path}" in shown
+    assert "review keep" not in shown and "Nothing needs a look" not in shown
+    assert box.json("review", "--scope", "project")["outdated_notes"] == []
+
+    shop.native("deploys", "Deploys are automatic now.")
+    assert box.json("review")["outdated_notes"] == []
+
+
+def test_many_outdated_notes_are_counted(box, shop):
+    shop.commit({"src/deploy.ps1": "Deploy"})
+    for number in range(12):
+        shop.native(f"deploys-{number}", f"Run `src/deploy.ps1` on server {number}.")
+    shop.register()
+    shop.commit({"src/deploy.ps1": None}, date="2026-04-01T09:00:00Z")
+    shown = box.run("review").stdout
+    assert shown.count("correct or delete its file") == 10
+    assert "2 more outdated notes" in shown
