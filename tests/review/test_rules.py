@@ -1,7 +1,8 @@
 import pytest
 
 from crumbs.model.memory import Memory, title_from
-from crumbs.review.merging import obstacle
+from crumbs.model.fields import FIELDS, names_merged
+from crumbs.review.merging import merged, obstacle
 from crumbs.review.rules import local_steps
 
 STEPS = "1. Tag it.\n2. Build:\n```\nmake\n\n3. not a step\n```\n3. Push it,\nand wait."
@@ -128,3 +129,30 @@ def test_tags_take_their_usual_spelling_and_reach_the_untagged():
     given = [{"body": f"Note {n}", "tags": (tag,)} for n, tag in enumerate(tags)] + ["A deploy is slow", "Plain http"]
     found = [(step.files, step.add, step.remove) for step in steps("retag", *given)]
     assert found == [(("3",), ("deploy",), ("Deploys",)), (("6",), ("ci-cd",), ("ci_cd",)), (("8",), ("deploy",), ())]
+
+
+def another_value(name):
+    """A value of that field which is not its default."""
+    default = FIELDS[name].default
+    return not default if isinstance(default, bool) else "other"
+
+
+@pytest.mark.parametrize("name", names_merged("same"))
+def test_a_field_that_must_be_the_same_keeps_memories_apart(name):
+    pair = memories("Use uv.", {"body": "Use uv.", name: another_value(name)})
+    assert obstacle(pair) == f"they differ in `{name}`"
+
+
+@pytest.mark.parametrize("name", names_merged("same or unset"))
+def test_a_field_that_may_be_unset_is_taken_from_the_memory_that_has_it(name):
+    unset, one, two = memories("Use uv.", {"body": "Use uv.", name: "one"}, {"body": "Use uv.", name: "two"})
+    assert obstacle([unset, one]) == ""
+    assert merged([unset, one])[name] == "one"
+    assert obstacle([one, two]) == f"they differ in `{name}`"
+
+
+@pytest.mark.parametrize("name", names_merged("united"))
+def test_a_united_field_gets_each_value_once(name):
+    a, b, c = [{"text": word} if FIELDS[name].kind == "records" else word for word in "abc"]
+    pair = memories({"body": "Use uv.", name: (a, b)}, {"body": "Use uv.", name: (b, c)})
+    assert merged(pair)[name] == (a, b, c)
