@@ -26,7 +26,7 @@ from tests.sandbox import snapshot
 TEXT = 'The "Zanzibar" café deal closes at a loss'
 
 
-def holders(box):
+def files_with_the_text(box):
     return [name for name, data in snapshot(box.crumbs_home).items() if b"zanzibar" in (name.encode() + data).lower()]
 
 
@@ -49,26 +49,26 @@ def test_the_text_is_left_nowhere(box):
     files.save_state(str(conversation / "progress"), {"asked": [f"Remember: {TEXT}"], "offset": 7})
     (conversation / "transcript.jsonl").write_text(line := json.dumps({"text": f"Remember: {TEXT.lower()}"}))
     files.write(ctx.state("drafts", "ab-note.md"), TEXT.encode())
-    assert {"journal", "cache", "use"} <= {Path(name).parts[1] for name in holders(box)}
+    assert {"journal", "cache", "use"} <= {Path(name).parts[1] for name in files_with_the_text(box)}
 
     before = snapshot(box.memory_folder.parent)
     assert erase(ctx, id)["remains"] == [] and snapshot(box.memory_folder.parent) == before
     assert erase(ctx, id, apply=True)["remains"] == []
-    assert holders(box) == []
+    assert files_with_the_text(box) == []
     assert files.load_state(str(conversation / "progress"))["offset"] == 7
     blanked = (conversation / "transcript.jsonl").read_text()
     assert len(blanked) == len(line) and json.loads(blanked)["text"].startswith("Remember: ***")
     assert [change["action"] for change in log(ctx, id)["changes"]] == ["erase", "undo", "forget", "edit", "remember"]
     undo(ctx, kept)
-    assert "Keep this" in box.injected() and holders(box) == []
+    assert "Keep this" in box.injected() and files_with_the_text(box) == []
 
 
 def test_a_memory_whose_file_is_gone_is_erased_from_the_journal(box):
     id = remember(box.ctx(), TEXT)["memory"]["id"]
     undone = undo(box.ctx())["change"]["id"]
-    assert holders(box)
+    assert files_with_the_text(box)
     erase(box.ctx(), id, apply=True)
-    assert holders(box) == []
+    assert files_with_the_text(box) == []
     with pytest.raises(CrumbsError, match="erased for good"):
         undo(box.ctx(), undone)
 
@@ -81,12 +81,12 @@ def test_the_task_that_saved_it_a_session_and_a_note_on_another_memory_lose_it_t
     feedback(ctx, remember(ctx, "The deal is fine")["memory"]["id"], "wrong", note=f"See: {TEXT}")
     box.run("task", "log", "A later note")
     later = log(ctx)["changes"][0]["id"]
-    assert erase(ctx, id)["remains"] == erase(ctx, id, apply=True)["remains"] == holders(box) == []
+    assert erase(ctx, id)["remains"] == erase(ctx, id, apply=True)["remains"] == files_with_the_text(box) == []
     with pytest.raises(CrumbsError, match="erased for good"):
         undo(ctx)
     undo(ctx, later)
     shown = box.run("task", "show").stdout
-    assert ("erased" in shown, "A later note" in shown, holders(box)) == (True, False, [])
+    assert ("erased" in shown, "A later note" in shown, files_with_the_text(box)) == (True, False, [])
 
 
 def test_only_its_own_stores_embeddings_go(box):
@@ -118,7 +118,7 @@ def test_it_names_the_backups_handoffs_and_memories_that_still_hold_it(box):
     assert [places(done, kind) for kind in ("backup", "handoff", "memory")] == [[holding], [handoff], [quoting]]
     assert all(each["place"] in plan for each in done["remains"])
     named = {each["place"] for each in done["remains"]} | {str(box.memory_folder / "MEMORY.md")}
-    assert {str(box.crumbs_home / name) for name in holders(box)} <= named
+    assert {str(box.crumbs_home / name) for name in files_with_the_text(box)} <= named
     assert zipfile.ZipFile(holding).testzip() is None
 
 
@@ -128,7 +128,7 @@ def test_it_names_a_team_stores_git_history(box, is_committed):
     if is_committed:
         box.git("add", "-A"), box.git("commit", "-qm", "Share")
     assert places(erase(box.ctx(), id, apply=True), "git") == [str(box.project)] * is_committed
-    assert holders(box) == []
+    assert files_with_the_text(box) == []
 
 
 def test_it_names_the_remote_only_once_that_has_it(box):

@@ -16,7 +16,7 @@ def save(ctx, text, **details):
     return remember(ctx, text, **details)["memory"]["id"]
 
 
-def told(ctx, *ref, **options):
+def logged(ctx, *ref, **options):
     changes = log(ctx, *ref, **options)["changes"]
     return [(change["action"], *(f"{i['what']} {i['title']}" for i in change["items"])) for change in changes]
 
@@ -27,14 +27,14 @@ def test_it_tells_what_became_of_each_memory_across_stores(box):
     save(ctx, "Be brief", scope="global")
     new = save(ctx, "Dramatiq", supersedes=[old])
     revise.edit(ctx, new, tags=["jobs"])
-    assert told(ctx) == [
+    assert logged(ctx) == [
         ("edit", "edited Dramatiq"),
         ("remember", "added Dramatiq", "superseded Celery"),
         ("remember", "added Be brief"),
         ("remember", "added Celery"),
     ]
-    assert told(ctx, old) == [("remember", "superseded Celery"), ("remember", "added Celery")]
-    assert told(ctx, scope="global") == [("remember", "added Be brief")]
+    assert logged(ctx, old) == [("remember", "superseded Celery"), ("remember", "added Celery")]
+    assert logged(ctx, scope="global") == [("remember", "added Be brief")]
     last = log(ctx)["changes"][0]
     assert (last["who"], last["items"][0]["fields"], last["items"][0]["diff"]) == ("user", ["tags"], None)
     assert "\n+tags: [jobs]\n" in log(ctx, last["id"])["changes"][0]["items"][0]["diff"]
@@ -71,14 +71,14 @@ def test_housekeeping_is_shown_only_when_asked(box):
     save(box.ctx(), "Freeze", expires="1d")
     later = box.ctx(clock=lambda: box.ctx().clock() + 2 * 86400)
     reindex(later)
-    assert [row[0] for row in told(later)] == ["remember"]
-    assert [row[0] for row in told(later, all=True)] == ["index", "remember"]
+    assert [row[0] for row in logged(later)] == ["remember"]
+    assert [row[0] for row in logged(later, all=True)] == ["index", "remember"]
 
 
 def test_a_removed_memory_is_still_known_by_its_id(box):
     id = save(box.ctx(), "Gone")
     undo(box.ctx())
-    assert told(box.ctx(), id) == [("undo", "removed Gone"), ("remember", "added Gone")]
+    assert logged(box.ctx(), id) == [("undo", "removed Gone"), ("remember", "added Gone")]
     with pytest.raises(NotFound, match="No change or memory"):
         log(box.ctx(), "zzzzzzzz")
 
@@ -90,8 +90,8 @@ def test_damage_hides_no_other_record(box, keys):
     (path,) = journal.rglob("keys.tsv")
     path.unlink() if keys is None else path.write_bytes(keys)
     sorted(journal.rglob("*.json"))[1].write_text('{"id": 1')
-    assert told(box.ctx()) == [("remember", "added C"), ("remember", "added A")]
-    assert told(box.ctx(), ids[0]) == [("remember", "added A")]
+    assert logged(box.ctx()) == [("remember", "added C"), ("remember", "added A")]
+    assert logged(box.ctx(), ids[0]) == [("remember", "added A")]
 
 
 def test_it_opens_only_the_records_that_it_shows(box, monkeypatch):

@@ -14,6 +14,7 @@ TEXT = "The staging password is kept under the doormat"
 
 
 def new_entry(box, monkeypatch, content, **row):
+    """Tests name `monkeypatch` before `box`, so that the row is still there when `box` checks what was written."""
     monkeypatch.setitem(STATE, "extra", StateEntry("extra", "lasting", "Something new", "Never", **row))
     path = box.crumbs_home / "state" / "extra" / "data.json"
     path.parent.mkdir(parents=True)
@@ -22,7 +23,7 @@ def new_entry(box, monkeypatch, content, **row):
 
 
 @pytest.mark.parametrize("is_backed_up", [True, False])
-def test_a_backup_takes_what_the_registry_says(box, monkeypatch, is_backed_up):
+def test_a_backup_takes_what_the_registry_says(monkeypatch, box, is_backed_up):
     box.remember(TEXT)
     path = new_entry(box, monkeypatch, "{}", is_backed_up=is_backed_up)
     with zipfile.ZipFile(backup(box.ctx())["backup"]["path"]) as archive:
@@ -42,7 +43,7 @@ def test_a_backup_takes_what_the_registry_says(box, monkeypatch, is_backed_up):
         ("leave", {"ID": TEXT}),
     ],
 )
-def test_erasing_does_what_the_registry_says(box, monkeypatch, erasing, expected):
+def test_erasing_does_what_the_registry_says(monkeypatch, box, erasing, expected):
     id = box.remember(TEXT)["id"]
     path = new_entry(box, monkeypatch, json.dumps({id: TEXT}), erasing=erasing)
     erase(box.ctx(), id, apply=True)

@@ -19,13 +19,13 @@ def notes(project):
         project.write(f"note{number}", text, type="decision", tags=["old"], created=f"2026-01-{20 - number}")
 
 
-def says(*items):
+def plan_reply(*items):
     return {"items": [{"reason": "It is tidier."} | item if isinstance(item, dict) else item for item in items]}
 
 
 def test_a_models_plan_is_applied_in_the_memories_own_words(project, notes, model):
     model.replies = [
-        says(
+        plan_reply(
             {"action": "merge", "notes": [2, 1], "text": "Jobs run on Celery.", "title": "Use Celery"},
             {"action": "retype", "notes": [3, 4], "type": "Rule"},
             {"action": "retag", "notes": [3], "add_tags": ["node"], "remove_tags": ["old", "absent"]},
@@ -59,7 +59,7 @@ def test_a_models_plan_is_applied_in_the_memories_own_words(project, notes, mode
     ],
 )
 def test_an_unusable_item_is_left_out_with_the_reason(project, notes, model, item, why):
-    model.replies = [says(item, {"action": "retype", "notes": [2], "type": "fact"})]
+    model.replies = [plan_reply(item, {"action": "retype", "notes": [2], "type": "fact"})]
     plan = organize(project.ctx, model=True)
     assert [item["summary"] for item in plan["items"]] == ["Retype note2 as fact"]
     assert [why in reason for reason in plan["dropped"]] == [True]
@@ -67,7 +67,7 @@ def test_an_unusable_item_is_left_out_with_the_reason(project, notes, model, ite
 
 def test_items_that_get_in_each_others_way_wait(project, notes, model):
     merges = [{"action": "merge", "notes": pair} for pair in ([1, 2], [2, 3], [1, 2])]
-    model.replies = [says(*merges, *({"action": "retype", "notes": [4], "type": t} for t in ("rule", "fact")))]
+    model.replies = [plan_reply(*merges, *({"action": "retype", "notes": [4], "type": t} for t in ("rule", "fact")))]
     plan = organize(project.ctx, model=True)
     assert ([item["action"] for item in plan["items"]], plan["more"]) == (["merge", "retype"], 2)
 
@@ -76,7 +76,7 @@ def test_an_instruction_picks_what_the_model_sees_of_a_large_store(project, box,
     for number in range(30):
         project.write(f"long{number}", f"Filler {number}. " * 400, created="2026-06-01")
     project.write("wanted", f"Never run deploys with {TOKEN}", created="2020-01-01")
-    model.replies = [says({"action": "retag", "notes": [1], "add_tags": ["ops"]})]
+    model.replies = [plan_reply({"action": "retag", "notes": [1], "add_tags": ["ops"]})]
     text = box.run("organize", f"tag deploys as ops, not {TOKEN}").stdout
     request = str(model.requests[0].body)
     assert "tag deploys as ops" in request and TOKEN not in request

@@ -1,7 +1,7 @@
 import pytest
 
-from crumbs.model.memory import Memory, title_from
 from crumbs.model.fields import FIELDS, names_merged
+from crumbs.model.memory import Memory, title_from
 from crumbs.review.merging import merged, obstacle
 from crumbs.review.rules import local_steps
 
