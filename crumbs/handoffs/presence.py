@@ -41,7 +41,7 @@ if TYPE_CHECKING:
     # One agent's conversations in a worktree: the `last` to finish a turn, and the one that was `cleared`.
     WorktreeRole = Literal["last", "cleared"]
 
-# These are files in a conversation's folder.
+# These are the stored names of files in a conversation's folder.
 _PRESENCE_PART = "presence"
 _WORKTREE_PART = "seat"
 DELEGATED_PART = "delegated"  # It lists the files that subagents edited, which the conversation's transcript lacks.

@@ -2,7 +2,7 @@
 
 import pytest
 
-pytestmark = pytest.mark.host
+pytestmark = [pytest.mark.host, pytest.mark.slow]
 
 SUITE = """import unittest
 import app

@@ -5,7 +5,7 @@ import re
 from crumbs.transcripts.find import past_transcripts
 
 
-def put(path, record, when):
+def write_record(path, record, when):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(json.dumps(record) + "\n")
     os.utime(path, (when, when))
@@ -14,20 +14,20 @@ def put(path, record, when):
 
 def claude(home, cwd, when):
     folder = home / "projects" / re.sub("[^A-Za-z0-9]", "-", str(cwd))
-    return put(folder / f"{when}.jsonl", {"type": "user", "sessionId": "a", "cwd": str(cwd)}, when)
+    return write_record(folder / f"{when}.jsonl", {"type": "user", "sessionId": "a", "cwd": str(cwd)}, when)
 
 
 def codex(home, cwd, when, source="user"):
     meta = {"type": "session_meta", "payload": {"id": "b", "cwd": str(cwd), "thread_source": source}}
-    return put(home / "sessions/2026/01/02" / f"rollout-{when}.jsonl", meta, when)
+    return write_record(home / "sessions/2026/01/02" / f"rollout-{when}.jsonl", meta, when)
 
 
 def test_finds_the_projects_conversations_oldest_first(box):
     linked = box.root / "linked"
     box.git("worktree", "add", "-q", "-b", "other", linked)
     nested = box.repository("project/vendor")
-    put(box.home / ".gemini/projects.json", {"projects": {str(box.project): "project", "/else": "else"}}, 1)
-    put(box.home / ".gemini/tmp/else/chats/session-1.jsonl", {"projectHash": "x"}, 1)
+    write_record(box.home / ".gemini/projects.json", {"projects": {str(box.project): "project", "/else": "else"}}, 1)
+    write_record(box.home / ".gemini/tmp/else/chats/session-1.jsonl", {"projectHash": "x"}, 1)
     claude(box.home / ".claude", box.root / "project-src", 1)  # It shares a folder with project/src.
     claude(box.home / ".claude", nested, 1)
     codex(box.home / ".codex", box.root / "project2", 1)
@@ -35,7 +35,7 @@ def test_finds_the_projects_conversations_oldest_first(box):
     expected = [
         codex(box.home / ".codex", linked, 10),
         claude(box.home / ".claude", box.project / "src", 20),
-        put(box.home / ".gemini/tmp/project/chats/session-1.jsonl", {"projectHash": "x", "kind": "main"}, 30),
+        write_record(box.home / ".gemini/tmp/project/chats/session-1.jsonl", {"projectHash": "x", "kind": "main"}, 30),
         claude(box.home / ".claude", box.project, 40),
     ]
     assert past_transcripts(box.ctx(), str(box.project)) == past_transcripts(box.ctx(), str(linked)) == expected

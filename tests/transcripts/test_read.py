@@ -205,19 +205,19 @@ _RECORDS = [json.loads(line) for name in RECORDED[:3] for line in (FIXTURES / na
 _RECORDS += json.loads((FIXTURES / "opencode.json").read_text())["messages"]
 
 
-def _with(value, odd, random):
+def with_odd_values(value, odd, random):
     if random.random() < 0.12:
         return odd
     if isinstance(value, dict):
-        return {key: _with(item, odd, random) for key, item in value.items()}
-    return [_with(item, odd, random) for item in value] if isinstance(value, list) else value
+        return {key: with_odd_values(item, odd, random) for key, item in value.items()}
+    return [with_odd_values(item, odd, random) for item in value] if isinstance(value, list) else value
 
 
 @settings(max_examples=40)
 @given(st.sampled_from([None, 1, -1.5, True, "", "x", [], [[1]], {}, {"text": {}}]), st.randoms(use_true_random=True))
 def test_odd_shapes_are_skipped(box, odd, random):
     path = box.root / "odd.jsonl"
-    lines = [json.dumps(_with(record, odd, random)) for record in _RECORDS]
+    lines = [json.dumps(with_odd_values(record, odd, random)) for record in _RECORDS]
     path.write_text("\n".join(['{"a":1}', *lines, '{"a":' * 5000 + "}", '{"crumbs":"prompt","text":"End"}']))
     found = items(path)
     assert all(isinstance(item.text + item.output, str) and item.tokens >= 0 for item in found)
