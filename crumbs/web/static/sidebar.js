@@ -1,11 +1,11 @@
-// The project switch and the list of views, with how much waits in each.
+// The sidebar has the project menu and a link to each view, with the number of items that wait there.
 
 import { get, workspace } from "./lib/api.js";
 import { select } from "./lib/controls.js";
-import { fill, h, turns } from "./lib/dom.js";
-import { number, shortPath } from "./lib/format.js";
+import { fill, h, runTracker } from "./lib/dom.js";
+import { baseName, number, shortPath } from "./lib/format.js";
 import { icon } from "./lib/icons.js";
-import { go, href, place, refresh } from "./lib/router.js";
+import { go, href, readAddress, refresh } from "./lib/router.js";
 
 const GROUPS = {
   "": { memories: "Memories", graph: "Graph", tasks: "Tasks", activity: "Activity" },
@@ -22,41 +22,61 @@ export const TITLES = Object.assign({}, ...Object.values(GROUPS));
 
 const sidebar = document.getElementById("sidebar");
 const brand = sidebar.firstElementChild;
-const counts = Object.fromEntries(Object.keys(TITLES).map((view) => [view, h("span.count")]));
-const turn = turns();
+const startRun = runTracker();
 
-export function drawSidebar(current) {
-  const onclick = ({ currentTarget }) => currentTarget.hash === location.hash && refresh();
-  const link = ([view, title]) =>
-    h("a", { href: href(view), "aria-current": view === current && "page", onclick }, icon(view), title, counts[view]);
-  const groups = Object.entries(GROUPS).map(([name, views]) => [
-    name && h("h2", name),
-    Object.entries(views).map(link),
-  ]);
-  const unfold = () => (menu.ariaExpanded = String(menu.ariaExpanded === "false"));
-  const menu = h("button.menu", { "aria-expanded": "false", onclick: unfold }, icon("menu"), "Menu");
+// These elements are made once, so that the counts stay when the sidebar is drawn again.
+const countElements = {};
+for (const view of Object.keys(TITLES)) countElements[view] = h("span.count");
+
+export function drawSidebar(currentView) {
+  const nav = h("nav", { "aria-label": "Views" });
+  for (const [heading, views] of Object.entries(GROUPS)) {
+    if (heading) nav.append(h("h2", heading));
+    for (const view of Object.keys(views)) nav.append(viewLink(view, view === currentView));
+  }
   const profile = workspace.profile ? `, profile ${workspace.profile}` : "";
-  fill(
-    sidebar,
-    brand,
-    projectSwitch(),
-    menu,
-    h("nav", { "aria-label": "Views" }, groups),
-    h("footer", `Version ${workspace.version}${profile}`),
-  );
+  const footer = h("footer", `Version ${workspace.version}${profile}`);
+  fill(sidebar, brand, projectMenu(), menuButton(), nav, footer);
 }
 
-export async function showWaiting() {
-  const isLatest = turn();
-  const waiting = await get("/waiting").catch(() => ({})); // The view itself says what is wrong.
+export async function showWaitingCounts() {
+  const isLatest = startRun();
+  // A failure is ignored here, because the view itself says what is wrong.
+  const waiting = await get("/waiting").catch(() => ({}));
   if (!isLatest()) return;
-  for (const [view, element] of Object.entries(counts)) fill(element, waiting[view] > 0 && number(waiting[view]));
+  for (const [view, element] of Object.entries(countElements)) {
+    fill(element, waiting[view] > 0 && number(waiting[view]));
+  }
 }
 
-function projectSwitch() {
-  const plain = ({ folder }) => folder.split(/[\\/]/).at(-1);
-  const isShared = (project) => workspace.projects.filter((other) => plain(other) === plain(project)).length > 1;
-  const options = workspace.projects.map((one) => [one.name, isShared(one) ? shortPath(one.folder) : plain(one)]);
+function viewLink(view, isCurrent) {
+  // A link to the present address fires no hashchange event, so it redraws the view itself.
+  function onclick(event) {
+    if (event.currentTarget.hash === location.hash) refresh();
+  }
+  const attributes = { href: href(view), "aria-current": isCurrent && "page", onclick };
+  return h("a", attributes, icon(view), TITLES[view], countElements[view]);
+}
+
+/** Returns the button that unfolds the list of views in a narrow window. */
+function menuButton() {
+  const element = h("button.menu", { "aria-expanded": "false" }, icon("menu"), "Menu");
+  element.addEventListener("click", () => {
+    const wasFolded = element.ariaExpanded === "false";
+    element.ariaExpanded = String(wasFolded);
+  });
+  return element;
+}
+
+function projectMenu() {
+  const options = workspace.projects.map((project) => [project.name, projectTitle(project)]);
   if (!workspace.project) options.unshift(["", "No project"]);
-  return select("Project", options, workspace.project ?? "", (project) => go(place().view, { project }));
+  return select("Project", options, workspace.project ?? "", (project) => go(readAddress().view, { project }));
+}
+
+/** Returns the name of the project's folder, or its path if another project's folder has the same name. */
+function projectTitle(project) {
+  const name = baseName(project.folder);
+  const sameName = workspace.projects.filter((other) => baseName(other.folder) === name);
+  return sameName.length > 1 ? shortPath(project.folder) : name;
 }

@@ -1,28 +1,40 @@
 // Places nodes by forces: all repel each other, edges pull, and a weak gravity keeps the pieces together.
 
 const EDGE_LENGTH = 70;
+const HINT_STRENGTH = 0.3; // A shared tag pulls less than a relation or a link.
 const REPULSION = 170;
+const SOFTENING = 20; // Added to a squared distance, so that two nodes in one place do not fly apart.
 const GRAVITY = 0.05;
+const SIDEWAYS_GRAVITY = 0.7 * GRAVITY; // It is weaker, because screens are wider than they are tall.
+const DAMPING = 0.6;
+// Every force is scaled by the heat, which falls at each step until the layout is cold and stops.
 const COOLING = 0.975;
 const COLD = 0.005;
+const DRAG_HEAT = 0.08;
+const SPIRAL_SPACING = 20;
 const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
 
-/** Moves the nodes' `x` and `y`. It uses no chance, so the same graph always looks the same. A `held` node stays put. */
-export function layout(nodes, edges) {
-  const [x, y, vx, vy] = Array.from({ length: 4 }, () => new Float64Array(nodes.length));
-  const index = new Map(nodes.map((node, n) => [node, n]));
+/**
+ * Returns a simulation that moves the nodes' `x` and `y`. A node with `isFixed` stays where it is.
+ *
+ * Nothing in it is random, so the same graph always looks the same.
+ */
+export function createLayout(nodes, edges) {
+  // Positions and velocities are in typed arrays, since `repel` visits every pair of nodes.
+  const x = new Float64Array(nodes.length);
+  const y = new Float64Array(nodes.length);
+  const vx = new Float64Array(nodes.length);
+  const vy = new Float64Array(nodes.length);
+  const indexOf = new Map(nodes.map((node, index) => [node, index]));
   let heat = 1;
-  nodes.forEach((node, n) => {
-    node.x ??= 20 * Math.sqrt(n + 0.5) * Math.cos(n * GOLDEN_ANGLE);
-    node.y ??= 20 * Math.sqrt(n + 0.5) * Math.sin(n * GOLDEN_ANGLE);
-  });
+  placeOnSpiral(nodes);
 
   function repel() {
     for (let a = 0; a < nodes.length; a++) {
       for (let b = a + 1; b < nodes.length; b++) {
         const dx = x[a] - x[b];
         const dy = y[a] - y[b];
-        const force = (REPULSION * heat) / (dx * dx + dy * dy + 20);
+        const force = (REPULSION * heat) / (dx * dx + dy * dy + SOFTENING);
         vx[a] += dx * force;
         vy[a] += dy * force;
         vx[b] -= dx * force;
@@ -31,41 +43,70 @@ export function layout(nodes, edges) {
     }
   }
 
-  /** The end with fewer edges gives way, which keeps a hub from being shaken about. */
+  /** The end with fewer edges moves more, which keeps a hub from being shaken about. */
   function pull({ source, target, kind }) {
-    const [a, b] = [index.get(source), index.get(target)];
-    const [dx, dy] = [x[b] + vx[b] - x[a] - vx[a], y[b] + vy[b] - y[a] - vy[a]];
-    const [length, ofA, ofB] = [Math.hypot(dx, dy) || 1, source.edges.length, target.edges.length];
-    const force = ((1 - EDGE_LENGTH / length) * heat * (kind === "hint" ? 0.3 : 1)) / Math.min(ofA, ofB) / (ofA + ofB);
-    vx[a] += dx * force * ofB;
-    vy[a] += dy * force * ofB;
-    vx[b] -= dx * force * ofA;
-    vy[b] -= dy * force * ofA;
+    const a = indexOf.get(source);
+    const b = indexOf.get(target);
+    const dx = x[b] + vx[b] - x[a] - vx[a];
+    const dy = y[b] + vy[b] - y[a] - vy[a];
+    const length = Math.hypot(dx, dy) || 1;
+    const stretch = 1 - EDGE_LENGTH / length;
+    const strength = kind === "hint" ? HINT_STRENGTH : 1;
+    const degreeA = source.edges.length;
+    const degreeB = target.edges.length;
+    const force = (stretch * heat * strength) / Math.min(degreeA, degreeB) / (degreeA + degreeB);
+    vx[a] += dx * force * degreeB;
+    vy[a] += dy * force * degreeB;
+    vx[b] -= dx * force * degreeA;
+    vy[b] -= dy * force * degreeA;
+  }
+
+  function move(node, index) {
+    if (node.isFixed) {
+      vx[index] = 0;
+      vy[index] = 0;
+      return;
+    }
+    vx[index] = (vx[index] - x[index] * SIDEWAYS_GRAVITY * heat) * DAMPING;
+    vy[index] = (vy[index] - y[index] * GRAVITY * heat) * DAMPING;
+    node.x += vx[index];
+    node.y += vy[index];
   }
 
   function step() {
-    nodes.forEach((node, n) => ([x[n], y[n]] = [node.x, node.y]));
+    nodes.forEach((node, index) => {
+      x[index] = node.x;
+      y[index] = node.y;
+    });
     repel();
     edges.forEach(pull);
-    nodes.forEach((node, n) => {
-      vx[n] = node.held ? 0 : (vx[n] - x[n] * GRAVITY * 0.7 * heat) * 0.6;
-      vy[n] = node.held ? 0 : (vy[n] - y[n] * GRAVITY * heat) * 0.6;
-      node.x += vx[n];
-      node.y += vy[n];
-    });
+    nodes.forEach(move);
     heat *= COOLING;
   }
 
-  return {
-    /** Works for about that long, and says whether anything moved. */
-    run(milliseconds) {
-      const [end, wasWarm] = [performance.now() + milliseconds, heat > COLD];
-      while (heat > COLD) {
-        step();
-        if (performance.now() >= end) break;
-      }
-      return wasWarm;
-    },
-    warm: () => (heat = Math.max(heat, 0.08)),
-  };
+  /** Takes steps for about that long, and at least one. Returns false if the layout had already stopped. */
+  function run(milliseconds) {
+    if (heat <= COLD) return false;
+    const deadline = performance.now() + milliseconds;
+    do {
+      step();
+    } while (heat > COLD && performance.now() < deadline);
+    return true;
+  }
+
+  /** Sets the nodes moving again, so that they follow one that is dragged. */
+  function reheat() {
+    heat = Math.max(heat, DRAG_HEAT);
+  }
+
+  return { run, reheat };
+}
+
+/** Gives a first position to each node that has none. */
+function placeOnSpiral(nodes) {
+  nodes.forEach((node, index) => {
+    const distance = SPIRAL_SPACING * Math.sqrt(index + 0.5);
+    node.x ??= distance * Math.cos(index * GOLDEN_ANGLE);
+    node.y ??= distance * Math.sin(index * GOLDEN_ANGLE);
+  });
 }

@@ -1,36 +1,42 @@
-// The JSON API. Every request carries the token of this page's address, and the chosen project.
+// Calls the JSON API. Every request carries the token from this page's address, and the chosen project.
 
-import { place } from "./router.js";
+import { queryString, readAddress } from "./router.js";
 
 const token = new URLSearchParams(location.search).get("token");
 
 export const STOPPED =
   "crumbs has stopped; copy anything unsaved from this page, run `crumbs ui` again, and open its new address.";
 
-/** What GET /api/workspace said last. */
+/** This holds the latest reply to GET /api/workspace. */
 export const workspace = {};
 
-export const get = (path, values) => call(path, values);
+/** Returns the scopes that can be written to. The first is the default. */
+export function writableScopes() {
+  return workspace.project ? ["project", "global", "team"] : ["global"];
+}
+
+export function get(path, query) {
+  return request("GET", path, query);
+}
 
 export async function post(path, values = {}) {
-  const data = await call(path, {}, JSON.stringify(values));
+  const data = await request("POST", path, {}, JSON.stringify(values));
   dispatchEvent(new Event("crumbs:changed"));
   return data;
 }
 
-/** at`/memories/${id}` is that path with its values escaped. */
-export const at = (parts, ...values) => String.raw({ raw: parts }, ...values.map(encodeURIComponent));
+/** A template tag that escapes each value in a path, as in apiPath`/memories/${id}`. */
+export function apiPath(parts, ...values) {
+  return String.raw({ raw: parts }, ...values.map(encodeURIComponent));
+}
 
-async function call(path, values, body) {
-  const given = Object.entries({ ...values, project: place().params.project }).filter(([, value]) => value);
+/** Returns the reply's JSON. A refusal is thrown as an Error that has the whole reply in `details`. */
+async function request(method, path, query, body) {
+  const url = `/api${path}?${queryString({ ...query, project: readAddress().params.project })}`;
   const headers = { Authorization: `Bearer ${token}`, "Content-Type": "application/json" };
   let response;
   try {
-    response = await fetch(`/api${path}?${new URLSearchParams(given)}`, {
-      method: body ? "POST" : "GET",
-      headers,
-      body,
-    });
+    response = await fetch(url, { method, headers, body });
   } catch {
     throw new Error(STOPPED);
   }

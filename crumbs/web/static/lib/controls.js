@@ -1,10 +1,13 @@
 // Buttons, fields, messages and dialogs.
 
 import { fill, h } from "./dom.js";
-import { sentence } from "./format.js";
+import { capitalize, withCode } from "./format.js";
 import { icon } from "./icons.js";
 
-/** Runs an action, and shows its failure. */
+const TOAST_MILLISECONDS = 5000;
+const UNDO_TOAST_MILLISECONDS = 10000;
+
+/** Runs an action, and shows an error message if it fails. */
 export async function attempt(action) {
   try {
     await action();
@@ -13,14 +16,10 @@ export async function attempt(action) {
   }
 }
 
-/** A click while its action runs is ignored. `look` is "primary" or "quiet". */
-export function button(text, action, { look, symbol, ...attributes } = {}) {
-  const element = h(
-    look ? `button.${look}` : "button",
-    { type: "button", ...attributes },
-    symbol && icon(symbol),
-    text,
-  );
+/** Returns a button that ignores clicks while its action runs. `look` is "primary" or "quiet". */
+export function button(text, action, { look, iconName, ...attributes } = {}) {
+  const selector = look ? `button.${look}` : "button";
+  const element = h(selector, { type: "button", ...attributes }, iconName && icon(iconName), text);
   element.addEventListener("click", async () => {
     if (element.ariaBusy) return;
     element.ariaBusy = "true";
@@ -30,70 +29,85 @@ export function button(text, action, { look, symbol, ...attributes } = {}) {
   return element;
 }
 
-export const iconButton = (symbol, name, action, attributes) =>
-  button("", action, { look: "quiet.square", symbol, "aria-label": name, title: name, ...attributes });
+export function iconButton(iconName, name, action, attributes) {
+  return button("", action, { look: "quiet.square", iconName, "aria-label": name, title: name, ...attributes });
+}
 
-/** `options` are pairs of a value and its text. */
+/** `options` are pairs of a value and its text. If `value` is not among them, the first is chosen. */
 export function select(name, options, value, onChange, attributes) {
-  const element = h(
-    "select",
-    { "aria-label": name, ...attributes },
-    options.map(([key, text]) => h("option", { value: key }, text)),
-  );
-  element.value = options.some(([key]) => key === value) ? value : (options[0]?.[0] ?? "");
+  const items = options.map(([key, text]) => h("option", { value: key }, text));
+  const element = h("select", { "aria-label": name, ...attributes }, items);
+  const isOffered = options.some(([key]) => key === value);
+  if (isOffered) element.value = value;
   if (onChange) element.addEventListener("change", () => attempt(() => onChange(element.value)));
   return element;
 }
 
-export const field = (name, control, hint) => h("label.field", h("span", name, hint && h("small", hint)), control);
+/** Returns options for `select` that show each word with a capital. */
+export function wordOptions(words) {
+  return words.map((word) => [word, capitalize(word)]);
+}
+
+export function field(name, control, hint) {
+  return h("label.field", h("span", name, hint && h("small", hint)), control);
+}
 
 export function searchBox(name, value, oninput) {
   const attributes = { type: "search", "aria-label": name, placeholder: name, autocomplete: "off", value, oninput };
   return h(".search", icon("search"), h("input", attributes), h("kbd", { "aria-hidden": "true" }, "/"));
 }
 
-/** An error stays until it is dismissed or replaced. */
+/** Shows a message for a few seconds. An error stays until it is dismissed or replaced. */
 export function toast(message, { isError = false, undo } = {}) {
-  const element = h(
-    isError ? ".toast.error" : ".toast",
-    h("span", sentence(message)),
-    undo && button("Undo", () => (element.remove(), undo()), { look: "quiet" }),
-    iconButton("close", "Dismiss", () => element.remove()),
-  );
+  const element = h(isError ? ".toast.error" : ".toast", h("span", withCode(message)));
+  const dismiss = () => element.remove();
+
+  function dismissAndUndo() {
+    dismiss();
+    return undo();
+  }
+
+  if (undo) element.append(button("Undo", dismissAndUndo, { look: "quiet" }));
+  element.append(iconButton("close", "Dismiss", dismiss));
   fill(document.getElementById("toasts"), element);
-  if (!isError) setTimeout(() => element.remove(), undo ? 10000 : 5000);
+  if (!isError) setTimeout(dismiss, undo ? UNDO_TOAST_MILLISECONDS : TOAST_MILLISECONDS);
 }
 
-/** A dialog that stays open, with what was typed, until its `action` has succeeded. */
-export function dialog(title, content, verb, action) {
+/** Opens a dialog that stays open, with what was typed, until `action` has succeeded with the form's values. */
+export function dialog(title, content, submitText, action) {
   const problem = h("p.problem", { role: "alert" });
-  const close = () => element.close();
-  async function onsubmit(event) {
+  const buttons = h("footer.actions", button("Close", closeOrWarn), action && h("button.primary", submitText));
+  const form = h("form", { onsubmit: submit }, h("h2", title), h(".stack", content), problem, buttons);
+  const element = h("dialog", { "aria-label": title }, form);
+  let shouldWarn = false;
+
+  async function submit(event) {
     event.preventDefault();
     if (form.ariaBusy) return;
     form.ariaBusy = "true";
     try {
       await action(Object.fromEntries(new FormData(form)));
-      close();
+      element.close();
     } catch (error) {
-      fill(problem, sentence(error.message));
+      fill(problem, withCode(error.message));
     }
     form.ariaBusy = null;
   }
-  let isUnsaved = false;
-  function leave() {
-    if (isUnsaved) fill(problem, "What you typed is not saved; close again to discard it.");
-    else close();
-    isUnsaved = false;
+
+  function closeOrWarn() {
+    if (shouldWarn) fill(problem, "What you typed is not saved; close again to discard it.");
+    else element.close();
+    shouldWarn = false;
   }
-  const oncancel = (event) => (event.preventDefault(), leave());
-  const buttons = h("footer.actions", button("Close", leave), action && h("button.primary", verb));
-  const form = h("form", { onsubmit }, h("h2", title), h(".stack", content), problem, buttons);
-  const element = h(
-    "dialog",
-    { "aria-label": title, oninput: () => (isUnsaved = true), oncancel, onclose: () => element.remove() },
-    form,
-  );
+
+  element.addEventListener("input", () => {
+    shouldWarn = true;
+  });
+  element.addEventListener("cancel", (event) => {
+    event.preventDefault();
+    closeOrWarn();
+  });
+  element.addEventListener("close", () => element.remove());
   document.body.append(element);
   element.showModal();
   return element;

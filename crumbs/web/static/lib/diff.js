@@ -2,80 +2,136 @@
 
 import { h } from "./dom.js";
 
-const MOST_CELLS = 4_000_000;
-const LEAST_IN_COMMON = 0.4;
+// A comparison that would need a larger table than this matches only the start and the end of the texts.
+const MOST_TABLE_CELLS = 4_000_000;
+// Single words are marked only if at least this share of the shorter text is in both.
+const LEAST_SHARE_IN_COMMON = 0.4;
+const TOKEN = /\s+|[\p{L}\p{N}]+|[^]/gu;
+const OPENING_FIELDS = /^(?:(?:title|type|tags|keywords): .*\n)*/;
+const PATCH_LINE_ELEMENTS = { "+": "p.ins", "-": "p.del", "@": "p.gap" };
 
-/** Both texts, one above the other, with the differing words marked where the two are alike enough for that to help. */
+/** Shows both texts, one above the other. The differing words are marked if the two are alike enough for that to help. */
 export function textDiff(before, after) {
-  const [a, b] = [before, after].map((text) => text.match(/\s+|[\p{L}\p{N}]+|[^]/gu) ?? []);
-  const [inA, inB] = common(a, b);
-  const shared = a.filter((word, n) => inA[n] && word.trim()).join("").length;
-  const areAlike = shared > 0 && shared >= LEAST_IN_COMMON * Math.min(before.length, after.length);
-  const side = (tag, words, kept) =>
-    words.length > 0 && h(`p.${tag}`, areAlike ? marked(tag, words, kept) : words.join(""));
-  return h(".diff", side("del", a, inA), side("ins", b, inB));
+  const oldTokens = before.match(TOKEN) ?? [];
+  const newTokens = after.match(TOKEN) ?? [];
+  const { oldKept, newKept } = findCommonTokens(oldTokens, newTokens);
+  const sharedWords = oldTokens.filter((token, index) => oldKept[index] && token.trim());
+  const sharedLength = sharedWords.join("").length;
+  const shorterLength = Math.min(before.length, after.length);
+  const areAlike = sharedLength > 0 && sharedLength >= LEAST_SHARE_IN_COMMON * shorterLength;
+  const oldSide = areAlike ? markChanges("del", oldTokens, oldKept) : before;
+  const newSide = areAlike ? markChanges("ins", newTokens, newKept) : after;
+  return h(".diff", before && h("p.del", oldSide), after && h("p.ins", newSide));
 }
 
-/** The `before` and `after` of a conflict or a plan's item, without the opening fields that are the same in both. */
+/** Compares the `before` and `after` of a conflict or a plan's item, leaving out opening fields that both have. */
 export function cardDiff({ before, after }) {
-  const opening = (text) => text.match(/^(?:(?:title|type|tags|keywords): .*\n)*/)[0];
-  const fields = (text) => opening(text).split(/^/m);
-  const without = (text, other) =>
-    fields(text)
-      .filter((one) => !fields(other).includes(one))
-      .join("") + text.slice(opening(text).length);
-  return textDiff(without(before, after), without(after, before));
+  return textDiff(withoutSharedFields(before, after), withoutSharedFields(after, before));
 }
 
-/** Two versions of a memory: each one's `text`, followed by the other fields in which they differ. */
-export function fieldDiff(...pair) {
-  const shown = (values, name) => [values[name] ?? ""].flat().join(", ") || "none";
-  const differs = (name) => name !== "text" && shown(pair[0], name) !== shown(pair[1], name);
-  const differing = Object.keys(pair[0]).filter(differs);
-  const written = (values) => [values.text, ...differing.map((name) => `${name}: ${shown(values, name)}`)].join("\n");
-  return textDiff(...pair.map(written));
+function withoutSharedFields(text, other) {
+  const opening = text.match(OPENING_FIELDS)[0];
+  const otherLines = other.match(OPENING_FIELDS)[0].split(/^/m);
+  const ownLines = opening.split(/^/m).filter((line) => !otherLines.includes(line));
+  return ownLines.join("") + text.slice(opening.length);
 }
 
-/** The lines of a unified diff. */
+/** Compares two versions of a memory. Each shows its `text`, followed by the other fields in which they differ. */
+export function fieldDiff(before, after) {
+  const oldLines = [before.text];
+  const newLines = [after.text];
+  for (const name of Object.keys(before)) {
+    const oldValue = fieldText(before[name]);
+    const newValue = fieldText(after[name]);
+    if (name === "text" || oldValue === newValue) continue;
+    oldLines.push(`${name}: ${oldValue}`);
+    newLines.push(`${name}: ${newValue}`);
+  }
+  return textDiff(oldLines.join("\n"), newLines.join("\n"));
+}
+
+function fieldText(value) {
+  const text = Array.isArray(value) ? value.join(", ") : String(value ?? "");
+  return text || "none";
+}
+
+/** Shows the lines of a unified diff, without the two that name its files. */
 export function patch(lines) {
-  const kind = (line) => ({ "+": "p.ins", "-": "p.del", "@": "p.gap" })[line[0]] ?? "p";
-  const shown = lines.filter((line, n) => n > 1 || !/^(---|\+\+\+) /.test(line));
-  return h(
-    ".diff.patch",
-    shown.map((line) => h(kind(line), /^[-+ ]/.test(line) ? line.slice(1) : line)),
-  );
+  const element = h(".diff.patch");
+  for (const [index, line] of lines.entries()) {
+    const isFileName = index < 2 && /^(---|\+\+\+) /.test(line);
+    if (isFileName) continue;
+    const selector = PATCH_LINE_ELEMENTS[line[0]] ?? "p";
+    element.append(h(selector, line.replace(/^[-+ ]/, "")));
+  }
+  return element;
 }
 
-function marked(tag, words, kept) {
+/** Returns the tokens as text, with each run of changed ones inside a `tag` element. */
+function markChanges(tag, tokens, kept) {
   const runs = [];
-  words.forEach((word, n) => {
-    const isKept = Boolean(kept[n]) && !(word === " " && !kept[n - 1] && !kept[n + 1]);
-    if (runs.at(-1)?.isKept === isKept) runs.at(-1).text += word;
-    else runs.push({ isKept, text: word });
-  });
-  return runs.map(({ isKept, text }) => (isKept ? text : h(tag, text)));
+  for (const [index, token] of tokens.entries()) {
+    // A space between two changed words counts as changed, so that they are marked as one phrase.
+    const isSpaceInChange = token === " " && !kept[index - 1] && !kept[index + 1];
+    const isKept = Boolean(kept[index]) && !isSpaceInChange;
+    const lastRun = runs.at(-1);
+    if (lastRun?.isKept === isKept) lastRun.text += token;
+    else runs.push({ isKept, text: token });
+  }
+  return runs.map((run) => (run.isKept ? run.text : h(tag, run.text)));
 }
 
-/** For each word of each text, whether it is in their longest common subsequence. Of long texts, only the ends are. */
-function common(a, b) {
-  const [inA, inB] = [new Uint8Array(a.length), new Uint8Array(b.length)];
-  let [start, endA, endB] = [0, a.length, b.length];
-  for (; start < endA && start < endB && a[start] === b[start]; start++) inA[start] = inB[start] = 1;
-  while (endA > start && endB > start && a[endA - 1] === b[endB - 1]) inA[--endA] = inB[--endB] = 1;
-  const width = endB - start + 1;
-  if ((endA - start + 1) * width > MOST_CELLS) return [inA, inB];
-  const lengths = new Uint16Array((endA - start + 1) * width);
-  const cell = (i, j) => (i - start) * width + j - start;
-  for (let i = endA - 1; i >= start; i--) {
-    for (let j = endB - 1; j >= start; j--) {
-      const without = Math.max(lengths[cell(i + 1, j)], lengths[cell(i, j + 1)]);
-      lengths[cell(i, j)] = a[i] === b[j] ? lengths[cell(i + 1, j + 1)] + 1 : without;
+/** Returns a flag for each token of each text, which is 1 if the token is in their longest common subsequence. */
+function findCommonTokens(oldTokens, newTokens) {
+  const shorterLength = Math.min(oldTokens.length, newTokens.length);
+  let start = 0;
+  while (start < shorterLength && oldTokens[start] === newTokens[start]) start++;
+  let oldEnd = oldTokens.length;
+  let newEnd = newTokens.length;
+  while (oldEnd > start && newEnd > start && oldTokens[oldEnd - 1] === newTokens[newEnd - 1]) {
+    oldEnd--;
+    newEnd--;
+  }
+
+  // The start and the end are the same in both, so only the middle needs the costly comparison.
+  const middle = compareByTable(oldTokens.slice(start, oldEnd), newTokens.slice(start, newEnd));
+  const oldKept = new Uint8Array(oldTokens.length).fill(1);
+  const newKept = new Uint8Array(newTokens.length).fill(1);
+  oldKept.set(middle.oldKept, start);
+  newKept.set(middle.newKept, start);
+  return { oldKept, newKept };
+}
+
+function compareByTable(oldTokens, newTokens) {
+  const oldKept = new Uint8Array(oldTokens.length);
+  const newKept = new Uint8Array(newTokens.length);
+  const width = newTokens.length + 1;
+  const cells = (oldTokens.length + 1) * width;
+  if (cells > MOST_TABLE_CELLS) return { oldKept, newKept };
+
+  // The cell (i, j) holds the length of the longest common subsequence of the old tokens from i and the new ones from j.
+  const lengths = new Uint16Array(cells);
+  const cell = (i, j) => i * width + j;
+  for (let i = oldTokens.length - 1; i >= 0; i--) {
+    for (let j = newTokens.length - 1; j >= 0; j--) {
+      if (oldTokens[i] === newTokens[j]) lengths[cell(i, j)] = lengths[cell(i + 1, j + 1)] + 1;
+      else lengths[cell(i, j)] = Math.max(lengths[cell(i + 1, j)], lengths[cell(i, j + 1)]);
     }
   }
-  for (let i = start, j = start; i < endA && j < endB;) {
-    if (a[i] === b[j]) inA[i++] = inB[j++] = 1;
-    else if (lengths[cell(i + 1, j)] >= lengths[cell(i, j + 1)]) i++;
-    else j++;
+
+  let i = 0;
+  let j = 0;
+  while (i < oldTokens.length && j < newTokens.length) {
+    if (oldTokens[i] === newTokens[j]) {
+      oldKept[i] = 1;
+      newKept[j] = 1;
+      i++;
+      j++;
+    } else if (lengths[cell(i + 1, j)] >= lengths[cell(i, j + 1)]) {
+      i++;
+    } else {
+      j++;
+    }
   }
-  return [inA, inB];
+  return { oldKept, newKept };
 }

@@ -1,29 +1,40 @@
 // Builds elements. Text only ever becomes a text node, so nothing that is stored can become markup.
 
-/** h("a.chip.quiet", {href}, "text", [more]). The attributes may be left out; empty children are skipped. */
-export function h(name, ...children) {
-  const [tag, ...classes] = name.split(".");
+/**
+ * Makes an element, as in h("a.chip.quiet", { href }, "text", [more]). The tag is div unless one is named.
+ *
+ * The attributes may be left out. An attribute that is false, null or undefined is skipped, and so is an empty child,
+ * so `isShown && child` is the way to write an optional one. An attribute such as `onclick` adds a listener.
+ */
+export function h(selector, ...children) {
+  const [tag, ...classes] = selector.split(".");
   const element = document.createElement(tag || "div");
   if (classes.length) element.classList.add(...classes);
-  const attributes = children[0]?.constructor === Object ? children.shift() : {};
-  for (const [key, value] of Object.entries(attributes)) {
-    if (value === undefined || value === null || value === false) continue;
-    if (key.startsWith("on")) element.addEventListener(key.slice(2), value);
-    else if (key === "value") element.value = value;
-    else element.setAttribute(key, value === true ? "" : value);
-  }
+  const hasAttributes = children[0]?.constructor === Object;
+  if (hasAttributes) setAttributes(element, children.shift());
   return fill(element, children);
 }
 
-/** Replaces an element's children. */
+function setAttributes(element, attributes) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (value === undefined || value === null || value === false) continue;
+    if (name.startsWith("on")) element.addEventListener(name.slice("on".length), value);
+    else if (name === "value") element.value = value;
+    else element.setAttribute(name, value === true ? "" : value);
+  }
+}
+
+/** Replaces an element's children, and returns the element. */
 export function fill(element, ...children) {
   const fragment = document.createDocumentFragment();
-  for (const child of children.flat(Infinity)) if (child) fragment.append(child);
+  for (const child of children.flat(Infinity)) {
+    if (child) fragment.append(child);
+  }
   element.replaceChildren(fragment);
   return element;
 }
 
-/** Calls `action` once the calls have paused. */
+/** Returns a function that calls `action` once its own calls have paused for that long. */
 export function debounced(action, milliseconds) {
   let timer;
   return () => {
@@ -32,11 +43,16 @@ export function debounced(action, milliseconds) {
   };
 }
 
-/** Makes a guard for one slow job: `const isLatest = turn()` stays true until the job starts again. */
-export function turns() {
-  let latest = 0;
-  return () => {
-    const mine = ++latest;
-    return () => mine === latest;
+/**
+ * Lets a slow job drop its result when it has been started again meanwhile.
+ *
+ * After `const isLatest = startRun()`, `isLatest()` is true until `startRun` is next called.
+ */
+export function runTracker() {
+  let latestRun = 0;
+  return function startRun() {
+    latestRun += 1;
+    const thisRun = latestRun;
+    return () => thisRun === latestRun;
   };
 }

@@ -1,47 +1,13 @@
-// Numbers, times and paths as people read them.
+// Writes numbers, times and paths as people read them.
 
 import { workspace } from "./api.js";
 import { h } from "./dom.js";
 
-const UNITS = [
-  ["year", 365 * 86400],
-  ["month", 30 * 86400],
-  ["day", 86400],
-  ["hour", 3600],
-  ["minute", 60],
-];
-const relative = new Intl.RelativeTimeFormat("en");
+const SECONDS_IN = { year: 365 * 86400, month: 30 * 86400, day: 86400, hour: 3600, minute: 60 };
+const relativeTime = new Intl.RelativeTimeFormat("en");
 
-export const number = (value) => value.toLocaleString("en");
-
-export const count = (value, noun, plural = `${noun}s`) => `${number(value)} ${value === 1 ? noun : plural}`;
-
-/** A word or a sentence with a capital. A path or a name in code at its start keeps its spelling. */
-export const label = (text) => text.replace(/^\p{Ll}(?![^\s]*[/_]|[^\s]*\.\w)/u, (letter) => letter.toUpperCase());
-
-export function ago(stamp) {
-  const seconds = (Date.parse(stamp) - Date.now()) / 1000;
-  if (Number.isNaN(seconds)) return stamp;
-  const unit = UNITS.find(([, size]) => Math.abs(seconds) >= size);
-  return unit ? relative.format(Math.trunc(seconds / unit[1]), unit[0]) : "just now";
-}
-
-export const time = (stamp) =>
-  stamp && h("time", { datetime: stamp, title: new Date(stamp).toLocaleString() }, ago(stamp));
-
-export const day = (stamp) => new Date(stamp).toLocaleDateString("en", { dateStyle: "long" });
-
-export function shortPath(path) {
-  const rest = path.slice(workspace.user_home.length);
-  return path.startsWith(workspace.user_home) && /^[\\/]/.test(rest) ? `~${rest}` : path;
-}
-
-export const agentTitle = (name) => (Object.hasOwn(workspace.agents, name) ? workspace.agents[name] : name);
-
-/** A message or a title, in which a pair of backticks marks code. */
-export const sentence = (text) => text.split(/`([^`]+)`/).map((piece, n) => (n % 2 ? h("code", piece) : piece));
-
-const BACKWARDS = {
+// How each predicate reads from the far end of its edge.
+const REVERSED_PREDICATES = {
   caused_by: "the cause of",
   depends_on: "needed by",
   supersedes: "superseded by",
@@ -53,9 +19,65 @@ const BACKWARDS = {
   links_to: "linked from",
 };
 
-/** An edge as it reads from the node with this id. */
-export function edgeWords({ from, predicate, proposal, inferred }, id) {
-  const isBackwards = from !== id && Object.hasOwn(BACKWARDS, predicate);
-  const words = label(isBackwards ? BACKWARDS[predicate] : predicate.replaceAll("_", " "));
-  return proposal ? `${words} (proposed)` : inferred ? `${words} (inferred)` : words;
+export function number(value) {
+  return value.toLocaleString("en");
+}
+
+export function count(value, noun, plural = `${noun}s`) {
+  return `${number(value)} ${value === 1 ? noun : plural}`;
+}
+
+/** Gives the text a capital, unless it starts with a path or a name from code. */
+export function capitalize(text) {
+  return text.replace(/^\p{Ll}(?![^\s]*[/_]|[^\s]*\.\w)/u, (letter) => letter.toUpperCase());
+}
+
+/** Returns an element that says "3 days ago" or "in 2 hours", or nothing if there is no timestamp. */
+export function timeAgo(timestamp) {
+  if (!timestamp) return null;
+  return h("time", { datetime: timestamp, title: new Date(timestamp).toLocaleString() }, fromNow(timestamp));
+}
+
+function fromNow(timestamp) {
+  const seconds = (Date.parse(timestamp) - Date.now()) / 1000;
+  if (Number.isNaN(seconds)) return timestamp;
+  for (const [unit, size] of Object.entries(SECONDS_IN)) {
+    if (Math.abs(seconds) >= size) return relativeTime.format(Math.trunc(seconds / size), unit);
+  }
+  return "just now";
+}
+
+export function longDate(timestamp) {
+  return new Date(timestamp).toLocaleDateString("en", { dateStyle: "long" });
+}
+
+/** Writes the user's home folder as ~. */
+export function shortPath(path) {
+  const rest = path.slice(workspace.user_home.length);
+  const isInHome = path.startsWith(workspace.user_home) && /^[\\/]/.test(rest);
+  return isInHome ? `~${rest}` : path;
+}
+
+export function baseName(path) {
+  return path.split(/[\\/]/).at(-1);
+}
+
+export function agentTitle(name) {
+  return Object.hasOwn(workspace.agents, name) ? workspace.agents[name] : name;
+}
+
+/** Returns a message or a title as children for `h`, with what stands between backticks shown as code. */
+export function withCode(text) {
+  // The split puts what was between backticks at the odd indexes.
+  const pieces = text.split(/`([^`]+)`/);
+  return pieces.map((piece, index) => (index % 2 === 1 ? h("code", piece) : piece));
+}
+
+/** Describes an edge as it reads from the node with this id. */
+export function describeEdge(edge, nodeId) {
+  const isReversed = edge.from !== nodeId && Object.hasOwn(REVERSED_PREDICATES, edge.predicate);
+  const words = capitalize(isReversed ? REVERSED_PREDICATES[edge.predicate] : edge.predicate.replaceAll("_", " "));
+  if (edge.proposal) return `${words} (proposed)`;
+  if (edge.inferred) return `${words} (inferred)`;
+  return words;
 }

@@ -1,59 +1,100 @@
-// The keys that work in every view. A view takes part by marking its elements.
+// Handles the keys that work in every view. A view takes part by giving its elements `data-row` or `aria-keyshortcuts`.
+//
+// A function here that returns true has used the key, so the browser must not.
 
 import { go } from "./router.js";
 
-const SEARCH = "main input[type=search]";
-const isShown = (element) => element.offsetParent !== null;
+const SEARCH_BOX = "main input[type=search]";
 
 export function onKey(event) {
   if (event.defaultPrevented || event.isComposing || event.ctrlKey || event.metaKey || event.altKey) return;
   if (document.querySelector("dialog[open]")) return;
   const { key, target } = event;
   const isTyping = target.matches("input:not([type=checkbox]), textarea, select");
-  if (key === "Escape") return escape(target, isTyping);
-  if (isTyping && !(key === "ArrowDown" && target.matches(SEARCH))) return;
-  const isHandled = key === "/" ? search() : key.startsWith("Arrow") ? move(target, key) : press(key);
-  if (isHandled) event.preventDefault();
+  if (key === "Escape") {
+    onEscape(target, isTyping);
+    return;
+  }
+  const leavesSearchBox = key === "ArrowDown" && target.matches(SEARCH_BOX);
+  if (isTyping && !leavesSearchBox) return;
+  if (handleKey(key, target)) event.preventDefault();
 }
 
-function search() {
-  const box = [...document.querySelectorAll(SEARCH)].find(isShown);
-  if (box) (box.focus(), box.select());
-  else go("memories", { focus: "search" });
-  return true;
+function handleKey(key, target) {
+  if (key === "/") {
+    focusSearchBox();
+    return true;
+  }
+  if (key.startsWith("Arrow")) return onArrow(key, target);
+  return clickShortcut(key);
+}
+
+function focusSearchBox() {
+  const [box] = visibleElements(SEARCH_BOX);
+  if (box) {
+    box.focus();
+    box.select();
+  } else {
+    go("memories", { focus: "search" });
+  }
 }
 
 /** Clears the search, or else leaves the field, or else closes what is open. */
-function escape(target, isTyping) {
-  if (target.matches(SEARCH) && target.value) {
+function onEscape(target, isTyping) {
+  if (target.matches(SEARCH_BOX) && target.value) {
     target.value = "";
     target.dispatchEvent(new Event("input"));
-  } else if (isTyping) target.blur();
-  else press("Escape");
-}
-
-function press(key) {
-  const control = [...document.querySelectorAll("[aria-keyshortcuts]")].find(
-    (one) => one.getAttribute("aria-keyshortcuts") === key,
-  );
-  control?.click();
-  return Boolean(control);
-}
-
-/** Up and down go through the rows. Left and right go through a board's columns, or turn the page. */
-function move(target, key) {
-  if (target.closest(".reader, pre, #sidebar")) return false;
-  const step = key === "ArrowDown" || key === "ArrowRight" ? 1 : -1;
-  let rows = [...document.querySelectorAll("main [data-row]")].filter(isShown);
-  let current = target.closest("[data-row]") ?? (!target.matches(SEARCH) && rows.find((row) => row.ariaCurrent));
-  if (key === "ArrowLeft" || key === "ArrowRight") {
-    if (!target.closest(".column")) return press(key);
-    rows = rows.filter((row) => !row.previousElementSibling);
-    current = target.closest(".column").querySelector("[data-row]");
+  } else if (isTyping) {
+    target.blur();
+  } else {
+    clickShortcut("Escape");
   }
+}
+
+function clickShortcut(key) {
+  for (const control of document.querySelectorAll("[aria-keyshortcuts]")) {
+    if (control.getAttribute("aria-keyshortcuts") === key) {
+      control.click();
+      return true;
+    }
+  }
+  return false;
+}
+
+/** Up and down go through the rows. Left and right go through a board's columns, or else turn the page. */
+function onArrow(key, target) {
+  if (target.closest(".reader, pre, #sidebar")) return false;
+  if (key === "ArrowDown") return moveThroughRows(target, 1);
+  if (key === "ArrowUp") return moveThroughRows(target, -1);
+  const column = target.closest(".column");
+  if (!column) return clickShortcut(key);
+  return moveThroughColumns(column, key === "ArrowRight" ? 1 : -1);
+}
+
+function moveThroughRows(target, step) {
+  const rows = visibleElements("main [data-row]");
+  let current = target.closest("[data-row]");
+  if (!current && !target.matches(SEARCH_BOX)) current = rows.find((row) => row.ariaCurrent);
+  const hasMoved = focusNeighbour(rows, current, step);
+  const isAboveFirstRow = !hasMoved && current && step < 0;
+  if (isAboveFirstRow) document.querySelector(SEARCH_BOX)?.focus();
+  return hasMoved;
+}
+
+function moveThroughColumns(column, step) {
+  const topRows = visibleElements("main [data-row]").filter((row) => !row.previousElementSibling);
+  return focusNeighbour(topRows, column.querySelector("[data-row]"), step);
+}
+
+/** Focuses the row beside `current`, or the first row if there is no current one. That row gets a `reached` event. */
+function focusNeighbour(rows, current, step) {
   const next = current ? rows[rows.indexOf(current) + step] : rows[0];
-  if (!next) return key === "ArrowUp" && Boolean(current) && document.querySelector(SEARCH)?.focus();
+  if (!next) return false;
   next.focus();
   next.dispatchEvent(new Event("reached"));
   return true;
+}
+
+function visibleElements(selector) {
+  return [...document.querySelectorAll(selector)].filter((element) => element.offsetParent !== null);
 }

@@ -3,14 +3,14 @@
 import { h } from "./dom.js";
 import { href } from "./router.js";
 
-const DEEPEST = 8;
+const DEEPEST = 8; // Anything that is nested deeper stays plain text.
 const FENCE = /^\s{0,3}(`{3,}|~{3,})/;
 const HEADING = /^(#{1,6})\s+(.*)/;
-const ITEM = /^(\s*)([-*+]|\d{1,9}[.)])\s+/;
+const ITEM = /^(?<indent>\s*)(?<marker>[-*+]|\d{1,9}[.)])\s+/;
 const QUOTE = /^\s{0,3}> ?/;
 const RULE = /^\s{0,3}([-*_])( ?\1){2,}\s*$/;
 const TABLE_RULE = /^(?=.*\|)(?=.*-)[\s|:-]+$/;
-// Every span has a longest length, which keeps a hostile text from taking quadratic time.
+// Every pattern has a length limit, which keeps a hostile text from taking quadratic time.
 const INLINE = new RegExp(
   [
     /\\(?<escaped>[\\`*_[\]()#<>|~!-])/,
@@ -27,99 +27,185 @@ const INLINE = new RegExp(
   "g",
 );
 
-export const markdown = (text) => h(".prose", { dir: "auto" }, blocks(text.split("\n"), 0));
+export function markdown(text) {
+  return h(".prose", { dir: "auto" }, renderBlocks(text.split("\n"), 0));
+}
 
-function blocks(lines, depth) {
+/** Hands out the lines of a text from the top. */
+class LineReader {
+  constructor(lines) {
+    this.lines = lines;
+    this.position = 0;
+  }
+
+  get isDone() {
+    return this.position >= this.lines.length;
+  }
+
+  get current() {
+    return this.lines[this.position];
+  }
+
+  get isAtTable() {
+    const nextLine = this.lines[this.position + 1] ?? "";
+    return this.current.includes("|") && TABLE_RULE.test(nextLine);
+  }
+
+  takeOne() {
+    const line = this.current;
+    this.position += 1;
+    return line;
+  }
+
+  /** Takes the current line, and those after it for as long as `belongs` is true of them. */
+  takeBlock(belongs) {
+    const taken = [this.takeOne()];
+    while (!this.isDone && belongs(this.current)) taken.push(this.takeOne());
+    return taken;
+  }
+}
+
+function renderBlocks(lines, depth) {
   if (depth > DEEPEST) return h("p", lines.join("\n"));
-  const done = [];
-  let at = 0;
-  const take = (belongs) => {
-    const start = at++;
-    while (at < lines.length && belongs(lines[at])) at++;
-    return lines.slice(start, at);
-  };
-  const startsTable = () => lines[at].includes("|") && TABLE_RULE.test(lines[at + 1] ?? "");
-  while (at < lines.length) {
-    const line = lines[at];
-    const [fence, heading, item] = [FENCE, HEADING, ITEM].map((pattern) => line.match(pattern));
-    if (!line.trim()) at++;
-    else if (fence) {
-      const code = take((next) => !next.trimStart().startsWith(fence[1])).slice(1);
-      done.push(h("pre", { tabindex: 0 }, h("code", code.join("\n"))));
-      at++;
-    } else if (heading || RULE.test(line)) {
-      done.push(heading ? h(`h${Math.min(6, heading[1].length + 2)}`, inline(heading[2])) : h("hr"));
-      at++;
-    } else if (QUOTE.test(line)) {
-      const quoted = take((next) => QUOTE.test(next)).map((one) => one.replace(QUOTE, ""));
-      done.push(h("blockquote", blocks(quoted, depth + 1)));
-    } else if (item) {
-      const isOrdered = (found) => /\d/.test(found[2]);
-      const belongs = (next) =>
-        /^(\s|$)/.test(next) || (ITEM.test(next) && isOrdered(next.match(ITEM)) === isOrdered(item));
-      done.push(
-        h(isOrdered(item) ? "ol" : "ul", { start: isOrdered(item) && parseInt(item[2]) }, items(take(belongs), depth)),
-      );
-    } else if (startsTable()) done.push(table(take((next) => next.includes("|"))));
-    else {
-      const continues = (next) => next.trim() && ![FENCE, HEADING, ITEM, QUOTE].some((start) => start.test(next));
-      done.push(h("p", inline(take((next) => continues(next) && !startsTable()).join("\n"))));
+  const reader = new LineReader(lines);
+  const blocks = [];
+  while (!reader.isDone) {
+    if (reader.current.trim()) blocks.push(readBlock(reader, depth));
+    else reader.takeOne();
+  }
+  return blocks;
+}
+
+function readBlock(reader, depth) {
+  const line = reader.current;
+  if (FENCE.test(line)) return readCode(reader);
+  if (HEADING.test(line)) return readHeading(reader);
+  if (RULE.test(line)) {
+    reader.takeOne();
+    return h("hr");
+  }
+  if (QUOTE.test(line)) return readQuote(reader, depth);
+  if (ITEM.test(line)) return readList(reader, depth);
+  if (reader.isAtTable) return readTable(reader);
+  return readParagraph(reader);
+}
+
+function readCode(reader) {
+  const fence = reader.current.match(FENCE)[1];
+  const withOpeningFence = reader.takeBlock((line) => !line.trimStart().startsWith(fence));
+  reader.takeOne(); // This is the closing fence.
+  const code = withOpeningFence.slice(1).join("\n");
+  return h("pre", { tabindex: 0 }, h("code", code));
+}
+
+function readHeading(reader) {
+  const [, hashes, text] = reader.takeOne().match(HEADING);
+  // The page's own headings take the first two levels.
+  const level = Math.min(6, hashes.length + 2);
+  return h(`h${level}`, renderInline(text));
+}
+
+function readQuote(reader, depth) {
+  const quoted = reader.takeBlock((line) => QUOTE.test(line));
+  const lines = quoted.map((line) => line.replace(QUOTE, ""));
+  return h("blockquote", renderBlocks(lines, depth + 1));
+}
+
+function readList(reader, depth) {
+  const firstLine = reader.current;
+  const isNumbered = isNumberedItem(firstLine);
+
+  function belongs(line) {
+    const isIndentedOrEmpty = /^(\s|$)/.test(line);
+    const isItemOfSameKind = ITEM.test(line) && isNumberedItem(line) === isNumbered;
+    return isIndentedOrEmpty || isItemOfSameKind;
+  }
+
+  const items = splitItems(reader.takeBlock(belongs)).map((lines) => h("li", renderBlocks(lines, depth + 1)));
+  return isNumbered ? h("ol", { start: parseInt(firstLine) }, items) : h("ul", items);
+}
+
+function isNumberedItem(line) {
+  return /\d/.test(line.match(ITEM).groups.marker);
+}
+
+/** Returns the lines of each item of a list, without the item's marker and indentation. */
+function splitItems(lines) {
+  const listIndent = indentOf(lines[0]);
+  const items = [];
+  let markerWidth = 0;
+  for (const line of lines) {
+    const match = line.match(ITEM);
+    const startsItem = match && match.groups.indent.length <= listIndent + 1;
+    if (startsItem) {
+      markerWidth = match[0].length;
+      items.push([line.slice(markerWidth)]);
+    } else {
+      const removed = Math.min(markerWidth, indentOf(line));
+      items.at(-1).push(line.slice(removed));
     }
   }
-  return done;
+  return items;
 }
 
-function items(lines, depth) {
-  const [found, margin] = [[], lines[0].search(/\S/)];
-  let width = 0;
-  for (const line of lines) {
-    const item = line.match(ITEM);
-    if (item && item[1].length <= margin + 1) found.push([line.slice((width = item[0].length))]);
-    else found.at(-1).push(line.slice(Math.min(width, Math.max(0, line.search(/\S/)))));
+/** A blank line has no indentation. */
+function indentOf(line) {
+  return Math.max(0, line.search(/\S/));
+}
+
+function readTable(reader) {
+  const lines = reader.takeBlock((line) => line.includes("|"));
+  const head = tableRow("th", lines[0]);
+  // The second line is the rule below the head.
+  const body = lines.slice(2).map((line) => tableRow("td", line));
+  return h("table", h("thead", head), h("tbody", body));
+}
+
+function tableRow(tag, line) {
+  const row = h("tr");
+  const withoutOuterBars = line.trim().replace(/^\||\|$/g, "");
+  for (const cell of withoutOuterBars.split(/(?<!\\)\|/)) {
+    const text = cell.trim().replaceAll("\\|", "|");
+    row.append(h(tag, renderInline(text)));
   }
-  return found.map((item) => h("li", blocks(item, depth + 1)));
+  return row;
 }
 
-function table([head, , ...body]) {
-  const row = (tag, line) =>
-    h(
-      "tr",
-      line
-        .trim()
-        .replace(/^\||\|$/g, "")
-        .split(/(?<!\\)\|/)
-        .map((cell) => h(tag, inline(cell.trim().replaceAll("\\|", "|")))),
-    );
-  return h(
-    "table",
-    h("thead", row("th", head)),
-    h(
-      "tbody",
-      body.map((line) => row("td", line)),
-    ),
-  );
+function readParagraph(reader) {
+  function belongs(line) {
+    const startsOtherBlock = [FENCE, HEADING, ITEM, QUOTE].some((pattern) => pattern.test(line));
+    return line.trim() !== "" && !startsOtherBlock && !reader.isAtTable;
+  }
+
+  return h("p", renderInline(reader.takeBlock(belongs).join("\n")));
 }
 
-function inline(text, depth = 0) {
-  const done = [];
+function renderInline(text, depth = 0) {
+  if (depth > DEEPEST) return [text];
+  const pieces = [];
   let end = 0;
-  for (const found of depth > DEEPEST ? [] : text.matchAll(INLINE)) {
-    done.push(text.slice(end, found.index), span(found.groups, depth + 1) ?? found[0]);
-    end = found.index + found[0].length;
+  for (const match of text.matchAll(INLINE)) {
+    pieces.push(text.slice(end, match.index));
+    pieces.push(renderSpan(match.groups, depth + 1) ?? match[0]);
+    end = match.index + match[0].length;
   }
-  return [...done, text.slice(end)];
+  pieces.push(text.slice(end));
+  return pieces;
 }
 
-function span({ escaped, code, wiki, alias, image, text, target, bare, strong, struck, em }, depth) {
+/** Returns what one match of INLINE is shown as, or null if it is to stay as it was written. */
+function renderSpan({ escaped, code, wiki, alias, image, text, target, bare, strong, struck, em }, depth) {
   if (escaped) return escaped;
   if (code) return h("code", code);
   if (wiki) return h("a", { href: href("memories", { id: wiki.trim() }) }, alias ?? wiki);
-  if (image) return h("span.badge", { title: target }, `image not loaded${text && `: ${text}`}`);
-  if (target || bare) return link(target ?? bare, text);
-  return h(strong ? "strong" : struck ? "s" : "em", inline(strong ?? struck ?? em, depth));
+  if (image) return h("span.badge", { title: target }, text ? `image not loaded: ${text}` : "image not loaded");
+  if (target || bare) return externalLink(target ?? bare, text);
+  if (strong) return h("strong", renderInline(strong, depth));
+  if (struck) return h("s", renderInline(struck, depth));
+  return h("em", renderInline(em, depth));
 }
 
-function link(target, text) {
+function externalLink(target, text) {
   if (!/^(https?:\/\/|mailto:)/i.test(target)) return null;
   return h("a", { href: target, title: target, target: "_blank", rel: "noopener noreferrer" }, text || target);
 }

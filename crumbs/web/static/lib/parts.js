@@ -2,90 +2,140 @@
 
 import { button } from "./controls.js";
 import { h } from "./dom.js";
-import { label, number, sentence } from "./format.js";
+import { capitalize, number, shortPath, timeAgo, withCode } from "./format.js";
 import { icon } from "./icons.js";
 import { markdown } from "./markdown.js";
 import { href } from "./router.js";
 
-const AT_A_TIME = 50;
+const BATCH_SIZE = 50;
+// Every other mark has the tone "bad".
+const MARK_TONES = { solved: "good", due: "warn", recheck: "warn" };
 
-export const page = (title, lead, actions, ...content) =>
-  h(".page", h("header.heading", h("div", h("h1", title), h("p", lead)), h(".actions", actions)), content);
+export function page(title, introduction, actions, ...content) {
+  const heading = h("div", h("h1", title), h("p", introduction));
+  return h(".page", h("header.heading", heading, h(".actions", actions)), content);
+}
 
-export const section = (title, ...content) => h("section.group", h("h2", title), content);
+export function section(title, ...content) {
+  return h("section.group", h("h2", title), content);
+}
 
-export const empty = (symbol, title, text, ...actions) =>
-  h(".empty", icon(symbol), h("h2", title), h("p", sentence(text)), h(".actions", actions));
+/** Returns the message that a view shows when it has nothing to list. */
+export function emptyState(iconName, title, text, ...actions) {
+  return h(".empty", icon(iconName), h("h2", title), h("p", withCode(text)), h(".actions", actions));
+}
 
-/** `tone` is "good", "warn" or "bad". */
-export const badge = (text, tone) => h(tone ? `span.badge.${tone}` : "span.badge", text);
+/** `tone` is "good", "warn" or "bad", and may be left out. */
+export function badge(text, tone) {
+  return h(tone ? `span.badge.${tone}` : "span.badge", text);
+}
 
-export const typeMark = (type) => h("span.type", { "data-type": type }, label(type));
+export function typeBadge(type) {
+  return h("span.type", { "data-type": type }, capitalize(type));
+}
 
-export const scopeBadge = ({ scope, origin }) =>
-  scope && scope !== "project" && badge(scope === "team" ? scope : (origin ?? scope));
+/** Says where a memory comes from, unless it is the project's own. */
+export function scopeBadge({ scope, origin }) {
+  if (!scope || scope === "project") return null;
+  if (scope === "team") return badge(scope);
+  return badge(origin ?? scope);
+}
 
-/** A mark in a word or two: "stale: db.py changed" is "stale", and "contested by ID" is "contested". */
+function statusBadge({ status }) {
+  if (!status || status === "active") return null;
+  return badge(status === "deleted" ? "forgotten" : status, "warn");
+}
+
+/** Shows a mark in a word or two: "stale: db.py changed" becomes "stale", and "contested by ID" becomes "contested". */
 function markBadge(mark) {
-  const word = mark.split(/[:,;(]| by | with | for /)[0];
-  return badge(word, { solved: "good", due: "warn", recheck: "warn" }[word] ?? "bad");
+  const [word] = mark.split(/[:,;(]| by | with | for /);
+  return badge(word, MARK_TONES[word] ?? "bad");
 }
 
-/** A mark in full, with a link in place of the id that it names. */
-export function markWords(mark) {
-  const [, start, id, rest] = mark.match(/^(contested by|solved by|conflicts with) (\S+)(.*)/) ?? [];
-  if (!id) return sentence(label(mark.replace("the user's", "your")));
-  return [label(start), " ", memoryLink({ id, title: "another memory" }), rest.replace("; ask the user", "")];
+/** Shows a mark in full, with a link in place of the id that it names. */
+export function describeMark(mark) {
+  const match = mark.match(/^(?<start>contested by|solved by|conflicts with) (?<id>\S+)(?<rest>.*)/);
+  if (!match) return withCode(capitalize(mark.replace("the user's", "your")));
+  const { start, id, rest } = match.groups;
+  return [capitalize(start), " ", memoryLink({ id, title: "another memory" }), rest.replace("; ask the user", "")];
 }
 
-/** A memory's type, and whatever is unusual about it. */
-export const badges = (memory) => [
-  typeMark(memory.type),
-  scopeBadge(memory),
-  memory.status &&
-    memory.status !== "active" &&
-    badge(memory.status === "deleted" ? "forgotten" : memory.status, "warn"),
-  memory.marks?.map(markBadge),
-];
-
-export const memoryLink = (memory) =>
-  h("a", { href: href("memories", { id: memory.id }) }, sentence(memory.title ?? memory.id));
-
-/** A memory's text, unless its title says it all. */
-export const textBelowTitle = ({ title, body }) =>
-  body.replace(/\.$/, "") !== title.replace(/\.$/, "") && markdown(body);
-
-/** One line of a `.rows` list. */
-export const line = (main, ...aside) => h("li", h(".main", main), h(".aside", aside));
-
-export const memoryLine = (memory, ...aside) => line(memoryLink(memory), badges(memory), aside);
-
-/** A card that the arrow keys stop at. */
-export const card = (...content) => h("article.card", { "data-row": true, tabindex: -1 }, content);
-
-/** Pairs of a name and a value. Those without a value are left out. */
-export function facts(pairs) {
-  const given = pairs.filter(([, value]) => [value].flat(Infinity).some(Boolean));
-  return h(
-    "dl.facts",
-    given.map(([name, value]) => [h("dt", name), h("dd", value)]),
-  );
+/** Shows a memory's type, and whatever is unusual about it. */
+export function memoryBadges(memory) {
+  return [typeBadge(memory.type), scopeBadge(memory), statusBadge(memory), memory.marks?.map(markBadge)];
 }
 
-/** Fills `list` with the first items, and offers the rest, so that a long list costs nothing. */
-export function some(list, items, render, step = AT_A_TIME) {
-  const more = h(list.tagName === "UL" ? "li.more" : ".more");
-  function add(start) {
-    const left = items.length - start - step;
-    more.remove();
-    list.append(...items.slice(start, start + step).map(render));
-    more.replaceChildren(button(`Show more (${number(left)} left)`, () => add(start + step), { look: "quiet" }));
-    if (left > 0) list.append(more);
+export function memoryLink(memory) {
+  return h("a", { href: href("memories", { id: memory.id }) }, withCode(memory.title ?? memory.id));
+}
+
+/** Shows when a memory, a task or a document last changed. */
+export function lastChanged({ updated, created }) {
+  return timeAgo(updated ?? created);
+}
+
+export function filePath(path) {
+  return h("span.path", shortPath(path));
+}
+
+/** Shows a memory's text, unless it only repeats the title. */
+export function textBelowTitle({ title, body }) {
+  const repeatsTitle = body.replace(/\.$/, "") === title.replace(/\.$/, "");
+  return repeatsTitle ? null : markdown(body);
+}
+
+/** Returns one item for `rowList`. */
+export function row(main, ...aside) {
+  return h("li", h(".main", main), h(".aside", aside));
+}
+
+export function memoryRow(memory, ...aside) {
+  return row(memoryLink(memory), memoryBadges(memory), aside);
+}
+
+/** Returns a card that the arrow keys stop at. */
+export function card(...content) {
+  return h("article.card", { "data-row": true, tabindex: -1 }, content);
+}
+
+/** Shows pairs of a name and a value. Those without a value are left out. */
+export function factList(pairs) {
+  const list = h("dl.facts");
+  for (const [name, value] of pairs) {
+    const definition = h("dd", value);
+    if (definition.hasChildNodes()) list.append(h("dt", name), definition);
   }
-  add(0);
   return list;
 }
 
-export const rows = (items, render, step) => some(h("ul.rows"), items, render, step);
+/** Fills `list` with the first items and a button for more, so that a long list is quick to draw. */
+export function fillInBatches(list, items, render, batchSize = BATCH_SIZE) {
+  const more = h(list.tagName === "UL" ? "li.more" : ".more");
 
-export const cards = (items, render) => some(h(".stack"), items, render);
+  function addBatch(start) {
+    const end = start + batchSize;
+    more.remove();
+    for (const item of items.slice(start, end)) list.append(render(item));
+    const left = items.length - end;
+    if (left <= 0) return;
+    more.replaceChildren(button(`Show more (${number(left)} left)`, () => addBatch(end), { look: "quiet" }));
+    list.append(more);
+  }
+
+  addBatch(0);
+  return list;
+}
+
+export function rowList(items, render, batchSize) {
+  return fillInBatches(h("ul.rows"), items, render, batchSize);
+}
+
+/** Returns a titled list of rows, or nothing if there are no items. */
+export function listSection(title, items, render) {
+  if (!items.length) return null;
+  return section(title, rowList(items, render));
+}
+
+export function cardList(items, render) {
+  return fillInBatches(h(".stack"), items, render);
+}

@@ -1,14 +1,20 @@
-// Where the user is lives in the address, as #/view?key=value, so that reloading and going back work.
+// The current view and its state are kept in the address, as #/view?key=value, so that reloading and going back work.
 
-export function place() {
+export function readAddress() {
   const [path, query] = location.hash.replace(/^#\/?/, "").split("?");
   return { view: path || "memories", params: Object.fromEntries(new URLSearchParams(query)) };
 }
 
-/** The address of a view in the current project. */
+/** Encodes the values that are not empty. */
+export function queryString(values) {
+  const given = Object.entries(values).filter(([, value]) => value);
+  return new URLSearchParams(given).toString();
+}
+
+/** Returns the address of a view in the current project. */
 export function href(view, params = {}) {
-  const given = Object.entries({ project: place().params.project, ...params }).filter(([, value]) => value);
-  return `#/${view}${given.length ? "?" : ""}${new URLSearchParams(given)}`;
+  const query = queryString({ project: readAddress().params.project, ...params });
+  return query ? `#/${view}?${query}` : `#/${view}`;
 }
 
 export function go(view, params) {
@@ -16,8 +22,8 @@ export function go(view, params) {
 }
 
 /** Records a change within the view, without drawing it again. */
-export function note(changes) {
-  const { view, params } = place();
+export function updateAddress(changes) {
+  const { view, params } = readAddress();
   history.replaceState(null, "", href(view, { ...params, ...changes }));
 }
 

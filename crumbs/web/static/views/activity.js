@@ -1,94 +1,114 @@
-// Who changed what and when, with a way back.
+// Lists who changed what and when, and lets the user undo it.
 
 import { get, post, workspace } from "../lib/api.js";
 import { attempt, button, toast } from "../lib/controls.js";
 import { patch } from "../lib/diff.js";
 import { fill, h } from "../lib/dom.js";
-import { agentTitle, day, label, number } from "../lib/format.js";
-import { badge, empty, memoryLink, page, section } from "../lib/parts.js";
+import { agentTitle, capitalize, longDate, number } from "../lib/format.js";
+import { badge, emptyState, memoryLink, page, section } from "../lib/parts.js";
 import { go, refresh } from "../lib/router.js";
 
-const PAGE = 40;
+const PAGE_SIZE = 40;
 const MOST_ITEMS = 4;
-const DOORS = { web: "in the browser", mcp: "through MCP", worker: "in the background", hook: "in a hook" };
+const MOST_DIFFS = 50;
+const INTERFACES = { web: "in the browser", mcp: "through MCP", worker: "in the background", hook: "in a hook" };
 
-export default async function activity({ ref }) {
-  const [days, more] = [h(".days"), h(".more")];
-  const { tasks } = workspace.project && !ref ? await get("/tasks", { all: true }) : { tasks: [] };
-  const titles = new Map(tasks.map((task) => [task.path, `the task “${task.title}”`]));
-  let list, today;
+/** With `ref`, only the changes to that memory are listed. */
+export default async function activityView({ ref }) {
+  const days = h(".days");
+  const more = h(".more");
+  const taskTitles = workspace.project && !ref ? await taskTitlesByPath() : new Map();
+  let lastDate = null;
+  let lastList = null;
 
-  async function load(before) {
-    const data = await get("/log", { ref, before, limit: PAGE });
-    for (const change of data.changes) {
-      if (today !== day(change.time)) days.append(section((today = day(change.time)), (list = h("ul.rows"))));
-      list.append(entry(change, titles));
+  function addChange(change) {
+    const date = longDate(change.time);
+    if (date !== lastDate) {
+      lastDate = date;
+      lastList = h("ul.rows");
+      days.append(section(date, lastList));
     }
-    fill(more, data.truncated && button("Show earlier changes", () => load(data.changes.at(-1).id), { look: "quiet" }));
+    lastList.append(changeRow(change, taskTitles));
   }
 
-  await load();
-  return page(
-    "Activity",
-    ref
-      ? "The changes to one memory."
-      : "Every change made on this machine. An undo is a change too, and can be undone.",
-    ref && button("Show all activity", () => go("activity")),
-    list
-      ? [days, more]
-      : empty(
-          "activity",
-          "Nothing has happened yet",
-          "Whatever you or an agent saves, edits or retires is listed here.",
-        ),
-  );
+  async function loadPage(before) {
+    const { changes, truncated } = await get("/log", { ref, before, limit: PAGE_SIZE });
+    for (const change of changes) addChange(change);
+    const loadEarlier = () => loadPage(changes.at(-1).id);
+    fill(more, truncated && button("Show earlier changes", loadEarlier, { look: "quiet" }));
+  }
+
+  await loadPage();
+  const content = days.hasChildNodes()
+    ? [days, more]
+    : emptyState(
+        "activity",
+        "Nothing has happened yet",
+        "Whatever you or an agent saves, edits or retires is listed here.",
+      );
+  if (ref) {
+    const showAll = button("Show all activity", () => go("activity"));
+    return page("Activity", "The changes to one memory.", showAll, content);
+  }
+  const introduction = "Every change made on this machine. An undo is a change too, and can be undone.";
+  return page("Activity", introduction, null, content);
 }
 
-/** `titles` name the files that are not memories. */
-function entry(change, titles) {
-  const { id, items, total, who, door, undone_by: undoneBy, obstacle } = change;
-  const actor = who === "user" ? "you" : who ? agentTitle(who) : door === "cli" ? "an agent or a script" : "an agent";
+async function taskTitlesByPath() {
+  const { tasks } = await get("/tasks", { all: true });
+  return new Map(tasks.map((task) => [task.path, `the task “${task.title}”`]));
+}
+
+function changeRow(change, taskTitles) {
   const clock = new Date(change.time).toLocaleTimeString([], { hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
-  const item = (one) =>
-    h(
-      "div",
-      h("span.what", label(one.what)),
-      one.id && one.what !== "erased" ? memoryLink(one) : (titles.get(one.path) ?? one.title),
-    );
-  const diffs = h(".stack");
-
-  async function undo() {
-    await post("/undo", { ref: id });
-    toast("Undone.");
-    refresh();
-  }
-
-  async function showDiffs() {
-    const [whole] = (await get("/log", { ref: id })).changes;
-    fill(
-      diffs,
-      whole.items.slice(0, 50).map((one) => one.diff && patch(one.diff.split("\n"))),
-    );
-  }
-
-  const summary = h("summary", [`By ${actor}`, DOORS[door], `· ${change.action}`].filter(Boolean).join(" "));
+  const items = change.items.slice(0, MOST_ITEMS).map((item) => itemLine(item, taskTitles));
+  const unlisted = change.total - MOST_ITEMS;
   return h(
     "li.change",
     { "data-row": true, tabindex: -1 },
     h("time", { datetime: change.time }, clock),
-    h(
-      ".main",
-      items.slice(0, MOST_ITEMS).map(item),
-      total > MOST_ITEMS && h("p.muted", `and ${number(total - MOST_ITEMS)} more`),
-      h("details", { ontoggle: () => diffs.hasChildNodes() || attempt(showDiffs) }, summary, diffs),
-    ),
-    h(
-      ".aside",
-      undoneBy
-        ? badge("undone")
-        : obstacle
-          ? h("span", { title: label(obstacle) }, "Final")
-          : button("Undo", undo, { look: "quiet" }),
-    ),
+    h(".main", items, unlisted > 0 && h("p.muted", `and ${number(unlisted)} more`), changeDetails(change)),
+    h(".aside", undoControl(change)),
   );
+}
+
+function itemLine(item, taskTitles) {
+  const what = h("span.what", capitalize(item.what));
+  if (item.id && item.what !== "erased") return h("div", what, memoryLink(item));
+  return h("div", what, taskTitles.get(item.path) ?? item.title);
+}
+
+/** Says who made the change. Its diffs are fetched when it is first unfolded. */
+function changeDetails(change) {
+  const diffs = h(".stack");
+
+  async function loadDiffs() {
+    if (diffs.hasChildNodes()) return;
+    const { changes } = await get("/log", { ref: change.id });
+    const items = changes[0].items.slice(0, MOST_DIFFS).filter((item) => item.diff);
+    const patches = items.map((item) => patch(item.diff.split("\n")));
+    fill(diffs, patches);
+  }
+
+  const words = [`By ${authorOf(change)}`, INTERFACES[change.door], `· ${change.action}`];
+  const summary = h("summary", words.filter(Boolean).join(" "));
+  return h("details", { ontoggle: () => attempt(loadDiffs) }, summary, diffs);
+}
+
+function authorOf({ who, door }) {
+  if (who === "user") return "you";
+  if (who) return agentTitle(who);
+  return door === "cli" ? "an agent or a script" : "an agent";
+}
+
+function undoControl(change) {
+  if (change.undone_by) return badge("undone");
+  if (change.obstacle) return h("span", { title: capitalize(change.obstacle) }, "Final");
+  return button("Undo", () => undo(change), { look: "quiet" });
+}
+
+async function undo(change) {
+  await post("/undo", { ref: change.id });
+  toast("Undone.");
+  refresh();
 }

@@ -1,127 +1,144 @@
-// The memories as a graph, with filters and the details of one node.
+// Shows the memories as a graph, with filters and the details of one node.
 
-import { stage } from "../graph/stage.js";
-import { at, get, workspace } from "../lib/api.js";
+import { graphCanvas } from "../graph/canvas.js";
+import { apiPath, get, workspace } from "../lib/api.js";
 import { attempt, iconButton, searchBox } from "../lib/controls.js";
 import { fill, h } from "../lib/dom.js";
-import { count, edgeWords, number } from "../lib/format.js";
-import { badges, empty, memoryLink, some, textBelowTitle, typeMark } from "../lib/parts.js";
-import { go, note, place } from "../lib/router.js";
+import { count, describeEdge, number } from "../lib/format.js";
+import { emptyState, fillInBatches, memoryBadges, memoryLink, textBelowTitle, typeBadge } from "../lib/parts.js";
+import { go, readAddress, updateAddress } from "../lib/router.js";
 
 const MOST_NODES = 1500;
-const MOST_FOUND = 8;
+const MOST_MATCHES = 8;
+const ZOOM_STEP = 1.4;
 const OPTIONS = { hints: "Shared tags", isolated: "Unconnected", history: "Retired" };
+const WHEN_EMPTY = "Write `[[the title of another memory]]` in a text, or run `crumbs relate A depends_on B`.";
 
-export default async function graph({ id, hints = "false", isolated, history }) {
-  const data = await get("/graph", { hints, isolated, history, limit: MOST_NODES });
-  const byId = new Map(data.nodes.map((node) => [node.id, node]));
-  const edges = data.edges.map((edge) => ({ ...edge, source: byId.get(edge.from), target: byId.get(edge.to) }));
-  const types = [...workspace.types, "entity"].filter((type) => data.nodes.some((node) => node.type === type));
-  const [hidden, panel, found, size] = [
-    new Set(),
-    h("aside.panel", { "aria-label": "Details" }),
-    h(".found"),
-    h("span.muted", { role: "status" }),
-  ];
-  const view = stage(types, (node) => choose(node, false));
-  const isShown = (node) => !hidden.has(node.type);
+export default async function graphView({ id, hints = "false", isolated, history }) {
+  const graph = await get("/graph", { hints, isolated, history, limit: MOST_NODES });
+  const nodesById = new Map(graph.nodes.map((node) => [node.id, node]));
+  const edges = graph.edges.map((edge) => ({
+    ...edge,
+    source: nodesById.get(edge.from),
+    target: nodesById.get(edge.to),
+  }));
+  const presentTypes = new Set(graph.nodes.map((node) => node.type));
+  const types = [...workspace.types, "entity"].filter((type) => presentTypes.has(type));
+  const hiddenTypes = new Set();
+  const isShown = (node) => !hiddenTypes.has(node.type);
+  let chosenId = id;
 
-  function filter() {
-    const [nodes, kept] = [
-      data.nodes.filter(isShown),
-      edges.filter((edge) => isShown(edge.source) && isShown(edge.target)),
-    ];
-    for (const node of data.nodes) node.edges = [];
-    for (const edge of kept) for (const end of [edge.source, edge.target]) end.edges.push(edge);
-    view.show(nodes, kept);
-    const cut = data.truncated ? `, the best connected of ${number(data.total)}` : "";
-    fill(size, `${count(nodes.length, "node")}${cut} · ${count(kept.length, "edge")}`);
-    choose(
-      nodes.find((node) => node.id === id),
-      true,
-    );
+  const canvas = graphCanvas(types, (node) => choose(node, { centres: false }));
+  const panel = h("aside.panel", { "aria-label": "Details" });
+  const search = searchBox("Find a node", "", showMatches);
+  const matches = h(".found");
+  const size = h("span.muted", { role: "status" });
+
+  function showGraph() {
+    const shownNodes = graph.nodes.filter(isShown);
+    const shownEdges = edges.filter((edge) => isShown(edge.source) && isShown(edge.target));
+    for (const node of graph.nodes) node.edges = [];
+    for (const edge of shownEdges) {
+      edge.source.edges.push(edge);
+      edge.target.edges.push(edge);
+    }
+    canvas.show(shownNodes, shownEdges);
+    const outOf = graph.truncated ? `, the best connected of ${number(graph.total)}` : "";
+    fill(size, `${count(shownNodes.length, "node")}${outOf} · ${count(shownEdges.length, "edge")}`);
+    choose(shownNodes.find((node) => node.id === chosenId));
   }
 
-  function choose(node, travels = true) {
-    note({ id: (id = node?.id) });
-    view.choose(node, { travels });
-    fill(found);
-    fill(panel, node && details(node, choose));
+  function choose(node, { centres = true } = {}) {
+    chosenId = node?.id;
+    updateAddress({ id: chosenId });
+    canvas.choose(node, { centres });
+    matches.replaceChildren();
+    fill(panel, node && nodeDetails(node, choose));
   }
 
-  function find() {
-    const words = search.querySelector("input").value.toLowerCase().split(/\s+/).filter(Boolean);
-    const nodes = data.nodes.filter(
-      (node) => isShown(node) && words.every((word) => node.title.toLowerCase().includes(word)),
-    );
-    const offer = (node) =>
-      h("button.quiet", { "data-row": true, onclick: () => (choose(node), view.canvas.focus()) }, node.title);
-    fill(
-      found,
-      words.length > 0 &&
-        (nodes.length ? nodes.slice(0, MOST_FOUND).map(offer) : h("p.muted", "No node has that in its title.")),
-    );
+  function showMatches() {
+    const words = search.querySelector("input").value.toLowerCase().match(/\S+/g);
+    if (!words) {
+      matches.replaceChildren();
+      return;
+    }
+    const hasAllWords = (node) => words.every((word) => node.title.toLowerCase().includes(word));
+    const found = graph.nodes.filter(isShown).filter(hasAllWords);
+    if (found.length) fill(matches, found.slice(0, MOST_MATCHES).map(matchButton));
+    else fill(matches, h("p.muted", "No node has that in its title."));
   }
 
-  function toggle(type) {
-    const onclick = ({ currentTarget }) => {
-      const isBack = hidden.delete(type);
-      if (!isBack) hidden.add(type);
-      currentTarget.ariaPressed = String(isBack);
-      filter();
-    };
-    return h("button.quiet", { "aria-pressed": "true", onclick }, typeMark(type));
+  function matchButton(node) {
+    function onclick() {
+      choose(node);
+      canvas.element.focus();
+    }
+    return h("button.quiet", { "data-row": true, onclick }, node.title);
   }
 
-  const search = searchBox("Find a node", "", find);
-  search.addEventListener(
-    "keydown",
-    (event) => event.key === "Enter" && (event.preventDefault(), found.querySelector("button")?.click()),
-  );
-  const zooms = [
-    iconButton("plus", "Zoom in", () => view.zoomBy(1.4)),
-    iconButton("minus", "Zoom out", () => view.zoomBy(1 / 1.4)),
-    iconButton("fit", "Fit all", view.showAll),
-  ];
-  const nothing = empty(
-    "graph",
-    "Nothing is connected yet",
-    "Write `[[the title of another memory]]` in a text, or run `crumbs relate A depends_on B`.",
-  );
-  filter();
+  function typeToggle(type) {
+    function onclick(event) {
+      if (hiddenTypes.has(type)) hiddenTypes.delete(type);
+      else hiddenTypes.add(type);
+      event.currentTarget.ariaPressed = String(!hiddenTypes.has(type));
+      showGraph();
+    }
+    return h("button.quiet", { "aria-pressed": "true", onclick }, typeBadge(type));
+  }
+
+  search.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter") return;
+    event.preventDefault();
+    matches.querySelector("button")?.click();
+  });
+  showGraph();
+
+  const checkboxes = Object.keys(OPTIONS).map(optionCheckbox);
+  const header = h("header", h("h1.unseen", "Graph"), h(".finding", search, matches), checkboxes, size);
+  if (!graph.nodes.length) return h(".atlas", header, emptyState("graph", "Nothing is connected yet", WHEN_EMPTY));
+  const drawing = h(".stage", h(".sheet", canvas.element, zoomButtons(canvas)), panel);
+  const legend = h("footer", { role: "group", "aria-label": "Types shown" }, types.map(typeToggle));
+  return h(".atlas", header, drawing, legend);
+}
+
+function zoomButtons(canvas) {
   return h(
-    ".atlas",
-    h("header", h("h1.unseen", "Graph"), h(".finding", search, found), Object.entries(OPTIONS).map(option), size),
-    data.nodes.length ? h(".stage", h(".sheet", view.canvas, h(".zooms", zooms)), panel) : nothing,
-    data.nodes.length > 0 && h("footer", { role: "group", "aria-label": "Types shown" }, types.map(toggle)),
+    ".zooms",
+    iconButton("plus", "Zoom in", () => canvas.zoomBy(ZOOM_STEP)),
+    iconButton("minus", "Zoom out", () => canvas.zoomBy(1 / ZOOM_STEP)),
+    iconButton("fit", "Fit all", canvas.fitAll),
   );
 }
 
-function option([name, text]) {
-  const onchange = ({ target }) => go("graph", { ...place().params, [name]: target.checked && "true" });
-  return h("label.check", h("input", { type: "checkbox", checked: place().params[name] === "true", onchange }), text);
+function optionCheckbox(name) {
+  function onchange(event) {
+    go("graph", { ...readAddress().params, [name]: event.target.checked ? "true" : "" });
+  }
+  const checked = readAddress().params[name] === "true";
+  return h("label.check", h("input", { type: "checkbox", checked, onchange }), OPTIONS[name]);
 }
 
-function details(node, choose) {
+function nodeDetails(node, choose) {
+  const isMemory = node.kind === "memory";
   const text = h("div");
-  const neighbour = (edge) => {
+
+  async function loadText() {
+    const { memory } = await get(apiPath`/memories/${node.id}`);
+    fill(text, textBelowTitle(memory));
+  }
+
+  function neighbourRow(edge) {
     const other = edge.source === node ? edge.target : edge.source;
-    return h(
-      "li",
-      h("small", edgeWords(edge, node.id)),
-      h("button.link", { onclick: () => choose(other) }, other.title),
-    );
-  };
-  if (node.kind === "memory")
-    attempt(async () => fill(text, textBelowTitle((await get(at`/memories/${node.id}`)).memory)));
+    const link = h("button.link", { onclick: () => choose(other) }, other.title);
+    return h("li", h("small", describeEdge(edge, node.id)), link);
+  }
+
+  if (isMemory) attempt(loadText);
+  const closeButton = iconButton("close", "Close", () => choose(null), { "aria-keyshortcuts": "Escape" });
   return [
-    h(
-      ".spread",
-      h(".meta", badges(node)),
-      iconButton("close", "Close", () => choose(), { "aria-keyshortcuts": "Escape" }),
-    ),
-    h("h2", node.kind === "memory" ? memoryLink(node) : node.title),
+    h(".spread", h(".meta", memoryBadges(node)), closeButton),
+    h("h2", isMemory ? memoryLink(node) : node.title),
     text,
-    node.edges.length > 0 && some(h("ul.neighbours"), node.edges, neighbour),
+    node.edges.length > 0 && fillInBatches(h("ul.neighbours"), node.edges, neighbourRow),
   ];
 }

@@ -1,82 +1,96 @@
-// Proposals that wait for the user.
+// Lists the proposals that wait for the user.
 
 import { get, post } from "../lib/api.js";
 import { button, dialog, field, toast } from "../lib/controls.js";
 import { fieldDiff, textDiff } from "../lib/diff.js";
 import { h } from "../lib/dom.js";
-import { count, sentence, time } from "../lib/format.js";
-import { badge, badges, card, cards, empty, memoryLink, page, textBelowTitle } from "../lib/parts.js";
+import { count, timeAgo, withCode } from "../lib/format.js";
+import { badge, card, cardList, emptyState, memoryBadges, memoryLink, page, textBelowTitle } from "../lib/parts.js";
 import { refresh } from "../lib/router.js";
 
-const COMPARED = ["description", "type", "pinned", "tags", "keywords", "paths", "commands", "expires"];
+const COMPARED_FIELDS = ["description", "type", "pinned", "tags", "keywords", "paths", "commands", "expires"];
+const WHEN_EMPTY = "What an agent proposes, such as a change to one of your rules, waits here.";
 
-export default async function inbox() {
+export default async function inboxView() {
   const { memories } = await get("/inbox");
-  // By id, so that a proposal which arrives after this page was drawn is not decided unseen.
-  const all = (verb, word) => () =>
-    dialog(`${word} ${count(memories.length, "proposal")}?`, h("p", "Activity can undo it."), `${word} all`, () =>
-      decide(verb, memories),
-    );
+  const buttons = [decideAllButton("reject", "Reject", memories), decideAllButton("accept", "Approve", memories)];
   return page(
     "Inbox",
     "Agents are given none of these until you approve them.",
-    memories.length > 1 && [
-      button("Reject all", all("reject", "Reject")),
-      button("Approve all", all("accept", "Approve")),
-    ],
-    memories.length
-      ? cards(memories, proposal)
-      : empty(
-          "inbox",
-          "The inbox is empty",
-          "What an agent proposes, such as a change to one of your rules, waits here.",
-        ),
+    memories.length > 1 && buttons,
+    memories.length ? cardList(memories, proposalCard) : emptyState("inbox", "The inbox is empty", WHEN_EMPTY),
   );
 }
 
-async function decide(verb, memories, more) {
-  const { results } = await post(`/inbox/${verb}`, { refs: memories.map((memory) => memory.id), ...more });
-  toast(`${verb === "accept" ? "Approved" : "Rejected"} ${count(results.length, "proposal")}.`);
+function decideAllButton(action, verb, memories) {
+  function confirm() {
+    const question = `${verb} ${count(memories.length, "proposal")}?`;
+    dialog(question, h("p", "Activity can undo it."), `${verb} all`, () => decide(action, memories));
+  }
+  return button(`${verb} all`, confirm);
+}
+
+/** `action` is "accept" or "reject". Ids are sent, so a proposal that arrived after this page was drawn is left alone. */
+async function decide(action, memories, options) {
+  const refs = memories.map((memory) => memory.id);
+  const { results } = await post(`/inbox/${action}`, { refs, ...options });
+  toast(`${action === "accept" ? "Approved" : "Rejected"} ${count(results.length, "proposal")}.`);
   refresh();
 }
 
-function proposal(memory) {
-  const forgets = memory.forgets.length > 0;
-  const hasOwnWords = !forgets && !memory.edge;
-  const text = h("textarea", { name: "text", rows: 8, value: memory.body });
-  const correct = () =>
-    dialog("Correct and approve", field("Text", text), "Approve", (values) => decide("accept", [memory], values));
-  const against = (old) => [
-    h("p.muted", forgets ? "Forgets " : "Replaces ", memoryLink(old)),
-    hasOwnWords ? fieldDiff(compared(old), compared(memory)) : textDiff(old.body, ""),
-  ];
-  const reach = [...memory.paths, ...memory.commands].map((pattern) => [" ", h("code", pattern)]);
+/** Returns what is proposed: to "forget" memories, to add a "relation", or to save a "memory". */
+function kindOf(proposal) {
+  if (proposal.forgets.length) return "forget";
+  return proposal.edge ? "relation" : "memory";
+}
+
+function proposalCard(proposal) {
+  const kind = kindOf(proposal);
+  const badges = kind === "memory" ? memoryBadges({ ...proposal, status: null }) : badge(kind);
+  const comparisons = proposal.awaiting.map((old) => comparison(old, proposal));
   return card(
-    h(
-      ".meta",
-      hasOwnWords ? badges({ ...memory, status: null }) : badge(forgets ? "forget" : "relation"),
-      memory.pinned && "pinned",
-      memory.author ?? memory.source,
-      time(memory.created),
-    ),
-    h("h2", { dir: "auto" }, sentence(memory.title)),
-    memory.edge?.evidence && h("p.muted", `Evidence: ${memory.edge.evidence}`),
-    memory.description && !memory.awaiting.length && h("p.muted", memory.description),
-    memory.awaiting.length ? memory.awaiting.map(against) : textBelowTitle(memory),
-    !memory.awaiting.length && reach.length > 0 && h("p.muted", "Comes up for", reach),
-    h(
-      "footer.actions",
-      button("Approve", () => decide("accept", [memory]), { look: "primary" }),
-      hasOwnWords &&
-        memory.awaiting.length > 0 &&
-        button("Keep both", () => decide("accept", [memory], { keep_both: true })),
-      hasOwnWords && button("Correct", correct),
-      button("Reject", () => decide("reject", [memory]), { look: "quiet" }),
-    ),
+    h(".meta", badges, proposal.pinned && "pinned", proposal.author ?? proposal.source, timeAgo(proposal.created)),
+    h("h2", { dir: "auto" }, withCode(proposal.title)),
+    proposal.edge?.evidence && h("p.muted", `Evidence: ${proposal.edge.evidence}`),
+    comparisons.length ? comparisons : proposedText(proposal),
+    proposalButtons(proposal),
   );
 }
 
-const compared = (memory) => ({
-  text: memory.body,
-  ...Object.fromEntries(COMPARED.map((name) => [name, memory[name]])),
-});
+function proposedText(proposal) {
+  const triggers = [...proposal.paths, ...proposal.commands].map((pattern) => [" ", h("code", pattern)]);
+  return [
+    proposal.description && h("p.muted", proposal.description),
+    textBelowTitle(proposal),
+    triggers.length > 0 && h("p.muted", "Comes up for", triggers),
+  ];
+}
+
+/** Shows what the proposal would do to an existing memory. */
+function comparison(old, proposal) {
+  const kind = kindOf(proposal);
+  const heading = h("p.muted", kind === "forget" ? "Forgets " : "Replaces ", memoryLink(old));
+  if (kind === "memory") return [heading, fieldDiff(comparedValues(old), comparedValues(proposal))];
+  return [heading, textDiff(old.body, "")];
+}
+
+function comparedValues(memory) {
+  const values = { text: memory.body };
+  for (const name of COMPARED_FIELDS) values[name] = memory[name];
+  return values;
+}
+
+function proposalButtons(proposal) {
+  const isMemory = kindOf(proposal) === "memory";
+  const replacesAnother = isMemory && proposal.awaiting.length > 0;
+  const accept = (options) => decide("accept", [proposal], options);
+  const text = h("textarea", { name: "text", rows: 8, value: proposal.body });
+  const correct = () => dialog("Correct and approve", field("Text", text), "Approve", accept);
+  return h(
+    "footer.actions",
+    button("Approve", () => accept(), { look: "primary" }),
+    replacesAnother && button("Keep both", () => accept({ keep_both: true })),
+    isMemory && button("Correct", correct),
+    button("Reject", () => decide("reject", [proposal]), { look: "quiet" }),
+  );
+}

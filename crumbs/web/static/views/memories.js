@@ -1,16 +1,19 @@
-// The list of memories, with the chosen one beside it.
+// Lists the memories, with the chosen one beside the list.
 
 import { get, workspace } from "../lib/api.js";
 import { attempt, button, iconButton, searchBox, select } from "../lib/controls.js";
-import { debounced, fill, h, turns } from "../lib/dom.js";
-import { count, label, number, sentence, time } from "../lib/format.js";
+import { debounced, fill, h, runTracker } from "../lib/dom.js";
+import { capitalize, count, number, withCode } from "../lib/format.js";
 import { icon } from "../lib/icons.js";
-import { badge, badges, empty } from "../lib/parts.js";
-import { go, href, note, place } from "../lib/router.js";
+import { badge, emptyState, lastChanged, memoryBadges } from "../lib/parts.js";
+import { go, href, readAddress, updateAddress } from "../lib/router.js";
 import { hasDraft } from "./editor.js";
-import { reader } from "./reader.js";
+import { readingPane } from "./reader.js";
 
-const PAGE = 50;
+const PAGE_SIZE = 50;
+const TYPING_PAUSE_MILLISECONDS = 120;
+const WIDE_WINDOW = "(min-width: 1001px)";
+const SCOPES_WITHOUT_PROJECT = ["", "global"];
 const SCOPES = [
   ["", "All scopes"],
   ["project", "Project"],
@@ -24,151 +27,170 @@ const STATUSES = [
   ["retired", "Retired"],
   ["all", "Any status"],
 ];
-const CLEARED = { query: "", scope: "", status: "", type: "", tag: "", offset: "" };
+const NO_FILTERS = { query: "", scope: "", status: "", type: "", tag: "", offset: "" };
 
-export default async function memories({ query, focus, edit }) {
-  const [filters, list, pager] = [h(".filters"), h(".list"), h("footer.pager")];
-  const search = searchBox(
-    "Search memories",
-    query,
-    debounced(() => narrow({ query: input.value }), 120),
-  );
-  const input = search.querySelector("input");
-  const pane = reader({ open, changed: () => attempt(load) });
-  const create = button("New", () => open("new"), { look: "primary", symbol: "plus", "aria-keyshortcuts": "n" });
-  const top = h("header", h("h1.unseen", "Memories"), h(".actions", search, create), filters);
-  const view = h(".split", h("section.finder", top, list, pager), pane.element);
-  const turn = turns();
+export default async function memoriesView({ query, focus, edit }) {
+  const filters = h(".filters");
+  const list = h(".list");
+  const pager = h("footer.pager");
+  const onTyping = debounced(() => setFilters({ query: searchInput.value }), TYPING_PAUSE_MILLISECONDS);
+  const search = searchBox("Search memories", query, onTyping);
+  const searchInput = search.querySelector("input");
+  const pane = readingPane({ open, onChange: () => attempt(loadList) });
+  const newButton = button("New", () => open("new"), { look: "primary", iconName: "plus", "aria-keyshortcuts": "n" });
+  const header = h("header", h("h1.unseen", "Memories"), h(".actions", search, newButton), filters);
+  const view = h(".split", h("section.finder", header, list, pager), pane.element);
+  const startRun = runTracker();
 
-  function narrow(changes) {
+  async function setFilters(changes) {
     if (!view.isConnected) return;
-    note({ offset: "", ...changes });
-    return attempt(() => load().then(() => list.scrollTo(0, 0)));
+    updateAddress({ offset: "", ...changes });
+    await attempt(async () => {
+      await loadList();
+      list.scrollTo(0, 0);
+    });
   }
 
-  async function open(id, options) {
-    const isShown = options?.enters && id === place().params.id;
-    note({ id });
+  async function clearFilters() {
+    searchInput.value = "";
+    await setFilters(NO_FILTERS);
+  }
+
+  /** Opens a memory in the pane, or closes the pane if `id` is empty. */
+  async function open(id, { movesFocus = false, startsEditing = false } = {}) {
+    const onlyMovesFocus = movesFocus && id === readAddress().params.id;
+    const previousRow = list.querySelector("[aria-current]");
+    updateAddress({ id });
     view.classList.toggle("is-open", Boolean(id));
-    const chosen = mark();
-    if (options?.enters) pane.element.focus();
-    if (!isShown) await pane.show(id, options);
-    if (!id) chosen?.focus();
+    highlightOpenRow();
+    if (movesFocus) pane.element.focus();
+    if (!onlyMovesFocus) await pane.show(id, { startsEditing });
+    if (!id) previousRow?.focus();
   }
 
-  /** Marks the open memory's row, and returns the one that was marked. */
-  function mark() {
-    const before = list.querySelector("[aria-current]");
-    for (const row of list.querySelectorAll("[data-row]"))
-      row.ariaCurrent = row.dataset.row === place().params.id ? "true" : null;
-    return before;
+  function highlightOpenRow() {
+    const openId = readAddress().params.id;
+    for (const row of list.querySelectorAll("[data-row]")) {
+      row.ariaCurrent = row.dataset.row === openId ? "true" : null;
+    }
   }
 
-  async function load() {
-    const isLatest = turn();
-    const { query, scope, status, type, tag, offset } = place().params;
-    const data = await get("/memories", { query, scope, status, type, tags: tag, offset, limit: PAGE });
+  async function loadList() {
+    const isLatest = startRun();
+    const { query, scope, status, type, tag, offset } = readAddress().params;
+    const found = await get("/memories", { query, scope, status, type, tags: tag, offset, limit: PAGE_SIZE });
     if (!isLatest()) return;
-    if (offset && !data.memories.length) return (note({ offset: "" }), load());
-    const [inFilters, inList] = [filters, list].map((part) => [...part.children].indexOf(document.activeElement));
-    fill(filters, filtersOf(data, place().params, narrow));
-    const isNarrowed = query || scope || status || type || tag;
-    fill(list, data.total ? data.memories.map((memory) => row(memory, open)) : nothing(isNarrowed, clear));
-    create.lastChild.data = hasDraft("new") ? "Draft" : "New";
-    fill(pager, data.total > 0 && pages(data.total, Number(offset ?? 0), narrow));
-    mark();
-    (filters.children[inFilters] ?? list.children[inList])?.focus();
+    const isPastLastPage = offset && !found.memories.length;
+    if (isPastLastPage) {
+      updateAddress({ offset: "" });
+      await loadList();
+      return;
+    }
+    const isFiltered = Boolean(query || scope || status || type || tag);
+    drawList(found, isFiltered, Number(offset ?? 0));
   }
 
-  function clear() {
-    input.value = "";
-    return narrow(CLEARED);
+  /** The filters and the rows are replaced, so the focus moves to whichever takes the focused one's place. */
+  function drawList(found, isFiltered, offset) {
+    const focusedFilter = [...filters.children].indexOf(document.activeElement);
+    const focusedRow = [...list.children].indexOf(document.activeElement);
+    fill(filters, filterMenus(found, setFilters));
+    const rows = found.memories.map((memory) => memoryEntry(memory, open));
+    if (found.total) fill(list, rows);
+    else fill(list, isFiltered ? noMatches(clearFilters) : noMemories());
+    newButton.lastChild.data = hasDraft("new") ? "Draft" : "New";
+    fill(pager, found.total > 0 && pageControls(found.total, offset, setFilters));
+    highlightOpenRow();
+    const focused = filters.children[focusedFilter] ?? list.children[focusedRow];
+    focused?.focus();
   }
 
-  input.toggleAttribute("autofocus", focus === "search");
-  input.addEventListener("keydown", (event) => event.key === "Enter" && list.querySelector("[data-row]")?.click());
-  note({ focus: "", edit: "" });
-  await Promise.all([load(), open(place().params.id, { edits: edit })]);
+  searchInput.toggleAttribute("autofocus", focus === "search");
+  searchInput.addEventListener("keydown", (event) => {
+    if (event.key === "Enter") list.querySelector("[data-row]")?.click();
+  });
+  updateAddress({ focus: "", edit: "" });
+  await Promise.all([loadList(), open(readAddress().params.id, { startsEditing: Boolean(edit) })]);
   return view;
 }
 
-function filtersOf(data, { scope, status, type, tag }, narrow) {
-  const counted = (counts, chosen, name) =>
-    Object.entries({ ...(chosen && { [chosen]: 0 }), ...counts }).map(([key, size]) => [
-      key,
-      `${name(key)} (${number(size)})`,
-    ]);
-  const scopes = SCOPES.filter(([key]) => workspace.project || ["", "global"].includes(key));
+function filterMenus(found, setFilters) {
+  const { scope, status, type, tag } = readAddress().params;
+  const scopes = workspace.project ? SCOPES : SCOPES.filter(([key]) => SCOPES_WITHOUT_PROJECT.includes(key));
+  const types = [["", "All types"], ...countedOptions(found.types, type, capitalize)];
+  const tags = [["", "All tags"], ...countedOptions(found.tags, tag, String)];
   return [
-    select("Scope", scopes, scope, (scope) => narrow({ scope })),
-    select("Type", [["", "All types"], ...counted(data.types, type, label)], type, (type) => narrow({ type })),
-    select("Tag", [["", "All tags"], ...counted(data.tags, tag, String)], tag, (tag) => narrow({ tag })),
-    select("Status", STATUSES, status, (status) => narrow({ status })),
+    select("Scope", scopes, scope, (chosen) => setFilters({ scope: chosen })),
+    select("Type", types, type, (chosen) => setFilters({ type: chosen })),
+    select("Tag", tags, tag, (chosen) => setFilters({ tag: chosen })),
+    select("Status", STATUSES, status, (chosen) => setFilters({ status: chosen })),
   ];
 }
 
-function row(memory, open) {
+/** Returns options such as "Rule (3)". The chosen value is among them even if nothing has it. */
+function countedOptions(counts, chosen, titleOf) {
+  const withChosen = chosen ? { [chosen]: 0, ...counts } : counts;
+  return Object.entries(withChosen).map(([value, size]) => [value, `${titleOf(value)} (${number(size)})`]);
+}
+
+function memoryEntry(memory, open) {
   function onclick(event) {
     if (event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
-    open(memory.id, { enters: event.detail === 0 }); // By Enter, after which Tab should reach its buttons.
+    // After Enter the focus moves into the memory, so that Tab reaches its buttons.
+    const isByKeyboard = event.detail === 0;
+    open(memory.id, { movesFocus: isByKeyboard });
   }
-  // In a narrow window the memory would cover the list, so there the arrows only move.
-  const onreached = () => matchMedia("(min-width: 1001px)").matches && open(memory.id);
-  const text = beyondTitle(memory);
+
+  // An arrow key has reached this row. In a narrow window the memory would cover the list, so it is not opened.
+  function onreached() {
+    if (matchMedia(WIDE_WINDOW).matches) open(memory.id);
+  }
+
+  const pin = memory.pinned && [icon("pin"), h("span.unseen", "Pinned: ")];
+  const excerpt = excerptWithoutTitle(memory).replace(/\*\*|`|\[\[|\]\]/g, "");
   return h(
     "a.entry",
     { href: href("memories", { id: memory.id }), "data-row": memory.id, onclick, onreached },
-    h("strong", { dir: "auto" }, memory.pinned && [icon("pin"), h("span.unseen", "Pinned: ")], sentence(memory.title)),
-    text && h("p", { dir: "auto" }, text),
-    h(
-      ".meta",
-      badges(memory),
-      hasDraft(memory.id) && badge("unsaved edit", "warn"),
-      time(memory.updated ?? memory.created),
-    ),
+    h("strong", { dir: "auto" }, pin, withCode(memory.title)),
+    excerpt && h("p", { dir: "auto" }, excerpt),
+    h(".meta", memoryBadges(memory), hasDraft(memory.id) && badge("unsaved edit", "warn"), lastChanged(memory)),
   );
 }
 
-/** The excerpt as plain text, less a first sentence or heading that is the title. */
-function beyondTitle({ excerpt, title }) {
+/** Returns the excerpt without its first sentence or heading, if that is the title. */
+function excerptWithoutTitle({ excerpt, title }) {
   const text = excerpt.replace(/^#+\s/, "");
+  if (!text.startsWith(title)) return text;
   const rest = text.slice(title.length);
-  const isRepeated = text.startsWith(title) && (text !== excerpt || /^([.!?:]?$|[.!?:]\s|\s+\p{Lu})/u.test(rest));
-  return (isRepeated ? rest.replace(/^[.!?:]?\s*/, "") : text).replace(/\*\*|`|\[\[|\]\]/g, "");
+  const titleIsHeading = text !== excerpt;
+  const titleIsSentence = /^([.!?:]?$|[.!?:]\s|\s+\p{Lu})/u.test(rest);
+  return titleIsHeading || titleIsSentence ? rest.replace(/^[.!?:]?\s*/, "") : text;
 }
 
-function pages(total, offset, narrow) {
-  if (total <= PAGE) return h("span", { role: "status" }, count(total, "memory", "memories"));
-  const turner = (symbol, name, key, to) =>
-    iconButton(symbol, name, () => narrow({ offset: to }), {
-      disabled: to === offset || to >= total,
-      "aria-keyshortcuts": key,
-    });
+function pageControls(total, offset, setFilters) {
+  if (total <= PAGE_SIZE) return h("span", { role: "status" }, count(total, "memory", "memories"));
+
+  function pageButton(iconName, name, key, newOffset) {
+    const disabled = newOffset === offset || newOffset >= total;
+    return iconButton(iconName, name, () => setFilters({ offset: newOffset }), { disabled, "aria-keyshortcuts": key });
+  }
+
+  const last = Math.min(total, offset + PAGE_SIZE);
   return [
-    h(
-      "span",
-      { role: "status" },
-      `${number(offset + 1)}–${number(Math.min(total, offset + PAGE))} of ${number(total)}`,
-    ),
-    turner("back", "Previous page", "ArrowLeft", Math.max(0, offset - PAGE)),
-    turner("next", "Next page", "ArrowRight", offset + PAGE),
+    h("span", { role: "status" }, `${number(offset + 1)}–${number(last)} of ${number(total)}`),
+    pageButton("back", "Previous page", "ArrowLeft", Math.max(0, offset - PAGE_SIZE)),
+    pageButton("next", "Next page", "ArrowRight", offset + PAGE_SIZE),
   ];
 }
 
-function nothing(isNarrowed, clear) {
-  if (isNarrowed)
-    return empty(
-      "search",
-      "Nothing matches",
-      "Try fewer words, or look among retired memories.",
-      button("Clear the search and filters", clear),
-    );
+function noMatches(clearFilters) {
+  const clearButton = button("Clear the search and filters", clearFilters);
+  return emptyState("search", "Nothing matches", "Try fewer words, or look among retired memories.", clearButton);
+}
+
+function noMemories() {
   const text = "Tell an agent to remember something, write a memory here, or bring in what your agents already know.";
-  return empty(
-    "memories",
-    "No memories yet",
-    text,
-    button("Import", () => go("import")),
-  );
+  const importButton = button("Import", () => go("import"));
+  return emptyState("memories", "No memories yet", text, importButton);
 }

@@ -1,87 +1,77 @@
-// A plan of merges, retypes and retags, to approve item by item or all at once.
+// Shows a plan of merges and changes of type or tags, which the user approves item by item or all at once.
 
-import { get, post, workspace } from "../lib/api.js";
-import { button, dialog, field, select, toast } from "../lib/controls.js";
+import { get, post, writableScopes } from "../lib/api.js";
+import { button, dialog, field, select, toast, wordOptions } from "../lib/controls.js";
 import { cardDiff } from "../lib/diff.js";
 import { h } from "../lib/dom.js";
-import { count, label, sentence } from "../lib/format.js";
-import { badge, card, cards, empty, memoryLink, page } from "../lib/parts.js";
+import { count, withCode } from "../lib/format.js";
+import { badge, card, cardList, emptyState, memoryLink, page } from "../lib/parts.js";
 import { go, refresh } from "../lib/router.js";
 
-export default async function organize({ scope }) {
-  const scopes = workspace.project ? ["project", "global", "team"] : ["global"];
-  scope = scopes.includes(scope) ? scope : scopes[0];
-  const data = await get("/organize", { scope });
+const MOST_NAMED = 3;
+const WHEN_EMPTY = "Near duplicates, wrong types and tags spelt in two ways would show up here.";
 
-  async function decide(verb, items) {
-    await post(`/organize/${verb}`, { scope, plan: data.plan, items: items.map((item) => item.id) }).finally(refresh);
-    toast(`${verb === "apply" ? "Applied" : "Dismissed"} ${count(items.length, "item")}.`);
+export default async function organizeView(params) {
+  const scopes = writableScopes();
+  const scope = scopes.includes(params.scope) ? params.scope : scopes[0];
+  const plan = await get("/organize", { scope });
+
+  /** `action` is "apply" or "dismiss". The view is drawn again after a failure too, since the plan may be outdated. */
+  async function decide(action, items) {
+    try {
+      await post(`/organize/${action}`, { scope, plan: plan.plan, items: items.map((item) => item.id) });
+    } finally {
+      refresh();
+    }
+    toast(`${action === "apply" ? "Applied" : "Dismissed"} ${count(items.length, "item")}.`);
   }
 
-  function ask() {
-    const wish = field(
-      "Instruction",
-      h("input", { name: "instruction", placeholder: "Merge the notes about deploys" }),
-      "Optional",
-    );
-    const about = h(
-      "p.muted",
-      "This store's memories are sent to your model backend. Nothing changes until you approve it.",
-    );
-    dialog("Ask the model for a plan", [about, wish], "Make a plan", (values) =>
-      post("/organize", { ...values, scope, model: true }).then(refresh),
-    );
+  function confirmAll() {
+    const question = `Apply ${count(plan.items.length, "item")}?`;
+    const explanation = h("p", "They are one change, which Activity can undo.");
+    dialog(question, explanation, "Apply all", () => decide("apply", plan.items));
   }
 
-  const all = () =>
-    dialog(
-      `Apply ${count(data.items.length, "item")}?`,
-      h("p", "They are one change, which Activity can undo."),
-      "Apply all",
-      () => decide("apply", data.items),
-    );
-  const notes = [
-    data.backend &&
-      `Planned by ${data.backend}${data.instruction ? ` from “${data.instruction}”` : ""}, which saw ${data.considered} of ${data.active} memories.`,
-    data.more > 0 && `${count(data.more, "more item")} can follow in the next plan.`,
-    ...data.dropped,
+  const actions = [
+    select("Scope", wordOptions(scopes), scope, (chosen) => go("organize", { scope: chosen })),
+    button("Ask the model", () => openModelDialog(scope)),
+    plan.items.length > 1 && button("Apply all", confirmAll),
   ];
-  return page(
-    "Organize",
-    "Suggestions for a tidier store. None is carried out until you approve it.",
-    [
-      select(
-        "Scope",
-        scopes.map((name) => [name, label(name)]),
-        scope,
-        (scope) => go("organize", { scope }),
-      ),
-      button("Ask the model", ask),
-      data.items.length > 1 && button("Apply all", all),
-    ],
-    h(
-      ".stack",
-      data.items.length
-        ? cards(data.items, (item) => suggestion(item, decide))
-        : empty(
-            "organize",
-            "Nothing to organize",
-            "Near duplicates, wrong types and tags spelt in two ways would show up here.",
-          ),
-      notes.filter(Boolean).map((text) => h("p.muted", text)),
-    ),
-  );
+  const items = plan.items.length
+    ? cardList(plan.items, (item) => itemCard(item, decide))
+    : emptyState("organize", "Nothing to organize", WHEN_EMPTY);
+  const notes = planNotes(plan).map((note) => h("p.muted", note));
+  const introduction = "Suggestions for a tidier store. None is carried out until you approve it.";
+  return page("Organize", introduction, actions, h(".stack", items, notes));
 }
 
-function suggestion(item, decide) {
+function openModelDialog(scope) {
+  async function makePlan(values) {
+    await post("/organize", { ...values, scope, model: true });
+    refresh();
+  }
+
+  const warning = "This store's memories are sent to your model backend. Nothing changes until you approve it.";
+  const instruction = h("input", { name: "instruction", placeholder: "Merge the notes about deploys" });
+  const content = [h("p.muted", warning), field("Instruction", instruction, "Optional")];
+  dialog("Ask the model for a plan", content, "Make a plan", makePlan);
+}
+
+function planNotes(plan) {
+  const notes = [];
+  if (plan.backend) {
+    const from = plan.instruction ? ` from “${plan.instruction}”` : "";
+    notes.push(`Planned by ${plan.backend}${from}, which saw ${plan.considered} of ${plan.active} memories.`);
+  }
+  if (plan.more > 0) notes.push(`${count(plan.more, "more item")} can follow in the next plan.`);
+  return [...notes, ...plan.dropped];
+}
+
+function itemCard(item, decide) {
   return card(
     h(".meta", badge(item.action)),
-    h(
-      "h2",
-      item.memories.slice(0, 3).map((memory, n) => [n > 0 && h("span.muted", " + "), memoryLink(memory)]),
-      item.memories.length > 3 && ` and ${item.memories.length - 3} more`,
-    ),
-    h("p.muted", sentence(item.reason)),
+    memoriesHeading(item.memories),
+    h("p.muted", withCode(item.reason)),
     cardDiff(item),
     h(
       "footer.actions",
@@ -89,4 +79,14 @@ function suggestion(item, decide) {
       button("Dismiss", () => decide("dismiss", [item]), { look: "quiet" }),
     ),
   );
+}
+
+function memoriesHeading(memories) {
+  const heading = h("h2");
+  for (const memory of memories.slice(0, MOST_NAMED)) {
+    if (heading.hasChildNodes()) heading.append(h("span.muted", " + "));
+    heading.append(memoryLink(memory));
+  }
+  if (memories.length > MOST_NAMED) heading.append(` and ${memories.length - MOST_NAMED} more`);
+  return heading;
 }

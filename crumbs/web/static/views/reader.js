@@ -1,154 +1,220 @@
-// One memory in full, and what can be done with it.
+// The pane that shows one memory in full, with what can be done to it.
 
-import { at, get, post } from "../lib/api.js";
+import { apiPath, get, post } from "../lib/api.js";
 import { attempt, button, dialog, iconButton, toast } from "../lib/controls.js";
-import { fill, h, turns } from "../lib/dom.js";
-import { edgeWords, sentence, shortPath, time } from "../lib/format.js";
+import { fill, h, runTracker } from "../lib/dom.js";
+import { baseName, describeEdge, timeAgo, withCode } from "../lib/format.js";
 import { markdown } from "../lib/markdown.js";
-import { badges, empty, facts, markWords, memoryLine, memoryLink, rows } from "../lib/parts.js";
+import {
+  describeMark,
+  emptyState,
+  factList,
+  filePath,
+  memoryBadges,
+  memoryLink,
+  memoryRow,
+  rowList,
+} from "../lib/parts.js";
 import { go, href } from "../lib/router.js";
 import { editor, hasDraft } from "./editor.js";
 
 const HAS_MARKUP = /[*[|]|:\/\/|^[->\d]/;
 const AUTHORITIES = { user: "You", agent: "An agent", import: "An import" };
+const RELATIONS_DELAY_MILLISECONDS = 150;
+const SHARING_WARNING =
+  "It moves into the repository's .crumbs folder. Once you commit it, everyone with the repository can read it.";
+const KEYS = [
+  [["/"], "Search"],
+  [["↑", "↓"], "Move through the list"],
+  [["Enter"], "Go into the memory"],
+  [["←", "→"], "Turn the page"],
+  [["n"], "New memory"],
+  [["e"], "Edit"],
+  [["Esc"], "Close"],
+];
 
-/** `open` chooses another memory, or none. `changed` is called after a write. */
-export function reader({ open, changed }) {
+/** `open` is called with the id of the memory to show, or with "" for none. `onChange` is called after a write. */
+export function readingPane({ open, onChange }) {
   const element = h("section.reader", { "aria-label": "Memory", tabindex: -1 });
-  const turn = turns();
-  const close = (leave = open) => iconButton("close", "Close", () => leave(""), { "aria-keyshortcuts": "Escape" });
-  const done = (id) => Promise.all([open(id), changed()]);
-  const edit = (id, opened) => {
-    fill(element, editor(id, opened, { close: close(done), done })).scrollTo(0, 0);
-    if (id === "new" || opened) element.querySelector("textarea").focus();
-  };
+  const startRun = runTracker();
+  const close = () => open("");
 
-  async function show(id, { edits } = {}) {
-    const isLatest = turn();
-    if (!id) return fill(element, hints());
-    if (id === "new" || hasDraft(id)) return edit(id);
-    try {
-      const opened = await get(at`/memories/${id}`);
-      const { memory } = opened;
-      const ref = id === memory.path ? id : memory.id; // Only its path tells a copied file from its original.
-      const buttons = actions(ref, memory, () => edit(ref, opened), done);
-      if (!isLatest()) return;
-      if (edits) return edit(ref, opened);
-      fill(element, h("header.toolbar", buttons, close()), article(opened)).scrollTo(0, 0);
-      const isProposal = memory.status === "pending" || memory.relations.some((relation) => relation.from);
-      if (!isProposal) attempt(() => addRelations(element.querySelector(".facts"), memory.id, ref));
-    } catch (error) {
-      const candidates = error.details?.candidates ?? [];
-      const others =
-        candidates.length > 0 &&
-        h(
-          "article",
-          rows(candidates, (one) =>
-            memoryLine({ ...one, id: one.path }, h("span.path", one.path.split(/[\\/]/).at(-1))),
-          ),
-        );
-      if (isLatest())
-        fill(
-          element,
-          h("header.toolbar", close()),
-          empty("search", "This memory cannot be opened", error.message),
-          others,
-        );
+  async function reloadAndOpen(id) {
+    await Promise.all([open(id), onChange()]);
+  }
+
+  async function show(id, { startsEditing }) {
+    const isLatest = startRun();
+    if (!id) {
+      fill(element, keyboardHelp());
+      return;
     }
+    if (id === "new" || hasDraft(id)) {
+      showEditor(id);
+      return;
+    }
+    try {
+      const opened = await get(apiPath`/memories/${id}`);
+      if (!isLatest()) return;
+      // A copied file has the same id as its original, so a memory that was opened by its path keeps that name.
+      const ref = id === opened.memory.path ? id : opened.memory.id;
+      if (startsEditing) showEditor(ref, opened);
+      else showMemory(ref, opened);
+    } catch (error) {
+      if (isLatest()) showFailure(error);
+    }
+  }
+
+  function showEditor(id, opened) {
+    const options = { closeButton: closeButton(() => reloadAndOpen("")), onDone: reloadAndOpen };
+    fill(element, editor(id, opened, options));
+    element.scrollTo(0, 0);
+    if (id === "new" || opened) element.querySelector("textarea").focus();
+  }
+
+  function showMemory(ref, opened) {
+    const { memory } = opened;
+    const buttons = memoryButtons(ref, memory, () => showEditor(ref, opened), reloadAndOpen);
+    const facts = memoryFacts(memory);
+    fill(element, h("header.toolbar", buttons, closeButton(close)), h("article", memoryText(opened), facts));
+    element.scrollTo(0, 0);
+    const isProposal = memory.status === "pending" || memory.relations.some((relation) => relation.from);
+    if (!isProposal) attempt(() => addRelations(facts, memory.id, ref));
+  }
+
+  function showFailure(error) {
+    const candidates = error.details?.candidates ?? [];
+    fill(
+      element,
+      h("header.toolbar", closeButton(close)),
+      emptyState("search", "This memory cannot be opened", error.message),
+      candidates.length > 0 && h("article", rowList(candidates, candidateRow)),
+    );
   }
 
   return { element, show };
 }
 
-function actions(ref, memory, edit, done) {
+function closeButton(action) {
+  return iconButton("close", "Close", action, { "aria-keyshortcuts": "Escape" });
+}
+
+/** Shows one of several memories that a name could mean. It links by path, since they may have the same id. */
+function candidateRow(memory) {
+  return memoryRow({ ...memory, id: memory.path }, h("span.path", baseName(memory.path)));
+}
+
+function memoryButtons(ref, memory, startEditing, reloadAndOpen) {
   const { status, scope, pinned } = memory;
-  async function act(verb, message, { values, undo } = {}) {
-    const result = await post(at`/memories/${ref}/${verb}`, values);
-    await done(result.memory.id);
-    toast(message, { undo });
+
+  async function change(action, values) {
+    const result = await post(apiPath`/memories/${ref}/${action}`, values);
+    await reloadAndOpen(result.memory.id);
   }
-  const restore = () => act("restore", "Restored.");
-  const forget = () => act("forget", "Forgotten. It stays among the retired memories.", { undo: restore });
-  const pin = () =>
-    act("edit", pinned ? "Unpinned." : "Pinned: agents are given it first.", { values: { pinned: !pinned } });
-  const sharing =
-    "It moves into the repository's .crumbs folder. Once you commit it, everyone with the repository can read it.";
-  const share = () =>
-    dialog("Share with the team?", h("p", sharing), "Share", () =>
-      act("share", "Shared. Commit its file to pass it on."),
-    );
-  if (scope === "peer" || scope === "parent")
-    return h("span.muted", `Read-only: it belongs to ${memory.origin ?? `a ${scope}`}.`);
+
+  async function restore() {
+    await change("restore");
+    toast("Restored.");
+  }
+
+  async function forget() {
+    await change("forget");
+    toast("Forgotten. It stays among the retired memories.", { undo: restore });
+  }
+
+  async function togglePin() {
+    await change("edit", { pinned: !pinned });
+    toast(pinned ? "Unpinned." : "Pinned: agents are given it first.");
+  }
+
+  async function share() {
+    await change("share");
+    toast("Shared. Commit its file to pass it on.");
+  }
+
+  function confirmSharing() {
+    dialog("Share with the team?", h("p", SHARING_WARNING), "Share", share);
+  }
+
+  if (scope === "peer" || scope === "parent") {
+    const owner = memory.origin ?? `a ${scope}`;
+    return h("span.muted", `Read-only: it belongs to ${owner}.`);
+  }
   if (status === "pending") return button("Decide in the inbox", () => go("inbox"));
   if (status !== "active") return button("Restore", restore);
   return [
-    button("Edit", edit, { "aria-keyshortcuts": "e" }),
-    button(pinned ? "Unpin" : "Pin", pin, { look: "quiet" }),
-    scope !== "team" && button("Share", share, { look: "quiet" }),
+    button("Edit", startEditing, { "aria-keyshortcuts": "e" }),
+    button(pinned ? "Unpin" : "Pin", togglePin, { look: "quiet" }),
+    scope !== "team" && button("Share", confirmSharing, { look: "quiet" }),
     button("Forget", forget, { look: "quiet" }),
   ];
 }
 
-function article({ memory, has_own_title: hasOwnTitle }) {
-  const { title, body, description } = memory;
-  const isRepeated = !hasOwnTitle && body.startsWith(title) && !HAS_MARKUP.test(title);
-  const text = isRepeated ? body.slice(title.length).replace(/^\.?\s*/, "") : body;
-  const codes = (texts) => texts.map((one) => h("code", one));
-  return h(
-    "article",
-    h(".meta", badges(memory)),
-    h("h2.title", { dir: "auto" }, sentence(title)),
-    description && h("p.muted", description),
-    memory.marks.map((mark) => h("p.notice", markWords(mark))),
-    markdown(text.replace(/^# (.*)\n?/, (heading, words) => (words === title ? "" : heading))),
-    facts([
-      ["Options", memory.options.join("; ")],
-      ["Outcomes", memory.outcomes.map((outcome) => h("div", outcome.text, " ", time(outcome.time)))],
-      ["Tags", memory.tags.map((tag) => h("a.badge", { href: href("memories", { tag }) }, tag))],
-      ["Keywords", memory.keywords.join(", ")],
-      ["Subject", memory.subject],
-      ["Comes up for", codes([...memory.paths, ...memory.commands])],
-      ["Cites", codes(memory.cites.map((cite) => [cite.file, cite.lines].filter(Boolean).join(":")))],
-      ["Evidence", memory.evidence && `${memory.evidence} (${memory.basis})`],
-      ["On the word of", AUTHORITIES[memory.authority]],
-      ["Source", memory.source],
-      ["Created", time(memory.created)],
-      ["Updated", time(memory.updated)],
-      ["Expires", time(memory.expires)],
-      ["File", h("span.path", shortPath(memory.path))],
-      ["See also", h("a", { href: href("activity", { ref: memory.id }) }, "Its history")],
-    ]),
-  );
+function memoryText({ memory, has_own_title: hasOwnTitle }) {
+  return [
+    h(".meta", memoryBadges(memory)),
+    h("h2.title", { dir: "auto" }, withCode(memory.title)),
+    memory.description && h("p.muted", memory.description),
+    memory.marks.map((mark) => h("p.notice", describeMark(mark))),
+    markdown(bodyWithoutTitle(memory, hasOwnTitle)),
+  ];
 }
 
-/** Puts the memory's relations before its other facts. They come later, since finding them reads every memory. */
-async function addRelations(list, id, ref) {
-  await new Promise((resolve) => setTimeout(resolve, 150));
-  if (!list.parentElement.parentElement) return; // The user has moved on.
+/** Returns the body without the opening words or the heading that its title repeats. */
+function bodyWithoutTitle({ title, body }, hasOwnTitle) {
+  let text = body;
+  const opensWithTitle = !hasOwnTitle && body.startsWith(title) && !HAS_MARKUP.test(title);
+  if (opensWithTitle) text = body.slice(title.length).replace(/^\.?\s*/, "");
+  return text.replace(/^# (.*)\n?/, (heading, words) => (words === title ? "" : heading));
+}
+
+function memoryFacts(memory) {
+  const triggers = [...memory.paths, ...memory.commands];
+  const citations = memory.cites.map((cite) => (cite.lines ? `${cite.file}:${cite.lines}` : cite.file));
+  return factList([
+    ["Options", memory.options.join("; ")],
+    ["Outcomes", memory.outcomes.map((outcome) => h("div", outcome.text, " ", timeAgo(outcome.time)))],
+    ["Tags", memory.tags.map((tag) => h("a.badge", { href: href("memories", { tag }) }, tag))],
+    ["Keywords", memory.keywords.join(", ")],
+    ["Subject", memory.subject],
+    ["Comes up for", triggers.map((trigger) => h("code", trigger))],
+    ["Cites", citations.map((citation) => h("code", citation))],
+    ["Evidence", memory.evidence && `${memory.evidence} (${memory.basis})`],
+    ["On the word of", AUTHORITIES[memory.authority]],
+    ["Source", memory.source],
+    ["Created", timeAgo(memory.created)],
+    ["Updated", timeAgo(memory.updated)],
+    ["Expires", timeAgo(memory.expires)],
+    ["File", filePath(memory.path)],
+    ["See also", h("a", { href: href("activity", { ref: memory.id }) }, "Its history")],
+  ]);
+}
+
+/** Puts the memory's relations before its other facts. They are fetched late, since finding them reads every memory. */
+async function addRelations(facts, id, ref) {
+  await new Promise((resolve) => setTimeout(resolve, RELATIONS_DELAY_MILLISECONDS));
+  const isStillShown = facts.closest(".reader") !== null;
+  if (!isStillShown) return;
   const { nodes, edges } = await get("/graph/around", { ref, hints: "false" });
-  const other = (edge) => nodes.find((node) => node.id === (edge.from === id ? edge.to : edge.from));
-  const named = (node) => h("div", node.kind === "memory" ? memoryLink(node) : node.title);
-  const groups = Object.entries(Object.groupBy(edges, (edge) => edgeWords(edge, id)));
-  list.prepend(...facts(groups.map(([words, group]) => [words, h("div", group.map(other).map(named))])).children);
-  if (edges.length) list.lastElementChild.append("·", h("a", { href: href("graph", { id }) }, "In the graph"));
+
+  function otherEnd(edge) {
+    const otherId = edge.from === id ? edge.to : edge.from;
+    const other = nodes.find((node) => node.id === otherId);
+    return h("div", other.kind === "memory" ? memoryLink(other) : other.title);
+  }
+
+  const edgesByWording = Object.groupBy(edges, (edge) => describeEdge(edge, id));
+  const relations = Object.entries(edgesByWording).map(([words, group]) => [words, h("div", group.map(otherEnd))]);
+  facts.prepend(...factList(relations).children);
+  const seeAlso = facts.lastElementChild;
+  if (edges.length) seeAlso.append("·", h("a", { href: href("graph", { id }) }, "In the graph"));
 }
 
-function hints() {
-  const keys = [
-    ["/", "Search"],
-    ["↑ ↓", "Move through the list"],
-    ["Enter", "Go into the memory"],
-    ["← →", "Turn the page"],
-    ["n", "New memory"],
-    ["e", "Edit"],
-    ["Esc", "Close"],
-  ];
-  const row = ([key, text]) => [
-    h(
-      "dt",
-      key.split(" ").map((one) => h("kbd", one)),
-    ),
-    h("dd", text),
-  ];
-  return h(".empty", h("h2.invitation", "Choose a memory to read it"), h("dl.keys", keys.map(row)));
+function keyboardHelp() {
+  const list = h("dl.keys");
+  for (const [keys, meaning] of KEYS) {
+    const caps = keys.map((key) => h("kbd", key));
+    list.append(h("dt", caps), h("dd", meaning));
+  }
+  return h(".empty", h("h2.invitation", "Choose a memory to read it"), list);
 }

@@ -1,63 +1,64 @@
-// The settings of config.toml. Each is saved as soon as it is changed.
+// Shows the settings of config.toml. Each is saved as soon as it is changed.
 
 import { get, post } from "../lib/api.js";
 import { attempt, button, select, toast } from "../lib/controls.js";
 import { fill, h } from "../lib/dom.js";
-import { label, sentence, shortPath } from "../lib/format.js";
-import { line, page, rows, section } from "../lib/parts.js";
+import { capitalize, withCode } from "../lib/format.js";
+import { filePath, listSection, page, row, rowList, section } from "../lib/parts.js";
 
-const LOCKED =
+const WHY_LOCKED =
   "These decide which programs start and what leaves this machine, so only `crumbs config set KEY VALUE` changes them.";
 
-export default async function settings() {
+export default async function settingsView() {
   const { path, settings } = await get("/config");
-  const groups = Object.groupBy(
-    settings.filter((one) => one.editable),
-    (one) => one.key.split(".")[0],
-  );
-  const locked = (setting) =>
-    line(about(setting), setting.value === "" ? h("span.muted", "not set") : h("code", text(setting.value)));
+  const editable = settings.filter((setting) => setting.editable);
+  const locked = settings.filter((setting) => !setting.editable);
+  const byTable = Object.groupBy(editable, (setting) => setting.key.split(".")[0]);
+  const sections = [];
+  for (const [table, group] of Object.entries(byTable)) {
+    sections.push(listSection(capitalize(table), group, (setting) => editableRow(setting, path)));
+  }
   return page(
     "Settings",
-    ["For every project on this machine, kept in ", h("span.path", shortPath(path)), "."],
+    ["For every project on this machine, kept in ", filePath(path), "."],
     null,
-    Object.entries(groups).map(([name, group]) =>
-      section(
-        label(name),
-        rows(group, (setting) => editable(setting, path)),
-      ),
-    ),
-    section(
-      "Set at a terminal",
-      h("p.muted", sentence(LOCKED)),
-      rows(
-        settings.filter((one) => !one.editable),
-        locked,
-      ),
-    ),
+    sections,
+    section("Set at a terminal", h("p.muted", withCode(WHY_LOCKED)), rowList(locked, lockedRow)),
   );
 }
 
-const text = (value) => [value].flat().join(", ");
+function valueText(value) {
+  return Array.isArray(value) ? value.join(", ") : String(value ?? "");
+}
 
-const about = ({ key, help }) => [h("strong.key", key), h("p.muted", sentence(help))];
+function keyAndHelp({ key, help }) {
+  return [h("strong.key", key), h("p.muted", withCode(help))];
+}
 
-function editable(setting, path) {
-  const isOverridden = ![path, "default"].includes(setting.source);
-  const [reset, input] = [h("span"), control(setting)];
+function lockedRow(setting) {
+  const value = setting.value === "" ? h("span.muted", "not set") : h("code", valueText(setting.value));
+  return row(keyAndHelp(setting), value);
+}
+
+/** A setting's `source` is the path of the settings file, or "default", or the name of an environment variable. */
+function editableRow(setting, configPath) {
+  const isFromVariable = setting.source !== configPath && setting.source !== "default";
+  const input = inputFor(setting);
+  const isCheckbox = input.type === "checkbox";
+  const resetButton = button("Reset", () => save(null), { look: "quiet", "aria-label": `Reset ${setting.key}` });
+  const resetSlot = h("span");
 
   function show({ value, source }) {
-    if (input.type === "checkbox") input.checked = value;
-    else input.value = text(value);
-    fill(
-      reset,
-      source === path && button("Reset", () => save(null), { look: "quiet", "aria-label": `Reset ${setting.key}` }),
-    );
+    if (isCheckbox) input.checked = value;
+    else input.value = valueText(value);
+    fill(resetSlot, source === configPath && resetButton);
   }
 
+  /** A value of null goes back to the default. */
   async function save(value) {
+    const path = value === null ? "/config/unset" : "/config/set";
     try {
-      show(await post(value === null ? "/config/unset" : "/config/set", { key: setting.key, value }));
+      show(await post(path, { key: setting.key, value }));
     } catch (error) {
       input.ariaInvalid = "true";
       throw error;
@@ -66,25 +67,22 @@ function editable(setting, path) {
     toast(`Saved \`${setting.key}\`.`);
   }
 
-  input.disabled = isOverridden;
-  input.addEventListener("change", () =>
-    attempt(() => save(input.type === "checkbox" ? String(input.checked) : input.value)),
-  );
+  input.disabled = isFromVariable;
+  input.addEventListener("change", () => {
+    const value = isCheckbox ? String(input.checked) : input.value;
+    attempt(() => save(value));
+  });
   show(setting);
-  return line(
-    [about(setting), isOverridden && h("p.muted", "Set by the variable ", h("code", setting.source), ".")],
-    reset,
-    input,
-  );
+  const variableNote = isFromVariable && h("p.muted", "Set by the variable ", h("code", setting.source), ".");
+  return row([keyAndHelp(setting), variableNote], resetSlot, input);
 }
 
-function control({ key, value, choices, expected }) {
+function inputFor({ key, value, choices, expected }) {
   if (typeof value === "boolean") return h("input", { type: "checkbox", role: "switch", "aria-label": key });
-  if (typeof value === "string" && choices.length)
-    return select(
-      key,
-      choices.map((word) => [word, word]),
-      value,
-    );
-  return h("input", { "aria-label": key, title: label(expected), inputmode: typeof value === "number" && "numeric" });
+  if (typeof value === "string" && choices.length) {
+    const options = choices.map((word) => [word, word]);
+    return select(key, options, value);
+  }
+  const inputmode = typeof value === "number" ? "numeric" : null;
+  return h("input", { "aria-label": key, title: capitalize(expected), inputmode });
 }

@@ -1,60 +1,73 @@
-// Connected sources and kept documents.
+// Lists the connected sources and the kept documents.
 
-import { at, get, post } from "../lib/api.js";
+import { apiPath, get, post } from "../lib/api.js";
 import { button, toast } from "../lib/controls.js";
 import { h } from "../lib/dom.js";
-import { count, label, number, sentence, shortPath, time } from "../lib/format.js";
-import { badge, empty, line, page, rows, section } from "../lib/parts.js";
+import { capitalize, count, number, shortPath, timeAgo, withCode } from "../lib/format.js";
+import { badge, emptyState, lastChanged, listSection, page, row } from "../lib/parts.js";
 import { refresh } from "../lib/router.js";
 
-export default async function sources() {
+const WHEN_EMPTY =
+  "`crumbs ingest PATH` keeps a file or a folder, and `crumbs source add` connects a wiki, an MCP server or a web search.";
+
+export default async function sourcesView() {
   const [{ sources }, { documents }] = await Promise.all([get("/sources"), get("/documents")]);
+  const isEmpty = !sources.length && !documents.length;
   return page(
     "Sources",
     "Knowledge from outside. Agents find it by searching; it is never given at the start.",
     null,
-    sources.length > 0 && section("Connected", rows(sources, sourceLine)),
-    documents.length > 0 && section(`Documents (${number(documents.length)})`, rows(documents, documentLine)),
-    sources.length + documents.length === 0 &&
-      empty(
-        "sources",
-        "No sources or documents",
-        "`crumbs ingest PATH` keeps a file or a folder, and `crumbs source add` connects a wiki, an MCP server or a web search.",
-      ),
+    listSection("Connected", sources, sourceRow),
+    listSection(`Documents (${number(documents.length)})`, documents, documentRow),
+    isEmpty && emptyState("sources", "No sources or documents", WHEN_EMPTY),
   );
 }
 
-function sourceLine(source) {
-  const { name, kind, mode, documents, synced, last_error: failure } = source;
+function sourceRow(source) {
+  const programNote = `It starts a program, so only a terminal can: \`crumbs source sync ${source.name}\``;
+  const description = [
+    h("strong", source.name),
+    h("p.muted", `${source.kind} · `, describeState(source)),
+    source.last_error && h("p.problem", withCode(source.last_error.message)),
+    source.is_program && h("p.muted", withCode(programNote)),
+  ];
+  const lacksToken = source.key_is_set === false;
+  return row(
+    description,
+    lacksToken && badge("no token", "warn"),
+    source.mode && badge(source.mode),
+    sourceButtons(source),
+  );
+}
 
-  async function ask(verb) {
-    const [result] = (await post(at`/sources/${name}/${verb}`)).sources;
-    toast(result.error ?? (verb === "check" ? `${name} answers.` : `${name} is synced.`), {
-      isError: Boolean(result.error),
-    });
+/** A source has no mode if this project does not use it. */
+function describeState({ mode, documents, synced }) {
+  if (!mode) return "for other projects";
+  if (mode === "live") return "asked when needed";
+  const lastSync = synced ? [", synced ", timeAgo(synced)] : ", never synced";
+  return [count(documents, "document"), lastSync];
+}
+
+function sourceButtons({ name, mode, is_program: isProgram }) {
+  if (!mode || isProgram) return [];
+  if (mode === "live") return [actionButton(name, "check")];
+  return [actionButton(name, "check"), actionButton(name, "sync")];
+}
+
+function actionButton(name, action) {
+  async function run() {
+    const { sources } = await post(apiPath`/sources/${name}/${action}`);
+    const { error } = sources[0];
+    if (error) toast(error, { isError: true });
+    else toast(action === "check" ? `${name} answers.` : `${name} is synced.`);
     refresh();
   }
 
-  const offer = (verb) => button(label(verb), () => ask(verb), { "aria-label": `${label(verb)} ${name}` });
-  const state =
-    mode === "live"
-      ? "asked when needed"
-      : mode
-        ? [count(documents, "document"), synced ? [", synced ", time(synced)] : ", never synced"]
-        : "for other projects";
-  return line(
-    [
-      h("strong", name),
-      h("p.muted", `${kind} · `, state),
-      failure && h("p.problem", sentence(failure.message)),
-      source.is_program &&
-        h("p.muted", sentence(`It starts a program, so only a terminal can: \`crumbs source sync ${name}\``)),
-    ],
-    source.key_is_set === false && badge("no token", "warn"),
-    mode && badge(mode),
-    mode && !source.is_program && [offer("check"), mode !== "live" && offer("sync")],
-  );
+  const text = capitalize(action);
+  return button(text, run, { "aria-label": `${text} ${name}` });
 }
 
-const documentLine = ({ title, source, pages, updated, created }) =>
-  line([title, h("p.path", shortPath(source))], count(pages, "page"), h("span", "·"), time(updated ?? created));
+function documentRow(kept) {
+  const description = [kept.title, h("p.path", shortPath(kept.source))];
+  return row(description, count(kept.pages, "page"), h("span", "·"), lastChanged(kept));
+}
