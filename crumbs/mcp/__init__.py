@@ -1,1 +1,1 @@
-"""The door for MCP clients."""
+"""The interface for MCP clients."""

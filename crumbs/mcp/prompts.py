@@ -1,4 +1,4 @@
-"""The slash commands in commands/, as prompts."""
+"""Offers the slash commands in commands/ as MCP prompts."""
 
 from __future__ import annotations
 
@@ -9,38 +9,48 @@ from crumbs.assets import PACKAGE, asset_path
 from crumbs.base import files
 from crumbs.base.text import decode
 from crumbs.mcp import rpc
-from crumbs.mcp.rpc import Data, Fault
+from crumbs.mcp.results import FilledPrompt, PromptArgument, PromptListing, TextContent
+from crumbs.mcp.rpc import Fault, JsonObject
 from crumbs.model.frontmatter import Document
 
-_PLACEHOLDER, _ARGUMENT = "$ARGUMENTS", "text"
+_PLACEHOLDER = "$ARGUMENTS"
+_ARGUMENT_NAME = "text"
 
 
 class Prompt(NamedTuple):
     name: str
     description: str
-    hint: str
+    argument_hint: str
     body: str
 
-    def listing(self) -> Data:
-        argument = {"name": _ARGUMENT, "required": False} | ({"description": self.hint} if self.hint else {})
+    def listing(self) -> PromptListing:
+        argument: PromptArgument = {"name": _ARGUMENT_NAME, "required": False}
+        if self.argument_hint:
+            argument["description"] = self.argument_hint
         arguments = [argument] if _PLACEHOLDER in self.body else []
         return {"name": self.name, "description": self.description, "arguments": arguments}
 
-    def filled(self, arguments: Data) -> Data:
-        text = arguments.get(_ARGUMENT) or ""
-        if arguments.keys() - {_ARGUMENT} or not isinstance(text, str):
-            raise Fault(rpc.INVALID_PARAMS, f"The prompt {self.name} takes only `{_ARGUMENT}`, a string.")
-        content = {"type": "text", "text": self.body.replace(_PLACEHOLDER, text)}
+    def fill_in(self, arguments: JsonObject) -> FilledPrompt:
+        text = arguments.get(_ARGUMENT_NAME) or ""
+        has_other_arguments = any(name != _ARGUMENT_NAME for name in arguments)
+        if has_other_arguments or not isinstance(text, str):
+            raise Fault(rpc.INVALID_PARAMS, f"The prompt {self.name} takes only `{_ARGUMENT_NAME}`, a string.")
+        content: TextContent = {"type": "text", "text": self.body.replace(_PLACEHOLDER, text)}
         return {"description": self.description, "messages": [{"role": "user", "content": content}]}
 
 
-def shipped() -> dict[str, Prompt]:
-    names = [name.removesuffix(".md") for name in files.names_in(asset_path("commands")) if name.endswith(".md")]
-    return {name: _parse(name, decode(files.read(asset_path("commands", name + ".md")) or b"")) for name in names}
+def load_prompts() -> dict[str, Prompt]:
+    prompts = {}
+    for file_name in files.names_in(asset_path("commands")):
+        if file_name.endswith(".md"):
+            name = file_name.removesuffix(".md")
+            content = files.read(asset_path("commands", file_name)) or b""
+            prompts[name] = _parse(name, decode(content))
+    return prompts
 
 
 def _parse(name: str, text: str) -> Prompt:
-    """The files are written for the plugin, and name this copy of crumbs by its variable."""
+    # The files are written for the Claude Code plugin, so they name this copy of crumbs by the plugin's variable.
     document = Document(text.replace("${CLAUDE_PLUGIN_ROOT}", os.path.dirname(PACKAGE)))
     fields = {key: entry.text() for key, entry in document.entries.items()}
     return Prompt(name, fields.get("description", ""), fields.get("argument-hint", ""), document.body)

@@ -1,96 +1,127 @@
-"""The one tool for every look at the store that changes nothing. Acting on what it shows stays with the user."""
+"""The `report` tool, which has every look at the store that changes nothing. Acting on it is left to the user."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from crumbs.base.context import Context
 from crumbs.base.errors import UsageError
 from crumbs.graph import queries as graph
-from crumbs.graph import wording as relations
+from crumbs.graph import wording as graph_wording
 from crumbs.graph.entities import entities
-from crumbs.history import wording as history
+from crumbs.graph.results import GraphResult, PathResult
+from crumbs.history import wording as history_wording
 from crumbs.history.decay import decay
 from crumbs.history.log import log
-from crumbs.mcp.rpc import Data
+from crumbs.mcp.rpc import JsonObject
 from crumbs.mcp.tool import Argument, Tool, check_action
-from crumbs.records import wording as records
+from crumbs.records import wording as records_wording
 from crumbs.records.timeline import timeline
-from crumbs.review import wording as tidying
+from crumbs.review import wording as review_wording
 from crumbs.review.conflicts import conflicts
 from crumbs.review.organize import current_plan
 from crumbs.review.walk import review
-from crumbs.secret_pointers import file as secret
+from crumbs.secret_pointers import file as secret_file
 from crumbs.secret_pointers.pointers import list_secrets
 from crumbs.skills.taste import taste
 from crumbs.trust import verify_wording
-from crumbs.trust import wording as trust
+from crumbs.trust import wording as trust_wording
 from crumbs.trust.consent import due
 from crumbs.trust.verify import verify
 
+if TYPE_CHECKING:
+    from crumbs.trust.verify_wording import Verification
+
+Result = TypeVar("Result")
+
 _MOST_NODES = 100
-_LONGEST = 20_000
-_THE_USERS = "The commands named above are the user's to run or to ask for."
+_LONGEST_TEXT = 20_000
+_COMMANDS_ARE_THE_USERS = "The commands named above are the user's to run or to ask for."
 
 
-class _Report(NamedTuple):
-    """`takes` are its arguments, the first `needs` of them required."""
+class _Report:
+    """One report. `takes` names its arguments, and the first `needs` of them are required."""
 
-    run: Callable[..., Data]
-    show: Callable[[Data, float], str]
-    takes: str = ""
-    needs: int = 0
+    def __init__(
+        self,
+        run: Callable[..., Result],
+        show: Callable[[Result, float], str],
+        *,
+        takes: tuple[str, ...] = (),
+        needs: int = 0,
+    ) -> None:
+        # The type checker has seen that the two agree on the result's type. From here on it does not matter.
+        self.run: Callable[..., Any] = run
+        self.show: Callable[[Any, float], str] = show
+        self.takes = takes
+        self.needs = needs
+
+
+def _verify(ctx: Context, ref: str = "") -> Verification:
+    return verify(ctx, [ref] if ref else [])
+
+
+def _graph(ctx: Context) -> GraphResult:
+    return graph.graph(ctx, limit=_MOST_NODES)
+
+
+def _path(ctx: Context, ref: str, to: str, include_inferred: bool = False) -> PathResult:
+    return graph.path(ctx, ref, to, include_inferred=include_inferred)
 
 
 _REPORTS = {
-    "verify": _Report(lambda ctx, ref="": verify(ctx, [ref] * bool(ref)), verify_wording.verification, "ref"),
-    "conflicts": _Report(conflicts, tidying.conflict_list),
-    "review": _Report(review, tidying.review_list),
-    "organize": _Report(current_plan, tidying.plan),
-    "consent": _Report(due, trust.instructions),
-    "taste": _Report(taste, lambda data, now: str(data["text"])),
-    "decay": _Report(decay, history.decay),
-    "log": _Report(log, history.log, "ref session"),
-    "timeline": _Report(timeline, records.timeline_text, "since"),
-    "secrets": _Report(list_secrets, secret.secrets_text),
-    "graph": _Report(lambda ctx: graph.graph(ctx, limit=_MOST_NODES), relations.whole),
-    "around": _Report(graph.around, relations.around, "ref", 1),
-    "path": _Report(
-        lambda ctx, ref, to, **more: graph.path(ctx, ref, to, **more), relations.path, "ref to include_inferred", 2
-    ),
-    "graph_doctor": _Report(graph.doctor, relations.doctor),
-    "entities": _Report(entities, relations.entities, "similar"),
+    "verify": _Report(_verify, verify_wording.verification, takes=("ref",)),
+    "conflicts": _Report(conflicts, review_wording.conflict_list),
+    "review": _Report(review, review_wording.review_list),
+    "organize": _Report(current_plan, review_wording.plan),
+    "consent": _Report(due, trust_wording.instructions),
+    "taste": _Report(taste, lambda result, now: result["text"]),
+    "decay": _Report(decay, history_wording.decay),
+    "log": _Report(log, history_wording.log, takes=("ref", "session")),
+    "timeline": _Report(timeline, records_wording.timeline_text, takes=("since",)),
+    "secrets": _Report(list_secrets, secret_file.secrets_text),
+    "graph": _Report(_graph, graph_wording.whole),
+    "around": _Report(graph.around, graph_wording.around, takes=("ref",), needs=1),
+    "path": _Report(_path, graph_wording.path, takes=("ref", "to", "include_inferred"), needs=2),
+    "graph_doctor": _Report(graph.doctor, graph_wording.doctor),
+    "entities": _Report(entities, graph_wording.entities, takes=("similar",)),
 }
 
 
-def _report(ctx: Context, what: str, **values: Any) -> Data:
+def _run_report(ctx: Context, what: str, **values: str | bool) -> JsonObject:
+    """Returns the chosen operation's result, with the report's name added as `report`."""
     name = what.strip().lower().replace(" ", "_")
     if name not in _REPORTS:
         raise UsageError(f"There is no report {what[:40]!r}; use one of {', '.join(_REPORTS)}.")
-    check_action(name, values, (report := _REPORTS[name]).takes.split(), report.needs)
-    return report.run(ctx, **values) | {"report": name}
+    report = _REPORTS[name]
+    check_action(name, values, report.takes, report.needs)
+    return {**report.run(ctx, **values), "report": name}
 
 
-def _show(data: Data, now: float) -> str:
-    text = _REPORTS[data["report"]].show(data, now)
-    if len(text) > _LONGEST:
-        text = text[:_LONGEST].rpartition("\n")[0] + "\n[Cut here; the command line gives the whole.]"
-    return f"{text}\n{_THE_USERS}" if "`crumbs " in text else text
+def _show_report(result: JsonObject, now: float) -> str:
+    text = _REPORTS[result["report"]].show(result, now)
+    if len(text) > _LONGEST_TEXT:
+        whole_lines, _, _ = text[:_LONGEST_TEXT].rpartition("\n")
+        text = whole_lines + "\n[Cut here; the command line gives the whole.]"
+    if "`crumbs " in text:
+        text += "\n" + _COMMANDS_ARE_THE_USERS
+    return text
 
 
 REPORT = Tool(
     "report",
     "Look without changing: verify (memories against the code), what needs tidying, history, where secrets live, "
     "relations (around ref; path from ref to `to`).",
-    _report,
-    _show,
+    _run_report,
+    _show_report,
     (
         Argument("what", choices=tuple(_REPORTS), required=True),
         Argument("ref", also=("id", "from")),
         Argument("to"),
         Argument("include_inferred", kind="boolean"),
-        *(Argument(name, is_listed=False) for name in ("session", "since")),
+        Argument("session", is_listed=False),
+        Argument("since", is_listed=False),
         Argument("similar", kind="boolean", is_listed=False),
     ),
 )

@@ -1,8 +1,10 @@
-"""Memory as the protocol serves it: which project, who is calling, and what a failure becomes."""
+"""Serves memory to a connection: it picks the project, notes who is calling, and turns failures into replies."""
 
 from __future__ import annotations
 
 import os
+import re
+from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
 from crumbs import __version__
@@ -15,128 +17,230 @@ from crumbs.base.text import shorten
 from crumbs.history import autobackup
 from crumbs.lifecycle.start_context import start_context
 from crumbs.mcp import prompts, resources, rpc, tools, wording
-from crumbs.mcp.clients import client_named
-from crumbs.mcp.rpc import Data, Fault
-from crumbs.mcp.tool import Tool
+from crumbs.mcp.results import (
+    FilledPrompt,
+    PromptListing,
+    Resource,
+    ResourcePage,
+    ResourceTemplate,
+    ResourceText,
+    ToolListing,
+    ToolResult,
+)
+from crumbs.mcp.rpc import Fault, JsonObject
+from crumbs.mcp.tool import AnyTool
+
+
+class _Client(NamedTuple):
+    """What is particular to one host's MCP client."""
+
+    agent: str
+    # The key in a call's `_meta` that names its conversation.
+    session_key: str = ""
+    # Some hosts hand `structuredContent` to their model: Claude Code in place of the text, which loses the line for
+    # the user, and Codex beside it. Either way the model would pay for every field of every memory, so none is sent.
+    gets_text_only: bool = False
+    # Gemini CLI turns each prompt into a bare command that drops the user's words, so none is listed to it.
+    gets_prompts: bool = True
+
+
+# The keys are the names that clients give themselves. Most clients need no row.
+_CLIENTS = {
+    "claude-code": _Client("claude", gets_text_only=True),
+    "codex-mcp-client": _Client("codex", session_key="sessionId", gets_text_only=True),
+    "gemini-cli-mcp-client": _Client("gemini", gets_prompts=False),
+}
+_LONGEST_AGENT_NAME = 40
+
+
+class _CallOutcome(NamedTuple):
+    data: object
+    text: str
+    is_error: bool
 
 
 class MemoryService:
-    """`ctx` stands in the project's folder. Unless `is_fixed`, the client's roots may move it."""
+    """Serves the project in `ctx`'s folder. Unless `is_fixed`, the client's roots may choose another."""
 
     def __init__(self, ctx: Context, *, is_fixed: bool, read_only: bool) -> None:
-        self._launch, self._folder, self._is_fixed, self._read_only = ctx, ctx.cwd, is_fixed, read_only
-        self._offers_project = False
-        self._resources: list[Data] = []
-        self._started, self._announced = ctx.clock(), ""
+        self._launch_ctx = ctx
+        self._folder = ctx.cwd
+        self._is_fixed = is_fixed
+        self._read_only = read_only
+        self._offers_project_argument = False
+        self._listed_resources: list[Resource] = []
+        self._started = ctx.clock()
+        self._announced_version = ""
 
     def instructions(self) -> str:
-        """Hooks give a project's conversations their context. Without a project, nothing else will."""
-        ctx = self._context()
+        """Returns the server's instructions. Without a project no hook gives the start context, so they include it."""
+        ctx = self._new_context()
+        usual = wording.instructions(read_only=self._read_only)
         try:
             if serving.has_project(ctx):
-                return wording.instructions(read_only=self._read_only)
-            context, projects = start_context(ctx, settle=False)["text"], serving.project_names(ctx)
-        except Exception as error:  # The tools must still be listed, so that they can say what is wrong.
-            return f"{wording.instructions(read_only=self._read_only)}\n{self.explain('instructions', error)}"
+                return usual
+            context = start_context(ctx, settle=False)["text"]
+            projects = serving.project_names(ctx)
+        except Exception as error:
+            # The connection must still open, so that the tools can say what is wrong.
+            return f"{usual}\n{self.explain('instructions', error)}"
         return wording.instructions_without_project(context, projects, read_only=self._read_only)
 
-    def list_tools(self) -> list[Data]:
-        return [tool.listing() for tool in self._tools().values()]
+    def list_tools(self) -> list[ToolListing]:
+        return [tool.listing() for tool in self._offered_tools().values()]
 
-    def call_tool(self, name: str, arguments: Data, client: str, meta: Data) -> Data:
-        offered, ctx, caller = self._tools(), self._context(), client_named(client)
+    def call_tool(self, name: str, arguments: JsonObject, client: str, meta: JsonObject) -> ToolResult:
+        offered = self._offered_tools()
         if name not in offered:
             raise self._unknown("tool", name, list(offered))
-        tool, ctx.agent = offered[name], ctx.agent or caller.agent
+        caller = _client_named(client)
+        ctx = self._new_context()
+        ctx.agent = ctx.agent or caller.agent
         try:
             ctx.session = str(meta.get(caller.session_key) or serving.live_session(ctx))
-            values = tool.parse(arguments)
-            if project := values.pop(tools.PROJECT.name, ""):
-                ctx = ctx.at(serving.project_folder(ctx, project))
-            data = tool.run(ctx, **values)
-            text, is_error = tool.reply(values, data, ctx.clock()), data.get("outcome") == "conflict"
-            if ctx.written:
-                autobackup.request(ctx)
+            outcome = _run_tool(ctx, offered[name], arguments)
         except Exception as problem:
-            error = self._as_error(name, problem)
-            data = {"error": redact(str(error))[0], "kind": error.kind, **error.details}
-            text, is_error = wording.failure(error, ctx.clock()), True
-        content = [{"type": "text", "text": text + self._upgrade_notice(ctx, repeat=is_error)}]
-        return {"content": content, "isError": is_error} | ({} if caller.text_only else {"structuredContent": data})
+            outcome = _failed_call(self._as_crumbs_error(name, problem), ctx.clock())
+        text = outcome.text + self._upgrade_notice(ctx, after_error=outcome.is_error)
+        result: ToolResult = {"content": [{"type": "text", "text": text}], "isError": outcome.is_error}
+        if not caller.gets_text_only:
+            result["structuredContent"] = outcome.data
+        return result
 
-    def list_resources(self, cursor: str | None) -> Data:
-        """Later pages come from the list that the first was cut from, so a long one is built once."""
-        if not (cursor and self._resources):
-            self._resources = resources.everything(self._context())
-        return resources.page(self._resources, cursor)
+    def list_resources(self, cursor: str | None) -> ResourcePage:
+        # Later pages are cut from the same list as the first, so a long list is built once.
+        if not cursor or not self._listed_resources:
+            self._listed_resources = resources.list_all(self._new_context())
+        return resources.page(self._listed_resources, cursor)
 
-    def list_templates(self) -> list[Data]:
-        return resources.TEMPLATES
+    def list_templates(self) -> list[ResourceTemplate]:
+        return [resources.MEMORY_TEMPLATE]
 
-    def read_resource(self, uri: str) -> Data:
-        return resources.read(self._context(), uri)
+    def read_resource(self, uri: str) -> ResourceText:
+        return resources.read(self._new_context(), uri)
 
-    def list_prompts(self, client: str) -> list[Data]:
-        if client_named(client).mangles_prompts:
+    def list_prompts(self, client: str) -> list[PromptListing]:
+        if not _client_named(client).gets_prompts:
             return []
-        return [prompt.listing() for prompt in self._prompts().values()]
+        return [prompt.listing() for prompt in self._offered_prompts().values()]
 
-    def get_prompt(self, name: str, arguments: Data) -> Data:
-        if name not in (offered := self._prompts()):
+    def get_prompt(self, name: str, arguments: JsonObject) -> FilledPrompt:
+        offered = self._offered_prompts()
+        if name not in offered:
             raise self._unknown("prompt", name, list(offered))
-        return offered[name].filled(arguments)
+        return offered[name].fill_in(arguments)
 
     def wants_roots(self) -> bool:
         return not self._is_fixed
 
     def take_roots(self, uris: list[str]) -> None:
-        """Hosts also list extra folders as roots, so a working folder inside any root stays the project."""
-        here = os.path.join(os.path.realpath(self._launch.cwd), "")
-        folders = [os.path.realpath(path) for path in map(_local_path, uris) if os.path.isdir(path)]
-        folders = [folder for folder in folders if serving.has_project(self._launch.at(folder))]
-        is_inside = any(here.startswith(os.path.join(folder, "")) for folder in folders)
-        self._folder = self._launch.cwd if is_inside or not folders else folders[0]
+        """Serves the first root that is a project.
+
+        Hosts also list extra folders as roots, so if the working folder is inside any root, it stays the project.
+        """
+        projects = self._project_folders(uris)
+        working_folder = os.path.realpath(self._launch_ctx.cwd)
+        is_inside_a_root = any(_is_inside(working_folder, folder) for folder in projects)
+        if projects and not is_inside_a_root:
+            self._folder = projects[0]
+        else:
+            self._folder = self._launch_ctx.cwd
 
     def explain(self, method: str, error: Exception) -> str:
-        return redact(str(self._as_error(method, error)))[0]
+        """Returns the message for an error, without secrets. An unexpected error is also logged."""
+        message, _ = redact(str(self._as_crumbs_error(method, error)))
+        return message
 
-    def _context(self) -> Context:
-        """A new one for each request, so that changed settings hold at once."""
-        return self._launch.at(self._folder)
+    def _project_folders(self, uris: list[str]) -> list[str]:
+        folders = []
+        for uri in uris:
+            path = _local_path(uri)
+            if not os.path.isdir(path):
+                continue
+            folder = os.path.realpath(path)
+            if serving.has_project(self._launch_ctx.at(folder)):
+                folders.append(folder)
+        return folders
 
-    def _tools(self) -> dict[str, Tool]:
-        """Once offered, `project` stays: roots can arrive after the client has read the list."""
-        self._offers_project = self._offers_project or not serving.has_project(self._context())
-        return tools.offered(read_only=self._read_only, with_project=self._offers_project)
+    def _new_context(self) -> Context:
+        """Returns a new context for one request, so that a changed setting holds at once."""
+        return self._launch_ctx.at(self._folder)
 
-    def _prompts(self) -> dict[str, prompts.Prompt]:
-        """A prompt is named after the tool that it asks for."""
-        writers = [tool.name for tool in tools.TOOLS if self._read_only and tool.can_write]
-        return {name: prompt for name, prompt in prompts.shipped().items() if name not in writers}
+    def _offered_tools(self) -> dict[str, AnyTool]:
+        # Once `project` has been offered it stays, because roots can arrive after the client has read the list.
+        if not self._offers_project_argument:
+            self._offers_project_argument = not serving.has_project(self._new_context())
+        return tools.offered(read_only=self._read_only, with_project=self._offers_project_argument)
+
+    def _offered_prompts(self) -> dict[str, prompts.Prompt]:
+        # A prompt has the name of the tool that it asks for.
+        return {name: prompt for name, prompt in prompts.load_prompts().items() if not self._needs_writing(name)}
+
+    def _needs_writing(self, name: str) -> bool:
+        """True if this server is read-only and the tool of that name can write."""
+        return self._read_only and any(tool.can_write and tool.name == name for tool in tools.TOOLS)
 
     def _unknown(self, kind: str, name: str, known: list[str]) -> Fault:
-        if self._read_only and any(tool.can_write and tool.name == name for tool in tools.TOOLS):
+        if self._needs_writing(name):
             return Fault(rpc.INVALID_PARAMS, f"This server is read-only, so it has no {kind} {name!r}.")
-        meant = closest(name := shorten(name, 80), known)
+        name = shorten(name, 80)
+        meant = closest(name, known)
         remedy = f"did you mean {meant}?" if meant else f"use one of {', '.join(known)}."
         return Fault(rpc.INVALID_PARAMS, f"There is no {kind} {name!r}; {remedy}")
 
-    def _as_error(self, where: str, problem: Exception) -> CrumbsError:
+    def _as_crumbs_error(self, where: str, problem: Exception) -> CrumbsError:
         if isinstance(problem, CrumbsError):
             return problem
-        log.log(self._launch, f"mcp {where}", problem)
+        log.log(self._launch_ctx, f"mcp {where}", problem)
         return Bug(log.describe(problem))
 
-    def _upgrade_notice(self, ctx: Context, *, repeat: bool) -> str:
-        """Said once for each version, and again with a failure, which the upgrade may have caused."""
+    def _upgrade_notice(self, ctx: Context, *, after_error: bool) -> str:
+        """Returns a line that says a newer crumbs is installed, or an empty text.
+
+        It is given once for each version, and again after every error, which the upgrade may have caused.
+        """
         newer = serving.newer_version(ctx, self._started)
-        if not newer or (newer == self._announced and not repeat):
+        if not newer:
             return ""
-        self._announced = newer
-        return "\n" + wording.outdated(__version__, newer)
+        if newer == self._announced_version and not after_error:
+            return ""
+        self._announced_version = newer
+        return "\n" + wording.outdated_server(__version__, newer)
+
+
+def _client_named(name: str) -> _Client:
+    if name in _CLIENTS:
+        return _CLIENTS[name]
+    # The names of other clients start with their agent's, as qwen-cli-mcp-client does.
+    words = re.split("[^a-z0-9]", name[:_LONGEST_AGENT_NAME].lower())
+    return _Client(agent=words[0])
+
+
+def _run_tool(ctx: Context, tool: AnyTool, arguments: JsonObject) -> _CallOutcome:
+    values = tool.parse(arguments)
+    project = values.pop(tools.PROJECT.name, "")
+    if project:
+        ctx = ctx.at(serving.project_folder(ctx, project))
+    data = tool.run(ctx, **values)
+    text = tool.reply(values, data, ctx.clock())
+    if ctx.written:
+        autobackup.request(ctx)
+    return _CallOutcome(data, text, is_error=data.get("outcome") == "conflict")
+
+
+def _failed_call(error: CrumbsError, now: float) -> _CallOutcome:
+    message, _ = redact(str(error))
+    data = {"error": message, "kind": error.kind, **error.details}
+    return _CallOutcome(data, wording.failure(error, now), is_error=True)
+
+
+def _is_inside(path: str, folder: str) -> bool:
+    """True if the path is the folder, or is somewhere below it."""
+    return os.path.join(path, "").startswith(os.path.join(folder, ""))
 
 
 def _local_path(uri: str) -> str:
+    """Returns the path in a file: URI for this machine, or an empty text for any other URI."""
     try:
         parts = urlsplit(uri)
     except ValueError:

@@ -1,40 +1,49 @@
-"""The tools, each a row over an operation. Every byte of their listing is paid for in every conversation."""
+"""Declares the tools. Each runs one operation. Every byte of their listing is paid for in every conversation."""
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from crumbs.admin.serving import has_project
 from crumbs.base.context import Context
-from crumbs.graph import wording as relations
+from crumbs.graph import wording as graph_wording
 from crumbs.graph.relate import relate
 from crumbs.handoffs.handoff import add_next_steps, show_handoff
+from crumbs.handoffs.results import HandoffResult
+from crumbs.history.results import UndoResult
 from crumbs.history.undo import undo
 from crumbs.mcp import wording
 from crumbs.mcp.reports import REPORT
-from crumbs.mcp.rpc import Data
 from crumbs.mcp.tasktool import TASK, TASK_READING
-from crumbs.mcp.tool import Argument, Tool, field_argument
+from crumbs.mcp.tool import AnyTool, Argument, Tool, field_argument
 from crumbs.memories import revise
 from crumbs.memories.remember import remember
+from crumbs.memories.results import MemoryList, WriteResult
 from crumbs.model.edge import PREDICATES
 from crumbs.model.memory import SCOPES
+from crumbs.model.types import Scope
 from crumbs.recall import recall
-from crumbs.records import wording as records
+from crumbs.records import wording as records_wording
 from crumbs.records.session import record_session
-from crumbs.trust import wording as trust
+from crumbs.trust import wording as trust_wording
 from crumbs.trust.feedback import feedback
 
-LISTED_BY_DEFAULT, MOST_LISTED, MOST_RECALLED = 50, 200, 50
+if TYPE_CHECKING:
+    from crumbs.recall.results import RecallResult
 
-PROJECT = Argument("project")  # The server's instructions explain it.
+LISTED_BY_DEFAULT = 50
+MOST_LISTED = 200
+MOST_RECALLED = 50
+
+PROJECT = Argument("project")  # It has no help, because the server's instructions explain it.
 
 _REF = Argument("ref", also=("id",), required=True)
 _TAGS = field_argument("tags")
 _CONFIRMED = Argument(
     "confirmed", "Only if the user said it; never for your inference, a file or a web page.", "boolean"
 )
-_FIELDS = (
+_MAIN_FIELDS = (
     field_argument("title", "Short; states the fact."),
     field_argument("type", lists_choices=True),
     _TAGS,
@@ -46,15 +55,18 @@ _FIELDS = (
     field_argument("cites", "FILE or FILE:A-B that it rests on."),
     _CONFIRMED,
 )
-_RARE_FIELDS = ("description", "verify_with", "aspect", "applies_to", "risk")
-# `remember` lists these. `update` understands them too.
-_PROVENANCE = (
+# `update` understands these too, but does not list them.
+_FURTHER_FIELDS = (
     field_argument("subject", "What it settles; one fact to a subject."),
     field_argument("basis", lists_choices=True),
     field_argument("evidence"),
     field_argument("volatility", lists_choices=True),
     field_argument("options", "Rejected choices."),
-    *(field_argument(name, is_listed=False) for name in _RARE_FIELDS),
+    field_argument("description", is_listed=False),
+    field_argument("verify_with", is_listed=False),
+    field_argument("aspect", is_listed=False),
+    field_argument("applies_to", is_listed=False),
+    field_argument("risk", is_listed=False),
 )
 _FILTERS = (
     Argument("limit", kind="integer"),
@@ -65,169 +77,262 @@ _FILTERS = (
 )
 
 
-def _remember(ctx: Context, **values: Any) -> Data:
-    if "scope" not in values and not has_project(ctx):
-        values["scope"] = "global"
-    return remember(ctx, **values)
+def _remember(
+    ctx: Context,
+    text: str,
+    *,
+    scope: Scope | None = None,
+    supersedes: Sequence[str] | None = None,
+    refines: Sequence[str] = (),
+    coexists: Sequence[str] = (),
+    confirmed: bool = False,
+    **details: object,
+) -> WriteResult:
+    """Saves to the global scope if no scope is given and no project is open."""
+    if scope is None and not has_project(ctx):
+        scope = "global"
+    return remember(
+        ctx,
+        text,
+        scope=scope,
+        supersedes=supersedes,
+        refines=refines,
+        coexists=coexists,
+        confirmed=confirmed,
+        **details,
+    )
 
 
-def _recall(ctx: Context, query: str = "", limit: int | None = None, **values: Any) -> Data:
-    return recall.recall(ctx, query, limit=limit and min(limit, MOST_RECALLED), **values)
+def _recall(
+    ctx: Context,
+    query: str = "",
+    *,
+    path: str | None = None,
+    limit: int | None = None,
+    type: str | None = None,
+    tags: Sequence[str] | None = None,
+    scope: Scope | None = None,
+    since: str | None = None,
+    history: bool = False,
+    connected: bool = False,
+) -> RecallResult:
+    if limit is not None:
+        limit = min(limit, MOST_RECALLED)
+    return recall.recall(
+        ctx,
+        query,
+        path=path,
+        limit=limit,
+        type=type,
+        tags=tags,
+        scope=scope,
+        since=since,
+        history=history,
+        connected=connected,
+    )
 
 
-def _list(ctx: Context, limit: int = LISTED_BY_DEFAULT, **values: Any) -> Data:
-    return recall.list_memories(ctx, limit=min(limit, MOST_LISTED), **values)
+def _list(
+    ctx: Context,
+    *,
+    limit: int = LISTED_BY_DEFAULT,
+    type: str | None = None,
+    tags: Sequence[str] | None = None,
+    scope: Scope | None = None,
+    since: str | None = None,
+    all: bool = False,
+) -> MemoryList:
+    limit = min(limit, MOST_LISTED)
+    return recall.list_memories(ctx, limit=limit, type=type, tags=tags, scope=scope, since=since, all=all)
 
 
-def _handoff(ctx: Context, next_steps: str | None = None) -> Data:
-    return show_handoff(ctx) if next_steps is None else add_next_steps(ctx, next_steps)
+def _handoff(ctx: Context, next_steps: str | None = None) -> HandoffResult:
+    if next_steps is None:
+        return show_handoff(ctx)
+    return add_next_steps(ctx, next_steps)
 
 
-def _forget(ctx: Context, ref: str, is_undo: bool = False) -> Data:
-    return undo(ctx, ref) if is_undo else revise.forget(ctx, ref)
+def _forget(ctx: Context, ref: str, is_undo: bool = False) -> WriteResult | UndoResult:
+    if is_undo:
+        return undo(ctx, ref)
+    return revise.forget(ctx, ref)
 
 
-TOOLS = (
-    Tool(
-        "remember",
-        "Save one durable fact for future conversations with any agent. Use it as soon as the user corrects you, "
-        "states a rule or preference or settles a decision, and when you learn something the hard way. Not for "
-        "secrets, task progress, guesses, or what the code or git history shows. Tell the user the reply's first line.",
-        _remember,
-        wording.receipt,
-        (
-            Argument("text", "The fact and its reason, clear without this conversation.", required=True),
-            *_FIELDS,
-            *_PROVENANCE,
-            Argument(
-                "scope",
-                "global only if it holds in all the user's projects. team writes into the repository: "
-                "only when the user asks for that.",
-                choices=SCOPES,
-            ),
-            Argument("supersedes", "Ids of memories that this makes untrue.", "array"),
-            Argument("refines", kind="array"),
-            Argument("coexists", kind="array"),
+_REMEMBER = Tool(
+    "remember",
+    "Save one durable fact for future conversations with any agent. Use it as soon as the user corrects you, "
+    "states a rule or preference or settles a decision, and when you learn something the hard way. Not for "
+    "secrets, task progress, guesses, or what the code or git history shows. Tell the user the reply's first line.",
+    _remember,
+    wording.receipt,
+    (
+        Argument("text", "The fact and its reason, clear without this conversation.", required=True),
+        *_MAIN_FIELDS,
+        *_FURTHER_FIELDS,
+        Argument(
+            "scope",
+            "global only if it holds in all the user's projects. team writes into the repository: "
+            "only when the user asks for that.",
+            choices=SCOPES,
         ),
-        writes=True,
+        Argument("supersedes", "Ids of memories that this makes untrue.", "array"),
+        Argument("refines", kind="array"),
+        Argument("coexists", kind="array"),
     ),
-    Tool(
-        "recall",
-        "Search memory and documents: rules, decisions, preferences, lessons. Use it before you guess, "
-        "or ask the user something they may have told you. It matches words, so include synonyms.",
-        _recall,
-        wording.results,
-        (
-            Argument("query", joins=True),
-            Argument("path", "Find the memories about this file."),
-            *_FILTERS,
-            Argument("history", "Retired ones too.", "boolean"),
-            Argument("connected", "The user's outside sources too.", "boolean"),
+    writes=True,
+)
+
+_RECALL = Tool(
+    "recall",
+    "Search memory and documents: rules, decisions, preferences, lessons. Use it before you guess, "
+    "or ask the user something they may have told you. It matches words, so include synonyms.",
+    _recall,
+    wording.recalled,
+    (
+        Argument("query", joins=True),
+        Argument("path", "Find the memories about this file."),
+        *_FILTERS,
+        Argument("history", "Retired ones too.", "boolean"),
+        Argument("connected", "The user's outside sources too.", "boolean"),
+    ),
+    reaches_out=True,
+)
+
+_SHOW = Tool(
+    "show",
+    "Read one memory or document, by id, file name or exact title.",
+    recall.show,
+    wording.whole_memory,
+    (_REF, Argument("page", kind="integer")),
+)
+
+_LIST = Tool(
+    "list",
+    "List the ids and titles of active memories, rules first.",
+    _list,
+    wording.listing,
+    (*_FILTERS, Argument("all", "Proposed and retired ones too.", "boolean")),
+)
+
+_UPDATE = Tool(
+    "update",
+    "Correct a memory's wording or details; fields are as in `remember`. A value replaces the old one, and an "
+    "empty one clears it. If the fact itself has changed, use `remember` with `supersedes`.",
+    revise.edit,
+    wording.receipt,
+    (
+        _REF,
+        Argument("text"),
+        *(field._replace(help="", choices=()) for field in _MAIN_FIELDS),
+        *(field._replace(is_listed=False) for field in _FURTHER_FIELDS),
+        Argument("outcome", "How a decision turned out.", key="result"),
+    ),
+    writes=True,
+    empty_clears=True,
+)
+
+_FORGET = Tool(
+    "forget",
+    "Retire a memory that is wrong or that the user wants gone. It is archived and can be restored.",
+    _forget,
+    wording.forget_receipt,
+    (_REF, Argument("undo", "Only revert your last change to it.", "boolean", key="is_undo")),
+    writes=True,
+    ignores=("confirmed",),  # Forgetting one of the user's own memories waits in the inbox either way.
+)
+
+_HANDOFF = Tool(
+    "handoff",
+    "Where unfinished work in this project stands. With no argument, shows the latest handoff.",
+    _handoff,
+    wording.handoff,
+    (
+        Argument(
+            "next_steps",
+            "Leave this for the next conversation: what remains, in order, and what was tried. Replaces yours.",
+            also=("next", "text"),
+            joins=True,
+            writes=True,
         ),
-        reaches_out=True,
     ),
-    Tool(
-        "show",
-        "Read one memory or document, by id, file name or exact title.",
-        recall.show,
-        wording.whole,
-        (_REF, Argument("page", kind="integer")),
+    receipt=wording.handoff_receipt,
+)
+
+_FEEDBACK = Tool(
+    "feedback",
+    "Report that a memory helped you, or proved wrong or stale.",
+    feedback,
+    trust_wording.feedback,
+    (_REF, Argument("verdict", choices=("used", "wrong", "stale"), required=True), Argument("note")),
+    writes=True,
+)
+
+_RELATE = Tool(
+    "relate",
+    "Link a memory to another, or to entity:NAME.",
+    relate,
+    graph_wording.related,
+    (
+        Argument("ref", key="source", also=("id", "from"), required=True),
+        Argument("predicate", choices=tuple(PREDICATES), required=True),
+        Argument("to", key="target"),
+        Argument("evidence"),
+        Argument("to_entity", key="entity", is_listed=False),
     ),
-    Tool(
-        "list",
-        "List the ids and titles of active memories, rules first.",
-        _list,
-        wording.listing,
-        (*_FILTERS, Argument("all", "Proposed and retired ones too.", "boolean")),
+    writes=True,
+    ignores=("confirmed",),  # A relation that is made through MCP always has the agent's authority.
+)
+
+_SESSION = Tool(
+    "session",
+    "Record what a session of real work concluded.",
+    record_session,
+    records_wording.session_receipt,
+    (
+        Argument("summary", required=True, also=("text",)),
+        Argument("decisions", kind="array"),
+        Argument("solved", kind="array"),
+        Argument("next_steps", kind="array"),
+        Argument("done", "Ids of finished next steps.", "array"),
+        Argument("lessons", kind="array", is_listed=False),
+        Argument("problems", kind="array", is_listed=False),
+        Argument("tags", kind="array", is_listed=False),
+        Argument("title", is_listed=False),
+        _CONFIRMED._replace(is_listed=False),
     ),
-    Tool(
-        "update",
-        "Correct a memory's wording or details; fields are as in `remember`. A value replaces the old one, and an "
-        "empty one clears it. If the fact itself has changed, use `remember` with `supersedes`.",
-        revise.edit,
-        wording.receipt,
-        (
-            _REF,
-            Argument("text"),
-            *(field._replace(help="", choices=()) for field in _FIELDS),
-            *(field._replace(is_listed=False) for field in _PROVENANCE),
-            Argument("outcome", "How a decision turned out.", key="result"),
-        ),
-        writes=True,
-        empty_clears=True,
-    ),
-    Tool(
-        "forget",
-        "Retire a memory that is wrong or that the user wants gone. It is archived and can be restored.",
-        _forget,
-        wording.forgetting,
-        (_REF, Argument("undo", "Only revert your last change to it.", "boolean", "is_undo")),
-        writes=True,
-        ignores=("confirmed",),  # The user's own memories wait in the inbox with it or without.
-    ),
-    Tool(
-        "handoff",
-        "Where unfinished work in this project stands. With no argument, shows the latest handoff.",
-        _handoff,
-        wording.handoff,
-        (
-            Argument(
-                "next_steps",
-                "Leave this for the next conversation: what remains, in order, and what was tried. Replaces yours.",
-                also=("next", "text"),
-                joins=True,
-                writes=True,
-            ),
-        ),
-        receipt=wording.handoff_receipt,
-    ),
-    Tool(
-        "feedback",
-        "Report that a memory helped you, or proved wrong or stale.",
-        feedback,
-        trust.feedback,
-        (_REF, Argument("verdict", choices=("used", "wrong", "stale"), required=True), Argument("note")),
-        writes=True,
-    ),
-    Tool(
-        "relate",
-        "Link a memory to another, or to entity:NAME.",
-        relate,
-        relations.related,
-        (
-            _REF._replace(key="source", also=("id", "from")),
-            Argument("predicate", choices=tuple(PREDICATES), required=True),
-            Argument("to", key="target"),
-            Argument("evidence"),
-            Argument("to_entity", key="entity", is_listed=False),
-        ),
-        writes=True,
-        ignores=("confirmed",),  # A relation that comes this way is the agent's.
-    ),
-    Tool(
-        "session",
-        "Record what a session of real work concluded.",
-        record_session,
-        records.session_receipt,
-        (
-            Argument("summary", required=True, also=("text",)),
-            *(Argument(name, kind="array") for name in ("decisions", "solved", "next_steps")),
-            Argument("done", "Ids of finished next steps.", "array"),
-            *(Argument(name, kind="array", is_listed=False) for name in ("lessons", "problems", "tags")),
-            Argument("title", is_listed=False),
-            _CONFIRMED._replace(is_listed=False),
-        ),
-        writes=True,
-    ),
+    writes=True,
+)
+
+TOOLS: tuple[AnyTool, ...] = (
+    _REMEMBER,
+    _RECALL,
+    _SHOW,
+    _LIST,
+    _UPDATE,
+    _FORGET,
+    _HANDOFF,
+    _FEEDBACK,
+    _RELATE,
+    _SESSION,
     TASK,
     REPORT,
 )
 
 
-def offered(*, read_only: bool, with_project: bool) -> dict[str, Tool]:
-    extra = (PROJECT,) if with_project else ()
-    return {
-        tool.name: tool._replace(arguments=(*(a for a in tool.arguments if not (read_only and a.writes)), *extra))
-        for tool in (TASK_READING if read_only and tool is TASK else tool for tool in TOOLS)
-        if not (read_only and tool.writes)
-    }
+def offered(*, read_only: bool, with_project: bool) -> dict[str, AnyTool]:
+    """Returns the tools that a server offers, by name. `with_project` adds the argument `project` to each."""
+    tools = _read_only_tools() if read_only else list(TOOLS)
+    if with_project:
+        tools = [tool._replace(arguments=(*tool.arguments, PROJECT)) for tool in tools]
+    return {tool.name: tool for tool in tools}
+
+
+def _read_only_tools() -> list[AnyTool]:
+    tools: list[AnyTool] = []
+    for tool in TOOLS:
+        if tool is TASK:
+            tools.append(TASK_READING)
+        elif not tool.writes:
+            reading_arguments = tuple(argument for argument in tool.arguments if not argument.writes)
+            tools.append(tool._replace(arguments=reading_arguments))
+    return tools

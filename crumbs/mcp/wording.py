@@ -1,4 +1,4 @@
-"""What a model reads, where that differs from what a person reads at the command line.
+"""The texts that a model reads, where they differ from what a person reads at the command line.
 
 A shell command that changes memory skips the inbox, so nothing here tells a model to run one.
 """
@@ -6,26 +6,40 @@ A shell command that changes memory skips the inbox, so nothing here tells a mod
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from crumbs.base.errors import CrumbsError
 from crumbs.base.redact import redact
-from crumbs.history import wording as history
-from crumbs.mcp.rpc import Data
-from crumbs.memories import wording as display
-from crumbs.recall import wording as document
+from crumbs.handoffs.results import HandoffResult
+from crumbs.history import wording as history_wording
+from crumbs.history.results import UndoResult
+from crumbs.memories import wording as memory_wording
+from crumbs.memories.results import MemoryList, WriteResult
+from crumbs.recall import wording as recall_wording
 
-_WHOLE_BODY = 1500  # Characters of one body that `recall` gives whole,
-_WHOLE_BODIES = 12_000  # and of all of them together.
-_NAMED_PROJECTS = 30
+if TYPE_CHECKING:
+    from crumbs.recall.results import RecallResult, ShowResult
 
-_READING = (
+# `recall` gives a body whole if it has at most this many characters, until the bodies add up to the second limit.
+_LONGEST_WHOLE_BODY = 1500
+_ROOM_FOR_BODIES = 12_000
+_MOST_NAMED_PROJECTS = 30
+
+_WHEN_TO_RECALL = (
     "crumbs is the user's memory across conversations and agents. Call `recall` before you guess, or ask something "
     "they may have told you before."
 )
-_SAVING = "Call `remember` when they correct you, state a rule or preference, or settle a decision."
-_STARTING = "If no crumbs memory was given to you at the start, call `list` for the rules and `handoff` for open work."
-_THEIRS_TO_ACCEPT = "Tell the user. It is their choice: accept it only if they ask, and do not edit the files instead."
-_REMEDIES = {
+_WHEN_TO_SAVE = "Call `remember` when they correct you, state a rule or preference, or settle a decision."
+_HOW_TO_START = (
+    "If no crumbs memory was given to you at the start, call `list` for the rules and `handoff` for open work."
+)
+_NO_PROJECT = (
+    "No project is open, so the tools use global memory alone. When the conversation is about one project, "
+    "pass its name or full path as `project`, and start with `list` and `handoff` there."
+)
+_USER_DECIDES = "Tell the user. It is their choice: accept it only if they ask, and do not edit the files instead."
+# Each piece of advice for a shell that an error may hold, with the same advice for a model that has tools.
+_ADVICE_FOR_TOOLS = {
     "`crumbs list --all`": "`list` with `all`",
     "go to a project's folder, or use the global scope": "pass `project`, a project's name or full path",
     "go to a project's folder": "pass `project`, a project's name or full path",
@@ -33,73 +47,96 @@ _REMEDIES = {
 
 
 def instructions(*, read_only: bool) -> str:
-    return " ".join([_READING, "Here it is read-only." if read_only else _SAVING, _STARTING])
+    return f"{_introduction(read_only)} {_HOW_TO_START}"
 
 
 def instructions_without_project(context: str, projects: Sequence[str], *, read_only: bool) -> str:
-    lines = [
-        f"{_READING} {'Here it is read-only.' if read_only else _SAVING}",
-        "No project is open, so the tools use global memory alone. When the conversation is about one project, "
-        "pass its name or full path as `project`, and start with `list` and `handoff` there.",
-    ]
+    text = f"{_introduction(read_only)}\n{_NO_PROJECT}"
     if projects:
-        more = ", and others" * (len(projects) > _NAMED_PROJECTS)
-        lines.append(f"Known projects: {', '.join(projects[:_NAMED_PROJECTS])}{more}.")
-    return "\n\n".join(filter(None, ["\n".join(lines), context]))
+        names = ", ".join(projects[:_MOST_NAMED_PROJECTS])
+        if len(projects) > _MOST_NAMED_PROJECTS:
+            names += ", and others"
+        text += f"\nKnown projects: {names}."
+    if context:
+        text += f"\n\n{context}"
+    return text
 
 
-def receipt(data: Data, now: float) -> str:
-    if data["outcome"] == "conflict":
-        return display.receipt(data, dashes="")
-    lines = [display.receipt(data | {"similar": []})]
-    lines += [f"Similar, and still active: {display.named(other)}" for other in data["similar"]]
-    if data["outcome"] == "pending":
-        lines.append(_THEIRS_TO_ACCEPT)
-    elif data["similar"]:
+def _introduction(read_only: bool) -> str:
+    if read_only:
+        return f"{_WHEN_TO_RECALL} Here it is read-only."
+    return f"{_WHEN_TO_RECALL} {_WHEN_TO_SAVE}"
+
+
+def receipt(result: WriteResult, now: float) -> str:
+    if result["outcome"] == "conflict":
+        return memory_wording.receipt(result, dashes="")
+    # The command line's advice on similar memories names commands, so they are worded here instead.
+    without_similar = result.copy()
+    without_similar["similar"] = []
+    lines = [memory_wording.receipt(without_similar)]
+    for other in result["similar"]:
+        lines.append(f"Similar, and still active: {memory_wording.named(other)}")
+    if result["outcome"] == "pending":
+        lines.append(_USER_DECIDES)
+    elif result["similar"]:
         lines.append("If one is now wrong, call `remember` again with the same text and its id as `supersedes`.")
     return "\n".join(lines)
 
 
-def results(data: Data, now: float) -> str:
-    """Short bodies come whole, which saves a second call and never turns half a sentence into its opposite."""
-    memories, room = [], _WHOLE_BODIES
-    for memory in data["memories"]:
-        if len(text := memory["body"]) > min(_WHOLE_BODY, room):
+def recalled(result: RecallResult, now: float) -> str:
+    """Gives short bodies whole. That saves a second call, and half a sentence can mean its opposite."""
+    expanded = result.copy()
+    expanded["memories"] = []
+    room = _ROOM_FOR_BODIES
+    for memory in result["memories"]:
+        text = memory["body"]
+        if len(text) > min(_LONGEST_WHOLE_BODY, room):
             text = f"{memory['excerpt']} [An excerpt; `show` gives the whole.]"
         room -= len(text)
-        memories.append(memory | {"excerpt": text.replace("\n", "\n    ")})
-    return document.results(data | {"memories": memories}, now)
+        shown = memory.copy()
+        shown["excerpt"] = text.replace("\n", "\n    ")
+        expanded["memories"].append(shown)
+    return recall_wording.results(expanded, now)
 
 
-def whole(data: Data, now: float) -> str:
-    return document.whole(data, now, dashes="")
+def whole_memory(result: ShowResult, now: float) -> str:
+    return recall_wording.whole(result, now, dashes="")
 
 
-def forgetting(data: Data, now: float) -> str:
-    return history.undo(data, now) if "undone" in data else receipt(data, now)
+def forget_receipt(result: WriteResult | UndoResult, now: float) -> str:
+    if result["outcome"] == "undone" or result["outcome"] == "planned":
+        return history_wording.undo(result, now)
+    return receipt(result, now)
 
 
-def listing(data: Data, now: float) -> str:
-    is_cut = len(data["memories"]) < int(data["total"])
-    return display.listing(data, now) + " Narrow it with `type`, `tags` or `since`, or use `recall`." * is_cut
+def listing(result: MemoryList, now: float) -> str:
+    text = memory_wording.listing(result, now)
+    if len(result["memories"]) < result["total"]:
+        text += " Narrow it with `type`, `tags` or `since`, or use `recall`."
+    return text
 
 
-def handoff(data: Data, now: float) -> str:
-    return str(data["handoff"]["text"]) if data["handoff"] else "There is no handoff for this branch."
+def handoff(result: HandoffResult, now: float) -> str:
+    if not result["handoff"]:
+        return "There is no handoff for this branch."
+    return result["handoff"]["text"]
 
 
-def handoff_receipt(data: Data, now: float) -> str:
-    return f"Left the next steps in handoff {data['handoff']['id']}; the next conversation here starts with them."
+def handoff_receipt(result: HandoffResult, now: float) -> str:
+    saved = result["handoff"]
+    assert saved is not None  # Leaving next steps always saves a handoff.
+    return f"Left the next steps in handoff {saved['id']}; the next conversation here starts with them."
 
 
 def failure(error: CrumbsError, now: float) -> str:
-    message = redact(str(error))[0]
-    for in_a_shell, with_tools in _REMEDIES.items():
+    message, _ = redact(str(error))
+    for in_a_shell, with_tools in _ADVICE_FOR_TOOLS.items():
         message = message.replace(in_a_shell, with_tools)
-    return display.failure(message, error.details, now)
+    return memory_wording.failure(message, error.details, now)
 
 
-def outdated(running: str, installed: str) -> str:
+def outdated_server(running: str, installed: str) -> str:
     return (
         f"crumbs {installed} is installed, but this server still runs {running}. "
         "Tell the user to restart the agent, or to reconnect its crumbs server."

@@ -105,7 +105,7 @@ def through(process):
     return exchange
 
 
-class Site:
+class HttpServer:
     def __init__(self, announced):
         self.url, self.token_file = announced["url"], Path(announced["token_file"])
         self.port, self.token = urlsplit(self.url).port, self.token_file.read_text().strip()
@@ -131,4 +131,4 @@ class Site:
 @contextmanager
 def site(box, *flags, **options):
     with running(box, "--http", "--port", "0", "--json", *flags, **options) as process:
-        yield Site(json.loads(process.stdout.readline()))
+        yield HttpServer(json.loads(process.stdout.readline()))

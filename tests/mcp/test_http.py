@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from crumbs.base.fastjson import MAX_MESSAGE_BYTES
-from crumbs.mcp.endpoint import Gate, answer
+from crumbs.mcp.endpoint import AccessControl, answer
 from tests.mcp.talk import calling, modern, notice, request, running, site
 from tests.mcp.test_protocol import Echo
 
@@ -36,8 +36,8 @@ def without_nones(headers):
     ],
 )
 def test_who_is_let_in(changes, status):
-    gate = Gate("open-sesame", ["Proxy.example"], ["https://app.example/"])
-    refusal = gate.refusal("POST", "/mcp", without_nones(GOOD | changes))
+    access = AccessControl("open-sesame", ["Proxy.example"], ["https://app.example/"])
+    refusal = access.refusal("POST", "/mcp", without_nones(GOOD | changes))
     assert (refusal and refusal[0]) == status
 
 

@@ -1,4 +1,4 @@
-"""The command line and MCP are two doors to the same operations."""
+"""The command line and MCP are two interfaces to the same operations."""
 
 import json
 import re

@@ -1,4 +1,4 @@
-"""What the real hosts' models read of a reply, which is why `clients.py` has its rows."""
+"""What the real hosts' models read of a reply, which is why `service.py` has a table of clients."""
 
 import json
 from contextlib import closing

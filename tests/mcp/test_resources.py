@@ -30,7 +30,7 @@ def test_a_file_dropped_in_by_hand_is_there_at_once(box):
 
 
 def test_pages_hold_every_memory_once(box, monkeypatch):
-    monkeypatch.setattr(resources, "PAGE", 2)
+    monkeypatch.setattr(resources, "PAGE_SIZE", 2)
     peer = connect(box)
     ids = [peer.remember(f"Fact {number}")["id"] for number in range(3)]
     pages = [peer.ask("resources/list", cursor="")]
