@@ -1,1 +1,1 @@
-"""The door for a browser."""
+"""The interface for a browser."""

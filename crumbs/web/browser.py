@@ -9,6 +9,9 @@ from crumbs.base.context import Context
 
 
 def open_page(ctx: Context, address: str) -> bool:
-    """Without a desktop it does nothing, since a text browser would take over the terminal."""
-    has_desktop = sys.platform in ("darwin", "win32") or any(map(ctx.env.get, ("DISPLAY", "WAYLAND_DISPLAY")))
-    return bool(has_desktop or ctx.env.get("BROWSER")) and webbrowser.open(address)
+    """True if a browser was started. None is without a desktop, since a text browser would take over the terminal."""
+    has_display = bool(ctx.env.get("DISPLAY") or ctx.env.get("WAYLAND_DISPLAY"))
+    has_desktop = sys.platform in ("darwin", "win32") or has_display
+    if not has_desktop and not ctx.env.get("BROWSER"):
+        return False
+    return webbrowser.open(address)

@@ -1,4 +1,4 @@
-"""The API: a row for each route, over one operation. docs/web.md is generated from it.
+"""The routes of the API. Each runs one operation, and the table in docs/web.md is generated from them.
 
 What is not here cannot be reached: secret pointers, `verify_with` and `verify --run`, a source's definition, a path
 to read or write, and whatever erases for good.
@@ -7,12 +7,14 @@ to read or write, and whatever erases for good.
 from __future__ import annotations
 
 from functools import partial
+from typing import TypedDict
 
 from crumbs.admin import doctor, install, overview, uninstall
 from crumbs.base.context import Context
 from crumbs.documents.manage import list_documents
 from crumbs.graph import queries as graph
 from crumbs.history.log import log
+from crumbs.history.results import UndoResult
 from crumbs.history.undo import undo
 from crumbs.memories import remember, revise
 from crumbs.review import apply, conflicts, inbox, organize, resolve
@@ -20,12 +22,14 @@ from crumbs.review import walk as review
 from crumbs.sharing.share import share
 from crumbs.tasks import reading, transitions, writing
 from crumbs.trust import consent
-from crumbs.web.browsing import memories, setup, sources, waiting, workspace
-from crumbs.web.route import Data, Route, field_arguments
+from crumbs.web.browsing import memories, setup, workspace
+from crumbs.web.route import Route, RouteData, field_arguments
 
-_TEXTS = field_arguments("body", "title", "description", "type", "subject", "expires")
-_FIELDS_OF_MEMORY = _TEXTS | field_arguments("tags", "keywords", "paths", "commands", "pinned")
-_FIELDS_OF_TASK = {
+# These are the groups of arguments that several routes have, or that are too long for a row.
+_MEMORY_FIELDS = field_arguments(
+    "body", "title", "description", "type", "subject", "expires", "tags", "keywords", "paths", "commands", "pinned"
+)
+_TASK_FIELDS = {
     "title": str,
     "description": str,
     "priority": str,
@@ -33,41 +37,45 @@ _FIELDS_OF_TASK = {
     "parent": str,
     "blocked_by": list,
 }
-_WIRING = {"agents": list, "local": bool, "dry_run": bool}
-_OF_PLAN = {"plan": str, "items": list, "all": bool, "scope": str}
+_INSTALL_OPTIONS = {"agents": list, "local": bool, "dry_run": bool}
+_PLAN_ITEMS = {"plan": str, "items": list, "all": bool, "scope": str}
 _FILTERS = {"scope": str, "type": str, "tags": list}
-_OF_PAGE = _FILTERS | {"since": str, "status": str, "offset": int, "limit": int}
-_OF_GRAPH = {"history": bool, "hints": bool, "limit": int}
-_TOWARDS_OTHERS = {"supersedes": list, "refines": list, "coexists": list}
-_OF_OVERRIDE = {"because": str, "text": str, "applies_to": str}
-_OF_IMPORT = {"from": str}
+_PAGE_OPTIONS = {**_FILTERS, "since": str, "status": str, "offset": int, "limit": int}
+_GRAPH_OPTIONS = {"history": bool, "hints": bool, "limit": int}
+_RELATED_MEMORIES = {"supersedes": list, "refines": list, "coexists": list}
+_OVERRIDE_OPTIONS = {"because": str, "text": str, "applies_to": str}
+_IMPORT_SOURCE = {"from": str}
 
 
-def _routes(ctx: Context) -> Data:
+class RouteList(TypedDict):
+    routes: list[RouteData]
+
+
+def _list_routes(ctx: Context) -> RouteList:
     return {"routes": [route.data() for route in ROUTES]}
 
 
-def _undo(ctx: Context, ref: str) -> Data:
-    """By name, since the last change may not be the one that the page shows."""
+def _undo(ctx: Context, ref: str) -> UndoResult:
+    """Undoes the named change. `ref` is required here, since the last change may not be the one that the page shows."""
     return undo(ctx, ref)
 
 
 ROUTES = (
-    Route("GET /routes", _routes, "This table"),
+    Route("GET /routes", _list_routes, "This table"),
     Route("GET /workspace", workspace.workspace, "The projects, and the names of types, agents and import sources"),
     Route("GET /status", overview.status, "`status`"),
-    Route("GET /waiting", waiting.waiting, "How much waits in `inbox`, `consent`, `conflicts` and `review`"),
+    Route("GET /waiting", workspace.waiting_counts, "How much waits in `inbox`, `consent`, `conflicts` and `review`"),
     Route("GET /context", overview.context, "`context`", agent=str, subagent=bool),
     # Memories
-    Route("GET /memories", memories.browse, "A page of memories", query=str, **_OF_PAGE),
-    Route("POST /memories", remember.remember, "`remember`", **_FIELDS_OF_MEMORY, scope=str, **_TOWARDS_OTHERS),
+    Route("GET /memories", memories.browse, "A page of memories", query=str, **_PAGE_OPTIONS),
+    Route("POST /memories", remember.remember, "`remember`", **_MEMORY_FIELDS, scope=str, **_RELATED_MEMORIES),
     Route("GET /memories/{ref}", memories.open_memory, "`show`, with the file's `revision`"),
-    Route("POST /memories/{ref}/edit", revise.edit, "`edit`", **_FIELDS_OF_MEMORY, revision=str),
+    Route("POST /memories/{ref}/edit", revise.edit, "`edit`", **_MEMORY_FIELDS, revision=str),
     Route("POST /memories/{ref}/forget", revise.forget, "`forget`"),
     Route("POST /memories/{ref}/restore", revise.restore, "`restore`"),
     Route("POST /memories/{ref}/share", share, "`share`"),
-    Route("GET /graph", graph.graph, "`graph`", **_FILTERS, isolated=bool, **_OF_GRAPH),
-    Route("GET /graph/around", graph.around, "`graph around`", ref=str, depth=int, **_OF_GRAPH),
+    Route("GET /graph", graph.graph, "`graph`", **_FILTERS, isolated=bool, **_GRAPH_OPTIONS),
+    Route("GET /graph/around", graph.around, "`graph around`", ref=str, depth=int, **_GRAPH_OPTIONS),
     # What waits for the user
     Route("GET /inbox", inbox.inbox, "`inbox`"),
     Route("POST /inbox/accept", inbox.accept, "`inbox accept`", refs=list, all=bool, keep_both=bool, text=str),
@@ -75,7 +83,7 @@ ROUTES = (
     Route("GET /consent", consent.listing, "`consent`", all=bool),
     Route("POST /consent/confirm", consent.confirm, "`consent confirm`", refs=list, all=bool, always=bool),
     Route("POST /consent/reject", consent.reject, "`consent reject`", refs=list),
-    Route("POST /consent/override", consent.override, "`consent override`", ref=str, **_OF_OVERRIDE),
+    Route("POST /consent/override", consent.override, "`consent override`", ref=str, **_OVERRIDE_OPTIONS),
     Route("GET /conflicts", conflicts.conflicts, "`conflicts`"),
     Route("POST /conflicts/resolve", resolve.resolve, "`conflicts resolve`", keep=str, ids=list, all=bool),
     Route("GET /review", review.review, "`review`", scope=str, limit=int),
@@ -85,13 +93,13 @@ ROUTES = (
     Route("POST /review/restart", review.restart, "`review restart`", scope=str),
     Route("GET /organize", organize.current_plan, "The saved plan, or else what the local rules propose", scope=str),
     Route("POST /organize", organize.organize, "`organize`", instruction=str, model=bool, scope=str),
-    Route("POST /organize/apply", apply.apply, "`organize --apply`", **_OF_PLAN),
-    Route("POST /organize/dismiss", apply.dismiss, "`organize --dismiss`", **_OF_PLAN),
+    Route("POST /organize/apply", apply.apply, "`organize --apply`", **_PLAN_ITEMS),
+    Route("POST /organize/dismiss", apply.dismiss, "`organize --dismiss`", **_PLAN_ITEMS),
     # Tasks and history
     Route("GET /tasks", reading.list_tasks, "`task list`", state=str, priority=str, all=bool, limit=int),
-    Route("POST /tasks", writing.new_task, "`task new`", **_FIELDS_OF_TASK, activate=bool),
+    Route("POST /tasks", writing.new_task, "`task new`", **_TASK_FIELDS, activate=bool),
     Route("GET /tasks/{ref}", reading.show_task, "`task show`"),
-    Route("POST /tasks/{ref}/edit", writing.edit_task, "`task edit`", **_FIELDS_OF_TASK),
+    Route("POST /tasks/{ref}/edit", writing.edit_task, "`task edit`", **_TASK_FIELDS),
     Route("POST /tasks/{ref}/log", writing.log_work, "`task log`", text=str),
     Route("POST /tasks/{ref}/activate", transitions.activate, "`task activate`"),
     Route("POST /tasks/{ref}/pause", transitions.pause, "`task pause`"),
@@ -104,14 +112,14 @@ ROUTES = (
     Route("POST /undo", _undo, "`undo`", ref=str),
     # Agents, sources and settings
     Route("GET /doctor", doctor.doctor, "`doctor`"),
-    Route("POST /install", install.install, "`install`", **_WIRING),
-    Route("POST /uninstall", uninstall.uninstall, "`uninstall`", **_WIRING),
-    Route("GET /import", setup.plan_import, "`import`, for a source by name", **_OF_IMPORT),
-    Route("POST /import/apply", setup.apply_import, "`import --apply`", **_OF_IMPORT),
+    Route("POST /install", install.install, "`install`", **_INSTALL_OPTIONS),
+    Route("POST /uninstall", uninstall.uninstall, "`uninstall`", **_INSTALL_OPTIONS),
+    Route("GET /import", setup.plan_import, "`import`, for a source by name", **_IMPORT_SOURCE),
+    Route("POST /import/apply", setup.apply_import, "`import --apply`", **_IMPORT_SOURCE),
     Route("GET /documents", list_documents, "`ingest --list`", scope=str),
-    Route("GET /sources", sources.sources, "`source list`, without the definitions"),
-    Route("POST /sources/{name}/check", sources.check, "`source check`, unless it starts a program"),
-    Route("POST /sources/{name}/sync", sources.sync, "`source sync`, unless it starts a program"),
+    Route("GET /sources", setup.sources, "`source list`, without the definitions"),
+    Route("POST /sources/{name}/check", setup.check_source, "`source check`, unless it starts a program"),
+    Route("POST /sources/{name}/sync", setup.sync_source, "`source sync`, unless it starts a program"),
     Route("GET /config", setup.settings, "`config`, and whether each is `editable` here"),
     Route("POST /config/set", setup.change_setting, "`config set`", key=str, value=str),
     Route("POST /config/unset", setup.unset_setting, "`config unset`", key=str),

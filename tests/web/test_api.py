@@ -88,7 +88,7 @@ def test_a_write_asks_for_the_daily_backup_and_a_read_does_not(box, monkeypatch)
 
     def send(method, body=b""):
         headers = {"host": "127.0.0.1", "content-type": "application/json"}
-        assert site.respond(Request(method, f"/api/memories?token={site.gate.token}", headers, body)).status == 200
+        assert site.respond(Request(method, f"/api/memories?token={site.access.token}", headers, body)).status == 200
 
     send("POST", b'{"text": "Jobs run on Dramatiq"}')
     os.utime(box.crumbs_home / "state" / "autobackup" / "first-save", (0, 0))

@@ -2,10 +2,13 @@
 
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
 
 from crumbs.base.listener import ServerReply
 from tests.web.running import button, expect_refusal, listening, visit
+
+pytestmark = pytest.mark.slow  # These tests need Chromium.
 
 
 def test_search_as_you_type_and_the_keys(page, shop):

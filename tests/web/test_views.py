@@ -10,6 +10,8 @@ from crumbs.base.listener import ServerReply
 from crumbs.memories.remember import remember
 from tests.web.running import button, expect_refusal, leaving, listening, serving, visit
 
+pytestmark = pytest.mark.slow  # These tests need Chromium.
+
 VIEWS = "memories graph tasks activity inbox consent conflicts review organize context agents import sources settings"
 UNNAMED = """() => [...document.querySelectorAll("a, button, input, select, textarea, progress")]
     .filter((one) => !(one.ariaLabel || one.labels?.length || (one.matches("a, button") && one.textContent.trim())))

@@ -1,14 +1,17 @@
-"""ui. It has a door of its own, which this starts."""
+"""The command `crumbs ui`, which starts the web interface."""
 
 from __future__ import annotations
 
 import sys
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 from crumbs.base import fastjson
 from crumbs.base.context import Context
 from crumbs.cli import terminal
 from crumbs.cli.command import Command, Option
+
+if TYPE_CHECKING:
+    from crumbs.web.run import WebAnnouncement
 
 
 def _serve(ctx: Context, *, port: int = 0, opens: bool = True) -> NoReturn:
@@ -18,9 +21,11 @@ def _serve(ctx: Context, *, port: int = 0, opens: bool = True) -> NoReturn:
     sys.exit(0)
 
 
-def _announce(data: dict[str, Any]) -> None:
-    text = f"{data['url']}\nWhoever has this address can read and change your memory. Ctrl-C stops it."
-    terminal.say(fastjson.dumps(data) if "--json" in sys.argv else text)
+def _announce(server: WebAnnouncement) -> None:
+    if "--json" in sys.argv:
+        terminal.say(fastjson.dumps(server))
+    else:
+        terminal.say(f"{server['url']}\nWhoever has this address can read and change your memory. Ctrl-C stops it.")
 
 
 COMMANDS = (

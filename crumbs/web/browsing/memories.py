@@ -1,10 +1,10 @@
-"""Memories a page at a time, narrowed as the user types."""
+"""Lists memories a page at a time, narrowed as the user types, and opens one for editing."""
 
 from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, NamedTuple, TypedDict
 
 from crumbs.base import files
 from crumbs.base.context import Context
@@ -13,81 +13,135 @@ from crumbs.core.view import RETIRED, View
 from crumbs.memories.revise import locate, revision_of
 from crumbs.model.fields import FOLDERS, TYPES
 from crumbs.model.memory import SCOPES_IN_VIEW, Memory
+from crumbs.model.shapes import MemoryData
+from crumbs.model.types import MemoryType, Scope
 from crumbs.recall.recall import memory_filter, show
 from crumbs.search.excerpt import excerpt
 from crumbs.search.rank import rank
 
-_STATUSES = {status: (status,) for status in FOLDERS} | {"retired": RETIRED, "all": tuple(FOLDERS)}
+if TYPE_CHECKING:
+    from crumbs.recall.results import ShownMemory
+
+# Each value of the `status` filter, with the statuses that it lets through.
+_STATUS_FILTERS: dict[str, tuple[str, ...]] = {status: (status,) for status in FOLDERS}
+_STATUS_FILTERS["retired"] = RETIRED
+_STATUS_FILTERS["all"] = tuple(FOLDERS)
 _LONGEST_PAGE = 500
 _MOST_RANKED = 100
 _MOST_TAGS = 100
+
+
+class ListedMemory(MemoryData):
+    excerpt: str
+
+
+class MemoryPage(TypedDict):
+    memories: list[ListedMemory]
+    total: int
+    # These two count what the scope and the status hold, before the other filters.
+    types: dict[MemoryType, int]
+    tags: dict[str, int]
+
+
+class OpenedMemory(TypedDict):
+    memory: ShownMemory
+    revision: str  # It is handed to `edit`, which refuses if the file has changed since.
+    has_own_title: bool
+
+
+class _Match(NamedTuple):
+    memory: Memory
+    terms: set[str]  # The terms of the query that it has, around which its excerpt is cut.
 
 
 def browse(
     ctx: Context,
     *,
     query: str = "",
-    scope: str | None = None,
+    scope: Scope | None = None,
     status: str = "active",
     type: str | None = None,
     tags: Sequence[str] = (),
     since: str | None = None,
     offset: int = 0,
     limit: int = 50,
-) -> dict[str, Any]:
-    """Pinned first, then the latest. A query gives what `recall` ranks, then whatever else contains its words.
-
-    `types` and `tags` count what the scope and the status hold, before the other filters.
-    """
-    _check(scope, status, offset, limit)
+) -> MemoryPage:
+    """Returns one page of memories: the pinned first and then the latest, or by relevance if there is a query."""
+    _check_arguments(scope, status, offset, limit)
     is_wanted = memory_filter(ctx, type, tags, since)
     with View(ctx, scope) as view:
-        held = [
-            memory
-            for catalog in view.catalogs
-            for memory in (catalog.with_status(status, view.now) if status == "active" else catalog.everything())
-            if memory.status_at(view.now) in _STATUSES[status] and (status != "active" or view.overlay.admits(memory))
-        ]
-        found = list(filter(is_wanted, held))
-        found.sort(key=lambda memory: (memory.pinned, max(memory.created, memory.updated)), reverse=True)
-        matches = _search(view, query, found) if query.strip() else [(memory, set[str]()) for memory in found]
-        page = [view.data(m) | {"excerpt": excerpt(m.body, terms)} for m, terms in matches[offset : offset + limit]]
-    by_type, by_tag = Counter(m.type for m in held), Counter(tag for m in held for tag in m.tags)
+        with_status = _memories_with_status(view, status)
+        wanted = [memory for memory in with_status if is_wanted(memory)]
+        wanted.sort(key=lambda memory: (memory.pinned, max(memory.created, memory.updated)), reverse=True)
+        matches = _search(view, query, wanted)
+        page: list[ListedMemory] = []
+        for memory, terms in matches[offset : offset + limit]:
+            page.append({**view.data(memory), "excerpt": excerpt(memory.body, terms)})
+    type_counts = Counter(memory.type for memory in with_status)
+    tag_counts: Counter[str] = Counter()
+    for memory in with_status:
+        for tag in memory.tags:
+            tag_counts[tag] += 1
     return {
         "memories": page,
         "total": len(matches),
-        "types": {name: by_type[name] for name in TYPES if by_type[name]},
-        "tags": dict(by_tag.most_common(_MOST_TAGS)),
+        "types": {name: type_counts[name] for name in TYPES if type_counts[name]},
+        "tags": dict(tag_counts.most_common(_MOST_TAGS)),
     }
 
 
-def open_memory(ctx: Context, ref: str) -> dict[str, Any]:
-    """What `show` gives, and the `revision` to hand to `edit`.
-
-    The revision is taken first, so that a change between the two reads is caught and not overwritten.
-    """
-    memory = locate(ctx, ref)[1]
+def open_memory(ctx: Context, ref: str) -> OpenedMemory:
+    _, memory = locate(ctx, ref)
+    # The revision is taken first, so that a change between the two reads is caught and not overwritten.
     revision = revision_of(files.read(memory.path))
-    return show(ctx, memory.path) | {"revision": revision, "has_own_title": memory.has_own_title}
+    return {"memory": show(ctx, memory.path)["memory"], "revision": revision, "has_own_title": memory.has_own_title}
 
 
-def _search(view: View, query: str, memories: list[Memory]) -> list[tuple[Memory, set[str]]]:
-    """Ranking knows whole words only, and the word that is being typed is not whole yet."""
-    rest, words = {(memory.root, memory.file): memory for memory in memories}, query.casefold().split()
-    hits = rank(query, view.catalogs, lambda memory: (memory.root, memory.file) in rest, _MOST_RANKED, view.now).hits
-    ranked = [(rest.pop((hit.memory.root, hit.memory.file), hit.memory), set(hit.terms)) for hit in hits]
-    return ranked + [(memory, set()) for memory in rest.values() if _contains(memory, words)]
+def _memories_with_status(view: View, status: str) -> list[Memory]:
+    memories = []
+    for catalog in view.catalogs:
+        if status == "active":
+            memories += [memory for memory in catalog.with_status("active", view.now) if view.overlay.admits(memory)]
+        else:
+            memories += catalog.everything()
+    statuses = _STATUS_FILTERS[status]
+    return [memory for memory in memories if memory.status_at(view.now) in statuses]
 
 
-def _contains(memory: Memory, words: list[str]) -> bool:
-    text = " ".join((memory.id, memory.title, memory.description, memory.body, *memory.tags, *memory.keywords))
-    return all(map(text.casefold().__contains__, words))
+def _search(view: View, query: str, memories: list[Memory]) -> list[_Match]:
+    """Returns what `recall` ranks, and then whatever else contains the query's words. An empty query matches all.
+
+    The second part is needed because ranking knows only whole words, and the word that is being typed is not whole yet.
+    """
+    if not query.strip():
+        return [_Match(memory, set()) for memory in memories]
+    unranked = {_location(memory): memory for memory in memories}
+    ranking = rank(query, view.catalogs, lambda memory: _location(memory) in unranked, _MOST_RANKED, view.now)
+    matches = []
+    for hit in ranking.hits:
+        memory = unranked.pop(_location(hit.memory), hit.memory)
+        matches.append(_Match(memory, set(hit.terms)))
+    words = query.casefold().split()
+    for memory in unranked.values():
+        if _contains_all(memory, words):
+            matches.append(_Match(memory, set()))
+    return matches
 
 
-def _check(scope: str | None, status: str, offset: int, limit: int) -> None:
-    if scope not in (None, *SCOPES_IN_VIEW):
+def _location(memory: Memory) -> tuple[str, str]:
+    return memory.root, memory.file
+
+
+def _contains_all(memory: Memory, words: list[str]) -> bool:
+    parts = (memory.id, memory.title, memory.description, memory.body, *memory.tags, *memory.keywords)
+    text = " ".join(parts).casefold()
+    return all(word in text for word in words)
+
+
+def _check_arguments(scope: str | None, status: str, offset: int, limit: int) -> None:
+    if scope is not None and scope not in SCOPES_IN_VIEW:
         raise UsageError(f"There is no scope {scope!r}; use one of {', '.join(SCOPES_IN_VIEW)}.")
-    if status not in _STATUSES:
-        raise UsageError(f"There is no status {status!r}; use one of {', '.join(_STATUSES)}.")
-    if offset < 0 or not 1 <= limit <= _LONGEST_PAGE:
+    if status not in _STATUS_FILTERS:
+        raise UsageError(f"There is no status {status!r}; use one of {', '.join(_STATUS_FILTERS)}.")
+    if offset < 0 or limit < 1 or limit > _LONGEST_PAGE:
         raise UsageError(f"That page cannot be given; use an offset of 0 or more, and a limit of 1 to {_LONGEST_PAGE}.")

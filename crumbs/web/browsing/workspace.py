@@ -1,9 +1,9 @@
-"""The projects that the interface can switch between, and the words that its forms offer."""
+"""What every view needs: the projects to switch between, the words that forms offer, and the sidebar's counts."""
 
 from __future__ import annotations
 
 import os
-from typing import Any
+from typing import TypedDict
 
 from crumbs import __version__
 from crumbs.base.context import Context
@@ -13,15 +13,43 @@ from crumbs.core.project import list_projects
 from crumbs.importing.run import SOURCE_NAMES
 from crumbs.install.descriptor import agent_names, load
 from crumbs.model.fields import TYPES
+from crumbs.model.types import MemoryType
+from crumbs.review.conflicts import conflicts
+from crumbs.review.inbox import inbox
+from crumbs.review.walk import review
 from crumbs.store.projects import project_store
+from crumbs.trust.consent import due
 
 
-def workspace(ctx: Context) -> dict[str, Any]:
-    """`project` is null outside a project. One that has no store yet is among `projects` all the same."""
+class ProjectFolder(TypedDict):
+    name: str
+    folder: str
+
+
+class Workspace(TypedDict):
+    version: str
+    user_home: str
+    profile: str | None
+    project: str | None  # It is None outside a project.
+    projects: list[ProjectFolder]  # The current project is among them even if it has no store yet.
+    types: list[MemoryType]
+    agents: dict[str, str]  # Each agent's name, with its title.
+    import_sources: list[str]
+
+
+class WaitingCounts(TypedDict):
+    inbox: int
+    consent: int
+    conflicts: int
+    review: int
+
+
+def workspace(ctx: Context) -> Workspace:
     store = project_store(ctx)
-    current = store and os.path.basename(store.root)
-    folders = _other_projects(ctx)
-    if store and current:
+    folders = _project_folders(ctx)
+    current = None
+    if store:
+        current = os.path.basename(store.root)
         folders[current] = store.project.folder if store.project else store.root
     return {
         "version": __version__,
@@ -35,19 +63,44 @@ def workspace(ctx: Context) -> dict[str, Any]:
     }
 
 
-def in_project(ctx: Context, name: str) -> Context:
-    """A fresh context for the store of that name. It takes no path, so a browser reaches known projects alone."""
+def waiting_counts(ctx: Context) -> WaitingCounts:
+    return {
+        "inbox": len(inbox(ctx)["memories"]),
+        "consent": due(ctx)["total"],
+        "conflicts": len(conflicts(ctx)["conflicts"]),
+        "review": review(ctx, limit=1)["total"],
+    }
+
+
+def context_for_project(ctx: Context, name: str) -> Context:
+    """Returns a new context for the project whose store has that name, or for the current one if the name is empty.
+
+    It takes no path, so a browser can reach only known projects.
+    """
     ctx = ctx.at(ctx.cwd)
-    if not name or ((store := project_store(ctx)) and os.path.basename(store.root) == name):
+    if not name:
         return ctx
-    if folder := _other_projects(ctx).get(name):
-        return ctx.at(folder)
-    raise NotFound(f"No project on this machine is called {shorten(name, 80)!r}; `crumbs project list` shows them.")
+    store = project_store(ctx)
+    if store and os.path.basename(store.root) == name:
+        return ctx
+    folders = _project_folders(ctx)
+    if name not in folders:
+        raise NotFound(f"No project on this machine is called {shorten(name, 80)!r}; `crumbs project list` shows them.")
+    return ctx.at(folders[name])
 
 
-def _other_projects(ctx: Context) -> dict[str, str]:
-    """Those with a folder here. There are none when CRUMBS_DIR or a dedicated profile fixes the store."""
-    if (store := project_store(ctx)) and not store.project:
+def _project_folders(ctx: Context) -> dict[str, str]:
+    """Returns the folder of each known project that has one on this machine, by the project's name.
+
+    There are none when CRUMBS_DIR or a dedicated profile fixes the store.
+    """
+    store = project_store(ctx)
+    if store and not store.project:
         return {}
-    known = ((one["name"], next(filter(os.path.isdir, one["paths"]), "")) for one in list_projects(ctx)["projects"])
-    return {name: folder for name, folder in known if folder}
+    folders = {}
+    for project in list_projects(ctx)["projects"]:
+        for path in project["paths"]:
+            if os.path.isdir(path):
+                folders[project["name"]] = path
+                break
+    return folders

@@ -1,1 +1,1 @@
-"""Pages that stand alone, with no scripts: the dashboard and the graph."""
+"""Draws the pages that stand alone and have no scripts: the dashboard and the graph."""

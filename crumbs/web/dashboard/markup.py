@@ -6,32 +6,43 @@ import re
 from collections.abc import Iterable
 from html import escape
 
-# Controls, and the marks that would turn the direction of the text around them.
-_UNSEEN = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+# These are control characters, and the marks that would reverse the direction of the text around them.
+_INVISIBLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 class Markup(str):
+    """Text that is already safe HTML, and so is not escaped again."""
+
     __slots__ = ()
 
 
-def h(tag: str, /, *children: object, **attributes: object) -> Markup:
-    """`tag` is a name and its classes, as in "p.note". `_` in an attribute's name stands for `-`."""
-    name, *classes = tag.split(".")
-    given = {"class": " ".join(filter(None, classes)) or None} | attributes
-    pairs = "".join(f' {key.replace("_", "-")}="{_text(value)}"' for key, value in given.items() if value is not None)
-    return Markup(f"<{name}{pairs}>{join(children)}</{name}>")
+def h(selector: str, /, *children: object, **attributes: object) -> Markup:
+    """Returns an element. `selector` is its tag and its classes, as in "p.note".
+
+    `_` in an attribute's name stands for `-`. An attribute or a child that is None is left out.
+    """
+    tag, *classes = selector.split(".")
+    opening = tag
+    class_names = " ".join(name for name in classes if name)
+    if class_names:
+        opening += f' class="{_escaped(class_names)}"'
+    for name, value in attributes.items():
+        if value is not None:
+            opening += f' {name.replace("_", "-")}="{_escaped(value)}"'
+    return Markup(f"<{opening}>{join(children)}</{tag}>")
 
 
-def join(child: object) -> Markup:
-    """None and False are left out, and so `condition and h(...)` is a child."""
-    if isinstance(child, Markup):
-        return child
-    if child is None or child is False:
+def join(content: object) -> Markup:
+    """Returns the markup for a text, an element, or any nesting of lists of them."""
+    if isinstance(content, Markup):
+        return content
+    if content is None:
         return Markup()
-    if isinstance(child, Iterable) and not isinstance(child, str):
-        return Markup("".join(map(join, child)))
-    return Markup(_text(child))
+    if isinstance(content, Iterable) and not isinstance(content, str):
+        return Markup("".join(join(item) for item in content))
+    return Markup(_escaped(content))
 
 
-def _text(value: object) -> str:
-    return escape(_UNSEEN.sub("\ufffd", f"{value:.7g}" if isinstance(value, float) else str(value)))
+def _escaped(value: object) -> str:
+    text = f"{value:.7g}" if isinstance(value, float) else str(value)
+    return escape(_INVISIBLE.sub("\ufffd", text))

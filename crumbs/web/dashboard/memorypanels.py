@@ -1,129 +1,196 @@
-"""The panels about memories. Each takes the survey and the time, and is empty when it has nothing to say."""
+"""Draws the panels about memories. Each takes the survey and the time, and returns None if it has nothing to show."""
 
 from __future__ import annotations
 
 from itertools import cycle
 
 from crumbs.base.text import count
+from crumbs.model.types import Authority
 from crumbs.web.dashboard import charts
+from crumbs.web.dashboard.charts import Share
 from crumbs.web.dashboard.markup import Markup, h
-from crumbs.web.dashboard.parts import Data, badge, card, dated, dot, link, memory_line, rows, when
+from crumbs.web.dashboard.parts import (
+    badge,
+    card,
+    dated_line,
+    memory_line,
+    relative_time,
+    row_list,
+    title_link,
+    type_dot,
+)
+from crumbs.web.survey.results import ChainRow, ConflictRow, LapsingRow, Listing, MemoryRow, Survey, UseRow
 
-_WHO = {"user": ("From you", "lesson"), "agent": ("From agents", "decision"), "import": ("Imported or shared", "fact")}
-# A section of the context has the colour of its type, or else one of those that are left.
-_COLOURS = {"Rules": "rule", "Preferences": "preference", "Decisions": "decision", "Goals": "goal"}
-_COLOURS |= {"Other": "fact", "Unsolved": "problem", "Latest": "session", "Guidance": "quiet"}
+_AUTHORITY_LABELS: dict[Authority, str] = {"user": "From you", "agent": "From agents", "import": "Imported or shared"}
+_AUTHORITY_COLOURS: dict[Authority, str] = {"user": "lesson", "agent": "decision", "import": "fact"}
+# A section of the context gets its colour by the first word of its name. Any other gets one of the spare colours.
+_SECTION_COLOURS = {
+    "Rules": "rule",
+    "Preferences": "preference",
+    "Decisions": "decision",
+    "Goals": "goal",
+    "Other": "fact",
+    "Unsolved": "problem",
+    "Latest": "session",
+    "Guidance": "quiet",
+}
 _SPARE_COLOURS = ("reference", "lesson", "skill")
 
 
-def latest(data: Data, now: float) -> object:
-    newest = data["memories"] and data["memories"]["rows"]
-    return newest and card("latest", "Latest", h("ul.rows", map(dated(now), newest)))
-
-
-def types(data: Data, now: float) -> object:
-    if not (by_type := data["memories"] and data["memories"]["by_type"]):
-        return None
-    most = max(listing["total"] for listing in by_type.values())
-
-    def one(type: str, listing: Data) -> Markup:
-        bar = charts.bar([(type, type, listing["total"])], most)
-        summary = h("summary", dot(type), h("span", type.capitalize()), bar, h("b", f"{listing['total']:,}"))
-        return h("details", summary, rows(listing, dated(now), f"list --type {type}"))
-
-    body = h("div.types", (one(*pair) for pair in by_type.items()))
-    return card("types", "By type", body, total=data["memories"]["total"], aside="Open a type to list it")
-
-
-def growth(data: Data, now: float) -> object:
+def latest(data: Survey, now: float) -> Markup | None:
     memories = data["memories"]
-    if not memories or (over_time := memories["over_time"])["other"] == memories["total"]:
+    if not memories or not memories["rows"]:
+        return None
+    lines = [dated_line(memory, now) for memory in memories["rows"]]
+    return card("latest", "Latest", h("ul.rows", lines))
+
+
+def types(data: Survey, now: float) -> Markup | None:
+    memories = data["memories"]
+    if not memories or not memories["by_type"]:
+        return None
+    largest = max(listing["total"] for listing in memories["by_type"].values())
+    sections = []
+    for type, listing in memories["by_type"].items():
+        bar = charts.bar([Share(label=type, colour=type, amount=listing["total"])], largest)
+        summary = h("summary", type_dot(type), h("span", type.capitalize()), bar, h("b", f"{listing['total']:,}"))
+        sections.append(h("details", summary, _dated_list(listing, f"list --type {type}", now)))
+    return card("types", "By type", h("div.types", sections), total=memories["total"], aside="Open a type to list it")
+
+
+def growth(data: Survey, now: float) -> Markup | None:
+    memories = data["memories"]
+    if not memories:
+        return None
+    over_time = memories["over_time"]
+    if over_time["other"] == memories["total"]:
         return None
     aside = f"Active memories by the {over_time['unit']} they were saved"
-    aside += f"; {over_time['other']:,} outside this span" * bool(over_time["other"])
+    if over_time["other"]:
+        aside += f"; {over_time['other']:,} outside this span"
     return card("growth", "Over time", h("div.plot", charts.columns(over_time)), aside=aside)
 
 
-def trust(data: Data, now: float) -> object:
-    if not (data["memories"] and data["memories"]["total"]):
+def trust(data: Survey, now: float) -> Markup | None:
+    memories = data["memories"]
+    if not memories or not memories["total"]:
         return None
-    shares = [(*_WHO[who], number) for who, number in data["memories"]["by_authority"].items()]
-    used = bool(data["use"] and data["use"]["total"]) and [
-        h("h4", "Reported as useful"),
-        rows(data["use"], lambda memory: memory_line(memory, count(memory["used"], "time"))),
-    ]
-    return card("trust", "Trust and use", charts.breakdown(shares), used)
+    shares = []
+    for authority, number in memories["by_authority"].items():
+        shares.append(Share(_AUTHORITY_LABELS[authority], _AUTHORITY_COLOURS[authority], number))
+    body = [charts.breakdown(shares)]
+    if data["use"] and data["use"]["total"]:
+        body.append(h("h4", "Reported as useful"))
+        body.append(row_list(data["use"], _use_line))
+    return card("trust", "Trust and use", body)
 
 
-def chains(data: Data, now: float) -> object:
-    def chain(head: Data) -> Markup:
-        older = head["replaces"]
-        more = older["total"] - len(older["rows"])
-        past = h("ol.chain", (h("li", link(old)) for old in older["rows"]), more > 0 and h("li", f"and {more:,} more"))
-        return memory_line(head, head["status"] != "active" and badge(head["status"]), below=past)
+def _use_line(memory: UseRow) -> Markup:
+    return memory_line(memory, count(memory["used"], "time"))
 
-    if not (found := data["chains"]) or not found["total"]:
+
+def chains(data: Survey, now: float) -> Markup | None:
+    listing = data["chains"]
+    if not listing or not listing["total"]:
         return None
-    body = rows(found, chain, "graph --history")
-    return card("chains", "Supersede chains", body, total=found["total"], aside="Each with what it replaced")
+    body = row_list(listing, _chain_line, "graph --history")
+    return card("chains", "Supersede chains", body, total=listing["total"], aside="Each with what it replaced")
 
 
-def context(data: Data, now: float) -> object:
-    if not (start := data["context"]) or len(start["sections"]) < 2:  # An empty store has the guidance alone.
+def _chain_line(newest: ChainRow) -> Markup:
+    replaced = newest["replaces"]
+    older = [h("li", title_link(old["path"], old["title"])) for old in replaced["rows"]]
+    unlisted = replaced["total"] - len(older)
+    if unlisted > 0:
+        older.append(h("li", f"and {unlisted:,} more"))
+    status = newest["status"]
+    status_badge = badge(status) if status and status != "active" else None
+    return memory_line(newest, status_badge, below=h("ol.chain", older))
+
+
+def context(data: Survey, now: float) -> Markup | None:
+    panel = data["context"]
+    if not panel or len(panel["sections"]) < 2:  # One section is only the guidance, which is always there.
         return None
-    spare = cycle(_SPARE_COLOURS)
-    shares = [(s["name"], _COLOURS.get(s["name"].split()[0]) or next(spare), s["bytes"]) for s in start["sections"]]
-    aside = f"{start['bytes']:,} of {start['budget']:,} bytes"
-    return card("context", "Context budget", charts.breakdown(shares, start["budget"]), aside=aside)
+    spare_colours = cycle(_SPARE_COLOURS)
+    shares = []
+    for section in panel["sections"]:
+        first_word = section["name"].split()[0]
+        colour = _SECTION_COLOURS.get(first_word) or next(spare_colours)
+        shares.append(Share(section["name"], colour, section["bytes"]))
+    aside = f"{panel['bytes']:,} of {panel['budget']:,} bytes"
+    return card("context", "Context budget", charts.breakdown(shares, panel["budget"]), aside=aside)
 
 
-def left_out(data: Data, now: float) -> object:
-    listing = data["context"] and data["context"]["left_out"]
-    return _list("left-out", "Left out", listing, "context", now, "No room, settled or old; found by searching")
-
-
-def stale(data: Data, now: float) -> object:
-    return _list("stale", "Stale citations", data["stale"], "verify", now)
-
-
-def recheck(data: Data, now: float) -> object:
-    return _list("recheck", "Due for a recheck", data["stale"] and data["stale"]["recheck"], "verify", now)
-
-
-def doubted(data: Data, now: float) -> object:
-    return _list("doubted", "Reported wrong or stale", data["doubted"], "review", now)
-
-
-def inbox(data: Data, now: float) -> object:
-    return _list("inbox", "Inbox", data["inbox"], "inbox", now)
-
-
-def consent(data: Data, now: float) -> object:
-    return _list("consent", "Due for confirmation", data["consent"], "consent", now)
-
-
-def conflicts(data: Data, now: float) -> object:
-    def conflict(new: Data) -> Markup:
-        against = [h("p", "Against “", link(old), "”") for old in new["against"]["rows"]]
-        return memory_line(new, new["status"] == "pending" and badge("proposed"), below=against or new["note"])
-
-    if not (found := data["conflicts"]) or not found["total"]:
+def left_out(data: Survey, now: float) -> Markup | None:
+    if not data["context"]:
         return None
-    return card("conflicts", "Conflicts", rows(found, conflict, "conflicts"), total=found["total"])
+    aside = "No room, settled or old; found by searching"
+    return _list_card("left-out", "Left out", data["context"]["left_out"], now, command="context", aside=aside)
 
 
-def lapsing(data: Data, now: float) -> object:
-    def lapse(memory: Data) -> Markup:
-        return memory_line(memory, when(memory["lapses"], now))
+def stale(data: Survey, now: float) -> Markup | None:
+    return _list_card("stale", "Stale citations", data["stale"], now, command="verify")
 
-    if not (found := data["lapsing"]) or not (found["total"] or found["next"]):
+
+def recheck(data: Survey, now: float) -> Markup | None:
+    if not data["stale"]:
         return None
-    due = found["total"] > 0 and [h("h4", f"Decay would archive {found['total']:,}"), rows(found, lapse, "decay")]
-    coming = bool(found["next"]) and [h("h4", "Next to lapse"), h("ul.rows", map(lapse, found["next"]))]
-    return card("lapsing", "Expiry and decay", due, coming)
+    return _list_card("recheck", "Due for a recheck", data["stale"]["recheck"], now, command="verify")
 
 
-def _list(name: str, title: str, listing: Data | None, command: str, now: float, aside: str = "") -> object:
-    if not (listing and listing["total"]):
+def doubted(data: Survey, now: float) -> Markup | None:
+    return _list_card("doubted", "Reported wrong or stale", data["doubted"], now, command="review")
+
+
+def inbox(data: Survey, now: float) -> Markup | None:
+    return _list_card("inbox", "Inbox", data["inbox"], now, command="inbox")
+
+
+def consent(data: Survey, now: float) -> Markup | None:
+    return _list_card("consent", "Due for confirmation", data["consent"], now, command="consent")
+
+
+def conflicts(data: Survey, now: float) -> Markup | None:
+    listing = data["conflicts"]
+    if not listing or not listing["total"]:
         return None
-    return card(name, title, rows(listing, dated(now), command), total=listing["total"], aside=aside)
+    return card("conflicts", "Conflicts", row_list(listing, _conflict_line, "conflicts"), total=listing["total"])
+
+
+def _conflict_line(new: ConflictRow) -> Markup:
+    against = [h("p", "Against “", title_link(old["path"], old["title"]), "”") for old in new["against"]["rows"]]
+    status_badge = badge("proposed") if new["status"] == "pending" else None
+    return memory_line(new, status_badge, below=against)
+
+
+def lapsing(data: Survey, now: float) -> Markup | None:
+    panel = data["lapsing"]
+    if not panel:
+        return None
+
+    def lapsing_line(memory: LapsingRow) -> Markup:
+        return memory_line(memory, relative_time(memory["lapses"], now))
+
+    body = []
+    if panel["total"]:
+        body.append(h("h4", f"Decay would archive {panel['total']:,}"))
+        body.append(row_list(panel, lapsing_line, "decay"))
+    if panel["next"]:
+        body.append(h("h4", "Next to lapse"))
+        body.append(h("ul.rows", [lapsing_line(memory) for memory in panel["next"]]))
+    if not body:
+        return None
+    return card("lapsing", "Expiry and decay", body)
+
+
+def _list_card(
+    id: str, title: str, listing: Listing[MemoryRow] | None, now: float, *, command: str, aside: str = ""
+) -> Markup | None:
+    if not listing or not listing["total"]:
+        return None
+    return card(id, title, _dated_list(listing, command, now), total=listing["total"], aside=aside)
+
+
+def _dated_list(listing: Listing[MemoryRow], command: str, now: float) -> Markup:
+    return row_list(listing, lambda memory: dated_line(memory, now), command)

@@ -1,4 +1,4 @@
-"""The dashboard's page: which panels it has, in what order."""
+"""Puts the dashboard's panels together, in order."""
 
 from __future__ import annotations
 
@@ -12,37 +12,65 @@ from crumbs.web.dashboard import memorypanels as memory
 from crumbs.web.dashboard import summary
 from crumbs.web.dashboard import workpanels as work
 from crumbs.web.dashboard.frame import document
-from crumbs.web.dashboard.markup import h
-from crumbs.web.dashboard.parts import Data, card, group, short_path
+from crumbs.web.dashboard.markup import Markup, h
+from crumbs.web.dashboard.parts import card, group
+from crumbs.web.survey.results import Survey
 
-Panel = Callable[[Data, float], object]
+# A panel takes the survey and the time. It returns None if it has nothing to show.
+Panel = Callable[[Survey, float], Markup | None]
 
 _TOP: tuple[Panel, ...] = (summary.figures, summary.welcome, summary.health)
 _GROUPS: dict[str, tuple[Panel, ...]] = {
     "Memories": (memory.growth, memory.latest, memory.types, memory.trust, memory.chains),
     "What agents start with": (memory.context, memory.left_out),
     "Upkeep": (
-        *(memory.doubted, memory.stale, memory.inbox, memory.consent),
-        *(memory.conflicts, memory.lapsing, memory.recheck),
+        memory.doubted,
+        memory.stale,
+        memory.inbox,
+        memory.consent,
+        memory.conflicts,
+        memory.lapsing,
+        memory.recheck,
     ),
     "Work": (work.tasks, work.handoffs),
     "Setup": (work.agents, work.stores, work.roots),
 }
 
 
-def dashboard_page(ctx: Context, data: Data) -> str:
+def dashboard_page(ctx: Context, data: Survey) -> str:
     now = times.seconds(data["generated"])
+    content = [_draw(ctx, panel, data, now) for panel in _TOP]
+    for heading, panels in _GROUPS.items():
+        cards = [_draw(ctx, panel, data, now) for panel in panels]
+        content.append(group(heading, cards))
+    return document("dashboard", _title(data), _subtitle(ctx, data), now, content)
 
-    def drawn(panel: Panel) -> object:
-        try:
-            return panel(data, now)
-        except Exception as bug:
-            log.log(ctx, f"dashboard {panel.__name__}", bug)
-            excuse = h("p.plot.muted", "A bug in crumbs kept this from being drawn; ", h("code", "crumbs doctor"))
-            return card(panel.__name__, panel.__name__.replace("_", " ").capitalize(), excuse)
 
-    project = data["status"] and data["status"]["project"]
-    title = os.path.basename(project) if project else "Global memory" if data["status"] else "Memory"
-    about = [short_path(project or ctx.data, ctx.user_home), data["profile"] and f" · profile {data['profile']}"]
-    groups = (group(name, map(drawn, panels)) for name, panels in _GROUPS.items())
-    return document("dashboard", title, about, now, map(drawn, _TOP), groups)
+def _draw(ctx: Context, panel: Panel, data: Survey, now: float) -> Markup | None:
+    """Draws one panel. If a bug stops it, a card says so, and the rest of the page is still drawn."""
+    try:
+        return panel(data, now)
+    except Exception as bug:
+        name = panel.__name__
+        log.log(ctx, f"dashboard {name}", bug)
+        message = h("p.plot.muted", "A bug in crumbs kept this from being drawn; ", h("code", "crumbs doctor"))
+        return card(name, name.replace("_", " ").capitalize(), message)
+
+
+def _title(data: Survey) -> str:
+    status = data["status"]
+    if not status:
+        return "Memory"
+    if not status["project"]:
+        return "Global memory"
+    return os.path.basename(status["project"])
+
+
+def _subtitle(ctx: Context, data: Survey) -> str:
+    project = data["status"]["project"] if data["status"] else None
+    folder = project or ctx.data
+    if folder.startswith(ctx.user_home + os.sep):
+        folder = "~" + folder.removeprefix(ctx.user_home)
+    if data["profile"]:
+        return f"{folder} · profile {data['profile']}"
+    return folder

@@ -5,51 +5,68 @@ from __future__ import annotations
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 from crumbs.model import times
 from crumbs.web.dashboard.markup import Markup, h, join
+from crumbs.web.survey.results import Listing, MemoryRow, Row
 
-Data = dict[str, Any]
-
-
-def card(name: str, title: str, *body: object, total: int | None = None, aside: object = None) -> Markup:
-    heading = h("h3", title, total is not None and h("span.total", f"{total:,}"))
-    return h("section.card", h("header", heading, aside and h("p.muted", aside)), body, id=name)
+_MINUTE = 60
 
 
-def group(title: str, *cards: object) -> Markup:
-    """Nothing, when all its cards are empty."""
+def card(id: str, title: str, *body: object, total: int | None = None, aside: object = None) -> Markup:
+    total_label = None if total is None else h("span.total", f"{total:,}")
+    aside_text = h("p.muted", aside) if aside else None
+    return h("section.card", h("header", h("h3", title, total_label), aside_text), body, id=id)
+
+
+def group(title: str, *cards: object) -> Markup | None:
+    """Returns the cards under a heading, or None if all of them are empty."""
     content = join(cards)
-    return content and join([h("h2.group", title), h("div.cards", content)])
+    if not content:
+        return None
+    return join([h("h2.group", title), h("div.cards", content)])
 
 
-def rows(listing: Data, draw: Callable[[Data], Markup], command: str = "") -> Markup:
-    more = listing["total"] - len(listing["rows"])
-    rest = more > 0 and h("li.more", f"and {more:,} more", command and [": ", h("code", f"crumbs {command}")])
-    return h("ul.rows", map(draw, listing["rows"]), rest)
+def row_list(listing: Listing[Row], draw: Callable[[Row], Markup], command: str = "") -> Markup:
+    """Draws the listing's rows. If there are more, a last line counts them and names the command that lists them."""
+    lines = [draw(row) for row in listing["rows"]]
+    unlisted = listing["total"] - len(lines)
+    if unlisted > 0:
+        hint = [": ", h("code", f"crumbs {command}")] if command else None
+        lines.append(h("li.more", f"and {unlisted:,} more", hint))
+    return h("ul.rows", lines)
 
 
 def line(title: object, *aside: object, type: str | None = None, below: object = None) -> Markup:
-    return h("li", type and dot(type), h("div.main", title, below and h("div.note", below)), h("div.aside", aside))
+    """Returns one row of a list. `aside` stands to the right of the title, and `type` gives it a coloured dot."""
+    dot = type_dot(type) if type else None
+    note = h("div.note", below) if below else None
+    return h("li", dot, h("div.main", title, note), h("div.aside", aside))
 
 
-def memory_line(memory: Data, *aside: object, below: object = None) -> Markup:
-    scope = memory["scope"] not in ("project", None) and badge(memory["scope"])
-    return line(link(memory), scope, aside, type=memory["type"], below=below or memory.get("note"))
+def memory_line(memory: MemoryRow, *aside: object, below: object = None) -> Markup:
+    scope = memory["scope"]
+    scope_badge = badge(scope) if scope and scope != "project" else None
+    title = title_link(memory["path"], memory["title"])
+    return line(title, scope_badge, aside, type=memory["type"], below=below or memory["note"])
 
 
-def dated(now: float) -> Callable[[Data], Markup]:
-    return lambda memory: memory_line(memory, when(memory["created"], now))
+def dated_line(memory: MemoryRow, now: float) -> Markup:
+    return memory_line(memory, relative_time(memory["created"], now))
 
 
-def link(thing: Data, text: object = None) -> Markup:
-    """To the file at its `path`, if it has one."""
-    path, shown = thing.get("path"), text or sentence(thing["title"] or "Untitled")
-    return h("a", shown, href=Path(path).as_uri()) if path and os.path.isabs(path) else h("span", shown)
+def file_link(path: str | None, text: object) -> Markup:
+    """Links the text to the file, if there is one."""
+    if path and os.path.isabs(path):
+        return h("a", text, href=Path(path).as_uri())
+    return h("span", text)
 
 
-def dot(type: str) -> Markup:
+def title_link(path: str | None, title: str) -> Markup:
+    return file_link(path, with_code(title or "Untitled"))
+
+
+def type_dot(type: str) -> Markup:
     return h("span.dot", data_type=type, title=type, role="img", aria_label=type)
 
 
@@ -57,21 +74,27 @@ def badge(text: str, tone: str = "") -> Markup:
     return h(f"span.badge.{tone}", text)
 
 
-def sentence(text: str) -> Markup:
-    """Pairs of backticks mark code."""
-    pieces = text.split("`")
-    return (
-        join(h("code", piece) if n % 2 else piece for n, piece in enumerate(pieces)) if len(pieces) % 2 else join(text)
-    )
+def with_code(text: str) -> Markup:
+    """Shows what stands between backticks as code, unless a backtick has no partner."""
+    if text.count("`") % 2 == 1:
+        return join(text)
+    pieces: list[str] = []
+    for index, piece in enumerate(text.split("`")):
+        is_code = index % 2 == 1
+        pieces.append(h("code", piece) if is_code else piece)
+    return join(pieces)
 
 
-def when(instant: str | None, now: float) -> Markup:
+def relative_time(instant: str | None, now: float) -> Markup | None:
+    """Returns an element that says "3 days ago" or "in 3 days", or None if there is no instant."""
     if not instant:
-        return Markup()
-    ahead = times.seconds(instant) - now
-    words = f"in {times.age(instant, now + 2 * ahead).removesuffix(' ago')}" if ahead >= 60 else times.age(instant, now)
+        return None
+    seconds = times.seconds(instant)
+    seconds_ahead = seconds - now
+    if seconds_ahead >= _MINUTE:
+        # `age` words only the past, so it is asked how old the instant will be when as much time has passed again.
+        age = times.age(instant, seconds + seconds_ahead)
+        words = "in " + age.removesuffix(" ago")
+    else:
+        words = times.age(instant, now)
     return h("time", words, datetime=instant, title=instant)
-
-
-def short_path(path: str, user_home: str) -> str:
-    return "~" + path.removeprefix(user_home) if path.startswith(user_home + os.sep) else path

@@ -6,6 +6,8 @@ from tests.web.dashboard.pages import HOSTILE
 from tests.web.running import CHROMIUM, chromium, new_page
 from tests.web.shop import Shop
 
+pytestmark = pytest.mark.slow  # These tests need Chromium.
+
 
 @pytest.mark.skipif(not CHROMIUM, reason="needs Chromium")
 def test_both_pages_are_styled_load_nothing_and_fit_the_window(box):

@@ -11,6 +11,7 @@ from crumbs.secret_pointers.pointers import add_secret
 from crumbs.tasks.writing import new_task
 from crumbs.web.dashboard import charts
 from crumbs.web.survey import survey
+from crumbs.web.survey.results import Panels
 from tests.web.dashboard.pages import HOSTILE, Page, look
 
 posix = pytest.mark.skipif(os.name == "nt", reason="needs POSIX permissions and a shell")
@@ -72,10 +73,10 @@ def test_a_profile_that_does_not_exist_is_refused(box):
     assert "no profile 'wrok'" in box.run("dashboard", "--profile", "wrok", code=1).stderr
 
 
-@pytest.mark.parametrize("name", survey.PANELS)
+@pytest.mark.parametrize("name", Panels.__annotations__)
 def test_a_panel_that_fails_costs_only_itself(box, monkeypatch, name):
     remember(box.ctx(), "Jobs run on Dramatiq")
-    monkeypatch.setitem(survey.PANELS, name, lambda ctx: 1 / 0)
+    monkeypatch.setattr(survey, f"read_{name}", lambda ctx: 1 / 0)
     data, page = look(box.ctx())
     assert (data[name], list(data["failures"]), data["health"]["level"]) == (None, [name], "problem")
     assert f"Left out: {name}" in page.panels["health"] and "kept this from being drawn" not in page.text

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crumbs.web.dashboard.islands import islands
+from crumbs.web.dashboard.layout import lay_out
 from tests.sandbox import CRUMBS
 from tests.web.dashboard.pages import Page
 
@@ -66,11 +66,11 @@ def test_at_a_terminal_it_prints_a_path(box):
 @given(st.lists(st.tuples(st.integers(0, 25), st.integers(0, 25), st.sampled_from(["relation", "hint"])), max_size=60))
 def test_no_nodes_overlap_and_no_edge_skips_a_level(triples):
     edges = [{"from": str(a), "to": str(b), "kind": kind} for a, b, kind in triples if a != b]
-    pieces = islands([str(n) for n in range(26)], edges)
+    pieces = lay_out([str(n) for n in range(26)], edges)
     assert sorted(id for piece in pieces for id in piece.places) == sorted(
         {e[k] for e in edges for k in ("from", "to")}
     )
     assert all(any(edge in piece.edges for piece in pieces) for edge in edges if edge["kind"] != "hint")
     for piece in pieces:
-        assert all(a[0] != b[0] or abs(a[1] - b[1]) >= 1 for a, b in combinations(piece.places.values(), 2))
-        assert all(abs(piece.places[edge["from"]][0] - piece.places[edge["to"]][0]) <= 1 for edge in piece.edges)
+        assert all(a.level != b.level or abs(a.slot - b.slot) >= 1 for a, b in combinations(piece.places.values(), 2))
+        assert all(abs(piece.places[edge["from"]].level - piece.places[edge["to"]].level) <= 1 for edge in piece.edges)

@@ -9,7 +9,7 @@ import pytest
 
 from crumbs.memories.remember import remember
 from crumbs.model import times
-from crumbs.web.survey.holdings import over_time
+from crumbs.web.survey.memories import over_time
 from tests.sandbox import snapshot
 from tests.web.dashboard.pages import Page, look
 from tests.web.shop import DAY, Shop

@@ -10,7 +10,7 @@ const TOKEN = /\s+|[\p{L}\p{N}]+|[^]/gu;
 const OPENING_FIELDS = /^(?:(?:title|type|tags|keywords): .*\n)*/;
 const PATCH_LINE_ELEMENTS = { "+": "p.ins", "-": "p.del", "@": "p.gap" };
 
-/** Shows both texts, one above the other. The differing words are marked if the two are alike enough for that to help. */
+/** Shows both texts, one above the other. Differing words are marked if the two are alike enough. */
 export function textDiff(before, after) {
   const oldTokens = before.match(TOKEN) ?? [];
   const newTokens = after.match(TOKEN) ?? [];
@@ -109,7 +109,7 @@ function compareByTable(oldTokens, newTokens) {
   const cells = (oldTokens.length + 1) * width;
   if (cells > MOST_TABLE_CELLS) return { oldKept, newKept };
 
-  // The cell (i, j) holds the length of the longest common subsequence of the old tokens from i and the new ones from j.
+  // The cell (i, j) holds the length of the longest common subsequence of old tokens from i and new ones from j.
   const lengths = new Uint16Array(cells);
   const cell = (i, j) => i * width + j;
   for (let i = oldTokens.length - 1; i >= 0; i--) {

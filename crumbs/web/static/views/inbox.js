@@ -30,7 +30,7 @@ function decideAllButton(action, verb, memories) {
   return button(`${verb} all`, confirm);
 }
 
-/** `action` is "accept" or "reject". Ids are sent, so a proposal that arrived after this page was drawn is left alone. */
+/** `action` is "accept" or "reject". Ids are sent, so a proposal that the page did not show is left alone. */
 async function decide(action, memories, options) {
   const refs = memories.map((memory) => memory.id);
   const { results } = await post(`/inbox/${action}`, { refs, ...options });
