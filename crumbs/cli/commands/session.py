@@ -1,4 +1,4 @@
-"""session, timeline"""
+"""The `session` and `timeline` commands."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ from crumbs.cli.command import Command, Operand, Option
 from crumbs.cli.options import CONFIRMED
 from crumbs.cli.terminal import is_terminal, text_or_input
 from crumbs.records.request import from_json
+from crumbs.records.results import SessionResult
 from crumbs.records.session import record_session
 from crumbs.records.timeline import KINDS, timeline
 from crumbs.records.wording import session_receipt, timeline_text
@@ -20,7 +21,7 @@ _EXAMPLE = (
 )
 
 
-def _record(ctx: Context, summary: str = "", **flags: Any) -> dict[str, Any]:
+def _record(ctx: Context, summary: str = "", **flags: Any) -> SessionResult:
     if summary in ("list", "show"):
         raise UsageError(f"`crumbs session` saves a record and has no {summary}; `crumbs timeline` lists the records.")
     is_piped = summary == "-" or not (summary or is_terminal(sys.stdin))
@@ -28,9 +29,14 @@ def _record(ctx: Context, summary: str = "", **flags: Any) -> dict[str, Any]:
     if not text.strip():
         raise UsageError(f"`crumbs session` needs SUMMARY, or JSON on standard input, as in: {_EXAMPLE}")
     is_json = is_piped and "".join(text[:200].split()).startswith(("{", '["', "[{", "[]"))
-    given = from_json(text) if is_json else {"summary": text}
-    added = {key: [*given.get(key, ()), *value] if isinstance(value, list) else value for key, value in flags.items()}
-    return record_session(ctx, **given | added)
+    arguments: dict[str, Any] = from_json(text) if is_json else {"summary": text}
+    # A repeatable flag adds to the JSON's list, and any other replaces its value.
+    for key, value in flags.items():
+        if isinstance(value, list):
+            arguments[key] = [*arguments.get(key, ()), *value]
+        else:
+            arguments[key] = value
+    return record_session(ctx, **arguments)
 
 
 COMMANDS = (
