@@ -1,4 +1,4 @@
-"""The files of a checkout, and which of them a name in a note stands for."""
+"""Lists the files of a checkout, and tells which of them a name in a note stands for."""
 
 from __future__ import annotations
 
@@ -48,7 +48,7 @@ class Checkout:
         return self._listing
 
     def version(self) -> tuple[str, int]:
-        """Changes when the set of tracked files does. The index's time would also change at each `git status`."""
+        """Returns a value that changes with the set of tracked files. The index's time changes at each `git status`."""
         try:
             index_size = os.path.getsize(os.path.join(self.repository.git_dir, "index"))
         except OSError:
@@ -56,12 +56,12 @@ class Checkout:
         return self.repository.commit(), index_size
 
     def files_named(self, name: str) -> list[str]:
-        """The tracked files that a name can mean. A whole path means that file alone."""
+        """Returns the tracked files that a name can mean. A whole path means that file alone."""
         found = list(self.listing.files.ending_with(name))
         return [name] if name in found and "/" in name else found
 
     def file_named(self, name: str) -> str:
-        """The one file that a name stands for, where it is now. Empty if there is none, or more than one."""
+        """Returns the present path of the one file that a name stands for, or "" if there is none or more than one."""
         found = self.files_named(name)
         if found:
             return found[0] if len(found) == 1 else ""
@@ -78,10 +78,22 @@ class Checkout:
         return int(self.listing.folders.get(folder) or 0)
 
     def removal_of(self, name: str) -> tuple[str, Removal] | None:
-        """For a name that no tracked file has: the path that had it last, and what became of that file in the end."""
-        if self.files_named(name) or self._may_be_in_submodule(name):
+        """If no tracked file has this name, returns the path that had it last, and what became of that file."""
+        if self.files_named(name):
             return None
-        removals = self.history.removals(name)
+        return self._last_removal(name, self.listing.files, "")
+
+    def folder_removal_of(self, name: str) -> tuple[str, Removal] | None:
+        """Does the same for a folder. The path that it returns ends with a slash."""
+        if self.files_named(name) or self.listing.folders.ending_with(name):
+            return None
+        return self._last_removal(name, self.listing.folders, "/")
+
+    def _last_removal(self, name: str, tracked: PathTable, ending: str) -> tuple[str, Removal] | None:
+        """Follows the moves until one leads to a `tracked` path, or to a deletion."""
+        if self._may_be_in_submodule(name + ending):
+            return None
+        removals = self.history.removals(name + ending)
         if not removals:
             return None
         path = max(removals, key=lambda path: (removals[path].time, path))
@@ -91,14 +103,14 @@ class Checkout:
             # A file that is still on disk has only left git, and one in a submodule has only changed owner.
             if removal is None or self._is_in_submodule(current) or os.path.lexists(os.path.join(self.top, current)):
                 return None
-            if not removal.moved_to or self.listing.files.get(removal.moved_to) is not None:
+            if not removal.moved_to or tracked.get(removal.moved_to) is not None:
                 return path, removal
-            current = removal.moved_to
+            current = removal.moved_to + ending
             removal = self.history.removals(current).get(current)
         return None
 
     def uncommitted_removals(self) -> PathTable:
-        """The files of the last commit that have been deleted or moved since."""
+        """Returns the files of the last commit that have been deleted or moved since."""
         arguments = ("diff", "--name-only", "-z", "--no-renames", "--diff-filter=D", "HEAD", "--")
         output = git.run(self._ctx.env, self.top, *arguments, timeout=_SECONDS) or ""
         return PathTable.of(dict.fromkeys(output.split("\0")[:-1], ""))
@@ -115,20 +127,19 @@ class Checkout:
         path = self._ctx.state("cache", "checkouts", digest(f"{_LAYOUT} {self.top}").hex())
         version = self.version()
         stored = files.load_state(path)
-        if not stored or stored[0] != version:
-            fresh = self._ask_git()
-            if fresh:
-                files.save_state(path, (version, fresh.files.groups, fresh.folders.groups, fresh.submodules))
-                return fresh
-        if not stored:
-            return _Listing(PathTable({}), PathTable({}), [])
-        return _Listing(PathTable(stored[1]), PathTable(stored[2]), stored[3])
+        stored_version, stored_files, stored_folders, submodules = stored or (None, {}, {}, [])
+        fresh = self._ask_git() if stored_version != version else None
+        if fresh:
+            files.save_state(path, (version, fresh.files.groups, fresh.folders.groups, fresh.submodules))
+            return fresh
+        return _Listing(PathTable(stored_files), PathTable(stored_folders), submodules)
 
     def _ask_git(self) -> _Listing | None:
         output = self._ls_files("--stage")
         if output is None:
             return None
-        paths, submodules = [], []
+        paths = []
+        submodules = []
         for row in output:
             details, _, path = row.partition("\t")
             if details.startswith(_SUBMODULE_MODE):
@@ -163,7 +174,7 @@ class _Listing:
 
 
 def checkout_at(ctx: Context, top: str) -> Checkout | None:
-    """None unless the folder is the top of a git checkout."""
+    """Returns None unless the folder is the top of a git checkout."""
     repository = git.find_repository(top) if top else None
     if repository and os.path.normpath(repository.worktree) == os.path.normpath(top):
         return Checkout(ctx, repository)

@@ -26,11 +26,19 @@ _COMMON = STOP_WORDS | frozenset(
     "resolve response result return returned run running s script server sh status string suite syntax t test tests "
     "time timed timeout token traceback true try type unable uncaught undefined unexpected unhandled unknown use "
     "value variable warn warning write zero out cannot one two errno typeerror valueerror keyerror syntaxerror "
+    "os push refs some "
     "referenceerror runtimeerror attributeerror importerror modulenotfounderror assertionerror oserror".split()
+)
+# The words of messages that the system gives for any number of causes, such as "No space left on device".
+_COMMONPLACE = frozenset(
+    "address already available broken busy closed device empty host input left many memory output peer permitted "  # noqa: SIM905
+    "pipe reset resource route space temporarily unavailable unreachable allocate dumped core fault segmentation "
+    "killed system too".split()
 )
 _VERDICTS = ("FAIL ", "FAILED ", "--- FAIL", "PASS", "ok ", "✓", "✔", "×", "✗", "✕", "●", "❯", "Tests", "Test ")
 _FRAMES = ("at ", 'File "', ">", "|", "+", "$ ", "//", "# ", "import ", "from ")
-_FIRST_LINES, _LAST_LINES = 150, 150
+_FIRST_LINES = 150
+_LAST_LINES = 150
 _SHORT_OUTPUT = 5  # All of so few lines from a failed command are its message.
 _LONGEST_LINE = 600
 _MOST_LINES = 12
@@ -50,15 +58,20 @@ def has_error_sign(text: str) -> bool:
     return any(sign in lowered for sign in _SIGNS)
 
 
+def is_commonplace(telling: set[str]) -> bool:
+    """True if these words of an error would be the same whatever its cause."""
+    return telling <= _COMMONPLACE
+
+
 def error_lines(output: str, *, has_failed: bool) -> list[ErrorLine]:
-    """The lines of an output that say what went wrong. A test that merely got the wrong value has none."""
+    """Returns the lines of an output that say what went wrong. A test that merely got the wrong value has none."""
     lines = [line.strip()[:_LONGEST_LINE] for line in without_colours(output).splitlines() if line.strip()]
     if len(lines) > _FIRST_LINES + _LAST_LINES:
         lines = lines[:_FIRST_LINES] + lines[-_LAST_LINES:]
     is_all_message = has_failed and len(lines) <= _SHORT_OUTPUT
     found: dict[tuple[str, ...], ErrorLine] = {}
     previous = ""
-    for line in lines:
+    for line in map(_without_test_name, lines):
         is_announced = previous.endswith(":") and has_error_sign(previous) and not previous.startswith("Traceback")
         if (is_all_message or is_announced or has_error_sign(line)) and not _is_routine(line):
             error = ErrorLine(line)
@@ -72,7 +85,7 @@ def error_lines(output: str, *, has_failed: bool) -> list[ErrorLine]:
 
 
 def errors_quoted_in(note: str) -> list[str]:
-    """The error messages that a note sets in quotes or code, or gives after a word such as `TypeError:`."""
+    """Returns the error messages that a note sets in quotes or code, or gives after a word such as `TypeError:`."""
     found = []
     for quoted in quotations(note, ("", "text", "txt", "console", "log", "output")):
         if has_error_sign(quoted) and not is_command(quoted) and _reads_as_message(quoted):
@@ -85,10 +98,12 @@ def errors_quoted_in(note: str) -> list[str]:
 
 
 def likeness(errors: list[ErrorLine], note: str) -> tuple[set[str], str]:
-    """The telling words of an error that the note quotes, and the note's line that has it. Empty if it quotes none."""
+    """Returns the telling words of an error that the note quotes, and its paragraph that does. Both may be empty."""
     best: tuple[set[str], str] = (set(), "")
     spelled = [f" {' '.join(error.words)} " for error in errors]
-    all_telling = {word for error in errors for word in error.telling}
+    all_telling: set[str] = set()
+    for error in errors:
+        all_telling |= error.telling
     for paragraph in note.split("\n\n"):
         lowered = paragraph.lower()
         if not any(word in lowered for word in all_telling):
@@ -98,7 +113,7 @@ def likeness(errors: list[ErrorLine], note: str) -> tuple[set[str], str]:
         for quoted in errors_quoted_in(paragraph):
             # A note often shortens a message with dots, or puts a placeholder in it.
             parts = [" ".join(words_of(part)) for part in _between_gaps(quoted)]
-            if any(all(f" {part} " in line for part in parts if part) for line in spelled):
+            if any(_has_every_part(line, parts) for line in spelled):
                 matches.append(_telling(" ".join(parts).split()))
         telling = max(matches, key=len, default=set())
         if len(telling) > len(best[0]):
@@ -115,6 +130,17 @@ def words_of(text: str) -> list[str]:
         if is_package or not is_path:
             found += [word for word in identifiers(token.replace("_", " ").lower()) if _is_word(word)]
     return found
+
+
+def _has_every_part(line: str, parts: list[str]) -> bool:
+    return all(f" {part} " in line for part in parts if part)
+
+
+def _without_test_name(line: str) -> str:
+    """Pytest's summary gives the error after the test: `FAILED tests/a.py::test_b - OSError: disk is full`."""
+    if line.startswith(("FAILED ", "ERROR ")) and "::" in line and " - " in line:
+        return line.partition(" - ")[2]
+    return line
 
 
 def _without_commands(paragraph: str) -> str:
@@ -138,7 +164,7 @@ def _is_distinctive(words: list[str]) -> bool:
 
 
 def _shared_part(error: ErrorLine, words: list[str]) -> set[str]:
-    """The telling words of the longest run that both have, if that run is too much to be chance."""
+    """Returns the telling words of the longest run that both have, if that run is too much to be chance."""
     run = _longest_run(error.words, words)
     telling = _telling(run)
     # What stands before the last colon often only says which program is speaking, and where.
@@ -163,7 +189,7 @@ def _longest_run(ours: list[str], theirs: list[str]) -> list[str]:
 
 
 def _is_routine(line: str) -> bool:
-    """Whether it is a test's verdict or ordinary assertion, or source code that an error report shows."""
+    """True for a test's verdict or ordinary assertion, or source code that an error report shows."""
     if line.startswith(_VERDICTS + _FRAMES) or line.partition("|")[0].strip().isdigit():
         return True
     if line.startswith(('{"', '"')) and '"error"' not in line:  # Data that has some sign by chance.
@@ -184,7 +210,7 @@ def _reads_as_message(quoted: str) -> bool:
 
 
 def _after_error_name(line: str) -> str:
-    """`KeyError: no tenant in scope`, from a line of prose, up to the end of its clause."""
+    """Takes `KeyError: no tenant in scope` from a line of prose, up to the end of its clause."""
     for name in ("Error: ", "Exception: ", "error: ", "fatal: ", "panic: "):
         before, found, message = line.partition(name)
         if found and before.count("`") % 2 == 0 and before.count('"') % 2 == 0:
@@ -198,5 +224,8 @@ def _between_gaps(quoted: str) -> list[str]:
     parts = []
     for part in quoted.replace("…", "...").split("..."):
         first, *others = part.split("<")
-        parts += [first, *(other.partition(">")[2] if ">" in other else other for other in others)]
+        parts.append(first)
+        for other in others:
+            placeholder, is_closed, rest = other.partition(">")
+            parts.append(rest if is_closed else placeholder)
     return parts

@@ -1,4 +1,4 @@
-"""What a repository's history says of each path, as it was last read. All worktrees of a repository share it."""
+"""Caches what a repository's history says of each path. All worktrees of a repository share the cache."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from crumbs.base.context import Context
     from crumbs.base.git import Repository
 
-_LAYOUT = 1  # Raise it when the cached tables change.
+_LAYOUT = 2  # Raise it when the cached tables change.
 _MOST_TIPS = 50
 
 
@@ -31,24 +31,37 @@ class Removal:
         return f"{self.time} {self.moved_to}"
 
 
-class Changes:
-    """A file's past. Each commit is the number of files that it changed, and its hash and issue numbers."""
+class FileCommit:
+    """A commit that changed a file, with the issue numbers in its subject."""
 
-    def __init__(self, former_paths: list[str], commits: list[tuple[int, list[str]]]) -> None:
+    def __init__(self, files_changed: int, hash: str, numbers: list[str]) -> None:
+        self.files_changed = files_changed
+        self.hash = hash
+        self.numbers = numbers
+
+    @classmethod
+    def parse(cls, word: str) -> FileCommit:
+        files_changed, hash, *numbers = word.split(",")
+        return cls(int(files_changed), hash, numbers)
+
+    def word(self) -> str:
+        return ",".join([str(self.files_changed), self.hash, *self.numbers])
+
+
+class Changes:
+    """A file's past: the paths that it had, and its latest commits."""
+
+    def __init__(self, former_paths: list[str], commits: list[FileCommit]) -> None:
         self.former_paths = former_paths
         self.commits = commits
 
     @classmethod
     def parse(cls, row: str) -> Changes:
         listed, *former_paths = row.split("\t")
-        commits = []
-        for commit in listed.split():
-            size, *names = commit.split(",")
-            commits.append((int(size), names))
-        return cls(former_paths, commits)
+        return cls(former_paths, [FileCommit.parse(word) for word in listed.split()])
 
     def row(self) -> str:
-        listed = " ".join(",".join([str(size), *names]) for size, names in self.commits)
+        listed = " ".join(commit.word() for commit in self.commits)
         return "\t".join([listed, *self.former_paths])
 
 
@@ -57,10 +70,10 @@ class History:
         self._ctx = ctx
         self._repository = repository
         self._path = ctx.state("cache", "history", digest(f"{_LAYOUT} {repository.common_dir}").hex())
-        self._tables: tuple[PathTable, PathTable] | None = None
+        self._tables: _Tables | None = None
 
     def tips(self) -> list[str]:
-        """The commits down from which it has been read. They have a small file, which every start reads."""
+        """Returns the commits whose ancestors have been read. They have a small file, since every start reads them."""
         return files.load_state(self._path + "-tips") or []
 
     def is_current(self) -> bool:
@@ -68,12 +81,12 @@ class History:
         return not head or head in self.tips()
 
     def removals(self, name: str) -> dict[str, Removal]:
-        """The latest removal of each path that ends with `name`."""
-        rows = self._load()[0].ending_with(name)
+        """Returns the latest removal of each path that ends with `name`. A folder's name ends with a slash."""
+        rows = self._load().removals.ending_with(name)
         return {path: Removal.parse(row) for path, row in rows.items()}
 
     def changes(self, path: str) -> Changes:
-        return Changes.parse(self._load()[1].get(path) or "")
+        return Changes.parse(self._load().changes.get(path) or "")
 
     def catch_up(self) -> None:
         """Reads the commits that are new since the last time. This walks history, so no hook calls it."""
@@ -87,27 +100,26 @@ class History:
         commits = gitlog.commits_since(self._ctx.env, self._repository.worktree, tips)
         if commits is None:
             return
-        self._tables = _tables_in(stored)
-        removals = {path: Removal.parse(row) for path, row in self._tables[0].rows().items()}
-        changes = {path: Changes.parse(row) for path, row in self._tables[1].rows().items()}
+        tables = _Tables(stored)
+        removals = {path: Removal.parse(row) for path, row in tables.removals.rows().items()}
+        changes = {path: Changes.parse(row) for path, row in tables.changes.rows().items()}
         for commit in commits:
             gitlog.record(commit, removals, changes)
-        removal_table = PathTable.of({path: removal.row() for path, removal in removals.items()})
-        change_table = PathTable.of({path: its_changes.row() for path, its_changes in changes.items()})
-        self._tables = removal_table, change_table
+        tables.removals = PathTable.of({path: removal.row() for path, removal in removals.items()})
+        tables.changes = PathTable.of({path: its_changes.row() for path, its_changes in changes.items()})
+        self._tables = tables
         tips = [*tips, head][-_MOST_TIPS:]
-        if files.save_state(
-            self._path, {"tips": tips, "removals": removal_table.groups, "changes": change_table.groups}
-        ):
+        stored = {"tips": tips, "removals": tables.removals.groups, "changes": tables.changes.groups}
+        if files.save_state(self._path, stored):
             files.save_state(self._path + "-tips", tips)
 
-    def _load(self) -> tuple[PathTable, PathTable]:
+    def _load(self) -> _Tables:
         if self._tables is None:
-            self._tables = _tables_in(files.load_state(self._path))
+            self._tables = _Tables(files.load_state(self._path))
         return self._tables
 
 
-def _tables_in(stored: dict[str, dict[str, str]] | None) -> tuple[PathTable, PathTable]:
-    if not stored:
-        return PathTable({}), PathTable({})
-    return PathTable(stored["removals"]), PathTable(stored["changes"])
+class _Tables:
+    def __init__(self, stored: dict[str, dict[str, str]] | None) -> None:
+        self.removals = PathTable(stored["removals"] if stored else {})
+        self.changes = PathTable(stored["changes"] if stored else {})

@@ -1,4 +1,4 @@
-"""Which of the files that a note names are no longer where it says."""
+"""Finds which of the files and folders that a note names are no longer where it says."""
 
 from __future__ import annotations
 
@@ -9,21 +9,20 @@ if TYPE_CHECKING:
 
     from crumbs.anchors.checkout import Checkout
 
+    Kind = Literal["file", "folder", "symbol"]
+
     class DepartureData(TypedDict):
-        kind: Literal["file", "symbol"]
+        kind: Kind
         name: str
         path: str
         date: str
         moved_to: str | None
 
 
-_NOTE_FOLDERS = ("memory", "memories", "memory-bank")
-
-
 class Departure:
-    """A file or symbol that has left. `name` is the note's word for it, and `path` the file that it was, or was in."""
+    """Something that has left the checkout. `name` is the note's word for it, and `path` is where it was."""
 
-    def __init__(self, kind: Literal["file", "symbol"], name: str, path: str, time: str, moved_to: str = "") -> None:
+    def __init__(self, kind: Kind, name: str, path: str, time: str, moved_to: str = "") -> None:
         self.kind = kind
         self.name = name
         self.path = path
@@ -50,20 +49,30 @@ class Departure:
 
 
 def departed_files(checkout: Checkout, names: Iterable[str]) -> list[Departure]:
-    """Each file once, under the fullest name that the note gives it."""
+    """Returns each file or folder once, under the fullest name that the note gives it."""
     found: dict[str, Departure] = {}
     for name in names:
+        kind: Kind = "file"
         removed = checkout.removal_of(name)
+        if not removed and "/" in name:
+            kind = "folder"
+            removed = checkout.folder_removal_of(name)
         # A dead link to another note says nothing about whether this one holds.
         if not removed or is_note(removed[0]):
             continue
         path, removal = removed
         if path not in found or len(name) > len(found[path].name):
-            found[path] = Departure("file", name, path, removal.time, removal.moved_to)
+            found[path] = Departure(kind, name, path.rstrip("/"), removal.time, removal.moved_to)
     return list(found.values())
 
 
 def is_note(path: str) -> bool:
-    """Whether a path in the checkout is that of an agent's note, rather than of the project's code or docs."""
-    *folders, name = path.split("/")
-    return name.endswith(".md") and any(folder in _NOTE_FOLDERS or folder == ".crumbs" for folder in folders)
+    """True for the path of an agent's note, such as `.claude/memory/a.md`, but not for `src/memory/design.md`."""
+    if not path.endswith(".md"):
+        return False
+    is_tools_folder = True  # The top of the checkout counts as one.
+    for folder in path.split("/")[:-1]:
+        if folder in (".crumbs", "memory-bank") or (is_tools_folder and folder in ("memory", "memories")):
+            return True
+        is_tools_folder = folder.startswith(".")
+    return False

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
 
 
 class PathTable:
-    """Each path with a text of one line.
+    """Maps each path to a text of one line.
 
     The rows are kept as a few long strings, grouped by the first letters of the file's name. A hook can then load
     the table of a large repository without making an object for every file.
@@ -33,7 +33,7 @@ class PathTable:
         return text[text.index("\0", found) + 1 : text.index("\n", found + 1)]
 
     def ending_with(self, name: str) -> dict[str, str]:
-        """The rows whose path is `name`, or ends with it after a slash."""
+        """Returns the rows whose path is `name`, or ends with it after a slash."""
         text = self.groups.get(_group(name), "")
         rows = {}
         found = text.find(f"/{name}\0")
@@ -54,4 +54,4 @@ class PathTable:
 
 
 def _group(path: str) -> str:
-    return path.rpartition("/")[2][:2]
+    return path.rstrip("/").rpartition("/")[2][:2]

@@ -1,4 +1,4 @@
-"""Which memories are about a file, and how closely, judging by what their text names."""
+"""Finds which memories are about a file, and how closely, judging by what their text names."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from crumbs.anchors.checkout import Checkout
+    from crumbs.anchors.history import FileCommit
     from crumbs.store.catalog import Catalog
     from crumbs.store.rows import AnchorRow
 
@@ -37,7 +38,7 @@ class Tie:
 
     @property
     def strength(self) -> float:
-        """About 1 for a memory that is about this file alone. Roots keep many weak ties from adding up to that."""
+        """This is about 1 for a memory that is about this file alone. Square roots keep repeats from adding much."""
         share = self.mentions / (self.all_files + 1)
         parts = (
             share**0.5,
@@ -57,14 +58,14 @@ class Target:
         self._stem = path.rpartition("/")[2].partition(".")[0]
         self._symbols = defined_symbols(_source(os.path.join(top, path))) - {self._stem}
         self._paths = [path]
-        self._commits: list[tuple[int, list[str]]] = []
+        self._commits: list[FileCommit] = []
         if checkout:
             changes = checkout.history.changes(path)
             self._paths += changes.former_paths
             self._commits = changes.commits
 
     def ties(self, catalog: Catalog) -> dict[int, Tie]:
-        """By each memory's number in the catalog, whatever its status."""
+        """Returns the ties of memories of any status, by their numbers in the catalog."""
         # The numbers and symbols in a global or a parent's memory are those of some other repository.
         is_about_this_code = catalog.store.scope != "parent" and not catalog.store.serves_every_project
         rows: dict[str, list[AnchorRow]] = {}
@@ -82,8 +83,8 @@ class Target:
             yield anchor_key("file", path)
         for symbol in (self._stem, *self._symbols):
             yield anchor_key("symbol", symbol)
-        for _, names in self._commits:
-            yield from _commit_keys(names)
+        for commit in self._commits:
+            yield from _commit_keys(commit)
 
     def _folders(self) -> list[str]:
         parts = self.path.split("/")
@@ -106,7 +107,7 @@ class Target:
                     tie.reasons.append(f"its folder {name}")
 
     def _is_called(self, name: str) -> bool:
-        """Whether the name can only mean this file. One that git does not track yet has any name that is free."""
+        """True if the name can only mean this file. One that git does not track yet has any name that is free."""
         is_its_ending = f"/{self.path}".endswith(f"/{name}")
         if not self._checkout:
             return is_its_ending
@@ -129,26 +130,26 @@ class Target:
                 tie.reasons.append(f"{name}, which it defines")
 
     def _add_commits(self, rows: dict[str, list[AnchorRow]], ties: dict[int, Tie]) -> None:
-        for files_changed, names in self._commits:
+        for commit in self._commits:
             # A note may give the hash, the pull request and the issue of one commit. The most stressed one counts.
             best: dict[int, tuple[float, str]] = {}
-            for key in _commit_keys(names):
+            for key in _commit_keys(commit):
                 for _, doc, name, count, total in rows.get(key, ()):
                     written = f"#{name}" if key.startswith("number") and name.isdigit() else name
                     best[doc] = max(best.get(doc, (0.0, "")), (count / total, written))
             for doc, (share, written) in best.items():
                 tie = ties.setdefault(doc, Tie())
-                tie.commits += share / files_changed**0.5
+                tie.commits += share / commit.files_changed**0.5
                 tie.reasons.append(f"{written}, which changed it")
 
 
-def _commit_keys(names: list[str]) -> list[str]:
-    commit, *numbers = names
-    return [anchor_key("commit", commit), *(anchor_key("number", number) for number in numbers)]
+def _commit_keys(commit: FileCommit) -> list[str]:
+    keys = [anchor_key("number", number) for number in commit.numbers]
+    return [anchor_key("commit", commit.hash), *keys]
 
 
 def _source(path: str) -> str:
-    """The start of a file. Opening anything but a regular one could wait for ever."""
+    """Reads the start of a file. Opening anything but a regular one could wait for ever."""
     try:
         if not os.path.isfile(path):
             return ""

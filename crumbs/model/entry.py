@@ -1,4 +1,4 @@
-"""A memory on one line, as a hook gives it to a model."""
+"""Words a memory on one line, as a hook gives it to a model."""
 
 from __future__ import annotations
 
@@ -11,10 +11,11 @@ if TYPE_CHECKING:
     from crumbs.model.memory import Memory
 
 _MOST_PATTERNS = 3
+_LONGEST_LOOSE_END = 30
 
 
 def entry(memory: Memory, limit: int, *, with_type: bool = False, standalone: bool = False, passage: str = "") -> str:
-    """What the memory says, and the id by which to read or change it. Past `limit` bytes, its file is named instead.
+    """Returns what the memory says, with its id. If its text takes over `limit` bytes, its file is named instead.
 
     A `standalone` line has no heading or guidance above it to give its type and folder.
     A `passage` of its text is quoted when the whole does not fit.
@@ -33,6 +34,8 @@ def entry(memory: Memory, limit: int, *, with_type: bool = False, standalone: bo
         notes.append(f"until {memory.expires[:10]}")
     if not is_whole:
         text = _without_slug(text, memory)
+        if not has_whole_description(memory) and memory.description and text.endswith(memory.description):
+            text = _without_loose_end(text)
         if passage and one_line(passage) not in text:
             text += f" … {passage}"
         in_folder = memory.file.removeprefix("memory/")
@@ -40,8 +43,22 @@ def entry(memory: Memory, limit: int, *, with_type: bool = False, standalone: bo
     return defuse(one_line(f"- {text} [{', '.join(notes)}]"))
 
 
+def has_whole_description(memory: Memory) -> bool:
+    """Claude Code takes ` #` in a description for a comment, so many of its notes end in `(issue` or `fixed in PR`."""
+    return bool(memory.description) and _without_loose_end(memory.description) == memory.description
+
+
+def _without_loose_end(text: str) -> str:
+    before, bracket, inside = text.rpartition(" (")
+    if bracket and ")" not in inside and len(inside) <= _LONGEST_LOOSE_END:
+        return before
+    for ending in ("; PR", ", PR", " — PR", " in PR", " by PR", "; issue", ", issue", " in issue"):
+        text = text.removesuffix(ending)
+    return text
+
+
 def _limits(memory: Memory) -> list[str]:
-    """Where it applies, so that a rule for one folder does not pass for a rule for all."""
+    """Says where it applies, so that a rule for one folder does not pass for a rule for all."""
     notes = []
     if memory.applies_to:
         notes.append(f"only for {memory.applies_to}")

@@ -189,7 +189,7 @@ _TABLE = (
           redact=False, in_json=False),
     Field("loaded_by", "list", "The agents that load its source by themselves",
           redact=False),
-    Field("written_for", "list", "The agents that it addresses. Others do not get it at their start",
+    Field("written_for", "list", "The agents that it addresses. Others get it only when they search",
           merge="same"),
     Field("passes_to", "list", "For a preference: the descendant projects that get it, or `all`",
           noun="project name", flag="pass_to", has_commas=True, inherited=True, merge="united"),

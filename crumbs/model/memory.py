@@ -92,9 +92,9 @@ class Memory(MemoryAttributes):
 
     @property
     def is_reworded(self) -> bool:
-        """True if it was imported, and its text has been edited since. See `importing.stamp` for the digests."""
-        digests = self.imported.split("-")
-        return len(digests) > 1 and digests[1] != text_digest(self.body)
+        """True if it was imported, and its text has been edited since."""
+        at_import = imported_text_digest(self.imported)
+        return bool(at_import) and at_import != text_digest(self.body)
 
     def is_loaded_by(self, agent: str) -> bool:
         """True if that agent loads this text from its source by itself. It does not once the text has been edited."""
@@ -179,3 +179,9 @@ def newest_first(memories: list[Memory]) -> list[Memory]:
 def text_digest(text: str) -> str:
     """Returns a digest that ignores white space. Stored files hold such digests, so this must never change."""
     return digest(one_line(text), 6).hex()
+
+
+def imported_text_digest(stamp: str) -> str:
+    """Returns the `text_digest` that a memory's `imported` field holds, or "". `importing.stamp` writes that field."""
+    digests = stamp.split("-")
+    return digests[1] if len(digests) > 1 else ""

@@ -1,4 +1,4 @@
-"""What a text names: paths, code symbols, issue numbers, commits, commands and other notes.
+"""Finds what a text names: paths, code symbols, issue numbers, commits, commands and other notes.
 
 This looks at the text alone. Whether a path is a real file is for `crumbs.anchors` to say. The prompt and tool hooks
 use it, so it does without `re`.
@@ -6,6 +6,7 @@ use it, so it does without `re`.
 
 from __future__ import annotations
 
+from crumbs.model.fences import split_at_fences
 from crumbs.model.globs import alternatives
 
 TYPE_CHECKING = False
@@ -37,6 +38,7 @@ _DEFINING_WORDS = frozenset(
     "async class const def enum fn fun func function impl interface let local private public static struct "  # noqa: SIM905
     "trait type val var".split()
 )
+_VARIABLE_WORDS = ("const ", "let ", "var ", "val ", "local ")
 _PROGRAMS = frozenset(
     "adb alembic apt aws az bash bazel brew bun bundle cargo cmake composer curl deno docker dotnet flutter "  # noqa: SIM905
     "gcloud gh git go gradle helm jest just kubectl make mix mvn mypy nix node npm npx php pip pnpm podman poetry "
@@ -44,6 +46,7 @@ _PROGRAMS = frozenset(
     "tsc uv vitest xcodebuild xcrun yarn".split()
 )
 _LONGEST_WORD = 300
+_MOST_KNOWN_WORDS = 50_000
 _LONGEST_QUOTATION = 400
 _HEAD_WEIGHT = 3  # A mention in the title or description counts as this many in the body.
 
@@ -55,23 +58,25 @@ _known: dict[str, tuple[Mention, ...]] = {}
 
 
 def mentions_in(text: str) -> dict[Mention, int]:
-    """How often the text names each thing, in the order that it first does."""
+    """Counts how often the text names each thing. The keys are in the order of their first mention."""
     counts: dict[Mention, int] = {}
     previous = ""
     for word in text.translate(_BETWEEN_WORDS).split():
         is_ordinary = word.isalpha() and word[1:].islower() and word not in _FILES_WITHOUT_EXTENSION
         if not is_ordinary:
-            for mention in _remembered(word, previous):
+            for mention in _mentions_in_word(word, previous):
                 counts[mention] = counts.get(mention, 0) + 1
         previous = word
     return counts
 
 
 def mentions_of(memory: Memory) -> dict[Mention, int]:
-    """What a memory names, and how much it stresses each. One that has opted out names nothing."""
+    """Counts what a memory names, with extra weight for its title and description. `derive: false` gives nothing."""
     if not memory.derive:
         return {}
     counts = mentions_in(memory.body)
+    for path in _paths_with_spaces(memory.body):
+        counts[path] = counts.get(path, 0) + 1
     head = memory.description
     if memory.has_own_title:
         head += " " + memory.title
@@ -88,36 +93,36 @@ def names_of_kind(mentions: dict[Mention, int], wanted: Kind) -> list[str]:
     return [name for kind, name in mentions if kind == wanted]
 
 
+def paths_in(mentions: dict[Mention, int]) -> list[str]:
+    """Returns the names that git may know as a file or a folder. A folder's name alone says too little."""
+    return [name for kind, name in mentions if kind == "file" or (kind == "folder" and "/" in name)]
+
+
 def identifiers(code: str) -> list[str]:
     return code.translate(_BETWEEN_IDENTIFIERS).split()
 
 
 def defined_symbols(code: str) -> set[str]:
-    """The names that follow a word such as `def` or `class`, in any of the usual languages."""
-    names = identifiers(code)
+    """Returns the names that follow a word such as `def` or `class`, in any of the usual languages."""
+    lines = [line for line in code.split("\n") if not _is_local_or_imported(line)]
+    names = identifiers("\n".join(lines))
     defined = {names[place + 1] for place in range(len(names) - 1) if names[place] in _DEFINING_WORDS}
     # A constant such as `MAX_USERS = 5` starts its line, and has no such word.
-    for line in code.split("\n"):
+    for line in lines:
         if line[:1].isupper() and " = " in line:
             defined.add(line.partition(" ")[0].rstrip(":"))
     return {name for name in defined if is_symbol(name)}
 
 
 def quotations(text: str, languages: tuple[str, ...]) -> list[str]:
-    """All that stands between backticks or double quotes, and each line of a code block in one of these languages."""
+    """Returns what stands between backticks or double quotes, and the lines of code blocks in these languages."""
     found = []
-    for number, part in enumerate(text.split("```")):
-        if number % 2:
-            language, *lines = part.split("\n")
-            if language.strip().lower() in languages:
-                found += [line.strip() for line in lines]
-            continue
-        for paragraph in part.replace("“", '"').replace("”", '"').split("\n\n"):
-            pieces = paragraph.split("`")
-            found += pieces[1:-1:2]
-            # A double quote inside code neither opens nor closes a quotation around it.
-            pieces[1::2] = [code.replace('"', "'") for code in pieces[1::2]]
-            found += "".join(pieces).split('"')[1:-1:2]
+    for language, lines in split_at_fences(text):
+        if language is None:
+            for paragraph in "\n".join(lines).split("\n\n"):
+                found += _quoted_in(paragraph)
+        elif language in languages:
+            found += [line.strip() for line in lines]
     return [quoted for quoted in found if 0 < len(quoted) <= _LONGEST_QUOTATION]
 
 
@@ -134,7 +139,7 @@ def commands_in(text: str) -> list[str]:
 
 
 def is_symbol(word: str) -> bool:
-    """Whether a word is spelled as only code is: `getUser`, `UserStore`, `get_user` or `MAX_USERS`."""
+    """True if a word is spelled as only code is: `getUser`, `UserStore`, `get_user` or `MAX_USERS`."""
     if len(word) < 5 or len(word) > 80 or not (word.isascii() and word.isidentifier()):
         return False
     if "_" in word.strip("_"):
@@ -144,7 +149,7 @@ def is_symbol(word: str) -> bool:
 
 
 def note_name(memory: Memory) -> str:
-    """What other notes call it: the name of the file that it was imported from, or else its title or its own file's."""
+    """Returns what other notes call it: the name of its source file, or else its title or its own file's name."""
     source = memory.source.partition("#")[0]
     if source.endswith(".md") and "#" not in memory.source:
         return link_name(source)
@@ -154,19 +159,57 @@ def note_name(memory: Memory) -> str:
 
 
 def link_name(name: str) -> str:
-    """One spelling for the ways in which notes refer to a note: `[[Job_Queue]]`, `job-queue.md`."""
+    """Returns one spelling for the ways in which notes refer to a note: `[[Job_Queue]]`, `job-queue.md`."""
     name = name.rpartition("/")[2].lower().removesuffix(".md")
     return "-".join(name.replace("_", " ").split())
 
 
-def _remembered(word: str, previous: str) -> tuple[Mention, ...]:
-    """The notes of one project repeat each other's words, so each word is looked at once."""
-    if word[0].isdigit() and previous.strip("*(").lower() in _WORDS_BEFORE_NUMBERS:
-        number = word.strip("*.,:()")
+def _is_local_or_imported(line: str) -> bool:
+    """A variable inside a function only happens to have the name that a note means. An inner function does count."""
+    text = line.lstrip()
+    if text.startswith("import "):
+        return True
+    if text.startswith("type ") and text.rstrip().endswith(","):  # It is one line of a long import.
+        return True
+    is_variable = text != line and text.startswith(_VARIABLE_WORDS)
+    return is_variable and not text.rstrip().endswith(("=> {", "useCallback("))
+
+
+def _between(text: str, mark: str) -> list[str]:
+    """Returns the pieces that a pair of these marks encloses."""
+    return text.split(mark)[1:-1:2]
+
+
+def _quoted_in(paragraph: str) -> list[str]:
+    paragraph = paragraph.replace("“", '"').replace("”", '"')
+    pieces = paragraph.split("`")
+    # A double quote inside code neither opens nor closes a quotation around it.
+    for place in range(1, len(pieces), 2):
+        pieces[place] = pieces[place].replace('"', "'")
+    return _between(paragraph, "`") + _between("".join(pieces), '"')
+
+
+def _paths_with_spaces(text: str) -> list[Mention]:
+    """Only backticks show that `docs/Release Notes.md` is one name."""
+    found = []
+    for code in _between(text, "`"):
+        if " " not in code or code.rpartition(".")[2] not in _EXTENSIONS or len(code) > _LONGEST_WORD:
+            continue
+        first_word = code.partition(" ")[0]
+        has_arguments = "." in first_word.rpartition("/")[2] or " -" in code or "\n" in code
+        if "/" in first_word and not has_arguments and (path := _path(code)):
+            found.append(path)
+    return found
+
+
+def _mentions_in_word(word: str, previous: str) -> tuple[Mention, ...]:
+    """The notes of one project repeat each other's words, so the result for each word is kept."""
+    if word[0] in "#0123456789" and previous.strip("*(").lower() in _WORDS_BEFORE_NUMBERS:
+        number = word.strip("#*.,:()")
         if number.isascii() and number.isdigit():
             return (("number", number),)
     if word not in _known:
-        if len(_known) > 50_000:
+        if len(_known) > _MOST_KNOWN_WORDS:
             _known.clear()
         _known[word] = tuple(_in_word(word)) if _may_name_something(word) else ()
     return _known[word]
@@ -212,18 +255,20 @@ def _in_url(url: str) -> Iterator[Mention]:
 
 
 def _numbers(word: str) -> Iterator[Mention]:
-    """`#5251`, but not a colour, a step such as `#1`, or another repository's `lib#71`."""
+    """Finds `#5251`, but not a colour, a step such as `#1`, or another repository's `lib#71`."""
     pieces = word.split("#")
-    for before, piece in zip(pieces, pieces[1:], strict=False):  # noqa: RUF007 - itertools costs a hook an import.
-        rest = piece.lstrip("0123456789")
-        number = piece[: len(piece) - len(rest)]
+    for place in range(1, len(pieces)):
+        before = pieces[place - 1]
+        rest = pieces[place].lstrip("0123456789")
+        number = pieces[place].removesuffix(rest)
         is_ours = not before[-1:].isalpha() or before.lower().endswith(_WORDS_BEFORE_NUMBERS)
-        if is_ours and 2 <= len(number) <= 7 and number[0] != "0" and not (rest[:1].isascii() and rest[:1].isalpha()):
+        is_colour = number.startswith("0") or (rest[:1].isascii() and rest[:1].isalpha())
+        if is_ours and not is_colour and 2 <= len(number) <= 7:
             yield "number", number
 
 
 def _is_ticket(word: str) -> bool:
-    """A tracker's key, such as `SHOP-142`."""
+    """True for a tracker's key, such as `SHOP-142`."""
     project, _, number = word.partition("-")
     if project in ("UTF", "SHA", "AES", "ISO", "RSA", "HTTP"):
         return False
@@ -231,15 +276,15 @@ def _is_ticket(word: str) -> bool:
 
 
 def _pieces(word: str) -> list[str]:
-    """The parts of a word that could each be a path. Brackets are kept in routes such as `app/[id]/page.tsx`."""
+    """Splits a word into the parts that could each be a path. A route such as `app/[id]/page.tsx` stays whole."""
     if "/[" in word or "/(" in word:
         return [word.lstrip("(*").rstrip(").,:*").partition(":")[0]]
     spellings = alternatives(word) if "{" in word and "/" in word else [word]
-    return [piece for spelling in spellings for piece in spelling.translate(_BETWEEN_PATHS).split()]
+    return " ".join(spellings).translate(_BETWEEN_PATHS).split()
 
 
 def _path(piece: str) -> Mention | None:
-    """The piece as a path from some folder of the checkout, if it reads as one."""
+    """Returns the piece as a path from some folder of the checkout, if it reads as one."""
     piece = piece.removeprefix("**").partition("#")[0].rstrip(".*")
     if piece.startswith(("~", "$", "/tmp/")) or "*" in piece:
         return None

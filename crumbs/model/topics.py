@@ -1,4 +1,4 @@
-"""A map of many memories by topic, so that an agent knows what there is to search for."""
+"""Draws a map of many memories by topic, so that an agent knows what there is to search for."""
 
 from __future__ import annotations
 
@@ -40,9 +40,10 @@ class Note:
 
 
 def topics_of(memory: Memory) -> list[str]:
-    """The words that it could be filed under, the likeliest first: its tags, its folder, and its title's start."""
+    """Returns the words that it could be filed under, likeliest first: its tags, its folder and its title's start."""
     chosen = [tag.lower().replace(" ", "-") for tag in memory.tags]
-    folders = memory.source.partition("#")[0].split("/")[:-1] if memory.source else memory.file.split("/")[:-1]
+    path = memory.source.partition("#")[0] if memory.source else memory.file
+    folders = path.split("/")[:-1]
     if len(folders) > 1 and folders[-2] in ("memory", "memories"):
         chosen.append(folders[-1].lower().replace(" ", "-"))
     words = plain(memory.title.replace("_", " ")).split()
@@ -51,7 +52,7 @@ def topics_of(memory: Memory) -> list[str]:
 
 
 def topic_map(notes: list[Note], room: int) -> str:
-    """At most `room` bytes: a line for each of the largest topics, then the other topics' names. Empty if none fits."""
+    """Gives each of the largest topics a line, and then names the others, in at most `room` bytes."""
     topics = _largest_topics(notes)
     lines = [HEADING]
     free = room - size(HEADING)
@@ -78,7 +79,7 @@ def topic_map(notes: list[Note], room: int) -> str:
 
 
 def _largest_topics(notes: list[Note]) -> list[tuple[str, list[Note]]]:
-    """Each next topic is the one that covers the most notes which no earlier topic does. Largest first."""
+    """Chooses topics one by one, each time the one with the most notes that are not covered yet. Largest first."""
     members: dict[str, list[Note]] = {}
     weights: dict[str, float] = {}
     for note in notes:

@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crumbs.base.text import one_line, unix_lines
-from crumbs.model import codec, memory, times
+from crumbs.model import codec, times
+from crumbs.model.fields import AUTHORITIES, FOLDERS, POLICIES, TYPES
 from crumbs.model.frontmatter import Document, trim
 from crumbs.model.memory import Memory
 from tests.fuzz.inputs import damaged, made_of, texts
@@ -18,12 +19,12 @@ instants = st.integers(0, 4 * 10**9).map(times.stamp)
 VALUES = {
     "id": st.text("abefnoxy0189", min_size=1, max_size=10),
     "title": phrases,
-    "type": st.sampled_from(list(memory.TYPES)),
-    "status": st.sampled_from(list(memory.FOLDERS)),
+    "type": st.sampled_from(list(TYPES)),
+    "status": st.sampled_from(list(FOLDERS)),
     "pinned": st.booleans(),
     "confidence": st.integers(0, 100).map(lambda n: n / 100),
-    "authority": st.sampled_from(memory.AUTHORITIES),
-    "policy": st.sampled_from(memory.POLICIES),
+    "authority": st.sampled_from(AUTHORITIES),
+    "policy": st.sampled_from(POLICIES),
     "verify_with": st.lists(lines, max_size=3).map("\n".join).map(str.strip),
     **dict.fromkeys(("created", "updated", "expires", "verified"), instants),
     **dict.fromkeys(("description", "subject", "evidence", "source", "author"), lines),

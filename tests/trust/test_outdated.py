@@ -85,6 +85,36 @@ def test_what_git_never_had_or_still_has_somewhere_is_not_even_a_remark(box, sho
     assert (result["outdated"], result["remarks"]) == ([], [])
 
 
+def test_a_folder_and_files_with_unusual_names_are_marked(box, shop):
+    files = ["bin/deploy", "src/legacy/a.py", "src/old/b.py", "docs/Release Notes.md", "src/memory/design.md"]
+    shop.commit({name: f"The text of {name}" for name in [*files, "src/kept/c.py", "src/kept/d.py"]})
+    texts = ["Run bin/deploy", "See src/legacy/", "See src/old/", "Read `docs/Release Notes.md`", "Read design.md"]
+    for text in [*texts, "See src/kept/ and/or ask"]:
+        box.remember(text)
+    shop.commit(dict.fromkeys([*files, "src/kept/c.py"]) | {"lib/new/b.py": "The text of src/old/b.py"})
+    for folder in ("legacy", "old"):
+        (box.project / "src" / folder).rmdir()
+    assert outdated(box) == {
+        "Run bin/deploy": ["outdated: bin/deploy was deleted on 2026-03-05"],
+        "See src/legacy/": ["outdated: src/legacy was deleted on 2026-03-05"],
+        "See src/old/": ["outdated: src/old was moved to lib/new on 2026-03-05"],
+        "Read `docs/Release Notes.md`": ["outdated: docs/Release Notes.md was deleted on 2026-03-05"],
+        "Read design.md": ["outdated: design.md was deleted on 2026-03-05"],
+    }
+
+
+def test_a_file_that_was_rewritten_as_it_moved_is_followed_by_its_name(box, shop):
+    shop.commit({"old/rates.py": "one", "old/index.ts": "two"})
+    box.remember("See old/rates.py and old/index.ts")
+    shop.commit({"old/rates.py": None, "old/index.ts": None, "new/rates.py": "three", "new/index.ts": "four"})
+    assert list(outdated(box).values()) == [
+        [
+            "outdated: old/rates.py was moved to new/rates.py on 2026-03-05",
+            "outdated: old/index.ts was deleted on 2026-03-05",
+        ]
+    ]
+
+
 def test_a_deletion_that_is_not_committed_is_a_remark(box, gone):
     (box.project / "src/b.py").unlink()
     assert [remark["remark"] for remark in box.json("verify")["remarks"]] == [
