@@ -12,7 +12,7 @@ from tests.sandbox import CHECKOUT
 # A package imports only from those before it.
 ORDER = (
     *("", "assets", "base", "model", "store", "search", "anchors", "transcripts", "llm", "core"),
-    *("memories", "install", "documents", "sources", "recall", "graph", "tasks", "handoffs", "records", "skills"),
+    *("memories", "install", "tasks", "documents", "sources", "recall", "graph", "handoffs", "records", "skills"),
     *("secret_pointers", "trust", "sync", "importing", "sharing", "distill", "review", "history", "lifecycle", "admin"),
     *("hooks", "mcp", "web", "cli", "__main__"),
 )

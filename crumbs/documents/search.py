@@ -129,7 +129,7 @@ def _with_id_prefix(catalog: Catalog, ref: str) -> list[Memory]:
 
 def _with_source(catalog: Catalog, ref: str) -> list[Memory]:
     """Returns the pages whose original has a path that ends in `ref`."""
-    if catalog.store.shelf != FOLDER or "." not in ref:
+    if catalog.store.only_folder != FOLDER or "." not in ref:
         return []
     ending = "/" + ref.replace("\\", "/").removeprefix("./").lstrip("/")
     return [page for page in catalog.everything() if f"/{page.source}".endswith(ending)]

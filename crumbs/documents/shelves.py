@@ -15,8 +15,9 @@ if TYPE_CHECKING:
 
     from crumbs.base.context import Context
     from crumbs.core.view import View
+    from crumbs.model.memory import Memory
     from crumbs.model.types import Scope
-    from crumbs.store.layout import Store
+    from crumbs.store.layout import Parser, Store
 
 _STEP_SECONDS = 4
 _READER_LOCK_WAIT_SECONDS = 0.01  # Another reader that tests the lock holds it for less than this.
@@ -25,15 +26,31 @@ _READER_LOCK_WAIT_SECONDS = 0.01  # Another reader that tests the lock holds it 
 class SearchedFolder:
     """A folder of a store that is searched besides its memories, and the scopes in which it is read."""
 
-    def __init__(self, name: str, scopes: tuple[Scope, ...]) -> None:
+    def __init__(self, name: str, scopes: tuple[Scope, ...], parser: Parser) -> None:
         self.name = name
         self.scopes = scopes
+        self.parser = parser
+
+    def of(self, store: Store) -> Store:
+        return store.for_folder(self.name, self.parser)
+
+
+def _parse_page(text: str, file: str) -> tuple[Memory, list[str]]:
+    from crumbs.documents.pages import as_memory
+
+    return as_memory(text, file), []
+
+
+def _parse_task(text: str, file: str) -> tuple[Memory, list[str]]:
+    from crumbs.tasks.task import searchable
+
+    return searchable(text, file)
 
 
 # The folder for each type. None is read in a peer, since touching a peer's folder could hang.
 SHELVED = {
-    "document": SearchedFolder("documents", ("project", "global", "team", "parent")),
-    "task": SearchedFolder("tasks", ("project", "global")),
+    "document": SearchedFolder("documents", ("project", "global", "team", "parent"), _parse_page),
+    "task": SearchedFolder("tasks", ("project", "global"), _parse_task),
 }
 
 
@@ -49,7 +66,7 @@ class Shelves(list[Catalog]):
             for catalog in view.catalogs:
                 store = catalog.store
                 if store.scope in folder.scopes and os.path.isdir(os.path.join(store.root, folder.name)):
-                    self.append(_open_catalog(ctx, store.on_shelf(folder.name)))
+                    self.append(_open_catalog(ctx, folder.of(store)))
 
     def __enter__(self) -> Shelves:
         return self
@@ -61,7 +78,7 @@ class Shelves(list[Catalog]):
 
 def ingest_lock_path(store: Store) -> str:
     """Returns the path of the lock that an ingest holds until it has indexed its pages."""
-    return f"{store.lock_path}.{store.shelf}.filling"
+    return f"{store.lock_path}.{store.only_folder}.filling"
 
 
 def with_short_deadline(ctx: Context) -> Context:

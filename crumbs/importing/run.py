@@ -11,7 +11,6 @@ from crumbs.base import files
 from crumbs.base.context import Context
 from crumbs.base.errors import CrumbsError, UsageError
 from crumbs.core.githistory import read_history
-from crumbs.core.overlay import IMPORT_LEDGER
 from crumbs.core.stores import store_for
 from crumbs.importing import exported
 from crumbs.importing.classify import Classifier
@@ -26,7 +25,7 @@ from crumbs.memories.citations import citation, for_store
 from crumbs.model.memory import Memory
 from crumbs.store.catalog import Catalog
 from crumbs.store.change import Change, as_one_change
-from crumbs.store.layout import Store
+from crumbs.store.layout import IMPORT_LEDGER, Store
 from crumbs.store.projects import find_project
 from crumbs.store.scan import Listing, stamp_of
 

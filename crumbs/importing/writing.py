@@ -6,7 +6,6 @@ import os
 from collections.abc import Mapping
 
 from crumbs.base.text import decode, encode
-from crumbs.core.overlay import IMPORT_LEDGER
 from crumbs.importing.plan import ImportStep
 from crumbs.importing.stamp import fields_digest
 from crumbs.memories.validation import withdrawn
@@ -14,6 +13,7 @@ from crumbs.model.frontmatter import Document
 from crumbs.model.memory import Memory
 from crumbs.model.names import derived_id
 from crumbs.store.change import Change
+from crumbs.store.layout import IMPORT_LEDGER
 
 
 def parse_ledger(content: bytes | None) -> dict[str, str]:

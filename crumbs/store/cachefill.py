@@ -13,17 +13,17 @@ from crumbs.base.digest import digest
 from crumbs.base.text import MISREAD, decode, is_misread, unix_lines
 from crumbs.model import codec, index, times
 from crumbs.model.fields import FOLDERS
-from crumbs.model.mentions import mentions_of, names_of_kind, note_name
+from crumbs.model.mentions import mentions_of, note_name, paths_in
 from crumbs.model.native import beyond_the_cut, without_index_lines
 from crumbs.model.terms import weighted_terms
 from crumbs.model.topics import topics_of
-from crumbs.store.layout import MAX_FILE_BYTES, SHELVES, edition
+from crumbs.store.layout import MAX_FILE_BYTES, edition
 from crumbs.store.rows import NEVER, POSTING_BYTES, anchor_rows, name_key, pack, posting, read_summary, text_key, unpack
 from crumbs.store.scan import NO_FILE, may_change_unseen, stamp_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
+    from collections.abc import Iterable
     from sqlite3 import Connection
 
     from crumbs.model.memory import Memory
@@ -32,8 +32,6 @@ if TYPE_CHECKING:
     from crumbs.store.rows import AnchorRow
     from crumbs.store.scan import Listing
 
-    # It takes a file's text and its path in the store, and returns the memory and what is wrong with the file.
-    Parser = Callable[[str, str], tuple[Memory, list[str]]]
 
 _FILES_PER_TRANSACTION = 5000
 _FILES_PER_DEADLINE_CHECK = 100
@@ -116,7 +114,7 @@ class _Batch:
     def __init__(self, db: Connection, store: Store) -> None:
         self._db = db
         self._store = store
-        self._parser = _parser_for(store)
+        self._parser = store.parser or codec.parse
         self._added_postings: dict[str, bytearray] = {}
         self._dropped_postings: dict[str, set[int]] = {}
         self._anchors: list[AnchorRow] = []
@@ -191,7 +189,7 @@ class _Batch:
     def _add(self, doc: int, memory: Memory) -> None:
         mentions = self._mentions(memory)
         self._anchors += anchor_rows(doc, mentions)
-        named_files = names_of_kind(mentions, "file")
+        named_files = paths_in(mentions)
         if named_files:
             memory = memory.replace(named_files=tuple(named_files))
         self._add_postings(doc, weighted_terms(memory))
@@ -228,7 +226,7 @@ class _Batch:
 
     def _mentions(self, memory: Memory) -> dict[Mention, int]:
         """Tasks, documents and a host's index have no anchors, since they come up only when they are searched for."""
-        if self._store.shelf or memory.file == "MEMORY.md":
+        if self._store.only_folder or memory.file == "MEMORY.md":
             return {}
         return mentions_of(memory)
 
@@ -281,15 +279,6 @@ def _last_changed(path: str) -> str:
         return times.stamp(os.path.getmtime(path))
     except OSError:
         return ""
-
-
-def _parser_for(store: Store) -> Parser:
-    if not store.shelf:
-        return codec.parse
-    module_name = SHELVES[store.shelf]
-    __import__(module_name)
-    parser: Parser = sys.modules[module_name].searchable
-    return parser
 
 
 def _create_tables(db: Connection) -> None:

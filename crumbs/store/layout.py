@@ -13,6 +13,7 @@ from crumbs.base.errors import NotFound, Unreachable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import TypedDict
 
     from crumbs.base.context import Context
@@ -21,6 +22,9 @@ if TYPE_CHECKING:
     from crumbs.model.types import Scope
     from crumbs.store.projects import Project
     from crumbs.store.scan import Listing
+
+    # Takes a file's text and its path inside the store. Returns the memory, and what is wrong with the file.
+    Parser = Callable[[str, str], tuple[Memory, list[str]]]
 
     class StoreIdentity(TypedDict, total=False):
         """What store.json holds. People can edit that file, so check a value's type before relying on it."""
@@ -35,13 +39,12 @@ if TYPE_CHECKING:
 
 
 FORMAT = 1
-_CACHE_LAYOUT = 12  # Raise it when parsing, search terms or the cache's tables change.
+_CACHE_LAYOUT = 13  # Raise it when parsing, search terms or the cache's tables change.
 MAX_FILE_BYTES = 1024 * 1024  # A larger file in a store is skipped and reported.
 IDENTITY_FILE = "store.json"
 PROFILE_FILE = "profile.json"
 INDEX_FILE = "memory/MEMORY.md"
-# The folders that `recall` searches besides the memories, each with the module whose `searchable` reads its files.
-SHELVES = {"tasks": "crumbs.tasks.task", "documents": "crumbs.recall.wording"}
+IMPORT_LEDGER = "imported.txt"
 
 _LONGEST_KEY_NAME = 60
 _LONGEST_PROFILE_NAME = 64
@@ -53,7 +56,10 @@ class Store:
     `origin` labels the memories of a store that is neither this project's own nor the global one.
     """
 
-    shelf = ""  # The one folder that is read instead of the memories. See `on_shelf`.
+    # These are set only in a copy that `for_folder` made.
+    only_folder = ""
+    parser: Parser | None = None
+
     hops = 0  # How many generations a parent is above this project.
 
     # These are set only for a peer.
@@ -96,12 +102,13 @@ class Store:
             raise Unreachable(f"{path} is a link that leads out of the team store; remove it.")
         return path
 
-    def on_shelf(self, shelf: str) -> Store:
-        """Returns a copy for reading that has only the files of one folder in `SHELVES`, and a cache of its own."""
+    def for_folder(self, folder: str, parser: Parser) -> Store:
+        """Returns a copy with a cache of its own, for searching one folder's files as if they were memories."""
         narrowed = object.__new__(Store)
         vars(narrowed).update(vars(self))
-        narrowed.shelf = shelf
-        narrowed.cache_folder = f"{self.cache_folder}.{shelf}"
+        narrowed.only_folder = folder
+        narrowed.parser = parser
+        narrowed.cache_folder = f"{self.cache_folder}.{folder}"
         return narrowed
 
     def placed(self, memory: Memory) -> Memory:

@@ -119,8 +119,8 @@ def _top_folders(store: Store) -> list[str]:
         return []
     if store.is_flat:
         return [""]
-    if store.shelf:
-        return [store.shelf]
+    if store.only_folder:
+        return [store.only_folder]
     return list(_FOLDERS)
 
 

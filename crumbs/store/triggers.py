@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
     # Each pattern, with the plain text that any match must contain. See `globs.literal`.
     Patterns = list[tuple[str, str]]
-    _Row = tuple[str, Patterns, Patterns, str, str, tuple[str, ...], ClaimFields]
+    _Row = tuple[str, Patterns, Patterns, str, str, tuple[str, ...], ClaimFields, tuple[str, ...]]
 else:
     _Row = tuple
 
@@ -57,6 +57,14 @@ class Trigger(_Row):
     def claim(self) -> ClaimFields:
         """The memory's claim, with an empty `root`."""
         return self[6]
+
+    @property
+    def written_for(self) -> tuple[str, ...]:
+        return self[7]
+
+    def is_for(self, agent: str) -> bool:
+        """False if the agent has the text already, or if it addresses only other agents."""
+        return agent not in self.loaded_by and (not self.written_for or agent in self.written_for)
 
 
 def read_triggers(ctx: Context, store: Store) -> list[Trigger]:
@@ -100,7 +108,7 @@ def _row(memory: Memory) -> _Row:
     if memory.scope != "parent":
         loaded_by = tuple(filter(memory.is_loaded_by, memory.loaded_by))
     claim = claim_of(memory.replace(root=""))
-    return memory.id, paths, commands, memory.expires, line, loaded_by, claim.fields()
+    return memory.id, paths, commands, memory.expires, line, loaded_by, claim.fields(), memory.written_for
 
 
 def _load(store: Store) -> tuple[str, bytes, list[_Row]]:
