@@ -171,5 +171,5 @@ def _reach(ctx: Context) -> _Reach:
         for catalog in view.catalogs:
             active += catalog.with_status("active", view.now)
         admitted = [memory for memory in active if view.overlay.admits(memory)]
-        through_crumbs = [memory for memory in admitted if view.overlay.is_news_to_agent(memory)]
+        through_crumbs = [memory for memory in admitted if not view.overlay.is_loaded_by_host(memory)]
     return _Reach(through_crumbs, loaded_by_host=len(admitted) - len(through_crumbs))

@@ -11,8 +11,9 @@ from crumbs.core.stores import project_root, stores_in_view
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from crumbs.base.context import Context
+    from crumbs.base.statenames import StateName
 
-_RUNNER = "git-history"
+_RUNNER: StateName = "git-history"
 
 
 def read_history(ctx: Context) -> None:
@@ -23,7 +24,7 @@ def read_history(ctx: Context) -> None:
 
 
 def have_history_read(ctx: Context) -> None:
-    """For a hook: leaves new commits to a detached process, which runs `read_history_alone`."""
+    """Starts a detached process to read the new commits, so that a hook need not wait for them."""
     repository = git.find_repository(project_root(ctx))
     if repository and not History(ctx, repository).is_current():
         from crumbs.base.processes import Background
@@ -32,6 +33,7 @@ def have_history_read(ctx: Context) -> None:
 
 
 def read_history_alone(ctx: Context) -> None:
+    """This is what the detached process runs."""
     from crumbs.base.errors import NotFound
     from crumbs.base.processes import Background
 

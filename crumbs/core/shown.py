@@ -1,7 +1,8 @@
-"""What a conversation has in its context already, so that nothing is said twice until it is compacted."""
+"""Remembers what a conversation has in its context already, so that nothing is said twice until it is compacted."""
 
 from __future__ import annotations
 
+from crumbs.base import files
 from crumbs.base.digest import digest
 from crumbs.base.errors import Unreachable
 from crumbs.core.conversation import Conversation
@@ -10,51 +11,57 @@ from crumbs.model import block
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
-    from typing import Any
+    from typing import Literal, TypedDict
 
     from crumbs.base.context import Context
     from crumbs.model.event import Event
 
+    class ShownState(TypedDict, total=False):
+        given: list[str]  # The id of every memory that the conversation has had.
+        triggered: list[str]  # Those that came by a trigger. One from the start comes again when its trigger fires.
+        explained: list[str]  # Those that came at an error, likewise.
+        is_owed: bool  # The start context is still to be given, at the next prompt.
+        source: str  # The kind of start that it is owed for.
+        read_to: int  # How far the transcript has been searched for a compaction.
+
+    Occasion = Literal["given", "triggered", "explained"]
+
+_WAIT_SECONDS = 0.5
+
 
 class Shown:
-    """`marks` has the ids under "given". Those that came by a trigger, or at an error, are also under "triggered"
-    or "explained".
-
-    "is_owed" says whether the start context is still to be given. A subagent has marks of its own.
-    """
+    """A subagent has a context of its own, and so a record of its own."""
 
     def __init__(self, ctx: Context, event: Event) -> None:
         self._conversation = Conversation(ctx)
-        self._part = f"shown-{digest(event.subagent).hex()}" if event.subagent else "shown"
+        name = f"shown-{digest(event.subagent).hex()}" if event.subagent else "shown"
+        self.path = self._conversation.path(name)
 
-    def load(self) -> dict[str, Any]:
-        return self._conversation.load(self._part)
+    def load(self) -> ShownState:
+        state: ShownState | None = files.load_state(self.path)
+        return state or {}
 
-    def save(self, marks: dict[str, Any]) -> None:
-        self._conversation.save(self._part, marks)
+    def save(self, state: ShownState) -> None:
+        files.save_state(self.path, state)
 
-    def take(self, kind: str, entries: Mapping[str, str], room: int, most: int) -> list[str]:
-        """The lines of those entries that are not marked under `kind` and that fit. Marks them; hold the lock."""
-        marks = self.load()
+    def take(self, occasion: Occasion, entries: Mapping[str, str], room: int, most: int) -> list[str]:
+        """Returns the lines that fit and are new on this occasion, and records their ids. Call it under `held`."""
+        state = self.load()
         lines: list[str] = []
         for id, line in entries.items():
-            if id not in marks.get(kind, ()) and block.size(line) < room and len(lines) < most:
-                lines.append(line)
-                room -= block.size(line) + 1
-                for key in {kind, "given"}:
-                    marks[key] = [*marks.get(key, ()), id]
+            if id in state.get(occasion, []) or block.size(line) >= room or len(lines) >= most:
+                continue
+            lines.append(line)
+            room -= block.size(line) + 1
+            state.setdefault("given", []).append(id)
+            if occasion != "given":
+                state[occasion] = [*state.get(occasion, []), id]
         if lines:
-            self.save(marks)
+            self.save(state)
         return lines
 
-    def load_focus(self) -> dict[str, Any]:
-        return self._conversation.load(f"{self._part}-focus")
-
-    def save_focus(self, focus: dict[str, Any]) -> None:
-        self._conversation.save(f"{self._part}-focus", focus)
-
     def held(self) -> _Held:
-        """A lock on the marks, since hosts run the hooks of parallel tool calls at once."""
+        """Locks the record, since hosts run the hooks of parallel tool calls at once."""
         return _Held(self._conversation.path("shown.lock"))
 
 
@@ -64,30 +71,34 @@ class _Held:
     def __init__(self, path: str) -> None:
         from crumbs.base.locks import Lock
 
-        self._lock: Lock | None = Lock(path, 0.5)
+        self._lock = Lock(path, _WAIT_SECONDS)
+        self._is_locked = False
 
     def __enter__(self) -> None:
         try:
-            if self._lock:
-                self._lock.__enter__()
+            self._lock.__enter__()
         except Unreachable:
-            self._lock = None
+            return
+        self._is_locked = True
 
     def __exit__(self, *exception: object) -> None:
-        if self._lock:
+        if self._is_locked:
             self._lock.__exit__()
 
 
 def give_once(
-    ctx: Context, event: Event, kind: str, heading: str, entries: Mapping[str, str], room: int, most: int
+    ctx: Context, event: Event, occasion: Occasion, heading: str, entries: Mapping[str, str], room: int, most: int
 ) -> str:
-    """A block of those entries, by id, that are not marked under `kind` and that fit. Marks them."""
+    """Returns a block of the entries that fit and are new on this occasion. `entries` maps each id to its line."""
     shown = Shown(ctx, event)
-    if entries.keys() <= set(shown.load().get(kind, ())):
+    if entries.keys() <= set(shown.load().get(occasion, [])):
         return ""
     with shown.held():
-        return in_block(heading, shown.take(kind, entries, room - block.size(block.wrap(heading)), most))
+        lines = shown.take(occasion, entries, room - block.size(block.wrap(heading)), most)
+    return in_block(heading, lines)
 
 
 def in_block(heading: str, lines: list[str]) -> str:
-    return block.wrap("\n".join([block.defuse(heading), *lines])) if lines else ""
+    if not lines:
+        return ""
+    return block.wrap("\n".join([block.defuse(heading), *lines]))

@@ -114,15 +114,6 @@ def code_folder(ctx: Context, store: Store) -> str:
     return ""
 
 
-def source_exists(ctx: Context, top: str, file: str) -> bool:
-    """True if the file that a memory was imported from is still there. One that was emptied counts as gone."""
-    path = ctx.user_home + file.removeprefix("~") if file.startswith("~/") else os.path.join(top, file)
-    try:
-        return os.stat(path).st_size > 1
-    except (OSError, ValueError):
-        return False
-
-
 def _resolved(path: str) -> str:
     return os.path.realpath(path).replace(os.sep, "/")
 

@@ -1,4 +1,4 @@
-"""The memories of the stores in view, and finding one by what a user calls it."""
+"""Opens the stores in view, and finds a memory by what a user calls it."""
 
 from __future__ import annotations
 
@@ -21,28 +21,36 @@ if TYPE_CHECKING:
     from crumbs.base.context import Context
     from crumbs.model.memory import Memory
     from crumbs.model.shapes import MemoryData
+    from crumbs.model.types import Status
     from crumbs.store.layout import Store
 
-CURRENT = ("active", "pending")
-RETIRED = ("superseded", "archived", "deleted")
+CURRENT: tuple[Status, ...] = ("active", "pending")
+RETIRED: tuple[Status, ...] = ("superseded", "archived", "deleted")
+
+_MOST_CANDIDATES = 20
+_MOST_SUGGESTIONS = 5
 
 
 class View:
-    """Reads every store in view. With `trust_cache`, hand edits since the last start or write go unseen.
+    """Has a catalog for every store in view, nearest first, and the overlay that relates them.
 
-    A `thorough` one checks citations afresh, however long that takes.
+    With `trust_cache`, hand edits since the last start or write go unseen.
+    A `thorough` view checks citations afresh, however long that takes.
     """
 
     def __init__(
         self, ctx: Context, scope: str | None = None, *, trust_cache: bool = False, thorough: bool = False
     ) -> None:
-        self._ctx, self.now = ctx, times.stamp(ctx.clock())
-        # What another store's memory yields to is in the stores that are nearer, so those are opened too.
-        wanted = scope if scope in ("project", "global") else None
-        stores = stores_in_view(ctx, wanted, peers="as last seen" if trust_cache else "live")
+        self._ctx = ctx
+        self.now = times.stamp(ctx.clock())
+        # A memory of the team, a parent or a peer can give way to a nearer one, so those scopes need every store open.
+        own_scope = scope if scope in ("project", "global") else None
+        stores = stores_in_view(ctx, own_scope, peers="as last seen" if trust_cache else "live")
         self._open = [Catalog(ctx, store, None if trust_cache else listing_of(store)) for store in stores]
         self.overlay = Overlay(ctx, self._open, self.now, thorough=thorough)
-        self.catalogs = [catalog for catalog in self._open if wanted or scope in (None, catalog.store.scope)]
+        self.catalogs = list(self._open)
+        if scope is not None and not own_scope:
+            self.catalogs = [catalog for catalog in self._open if catalog.store.scope == scope]
         self.own = [catalog for catalog in self.catalogs if catalog.store.is_own]
 
     def __enter__(self) -> View:
@@ -59,87 +67,115 @@ class View:
     def is_current(self, memory: Memory) -> bool:
         return memory.status_at(self.now) == "active" and self.overlay.admits(memory)
 
-    def find(self, ref: str, prefer: Sequence[str] = CURRENT) -> Memory:
+    def find(self, ref: str, prefer: Sequence[Status] = CURRENT) -> Memory:
         return find(self._ctx, self.catalogs, ref, prefer)
 
     def find_each(self, refs: Sequence[str]) -> list[Memory]:
-        """Each once. An active memory wins over a proposal of the same title."""
-        return list({memory.path: memory for memory in (self.find(ref, ("active",)) for ref in refs)}.values())
+        """Returns each memory once. An active memory wins over a proposal with the same title."""
+        found = [self.find(ref, ("active",)) for ref in refs]
+        return list({memory.path: memory for memory in found}.values())
 
     def store_of(self, memory: Memory) -> Store:
         return next(catalog.store for catalog in self.catalogs if catalog.store.root == memory.root)
 
     def successors(self) -> dict[str, list[Memory]]:
-        """For each superseded id, the memories that replaced it."""
+        """Maps each superseded id to the memories that replaced it."""
         found: dict[str, list[Memory]] = {}
-        for memory in (m for catalog in self.catalogs for m in catalog.linking() if m.status != "pending"):
-            for id in memory.supersedes:
-                found.setdefault(id, []).append(memory)
+        for catalog in self.catalogs:
+            for memory in catalog.linking():
+                if memory.status == "pending":
+                    continue
+                for id in memory.supersedes:
+                    found.setdefault(id, []).append(memory)
         return found
 
 
-def find(ctx: Context, catalogs: Sequence[Catalog], ref: str, prefer: Sequence[str] = CURRENT) -> Memory:
-    """By id, file name, exact title or id prefix. Among several, one with a preferred status wins alone."""
-    ref, now = without_surrogates(ref).strip(), times.stamp(ctx.clock())
+def find(ctx: Context, catalogs: Sequence[Catalog], ref: str, prefer: Sequence[Status] = CURRENT) -> Memory:
+    """Finds a memory by id, path, file name, exact title or the start of its id, in that order."""
+    ref = without_surrogates(ref).strip()
     if not ref:
         raise UsageError("The reference is empty; give a memory's id, file name or exact title.")
-    path, name = ctx.absolute(ref), ref.replace(os.sep, "/")
-    ways: tuple[Callable[[Catalog], list[Memory]], ...] = (
+    now = times.stamp(ctx.clock())
+    ways: list[Callable[[Catalog], list[Memory]]] = [
         lambda catalog: catalog.with_id(ref),
-        lambda catalog: [m for m in catalog.with_file_name(os.path.basename(path)) if m.path == path],
-        lambda catalog: catalog.with_file_name(name),
+        lambda catalog: _at_path(catalog, ctx.absolute(ref)),
+        lambda catalog: catalog.with_file_name(ref.replace(os.sep, "/")),
         lambda catalog: catalog.with_title(ref),
-        lambda catalog: catalog.with_id_prefix(ref) if len(ref) >= SHORTEST_PREFIX else [],
-    )
+    ]
+    if len(ref) >= SHORTEST_PREFIX:
+        ways.append(lambda catalog: catalog.with_id_prefix(ref))
     for way in ways:
-        matches = [memory for catalog in catalogs for memory in way(catalog)]
-        matches = [memory for memory in matches if memory.status_at(now) in prefer] or matches
-        matches = [memory for memory in matches if memory.scope != "peer"] or matches
-        matches = _without_copies(matches)
+        matches = []
+        for catalog in catalogs:
+            matches += way(catalog)
+        matches = _likeliest(matches, prefer, now)
         if len(matches) == 1:
             return matches[0]
         if matches:
             raise CrumbsError(
                 f"{shorten(ref, 80)!r} names {len(matches)} memories; give the id or file name of one.",
-                candidates=[memory.data(now) for memory in matches[:20]],
+                candidates=[memory.data(now) for memory in matches[:_MOST_CANDIDATES]],
             )
-    if mistake := _mistake(catalogs, ref):
-        raise NotFound(mistake)
+    raise _not_found(catalogs, ref, prefer, now)
+
+
+def reload(catalog: Catalog, memory: Memory) -> Memory:
+    """Reads again a memory that was found before the store was locked."""
+    with_its_id = catalog.with_id(memory.id)
+    if not with_its_id:
+        raise NotFound(f"{memory.path} has just been deleted; `crumbs list` shows what remains.")
+    in_its_file = [other for other in with_its_id if other.file == memory.file]
+    return (in_its_file or with_its_id)[0]
+
+
+def _at_path(catalog: Catalog, path: str) -> list[Memory]:
+    return [memory for memory in catalog.with_file_name(os.path.basename(path)) if memory.path == path]
+
+
+def _likeliest(matches: list[Memory], prefer: Sequence[Status], now: str) -> list[Memory]:
+    """Narrows several matches down to those with a preferred status, and then to the user's own."""
+    if preferred := [memory for memory in matches if memory.status_at(now) in prefer]:
+        matches = preferred
+    if not_of_peers := [memory for memory in matches if memory.scope != "peer"]:
+        matches = not_of_peers
+    # Another store's file with the id or the text of the user's own memory must not put that out of reach.
+    own = [memory for memory in matches if memory.scope in ("project", "global")]
+    own_ids = {memory.id for memory in own}
+    own_texts = {memory.body for memory in own}
+    return [memory for memory in matches if memory in own or not (memory.id in own_ids or memory.body in own_texts)]
+
+
+def _not_found(catalogs: Sequence[Catalog], ref: str, prefer: Sequence[Status], now: str) -> NotFound:
+    if mistake := _explain_mistake(catalogs, ref):
+        return NotFound(mistake)
     from crumbs.search.rank import rank
 
-    ranking = rank(ref, catalogs, lambda memory: memory.status_at(now) in prefer, 5, now)
+    ranking = rank(ref, catalogs, lambda memory: memory.status_at(now) in prefer, _MOST_SUGGESTIONS, now)
     remedy = "give the id of one of these" if ranking.hits else "`crumbs list --all` shows them all"
-    raise NotFound(
+    return NotFound(
         f"No memory has the id, file name or title {shorten(ref, 80)!r}; {remedy}.",
         candidates=[hit.memory.data(now) for hit in ranking.hits],
     )
 
 
-def _mistake(catalogs: Sequence[Catalog], ref: str) -> str:
-    """What is wrong with a reference that names no memory, where that can be told."""
-
-    def names(shelf: str) -> list[str]:
-        return [name for c in catalogs if c.store.is_own for name in files.names_in(os.path.join(c.store.root, shelf))]
-
+def _explain_mistake(catalogs: Sequence[Catalog], ref: str) -> str:
+    """Says what a reference names if it is not a memory, or returns ""."""
+    for name in _names_in(catalogs, "documents"):
+        title, _, id = name.rpartition("_")
+        if ref == id or slug(ref) == title:
+            return f"{ref} is a document; ingest its original again, or run `crumbs ingest --remove {ref}`."
+    for name in _names_in(catalogs, "tasks"):
+        if len(ref) >= SHORTEST_PREFIX and name.rpartition("_")[2].startswith(ref[:6]):
+            return f"{ref} is a task, not a memory; `crumbs task --help` has the commands for those."
     first, _, rest = ref.partition(" ")
-    if any(name[-11:] == f"_{ref}" or name[:-11] == slug(ref) for name in names("documents")):
-        return f"{ref} is a document; ingest its original again, or run `crumbs ingest --remove {ref}`."
-    if len(ref) >= SHORTEST_PREFIX and any(name[-10:].startswith(f"_{ref[:6]}") for name in names("tasks")):
-        return f"{ref} is a task, not a memory; `crumbs task --help` has the commands for those."
     if rest and len(first) >= SHORTEST_PREFIX and any(catalog.with_id_prefix(first) for catalog in catalogs):
         return f"{first} is a memory, but {shorten(rest, 40)!r} follows it; give one REF, and any text after a flag."
     return ""
 
 
-def _without_copies(matches: list[Memory]) -> list[Memory]:
-    """Another store's file with the id or the text of the user's own memory must not put that out of reach."""
-    own = [memory for memory in matches if memory.scope in ("project", "global")]
-    return [m for m in matches if m in own or not any(m.id == ours.id or m.body == ours.body for ours in own)]
-
-
-def reload(catalog: Catalog, memory: Memory) -> Memory:
-    """A memory that was found before the store was locked, as it is now."""
-    same = catalog.with_id(memory.id)
-    if found := [other for other in same if other.file == memory.file] or same:
-        return found[0]
-    raise NotFound(f"{memory.path} has just been deleted; `crumbs list` shows what remains.")
+def _names_in(catalogs: Sequence[Catalog], folder: str) -> list[str]:
+    names = []
+    for catalog in catalogs:
+        if catalog.store.is_own:
+            names += files.names_in(os.path.join(catalog.store.root, folder))
+    return names

@@ -1,4 +1,4 @@
-"""The memories that apply to a file which is being touched, or a command which is being run."""
+"""Gives the memories that apply to a file which is being touched, or to a command which is being run."""
 
 from __future__ import annotations
 
@@ -14,16 +14,19 @@ if TYPE_CHECKING:
     from crumbs.store.layout import Store
     from crumbs.store.triggers import Trigger
 
+    Triggers = list[tuple[Store, Trigger]]
+
 _HEADING = "Saved memories that apply to this file or command:"
 _NOTES_IN_A_CALL = 2
 _ROOM = 4000
-_MOST = 20
+_MOST_GIVEN = 20
+_MOST_CHECKED = 40
 
 
 def on_action(ctx: Context, event: Event) -> str:
-    """The memories whose triggers match, and then those that are about the files, as far as the call has room."""
+    """Gives the memories whose triggers match. If the call has room, those that are about its files follow."""
     stores = stores_in_view(ctx, peers="as last seen")
-    triggered = _triggered(ctx, event, stores)
+    triggered = _by_triggers(ctx, event, stores)
     most = _NOTES_IN_A_CALL - triggered.count("\n- ")
     may_name_a_file = event.paths or "." in event.command or "/" in event.command
     if most <= 0 or not may_name_a_file or not any(os.path.exists(store.anchors_flag) for store in stores):
@@ -35,62 +38,79 @@ def on_action(ctx: Context, event: Event) -> str:
         return triggered
     from crumbs.lifecycle.at_file import at_files
 
-    return "\n".join(filter(None, [triggered, at_files(ctx, event, paths, most)]))
+    about_files = at_files(ctx, event, paths, most)
+    return "\n".join(text for text in (triggered, about_files) if text)
 
 
-def _triggered(ctx: Context, event: Event, stores: list[Store]) -> str:
-    """The matching memories that this conversation has not yet been given at such a moment."""
-    # Nearly every call ends here: no pattern's plain part occurs in what the tool was given.
-    touched = " ".join([ctx.cwd, event.command, *event.paths])
-    likely = [
-        (store, trigger)
-        for store in stores
-        if store.scope != "peer"
-        for trigger in read_triggers(ctx, store)
-        if any(plain in touched for _, plain in (*trigger[1], *trigger[2])) and ctx.agent not in trigger[5]
-    ]
+def _by_triggers(ctx: Context, event: Event, stores: list[Store]) -> str:
+    """Gives the matching memories that no trigger has yet brought up in this conversation."""
+    likely = _likely_triggers(ctx, event, stores)
     if not likely or not ctx.settings["recall.on_action"]:
-        return ""
+        return ""  # Nearly every call ends here.
     from crumbs.core.action import Action
     from crumbs.core.shown import Shown
     from crumbs.model.times import stamp
 
-    now, given = stamp(ctx.clock()), Shown(ctx, event).load().get("triggered", ())
-    likely = [(store, trigger) for store, trigger in likely if trigger[0] not in given and (trigger[3] or now) >= now]
-    action = Action(ctx, event.paths, event.command) if likely else None
-    fired = [(store, trigger) for store, trigger in likely if action and action.fires(trigger)]
-    if any(store.is_flat for store in stores) or not all(store.is_own for store, _ in fired):
-        fired = _in_view(ctx, fired)
-    return _give(ctx, event, fired, now) if fired else ""
-
-
-def _in_view(ctx: Context, fired: list[tuple[Store, Trigger]]) -> list[tuple[Store, Trigger]]:
-    """Without the memories that give way here, to a nearer store's or to the live note that they are a copy of."""
+    now = stamp(ctx.clock())
+    given = Shown(ctx, event).load().get("triggered", [])
+    likely = [
+        (store, trigger) for store, trigger in likely if trigger.id not in given and not _has_expired(trigger, now)
+    ]
+    if not likely:
+        return ""
+    action = Action(ctx, event.paths, event.command)
+    fired = [(store, trigger) for store, trigger in likely if action.fires(trigger)]
     if not fired:
-        return []
+        return ""
+    if any(store.is_flat for store in stores) or not all(store.is_own for store, _ in fired):
+        fired = _admitted(ctx, fired)
+    return _give(ctx, event, fired, now)
+
+
+def _likely_triggers(ctx: Context, event: Event, stores: list[Store]) -> Triggers:
+    """Returns those with a pattern whose plain part occurs in what the tool was given. That needs no matching."""
+    touched = " ".join([ctx.cwd, event.command, *event.paths])
+    likely = []
+    for store in stores:
+        if store.scope == "peer":
+            continue
+        for trigger in read_triggers(ctx, store):
+            if any(plain in touched for _, plain in trigger.paths + trigger.commands) and trigger.is_for(ctx.agent):
+                likely.append((store, trigger))
+    return likely
+
+
+def _has_expired(trigger: Trigger, now: str) -> bool:
+    return bool(trigger.expires) and trigger.expires < now
+
+
+def _admitted(ctx: Context, fired: Triggers) -> Triggers:
+    """Drops the memories that give way here, to a nearer store's or to the live note that they are a copy of."""
     from crumbs.core.view import View
 
+    admitted = []
     with View(ctx, trust_cache=True) as view:
         catalogs = {catalog.store.root: catalog for catalog in view.catalogs}
-        return [
-            (store, trigger)
-            for store, trigger in fired
-            if all(map(view.overlay.admits, catalogs[store.root].with_id(trigger[0])))
-        ]
+        for store, trigger in fired:
+            if all(view.overlay.admits(memory) for memory in catalogs[store.root].with_id(trigger.id)):
+                admitted.append((store, trigger))
+    return admitted
 
 
-def _give(ctx: Context, event: Event, fired: list[tuple[Store, Trigger]], now: str) -> str:
+def _give(ctx: Context, event: Event, fired: Triggers, now: str) -> str:
     from crumbs.core.doubts.marks import Doubts
     from crumbs.core.shown import give_once
     from crumbs.model.block import with_marks
     from crumbs.model.claim import Claim
 
-    doubts, claims = Doubts(ctx, (store for store, _ in fired), now), []
+    doubts = Doubts(ctx, [store for store, _ in fired], now)
+    claims = []
     entries: dict[str, str] = {}
     for store, trigger in fired:
-        claims.append(claim := Claim(trigger[6] | {"root": store.root}))
-        # The nearest store's, should a repository repeat an id.
-        if claim.id not in entries and len(entries) < 2 * _MOST and not doubts.is_withheld(claim):
-            entries[claim.id] = with_marks(trigger[4], doubts.marks(claim))
+        claim = Claim({**trigger.claim, "root": store.root})
+        claims.append(claim)
+        # If a repository repeats an id, the nearest store's memory is the one that counts.
+        if claim.id not in entries and len(entries) < _MOST_CHECKED and not doubts.is_withheld(claim):
+            entries[claim.id] = with_marks(trigger.line, doubts.marks(claim))
     doubts.given(claims)
-    return give_once(ctx, event, "triggered", _HEADING, entries, _ROOM, _MOST)
+    return give_once(ctx, event, "triggered", _HEADING, entries, _ROOM, _MOST_GIVEN)

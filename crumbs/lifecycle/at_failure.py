@@ -1,8 +1,8 @@
-"""The note that explains the error which a command has just printed, if there is one."""
+"""Gives the note that explains the error which a command has just printed, if there is one."""
 
 from __future__ import annotations
 
-from crumbs.anchors.errortext import error_lines, has_error_sign, likeness
+from crumbs.anchors.errortext import error_lines, has_error_sign, is_commonplace, likeness
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,6 +17,7 @@ _ROOM = 2000
 _LONGEST_TEXT = 1200
 _LONGEST_PASSAGE = 900
 _CANDIDATES_FOR_A_LINE = 10
+_SHORT_NOTE = 600
 _END_OF_OUTPUT = 4000
 # What these print is the content of some file, even where it reads as an error.
 _READERS = ("cat", "sed", "grep", "rg", "head", "tail", "ls", "find", "nl", "awk", "echo", "wc", "jq", "cd", "sort")
@@ -45,7 +46,7 @@ def on_failure(ctx: Context, event: Event) -> str:
 
 
 def explaining(view: View, errors: list[ErrorLine], command: str = "") -> tuple[Memory, str] | None:
-    """The memory that quotes the most of these errors, and its paragraph that does."""
+    """Returns the memory that quotes the most of these errors, and its paragraph that does."""
     from crumbs.model.claim import claim_of
     from crumbs.model.mentions import commands_in
     from crumbs.model.terms import terms
@@ -66,9 +67,14 @@ def explaining(view: View, errors: list[ErrorLine], command: str = "") -> tuple[
         telling, paragraph = likeness(errors, f"{text}\n\n{memory.description}")
         if not telling or not memory.derive or view.overlay.doubts.is_withheld(claim_of(memory)):
             continue
+        names_the_command = any(named in command for named in commands_in(text))
+        # A long note that mentions a full disk in passing does not explain this one.
+        is_about_the_error = len(text) <= _SHORT_NOTE or likeness(errors, f"{memory.title}. {memory.description}")[0]
+        if is_commonplace(telling) and not (is_about_the_error or names_the_command):
+            continue
         # Among notes that quote one error, the one about it beats the digest that lists it with a hundred others.
         score = len(telling) + len(paragraph) / (len(text) + len(memory.description) + 1)
-        if any(named in command for named in commands_in(text)):
+        if names_the_command:
             score += 0.5
         score += sum(view.overlay.doubts.standing(memory).values()) - 2 * view.overlay.doubts.outdatedness(memory)
         if best is None or score > best_score:

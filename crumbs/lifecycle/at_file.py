@@ -1,10 +1,10 @@
-"""The one or two notes that are about the file which a tool is opening, though nobody attached them to it."""
+"""Gives the one or two notes that are about the file which a tool is opening, though nobody attached them to it."""
 
 from __future__ import annotations
 
 from crumbs.base.text import one_line
 from crumbs.core.shown import Shown, in_block
-from crumbs.lifecycle.focus import NOTES_IN_A_TURN, Focus
+from crumbs.lifecycle.focus import NOTES_IN_A_TURN, Focus, is_everyday_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,14 +16,14 @@ _ROOM = 1500
 _LONGEST_TEXT = 450
 _LONGEST_PASSAGE = 300
 _MOST_FILES = 5
-_FOR_ANY = 1.1  # With this score a note is given. A file's best note needs only one of the next two.
+_ALWAYS_ENOUGH = 1.1  # With this score a note is given. A file's best note needs only one of the next two.
 _TIE_WITH_ITS_NAME = 0.3
 _TIE_WITHOUT_ITS_NAME = 0.9
 _ASKED_FOR_A_KNOWN_FILE = 0.4  # A file that has had its notes brings up more only if they suit a new prompt.
 
 
 def at_files(ctx: Context, event: Event, paths: list[str], most: int) -> str:
-    """`paths` are from the checkout's top. It gives up to `most` notes, as far as the turn's budget goes."""
+    """Gives up to `most` notes, as far as the turn's budget goes. `paths` are from the checkout's top."""
     focus = Focus(ctx, event)
     paths = [path for path in paths if path not in focus.files_this_turn][:_MOST_FILES]
     if not paths or focus.notes_this_turn >= NOTES_IN_A_TURN:
@@ -67,9 +67,11 @@ def at_files(ctx: Context, event: Event, paths: list[str], most: int) -> str:
 
 
 def worth_giving(matches: list[Match]) -> list[Match]:
-    """Of one file's matches, best first: the strong ones, and the best of those that are plainly about the file."""
+    """Keeps the strong matches of one file, and the best of those that are plainly about it."""
+    if matches and is_everyday_file(matches[0].path):
+        matches = [match for match in matches if match.asked >= _ASKED_FOR_A_KNOWN_FILE]
     plain = [match for match in matches if _is_plainly_about_it(match)]
-    return [match for match in matches if match.score >= _FOR_ANY or match in plain[:1]]
+    return [match for match in matches if match.score >= _ALWAYS_ENOUGH or match in plain[:1]]
 
 
 def _is_plainly_about_it(match: Match) -> bool:
@@ -79,11 +81,11 @@ def _is_plainly_about_it(match: Match) -> bool:
 
 def line_for(match: Match) -> str:
     """A long note with no description is represented by what it says where it names the file."""
-    from crumbs.model.entry import entry
+    from crumbs.model.entry import entry, has_whole_description
     from crumbs.search.excerpt import passage
 
     memory = match.memory
     quoted = ""
-    if not memory.description and len(memory.body) > _LONGEST_TEXT:
+    if not has_whole_description(memory) and len(memory.body) > _LONGEST_TEXT:
         quoted = passage(memory.body, " ".join([match.path.rpartition("/")[2], *match.tie.reasons]), _LONGEST_PASSAGE)
     return entry(memory, _LONGEST_TEXT, standalone=True, passage=quoted)

@@ -1,15 +1,18 @@
-"""Builds the parts of the start context that stay the same for as long as the stores do."""
+"""Builds the briefing: the part of the start context that stays the same for as long as the stores do."""
 
 from __future__ import annotations
 
+import os
+
 from crumbs.base.errors import Unreachable
 from crumbs.core.overlay import Overlay
-from crumbs.lifecycle import selection as briefing
 from crumbs.lifecycle.outline import Outline
+from crumbs.lifecycle.selection import OTHERS, PEERS, TEAM, Selection, guidance, is_rule
 from crumbs.model import block, times
 from crumbs.model.claim import claim_of
 from crumbs.model.entry import entry
 from crumbs.model.fields import TYPES
+from crumbs.model.index import TYPE_RANKS
 from crumbs.model.memory import newest_first
 from crumbs.records.digest import digest
 from crumbs.store.catalog import Catalog
@@ -19,39 +22,39 @@ from crumbs.store.triggers import publish_triggers
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, TypedDict
+    from typing import TypedDict
 
     from crumbs.base.context import Context
+    from crumbs.core.reads import Stamps
+    from crumbs.lifecycle.briefing_cache import BriefingRequest
+    from crumbs.model.claim import ClaimFields
     from crumbs.model.memory import Memory
+    from crumbs.model.types import MemoryType
     from crumbs.store.layout import Store
     from crumbs.store.scan import Listing
 
     Entries = list[tuple[str, str]]  # Each memory's id and line.
+
+    # A memory whose marks can change while the stores do not, and those marks. They are None if it is withheld.
+    MarkedClaim = tuple[ClaimFields, list[str] | None]
 
     class Briefing(TypedDict):
         text: str
         shown: list[str]  # The ids of the memories in the text.
         # The next memories in line, for the room that the changing parts leave.
         more_rules: Entries
+        shortened_rules: Entries  # The text has only the titles of these.
         more: Entries
         from_peers: Entries
         total: int  # How many memories this agent could be given.
-        claims: list[tuple[dict[str, Any], list[str] | None]]
-        sources: dict[str, bool]
-        pending: int
-        challenged: list[str]
+        pending: int  # How many proposals wait for the user.
+        challenged: list[str]  # The ids of the shown memories that one of them would replace or retire.
+        # The rest is for the cache.
+        claims: list[MarkedClaim]
+        reads: Stamps  # The files that were read besides the memories.
         until: str  # When the first memory expires.
-        is_lasting: bool  # Whether it may be cached.
-
-
-class Request:
-    """What the start context is built from, besides the stores. All of it is part of the cache's key."""
-
-    def __init__(self, room: int, shelves: list[str], *, subagent: bool, reads_hosts_memory: bool) -> None:
-        self.room = room
-        self.shelves = shelves
-        self.subagent = subagent
-        self.reads_hosts_memory = reads_hosts_memory
+        may_be_cached: bool
+        version: bytes  # A digest of all that it was built from.
 
 
 _UNFINISHED = "Some memory files have not been read yet; `crumbs index` reads them all."
@@ -68,42 +71,52 @@ _MOST_OF_A_TYPE = 200
 _MOST_PAGES = 25
 
 
-def brief(ctx: Context, stores: list[tuple[Store, Listing | None]], request: Request, *, settle: bool) -> Briefing:
+def build_briefing(
+    ctx: Context, stores: list[tuple[Store, Listing | None]], request: BriefingRequest, *, settle: bool
+) -> Briefing:
     now = times.stamp(ctx.clock())
     settled = [_settle(ctx, store, listing) for store, listing in stores if store.is_own and settle]
     catalogs = [Catalog(ctx, store, listing) for store, listing in stores]
     overlay = Overlay(ctx, catalogs, now)
+    for store, listing in stores:
+        if not listing:  # A peer that was not listed is read as it was last cached.
+            overlay.reads.note(os.path.join(store.cache_folder, "catalog.sqlite"))
     candidates = _Candidates(catalogs, overlay, now)
-    scrutiny = _Scrutiny(overlay)
+    doubt_check = _DoubtCheck(overlay)
 
     opening = _opening(catalogs, request)
     sections = _Sections(ctx, catalogs, overlay, now, candidates)
     # A mark takes room, which can change what is shown, and so what must be checked.
     while True:
         entries, shown = sections.fill(request.room - block.size(opening) - 2)
-        if scrutiny.leaves_unchanged([memory for memory in shown if memory not in sections.in_digest]):
+        if doubt_check.leaves_unchanged([memory for memory in shown if memory not in sections.in_digest]):
             break
-        candidates.memories = scrutiny.replace_checked(candidates.memories)
-    shown = scrutiny.check_each(shown)
+        candidates.memories = doubt_check.replace_checked(candidates.memories)
+    shown = doubt_check.check_each(shown)
     text = f"{opening}\n\n{entries}" if entries else opening
     if block.size(text) > request.room or (request.subagent and not candidates.total):
         text = ""
         shown = []
 
-    more_rules, more, from_peers = sections.next_in_line(shown)
+    left_out = sections.own_left_out()
+    more_rules = [memory for memory in left_out if is_rule(memory)]
+    more = newest_first([memory for memory in left_out if not is_rule(memory)])
+    is_fully_read = all(catalog.store.is_unreachable or catalog.is_in_step() for catalog in catalogs)
     result: Briefing = {
         "text": text,
         "shown": [memory.id for memory in shown],
-        "more_rules": _entries(scrutiny, more_rules),
-        "more": _entries(scrutiny, more),
-        "from_peers": _entries(scrutiny, from_peers),
+        "more_rules": _entries(doubt_check, more_rules),
+        "shortened_rules": sections.selection.shortened_rules()[:_MOST_IN_LINE],
+        "more": _entries(doubt_check, more),
+        "from_peers": _entries(doubt_check, sections.peers_left_out(shown)),
         "total": candidates.total,
-        "claims": scrutiny.claims,
-        "sources": overlay.sources,
+        "claims": doubt_check.claims,
+        "reads": overlay.reads.stamps,
         "pending": sum(catalog.counts(now)["pending"] for catalog in catalogs if catalog.store.is_own),
         "challenged": _challenged(catalogs, shown, now),
         "until": min((catalog.next_expiry(now) for catalog in catalogs), default=NEVER),
-        "is_lasting": all(settled) and all(c.store.is_unreachable or c.is_in_step() for c in catalogs),
+        "may_be_cached": all(settled) and is_fully_read,
+        "version": b"",
     }
     overlay.doubts.save()
     for catalog in catalogs:
@@ -113,14 +126,22 @@ def brief(ctx: Context, stores: list[tuple[Store, Listing | None]], request: Req
     return result
 
 
-def _opening(catalogs: list[Catalog], request: Request) -> str:
+def _opening(catalogs: list[Catalog], request: BriefingRequest) -> str:
     """Each folder is named once here, since a path on every entry would halve the entries that fit."""
-    stores = [catalog.store for catalog in catalogs if catalog.size()[0] or catalog.unread]
-    folders = [(store.origin or store.scope, store.memory_folder) for store in stores if store.scope != "peer"]
-    peers = [store for store in stores if store.scope == "peer"]
-    folders += sorted((store.origin, store.root if store.is_flat else store.memory_folder) for store in peers)
-    text = briefing.guidance(
-        folders, request.shelves, may_save=not request.subagent, reads_hosts_memory=request.reads_hosts_memory
+    folders = []
+    peers_folders = []
+    for catalog in catalogs:
+        store = catalog.store
+        memories, _ = catalog.size()
+        if not memories and not catalog.unread:
+            continue
+        if store.scope == "peer":
+            peers_folders.append((store.origin, store.root if store.is_flat else store.memory_folder))
+        else:
+            folders.append((store.origin or store.scope, store.memory_folder))
+    folders += sorted(peers_folders)
+    text = guidance(
+        folders, request.document_folders, may_save=not request.subagent, reads_hosts_memory=request.reads_hosts_memory
     )
     if any(catalog.unread for catalog in catalogs):
         return f"{text}\n{_UNFINISHED}"
@@ -141,7 +162,7 @@ class _Candidates:
         self.memories = list(self._kept.values())
         self.total = sum(catalog.counts(now)["active"] for catalog in catalogs) - len(self.passed_over)
 
-    def _add_newest(self, catalog: Catalog, type: str, now: str) -> None:
+    def _add_newest(self, catalog: Catalog, type: MemoryType, now: str) -> None:
         """Reads on past the memories that this agent is not given, so that those cannot crowd out the others."""
         wanted = _MOST_RULES if type == "rule" else _MOST_OF_A_TYPE
         found = 0
@@ -155,7 +176,7 @@ class _Candidates:
         """Returns how many were kept."""
         kept = 0
         for memory in memories:
-            if self._overlay.is_for_start(memory):
+            if self._overlay.may_come_up(memory):
                 self._kept[memory.path] = self._overlay.marked(memory, with_doubts=False, as_given=True)
                 kept += 1
             else:
@@ -176,14 +197,14 @@ class _Sections:
         self._outline = Outline(catalogs, now)
         loaded = [catalog.store.root for catalog in catalogs if ctx.agent and catalog.store.loaded_by == ctx.agent]
         self._own_folder = loaded[0] if loaded else ""
-        self._selection = briefing.Selection([])
+        self.selection = Selection([])
         self.in_digest: list[Memory] = []
 
     def fill(self, room: int) -> tuple[str, list[Memory]]:
-        """The text below the guidance, and the memories in it."""
+        """Returns the text below the guidance, and the memories in it."""
         memories = self._candidates.memories
-        selection = briefing.Selection([m for m in memories if self._has_section(m)], self._own_folder)
-        only_rules = all(briefing.is_rule(memory) for memory in memories)
+        selection = Selection([memory for memory in memories if self._has_section(memory)], self._own_folder)
+        only_rules = all(is_rule(memory) for memory in memories)
         selection.add_rules(room if only_rules else int(room * (1 - _KEPT_FROM_RULES)))
 
         digest_room = min(int(room * _DIGEST_SHARE), (room - selection.size()) // 2)
@@ -197,75 +218,75 @@ class _Sections:
         selection.add_bodies(room - _size_as_part(work) - map_room)
         topics = self._map(selection, map_room - 2) if map_room else ""
 
-        self._selection = selection
+        self.selection = selection
         text = "\n\n".join(filter(None, [selection.text(), work, topics]))
         return text, selection.shown() + self.in_digest
 
-    def next_in_line(self, shown: list[Memory]) -> tuple[list[Memory], list[Memory], list[Memory]]:
-        """The user's rules that found no room, the user's other memories, and those of other stores."""
-        foreign = (briefing.TEAM, briefing.PEERS)
-        ours = [memory for section, memory in self._selection.left_out() if section not in foreign]
-        rules = [memory for memory in ours if briefing.is_rule(memory)]
-        others = newest_first([memory for memory in ours if not briefing.is_rule(memory)])
+    def own_left_out(self) -> list[Memory]:
+        """Returns the user's memories that found no room."""
+        return [memory for section, memory in self.selection.left_out() if section not in (TEAM, PEERS)]
+
+    def peers_left_out(self, shown: list[Memory]) -> list[Memory]:
+        """Returns those of other stores, in an order that does not depend on which root was registered first."""
         shown_paths = {memory.path for memory in shown}
-        theirs = [m for m in self._candidates.memories if self._is_peers(m) and m.path not in shown_paths]
-        # One total order, whichever root an entry is from and whichever was registered first.
+        theirs = [memory for memory in self._candidates.memories if self._is_peers(memory)]
+        theirs = [memory for memory in theirs if memory.path not in shown_paths]
         theirs = newest_first(sorted(theirs, key=lambda memory: memory.root))
-        theirs.sort(key=lambda memory: list(TYPES).index(memory.type))
-        return rules, others, theirs
+        return sorted(theirs, key=lambda memory: TYPE_RANKS[memory.type])
 
     def _has_section(self, memory: Memory) -> bool:
         """Sessions, goals and problems have the digest, and of other stores only the rules are in this part."""
         if self._is_peers(memory):
-            return briefing.is_rule(memory)
+            return is_rule(memory)
         return memory.pinned or memory.type not in _DIGESTED or memory.scope not in ("project", "global")
 
     def _is_peers(self, memory: Memory) -> bool:
         return memory.scope == "peer" and memory.root != self._own_folder
 
-    def _map(self, selection: briefing.Selection, room: int) -> str:
+    def _map(self, selection: Selection, room: int) -> str:
         shown = {memory.path for memory in selection.shown() + self.in_digest}
         return self._outline.map(shown | self._candidates.passed_over, room)
 
 
-class _Scrutiny:
-    """Checks only the memories that would be shown.
-
-    `claims` has those whose marks can change while the stores do not: each one's fields, and its marks.
-    """
+class _DoubtCheck:
+    """Looks for doubts about a memory only once it would be shown, since that can take a look at the code."""
 
     def __init__(self, overlay: Overlay) -> None:
         self._doubts = overlay.doubts
         self._done: dict[str, Memory | None] = {}
-        self.claims: list[tuple[dict[str, Any], list[str] | None]] = []
+        self.claims: list[MarkedClaim] = []
 
     def check(self, memory: Memory) -> Memory | None:
-        """The memory with its marks, or None when this run goes without it."""
+        """Returns the memory with its marks, or None if this run goes without it."""
         if memory.path not in self._done:
             claim = claim_of(memory)
             marks = self._doubts.marks_if_given(claim)
             if claim.can_lapse:
-                self.claims.append((vars(claim), marks))
+                self.claims.append((claim.fields(), marks))
             if marks is None:
                 self._done[memory.path] = None
+            elif marks:
+                self._done[memory.path] = memory.replace(marks=(*marks, *memory.marks))
             else:
-                self._done[memory.path] = memory.replace(marks=(*marks, *memory.marks)) if marks else memory
+                self._done[memory.path] = memory
         return self._done[memory.path]
 
     def check_each(self, memories: list[Memory]) -> list[Memory]:
-        return [checked for memory in memories if (checked := self.check(memory))]
+        checked = [self.check(memory) for memory in memories]
+        return [memory for memory in checked if memory]
 
     def leaves_unchanged(self, memories: list[Memory]) -> bool:
         return self.check_each(memories) == memories
 
     def replace_checked(self, memories: list[Memory]) -> list[Memory]:
-        """The same list with the marks that are known by now, and without what is withheld."""
-        return [found for memory in memories if (found := self._done.get(memory.path, memory))]
+        """Returns the same list with the marks that are known by now, and without what is withheld."""
+        replaced = [self._done.get(memory.path, memory) for memory in memories]
+        return [memory for memory in replaced if memory]
 
 
-def _entries(scrutiny: _Scrutiny, memories: list[Memory]) -> Entries:
-    checked = scrutiny.check_each(memories[:_MOST_IN_LINE])
-    return [(memory.id, entry(memory, briefing.OTHERS.longest, with_type=True)) for memory in checked]
+def _entries(doubt_check: _DoubtCheck, memories: list[Memory]) -> Entries:
+    checked = doubt_check.check_each(memories[:_MOST_IN_LINE])
+    return [(memory.id, entry(memory, OTHERS.longest, with_type=True)) for memory in checked]
 
 
 def _size_as_part(text: str) -> int:
@@ -273,9 +294,12 @@ def _size_as_part(text: str) -> int:
 
 
 def _challenged(catalogs: list[Catalog], shown: list[Memory], now: str) -> list[str]:
-    """The ids of the memories shown that a proposal would replace or retire. Its own words are never given."""
-    proposals = (memory for c in catalogs if c.store.is_own for memory in c.with_status("pending", now))
-    targets = {id for proposal in proposals for id in (*proposal.supersedes, *proposal.forgets)}
+    """Returns the shown ids that a proposal would replace or retire. The proposal's own words are never given."""
+    targets: set[str] = set()
+    for catalog in catalogs:
+        if catalog.store.is_own:
+            for proposal in catalog.with_status("pending", now):
+                targets.update(proposal.supersedes, proposal.forgets)
     return [memory.id for memory in shown if memory.id in targets][:_MOST_CHALLENGED]
 
 

@@ -1,4 +1,4 @@
-"""What crumbs does at each moment of a conversation, whichever host it is in.
+"""Says what crumbs does at each moment of a conversation, whichever host it is in. `_STEPS` at the end is the overview.
 
 Each step imports what it needs, so that a hook pays only for its own event.
 """
@@ -9,6 +9,7 @@ import os
 import time
 
 from crumbs.base import files
+from crumbs.lifecycle.attempt import Attempt
 from crumbs.model import event as kinds
 from crumbs.model.event import HookReply
 
@@ -17,119 +18,144 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from crumbs.base.context import Context
-    from crumbs.model.event import Event
+    from crumbs.core.shown import ShownState
+    from crumbs.model.event import Event, EventKind
 
+    # A step returns the text for the model, if it has any.
     Step = Callable[[Context, Event], str | None]
 
-_MOST_BYTES = 9500
+_MOST_BYTES = 9500  # Hosts cut a longer reply, or move it to a file.
 _PROMPT_ROOM = 1500
 _END_SECONDS = 0.8  # Hosts wait about a second for this hook.
 
 
 def respond(ctx: Context, event: Event) -> HookReply:
-    ctx.settings.written()  # A broken config silences the hook as a whole, with one line in the log.
-    ctx.is_unattended = ctx.is_unattended or event.is_unattended
+    ctx.settings.written()  # A broken config raises here, and so silences the whole hook with one line in the log.
+    if event.is_unattended:
+        ctx.is_unattended = True
     if event.kind == kinds.END:
         ctx.deadline = min(ctx.deadline, time.monotonic() + _END_SECONDS)
     if not event.transcript and event.kind in _RECORDED:
-        event.transcript = _attempt(_record, ctx, event)
-    notice = _attempt(_file_evidence, ctx, event) if event.kind == kinds.STOP else ""
-    texts = [_attempt(step, ctx, event) for step in _STEPS[event.kind]]
-    text = "\n".join(filter(None, texts))
-    return HookReply(continue_with=text, notice=notice) if event.kind == kinds.STOP else HookReply(text)
+        event.transcript = _run(_record_own_transcript, ctx, event)
+    if event.kind == kinds.STOP:
+        notice = _run(_file_task_evidence, ctx, event)
+        return HookReply(continue_with=_run_steps(ctx, event), notice=notice)
+    return HookReply(_run_steps(ctx, event))
 
 
-def _attempt(step: Step, ctx: Context, event: Event) -> str:
-    """One step's failure is logged, and does not cost the conversation the others."""
-    try:
+def _run_steps(ctx: Context, event: Event) -> str:
+    texts = [_run(step, ctx, event) for step in _STEPS[event.kind]]
+    return "\n".join(text for text in texts if text)
+
+
+def _run(step: Step, ctx: Context, event: Event) -> str:
+    with Attempt(ctx, f"hook {ctx.agent} {event.kind}"):
         return step(ctx, event) or ""
-    except Exception as problem:
-        from crumbs.base.log import log
-
-        log(ctx, f"hook {ctx.agent} {event.kind}", problem)
-        return ""
+    return ""
 
 
-def _record(ctx: Context, event: Event) -> str:
+def _record_own_transcript(ctx: Context, event: Event) -> str:
+    """For a host with no transcript that crumbs can read, notes the event in a file and returns its path."""
     from crumbs.handoffs.recorder import record
 
     return record(ctx, event)
 
 
-def _start(ctx: Context, event: Event) -> str:
+def _give_start_context(ctx: Context, event: Event) -> str:
     """Gives the start context now if the host takes it, and otherwise owes it to the next prompt."""
     from crumbs.core.shown import Shown
     from crumbs.lifecycle.start_context import start_context
 
     shown = Shown(ctx, event)
-    marks = shown.load()
+    state = shown.load()
     if event.source != "resume":  # Only a resumed conversation still holds what it was given.
-        marks = {"read_to": marks.get("read_to", 0)}
+        state = {"read_to": state.get("read_to", 0)}
     if event.source == "compact" or event.kind == kinds.AFTER_COMPACT:
-        shown.save_focus({"asked": shown.load_focus().get("asked", [])})
+        from crumbs.lifecycle.focus import forget_files
+
+        forget_files(ctx, event)
     if not event.can_inject:
-        shown.save(marks | {"is_owed": True, "source": "compact" if event.kind != kinds.START else event.source})
+        state["is_owed"] = True
+        state["source"] = event.source if event.kind == kinds.START else "compact"
+        shown.save(state)
         return ""
     start = start_context(ctx, event, subagent=event.kind == kinds.SUBAGENT_START)
-    shown.save(marks | {"is_owed": False, "given": [*{*marks.get("given", ()), *start["shown"]}]})
-    return str(start["text"])
+    state["is_owed"] = False
+    state["given"] = list({*state.get("given", []), *start["shown"]})
+    shown.save(state)
+    return start["text"]
 
 
-def _compacted(ctx: Context, event: Event) -> None:
+def _rearm_monitor(ctx: Context, event: Event) -> None:
     if event.kind != kinds.START or event.source == "compact":
         from crumbs.lifecycle.monitor import rearm
 
         rearm(ctx)
 
 
-def _prompt(ctx: Context, event: Event) -> str:
-    from crumbs.core.shown import Shown
+def _answer_prompt(ctx: Context, event: Event) -> str:
+    """Gives the start context if it is still owed, and then the memories that the prompt is about."""
     from crumbs.model.block import size
 
     if not event.can_inject:
         return ""
-    shown, start = Shown(ctx, event), ""
-    marks = shown.load()
-    if event.compacts_unannounced and _has_compacted(event, marks):
-        marks |= {"is_owed": True, "source": "compact"}
-        _compacted(ctx, event)
-    if event.compacts_unannounced:
-        shown.save(marks)
-    if event.forgets or marks.get("is_owed", not event.is_briefed_at_start):
-        event.source = marks.get("source", "")
-        start = _start(ctx, event)
+    start = _owed_start_context(ctx, event)
     if not event.prompt:
         return start
     from crumbs.lifecycle.at_prompt import on_prompt
 
     room = min(_PROMPT_ROOM, _MOST_BYTES - size(start) - 1)
-    return "\n".join(filter(None, [start, _attempt(lambda ctx, event: on_prompt(ctx, event, room), ctx, event)]))
+    memories = _run(lambda ctx, event: on_prompt(ctx, event, room), ctx, event)
+    return "\n".join(text for text in (start, memories) if text)
 
 
-def _has_compacted(event: Event, marks: dict[str, object]) -> bool:
-    """Reads the transcript on from where the marks say, and moves them."""
+def _owed_start_context(ctx: Context, event: Event) -> str:
+    from crumbs.core.shown import Shown
+
+    shown = Shown(ctx, event)
+    state = shown.load()
+    if event.compacts_unannounced:
+        if _find_compaction(event, state):
+            state["is_owed"] = True
+            state["source"] = "compact"
+            _rearm_monitor(ctx, event)
+        shown.save(state)
+    is_owed = state.get("is_owed", not event.is_briefed_at_start)
+    if not is_owed and not event.forgets:
+        return ""
+    event.source = state.get("source", "")
+    return _give_start_context(ctx, event)
+
+
+def _find_compaction(event: Event, state: ShownState) -> bool:
+    """Reads the new part of the transcript, and notes in `state` how far it got."""
     from crumbs.transcripts.item import COMPACTION
     from crumbs.transcripts.read import read_transcript
 
-    offset, found = marks.get("read_to"), False
-    if os.path.isfile(event.transcript):
-        for item in read_transcript(event.transcript, offset if isinstance(offset, int) else 0):
-            marks["read_to"], found = item.end, found or item.kind == COMPACTION
-    return found
+    if not os.path.isfile(event.transcript):
+        return False
+    has_compacted = False
+    for item in read_transcript(event.transcript, state.get("read_to", 0)):
+        state["read_to"] = item.end
+        if item.kind == COMPACTION:
+            has_compacted = True
+    return has_compacted
 
 
-def _triggered(ctx: Context, event: Event) -> str:
-    """Before the tool where the host allows it. Afterwards the marks keep it from being said again."""
-    is_due = event.kind == kinds.BEFORE_TOOL or not event.is_told_before_tool
-    if not (is_due and event.can_inject and (event.paths or event.command)):
+def _give_memories_on_action(ctx: Context, event: Event) -> str:
+    """They come before the tool runs if the host allows that, and otherwise after it."""
+    is_the_moment = event.kind == kinds.BEFORE_TOOL or not event.is_told_before_tool
+    if not (is_the_moment and event.can_inject and (event.paths or event.command)):
         return ""
     from crumbs.lifecycle.at_action import on_action
 
     return on_action(ctx, event)
 
 
-def _explained(ctx: Context, event: Event) -> str:
-    may_have_failed = event.failed or (event.printed and (event.failed is None or "|" in event.command))
+def _explain_failure(ctx: Context, event: Event) -> str:
+    # Some hosts never say that a command failed, and a pipe hides it from all of them.
+    is_outcome_unknown = event.failed is None or "|" in event.command
+    may_have_failed = event.failed or (event.printed and is_outcome_unknown)
     if not (event.command and may_have_failed and event.can_inject):
         return ""
     from crumbs.lifecycle.at_failure import on_failure
@@ -137,7 +163,7 @@ def _explained(ctx: Context, event: Event) -> str:
     return on_failure(ctx, event)
 
 
-def _monitor(ctx: Context, event: Event) -> str:
+def _watch_context_size(ctx: Context, event: Event) -> str:
     from crumbs.lifecycle.monitor import watch
 
     nudge = watch(ctx, event)
@@ -145,7 +171,7 @@ def _monitor(ctx: Context, event: Event) -> str:
         return ""
     from crumbs.model.block import wrap
 
-    _attempt(_distil, ctx, event)
+    _run(_request_distillation, ctx, event)
     return wrap(nudge) if event.can_inject else ""
 
 
@@ -153,15 +179,15 @@ def _has_active_tasks(ctx: Context) -> bool:
     return bool(files.names_in(ctx.state("tasks", "active")))
 
 
-def _evidence(ctx: Context, event: Event) -> None:
+def _queue_task_evidence(ctx: Context, event: Event) -> None:
     if (event.edits or event.command) and _has_active_tasks(ctx):
         from crumbs.tasks.active import attach
 
         attach(ctx, event)
 
 
-def _file_evidence(ctx: Context, event: Event) -> str:
-    """Returns the notice for the user, if one is due."""
+def _file_task_evidence(ctx: Context, event: Event) -> str:
+    """Writes the queued evidence into the task. Returns the notice for the user, if one is due."""
     if not _has_active_tasks(ctx):
         return ""
     from crumbs.tasks.active import end_turn
@@ -169,52 +195,71 @@ def _file_evidence(ctx: Context, event: Event) -> str:
     return end_turn(ctx, event)
 
 
-def _checkpoint(ctx: Context, event: Event) -> None:
+def _refresh_handoff(ctx: Context, event: Event) -> None:
     from crumbs.handoffs.handoff import refresh
 
     refresh(ctx, event)
 
 
-def _distil(ctx: Context, event: Event) -> None:
+def _read_live_notes(ctx: Context, event: Event) -> None:
+    """The prompt and tool hooks use only the cache, so the notes that a host wrote in this turn are read now."""
+    from crumbs.core.stores import stores_in_view
+
+    for store in stores_in_view(ctx, "peer"):
+        if store.is_flat and store.listing:
+            from crumbs.store.catalog import Catalog
+
+            Catalog(ctx, store, store.listing).close()
+
+
+def _request_distillation(ctx: Context, event: Event) -> None:
     from crumbs.distill.worker import request
 
     request(ctx, event)
 
 
-def _review(ctx: Context, event: Event) -> str:
+def _ask_for_task_review(ctx: Context, event: Event) -> str:
     from crumbs.distill.taskreview import ask
 
     return ask(ctx, event) if event.can_continue else ""
 
 
-def _sync(ctx: Context, event: Event) -> None:
+def _request_sync(ctx: Context, event: Event) -> None:
     if ctx.settings["sync.auto"]:
         from crumbs.sync.autosync import request
 
         request(ctx, event)
 
 
-def _back_up(ctx: Context, event: Event) -> None:
+def _request_backup(ctx: Context, event: Event) -> None:
     from crumbs.history.autobackup import request
 
     request(ctx, is_ending=True)
 
 
-def _tidy(ctx: Context, event: Event) -> None:
+def _clean_up_state(ctx: Context, event: Event) -> None:
     from crumbs.base.state import clean_up
 
     clean_up(ctx)
 
 
-_STEPS: dict[str, tuple[Step, ...]] = {
-    kinds.START: (_start, _compacted, _sync),
-    kinds.SUBAGENT_START: (_start,),
-    kinds.PROMPT: (_prompt,),
-    kinds.BEFORE_TOOL: (_triggered,),
-    kinds.AFTER_TOOL: (_evidence, _triggered, _explained, _monitor),
-    kinds.BEFORE_COMPACT: (_checkpoint,),
-    kinds.AFTER_COMPACT: (_start, _compacted),
-    kinds.STOP: (_checkpoint, _review),
-    kinds.END: (_checkpoint, _distil, _sync, _back_up, _file_evidence, _tidy),
+_STEPS: dict[EventKind, tuple[Step, ...]] = {
+    kinds.START: (_give_start_context, _rearm_monitor, _request_sync),
+    kinds.SUBAGENT_START: (_give_start_context,),
+    kinds.PROMPT: (_answer_prompt,),
+    kinds.BEFORE_TOOL: (_give_memories_on_action,),
+    kinds.AFTER_TOOL: (_queue_task_evidence, _give_memories_on_action, _explain_failure, _watch_context_size),
+    kinds.BEFORE_COMPACT: (_refresh_handoff,),
+    kinds.AFTER_COMPACT: (_give_start_context, _rearm_monitor),
+    kinds.STOP: (_refresh_handoff, _read_live_notes, _ask_for_task_review),
+    kinds.END: (
+        _refresh_handoff,
+        _request_distillation,
+        _request_sync,
+        _request_backup,
+        _file_task_evidence,
+        _clean_up_state,
+    ),
 }
+# The events from which a handoff can be written, for a host without a transcript.
 _RECORDED = (kinds.PROMPT, kinds.AFTER_TOOL, kinds.BEFORE_COMPACT, kinds.AFTER_COMPACT, kinds.STOP, kinds.END)

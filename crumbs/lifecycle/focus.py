@@ -1,7 +1,8 @@
-"""What a conversation has asked and touched, by which the notes at its next file are ranked and rationed."""
+"""Remembers what a conversation has asked and touched, to rank and ration the notes at its next file."""
 
 from __future__ import annotations
 
+from crumbs.base import files
 from crumbs.core.shown import Shown
 
 TYPE_CHECKING = False
@@ -15,15 +16,24 @@ _MOST_TERMS = 40
 _MOST_FILES = 300
 _MOST_STRENGTHS = 200
 _FADING = 0.5  # What the files of one turn still count for in the next.
+# Notes name these in passing, and agents open them for any reason. They bring up only what suits the prompt.
+_EVERYDAY_FILES = (
+    *("readme.md", "changelog.md", "package.json", "tsconfig.json", "cargo.toml", "pyproject.toml", "go.mod"),
+    *("requirements.txt", ".gitignore", "cargo.lock", "pnpm-lock.yaml", "package-lock.json", "yarn.lock", "uv.lock"),
+)
+
+
+def is_everyday_file(path: str) -> bool:
+    return path.rpartition("/")[2].lower() in _EVERYDAY_FILES
 
 
 class Focus:
     """`asked` are search terms of the latest prompts, newest first. Only those that some memory has are kept."""
 
     def __init__(self, ctx: Context, event: Event) -> None:
-        self._shown = Shown(ctx, event)
+        self._path = Shown(ctx, event).path + "-focus"
         self._now = ctx.clock()
-        saved = self._shown.load_focus()
+        saved = files.load_state(self._path) or {}
         self.asked: list[str] = saved.get("asked", [])
         self.files_this_turn: list[str] = saved.get("files_this_turn", [])
         self.earlier_files: list[str] = saved.get("earlier_files", [])
@@ -43,7 +53,8 @@ class Focus:
 
     def save(self) -> None:
         strongest = sorted(self.strengths, key=lambda key: -self.strengths[key])[:_MOST_STRENGTHS]
-        self._shown.save_focus(
+        files.save_state(
+            self._path,
             {
                 "asked": self.asked,
                 "files_this_turn": self.files_this_turn[-_MOST_FILES:],
@@ -51,5 +62,14 @@ class Focus:
                 "strengths": {key: self.strengths[key] for key in strongest},
                 "notes_this_turn": self.notes_this_turn,
                 "turn_started": self._turn_started,
-            }
+            },
         )
+
+
+def forget_files(ctx: Context, event: Event) -> None:
+    """After a compaction the notes on the files so far are gone from the context, so each file is new again."""
+    focus = Focus(ctx, event)
+    focus.start_turn([])
+    focus.earlier_files = []
+    focus.strengths = {}
+    focus.save()

@@ -9,38 +9,53 @@ from crumbs.core.conversation import Conversation
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import TypedDict
 
     from crumbs.base.context import Context
     from crumbs.model.event import Event
 
-_PART = "monitor"
+    class _State(TypedDict, total=False):
+        fired: int  # The number of tokens at which the nudge was due, or 0 if it has not been.
+        told: bool  # Whether the nudge has reached the model.
+        # Just after a compaction, a host may still report the old figure. These four tell it from a new one.
+        transcript: str
+        floor: int  # The transcript's size at the compaction.
+        suspect: int  # The next figure in a payload is old unless it is below this.
+        stale: int  # The figure that was found to be old.
+
+
+_WAIT_SECONDS = 0.5
 
 
 def watch(ctx: Context, event: Event) -> str:
-    """The nudge, once for each filling of the context. It stays due while the host cannot take it."""
+    """Returns the nudge, once for each filling of the context. It stays due while the host cannot take it."""
     conversation = Conversation(ctx)
     if event.edits or (event.command and not event.subagent):
         _note_work(ctx, event, conversation)
     threshold = ctx.settings["monitor.threshold"]
     if event.subagent or not threshold:
         return ""
-    tokens, window, position = event.tokens, 0, 0
+    tokens = event.tokens
+    reported_window = 0
+    position = 0
     if not tokens and event.transcript:
         from crumbs.transcripts.usage import last_usage
 
-        tokens, window, position = last_usage(event.transcript)
+        tokens, reported_window, position = last_usage(event.transcript)
     if not tokens:
         return ""
-    state = conversation.load(_PART)
-    window = event.window or window or ctx.settings["monitor.window"]
-    if _is_stale(conversation, state, event, position):
+    state = _load(conversation)
+    window = event.window or reported_window or ctx.settings["monitor.window"]
+    if _is_from_before_compaction(conversation, state, event, position):
         return ""
     if 100 * tokens < threshold * window:
-        if state.get("fired") and 2 * tokens < state["fired"]:  # A compaction that no hook announced.
-            _change(conversation, fired=0, told=False)
+        if 2 * tokens < state.get("fired", 0):  # The host has compacted, and no hook said so.
+            _update(conversation, {"fired": 0, "told": False})
         return ""
-    if not _is_due(state, event) or not _change(conversation, event, fired=tokens, told=event.can_inject):
+    if not _is_due(state, event):
+        return ""
+    fired: _State = {"fired": tokens, "told": event.can_inject, "transcript": event.transcript, "floor": 0}
+    if not _update(conversation, fired, only_if_due=event):
         return ""
     return _nudge(ctx, event, tokens, window)
 
@@ -48,44 +63,57 @@ def watch(ctx: Context, event: Event) -> str:
 def rearm(ctx: Context) -> None:
     """Allows one more nudge after a compaction, for a figure that is newer than it."""
     conversation = Conversation(ctx)
-    state = conversation.load(_PART)
+    state = _load(conversation)
     transcript = state.get("transcript") or conversation.load("presence").get("transcript", "")
     floor = os.path.getsize(transcript) if os.path.isfile(transcript) else 0
     suspect = state.get("fired") or state.get("suspect") or 1
-    _change(conversation, fired=0, told=False, transcript=transcript, floor=floor, suspect=suspect, stale=0)
+    rearmed: _State = {
+        "fired": 0,
+        "told": False,
+        "transcript": transcript,
+        "floor": floor,
+        "suspect": suspect,
+        "stale": 0,
+    }
+    _update(conversation, rearmed)
 
 
-def _is_due(state: dict[str, Any], event: Event) -> bool:
-    return not state.get("fired") or (event.can_inject and not state.get("told"))
+def _load(conversation: Conversation) -> _State:
+    state: _State | None = files.load_state(conversation.path("monitor"))
+    return state or {}
 
 
-def _is_stale(conversation: Conversation, state: dict[str, Any], event: Event, position: int) -> bool:
-    """A transcript shows where a figure stands. Of a payload's, the first after a compaction must be smaller."""
-    if not event.tokens:
-        floor = state.get("floor", 0)
-        return bool(position <= floor <= os.path.getsize(event.transcript) and event.transcript == state["transcript"])
-    if state.get("suspect"):
-        is_stale = bool(event.tokens >= state["suspect"])
-        _change(conversation, suspect=0, stale=event.tokens * is_stale)
-        return is_stale
-    if state.get("stale", 0) not in (0, event.tokens):
-        _change(conversation, stale=0)
-    return bool(event.tokens == state.get("stale"))
-
-
-def _change(conversation: Conversation, claimant: Event | None = None, **values: object) -> bool:
-    """Under a lock, so that of several tool hooks that run at once, one claims the nudge."""
+def _update(conversation: Conversation, values: _State, only_if_due: Event | None = None) -> bool:
+    """Returns whether it was saved. It locks, so that of several tool hooks that run at once only one nudges."""
     from crumbs.base.locks import Busy, Lock
 
     try:
-        with Lock(conversation.path("monitor.lock"), 0.5):
-            state = conversation.load(_PART)
-            if claimant and not _is_due(state, claimant):
+        with Lock(conversation.path("monitor.lock"), _WAIT_SECONDS):
+            state = _load(conversation)
+            if only_if_due and not _is_due(state, only_if_due):
                 return False
-            where = {"transcript": claimant.transcript, "floor": 0} if claimant else {}
-            return files.save_state(conversation.path(_PART), state | values | where)
+            return files.save_state(conversation.path("monitor"), state | values)
     except Busy:
         return False
+
+
+def _is_due(state: _State, event: Event) -> bool:
+    if not state.get("fired"):
+        return True
+    return event.can_inject and not state.get("told")
+
+
+def _is_from_before_compaction(conversation: Conversation, state: _State, event: Event, position: int) -> bool:
+    if not event.tokens:  # The figure is from the transcript, at this position.
+        is_same_file = event.transcript == state.get("transcript")
+        return is_same_file and position <= state.get("floor", 0) <= os.path.getsize(event.transcript)
+    if state.get("suspect"):
+        is_old = event.tokens >= state["suspect"]
+        _update(conversation, {"suspect": 0, "stale": event.tokens if is_old else 0})
+        return is_old
+    if state.get("stale", 0) not in (0, event.tokens):
+        _update(conversation, {"stale": 0})
+    return event.tokens == state.get("stale")
 
 
 def _nudge(ctx: Context, event: Event, tokens: int, window: int) -> str:
@@ -93,33 +121,36 @@ def _nudge(ctx: Context, event: Event, tokens: int, window: int) -> str:
     from crumbs.base.log import log
     from crumbs.handoffs.handoff import refresh
 
+    sentences = [f"The context is {min(100, 100 * tokens // window)}% full ({tokens:,} of {window:,} tokens)."]
     try:
-        is_saved = refresh(ctx, event, force=True)
+        if refresh(ctx, event, force=True):
+            sentences.append("crumbs has saved a checkpoint of this work, which comes back after /compact or /clear.")
     except CrumbsError as problem:
         log(ctx, "checkpoint", problem)
-        is_saved = False
-    return (
-        f"The context is {min(100, 100 * tokens // window)}% full ({tokens:,} of {window:,} tokens)."
-        + " crumbs has saved a checkpoint of this work, which comes back after /compact or /clear." * is_saved
-        + " Carry on with the task. At a natural pause, save what is durable and not saved yet (decisions, lessons,"
-        " the user's rules) with `remember`, leave the next steps with `handoff`, and tell the user once that"
-        " it is a good moment to /compact or /clear."
+    sentences.append(
+        "Carry on with the task. At a natural pause, save what is durable and not saved yet (decisions, lessons, "
+        "the user's rules) with `remember`, leave the next steps with `handoff`, and tell the user once that "
+        "it is a good moment to /compact or /clear."
     )
+    return " ".join(sentences)
 
 
 def _note_work(ctx: Context, event: Event, conversation: Conversation) -> None:
-    """Leaves a mark until the next refresh, so that a start after a crash knows to write this handoff."""
+    """Leaves a mark until the handoff is next written, so that a start after a crash knows to write it."""
     unsaved = ctx.state("unsaved", conversation.key)
-    if os.path.exists(unsaved) and not event.subagent and "git " not in event.command:
+    may_switch_branch = "git " in event.command
+    if os.path.exists(unsaved) and not event.subagent and not may_switch_branch:
         return
     from crumbs.handoffs import presence
     from crumbs.store.projects import project_store
 
-    if store := project_store(ctx):
-        if event.subagent:
-            from crumbs.handoffs.recorder import record_edits
+    store = project_store(ctx)
+    if not store:
+        return
+    if event.subagent:
+        from crumbs.handoffs.recorder import record_edits
 
-            record_edits(ctx, event, conversation.path(presence.DELEGATED_PART))
-        else:
-            presence.note(ctx, presence.place(ctx, store), event.transcript)
-        files.touch(unsaved)
+        record_edits(ctx, event, conversation.path(presence.DELEGATED_PART))
+    else:
+        presence.note(ctx, presence.place(ctx, store), event.transcript)
+    files.touch(unsaved)

@@ -22,13 +22,13 @@ class Outline:
         self._notes: dict[str, Note] | None = None
 
     def map(self, left_out: set[str], room: int) -> str:
-        """Of all memories but those with these paths."""
+        """Returns a map of all memories but those whose paths are `left_out`."""
         if self._notes is None:
             self._notes = self._read()
         return topic_map([note for path, note in self._notes.items() if path not in left_out], room)
 
     def _read(self) -> dict[str, Note]:
-        """Each note by its path."""
+        """Returns each note by its path, with its connections counted."""
         notes: dict[str, Note] = {}
         by_name: dict[str, Note] = {}
         links: list[tuple[Note, str]] = []

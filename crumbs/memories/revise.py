@@ -39,11 +39,11 @@ if TYPE_CHECKING:
     from crumbs.base.context import Context
     from crumbs.memories.results import FileToEdit, WriteResult
     from crumbs.model.shapes import MemoryFields
-    from crumbs.model.types import Authority
+    from crumbs.model.types import Authority, Status
     from crumbs.store.layout import Store
 
 
-def locate(ctx: Context, ref: str, prefer: Sequence[str] = CURRENT) -> tuple[Store, Memory]:
+def locate(ctx: Context, ref: str, prefer: Sequence[Status] = CURRENT) -> tuple[Store, Memory]:
     """Returns the store that holds the memory which `ref` names, and that memory."""
     with View(ctx) as view:
         memory = view.find(ref, prefer)

@@ -1,4 +1,4 @@
-"""What is derived from memories' text: the memories about a file, and the anchors of a memory."""
+"""Ranks the memories about a file, and lists the anchors of a memory. Both are derived from the memories' text."""
 
 from __future__ import annotations
 
@@ -72,7 +72,7 @@ class FileSearch:
         self.strengths = dict(earlier or {})
 
     def matches(self, path: str, keep: Callable[[Memory], bool], most: int = _MOST_READ) -> list[Match]:
-        """Best first. `path` is from the checkout's top."""
+        """Returns the file's memories, best first. `path` is from the checkout's top."""
         if is_note(path):
             return []
         doubts = self._view.overlay.doubts
@@ -98,7 +98,7 @@ class FileSearch:
         return sorted(found, key=best_first)
 
     def _matching(self, wanted: Sequence[str]) -> list[dict[int, float]]:
-        """For each store, how well its memories match these terms, by their numbers."""
+        """Scores each store's memories against these terms, by their numbers in its catalog."""
         self._corpus.look_up(wanted)
         rarities = {term: self._corpus.rarity(term) for term in wanted if self._corpus.frequency(term)}
         weight = max(_LEAST_WEIGHT_OF_A_QUESTION, sum(rarities.values()))

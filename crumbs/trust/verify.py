@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
     from crumbs.base.context import Context
     from crumbs.core.doubts.checker import Verdict
+    from crumbs.core.doubts.use import UseEntry
     from crumbs.model.claim import Citation, CitedPlace
     from crumbs.model.memory import Memory
     from crumbs.trust.verify_wording import Acceptance, CheckedCitation, RenewedCitation, Verification
@@ -83,7 +84,7 @@ def accept(ctx: Context, ref: str, *, drop_gone: bool = False) -> Acceptance:
         memory = view.find(ref, ("active",))
         store = view.store_of(memory)
         is_doubted = view.overlay.doubts.reports(claim_of(memory))["doubt"]
-    cleared = {memory.id: lambda entry: doubting("", "", "")} if is_doubted else {}
+    cleared = {memory.id: _without_doubt} if is_doubted else {}
     with Update(use_of(store), cleared, ctx.settings["store.lock_wait"]), Change(ctx, store, "verify") as change:
         memory = reload(change.catalog, memory)
         doubts = Doubts(ctx, [store], change.now, thorough=True)
@@ -96,6 +97,10 @@ def accept(ctx: Context, ref: str, *, drop_gone: bool = False) -> Acceptance:
         citations.append({**described, "opens": _opening(checker.top if checker else "", cite)})
     with View(ctx, trust_cache=True) as view:
         return {**outcome("verified", change, view.overlay.marked(memory)), "citations": citations}
+
+
+def _without_doubt(entry: UseEntry) -> UseEntry:
+    return {**entry, **doubting("", "", "")}
 
 
 def _of_parents_and_peers(view: View) -> list[Memory]:

@@ -62,3 +62,20 @@ def test_a_failure_that_the_host_does_not_report_is_seen_in_the_output(box, agen
     response = output if agent == "codex" else {"stdout": output}
     call = {"tool_name": "Bash", "tool_input": {"command": command}, "tool_response": response}
     assert names(box.injected("PostToolUse", call, agent=agent)) == expected
+
+
+def test_a_commonplace_error_brings_up_only_a_note_that_is_about_it(shop):
+    shop.note("release", "The release went out, though once we saw `write failed: No space left on device`.")
+    shop.note("pushing", "Our hook once ended with `error: failed to push some refs`.")
+    shop.index()
+    full = "cp: write failed: No space left on device"
+    assert shop.fail(full) + shop.fail("error: failed to push some refs to 'origin'") == ""
+    shop.note("disk", "Prune the images.", "What to do at `write failed, No space left on device`")
+    shop.index()
+    assert names(shop.fail(full)) == ["disk"]
+
+
+def test_the_error_in_the_summary_line_of_pytest_counts(shop):
+    shop.note("locks", "`sqlite3.OperationalError: database is locked` means that a fixture left a cursor open.")
+    shop.index()
+    assert names(shop.fail("FAILED t.py::test_a - sqlite3.OperationalError: database is locked")) == ["locks"]

@@ -180,3 +180,23 @@ def test_a_negated_pattern_excludes(box, shop):
     box.remember("Keep it tidy.", "--on-path", "!web/**")
     assert "tidy" in (given := shop.read("api/index.ts")) and "doc comments" not in given
     assert "doc comments" in (given := shop.read("web/index.ts", "s2")) and "tidy" not in given
+
+
+def test_a_manifest_brings_up_a_note_only_if_that_suits_the_prompt(shop):
+    shop.commit({"package.json": "{}"})
+    shop.note("overrides", "We pin the websocket client through the overrides in `package.json`.")
+    for number in range(10):
+        shop.note(f"other-{number}", "Something else.")
+    shop.index()
+    assert shop.prompt("bump the version in package.json") + shop.read("package.json") == ""
+    asked = shop.prompt("why do the overrides pin the websocket client?", "s2")
+    assert names(asked + shop.read("package.json", "s2")) == ["overrides"]
+
+
+def test_a_variable_inside_a_function_ties_no_note_to_the_file(shop):
+    shop.commit({"src/view.ts": "function draw() {\n  const pageWidth = 1;\n  const onResize = () => {\n  };\n}\n"})
+    shop.note("widths", "pageWidth is wrong. " * 9)
+    shop.note("resizing", "onResize fires twice. " * 9)
+    shop.index()
+    found = shop.box.json("recall", "--path", "src/view.ts")["memories"]
+    assert [memory["title"] for memory in found] == ["resizing"]

@@ -40,3 +40,12 @@ def test_what_a_prompt_gets(shop, prompt, expected):
 def test_a_note_with_no_description_is_given_by_its_sentence_that_matches(box, shop):
     box.remember("# Operations\n\n" + "Nothing to see. " * 90 + "\n\nThe billing queue drains at midnight. It is slow.")
     assert "- Operations … The billing queue drains at midnight. It is slow. [" in shop.prompt("billing queue drains?")
+
+
+def test_a_number_counts_only_where_it_is_an_issues(shop):
+    shop.note("crash", "The crash on start was issue #7.")
+    shop.note("flicker", "The flicker was #333.")
+    shop.index()
+    prompts = ["#7 is back", "do #7 from the list first", "#333 is back", "set the border color to #333"]
+    found = [names(shop.prompt(prompt, session=prompt)) for prompt in prompts]
+    assert found == [["crash"], [], ["flicker"], []]

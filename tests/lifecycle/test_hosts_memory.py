@@ -120,7 +120,44 @@ def test_what_the_host_loads_cannot_crowd_out_an_older_memory(box, shop):
     assert "warehouse" in box.injected()
 
 
-def test_instructions_for_one_host_are_not_in_anothers_start(box, shop):
-    box.drop("tools.md", "---\ntype: rule\nwritten_for: [codex]\n---\nAlways call the apply_patch tool for edits.")
+def test_instructions_for_one_host_reach_another_only_when_it_searches(box, shop):
+    front = "type: rule\nwritten_for: [codex]\npaths: [src/**]"
+    box.drop("tools.md", f"---\n{front}\n---\nAlways call the apply_patch tool for edits.")
     assert ("apply_patch" in box.injected(), "apply_patch" in box.injected(agent="codex")) == (False, True)
-    assert "written for codex" in shop.prompt("should I call the apply_patch tool?")
+    assert shop.prompt("should I call the apply_patch tool?", "s2") + shop.read("src/a.py", "s2") == ""
+    assert "written for codex" in shop.prompt("should I call the apply_patch tool?", "s2", "codex")
+    assert "apply_patch" in box.run("recall", "apply_patch").stdout
+
+
+def test_a_note_that_the_host_writes_is_seen_once_its_turn_has_ended(box, shop):
+    box.injected()
+    shop.native("rounding", "Round half to even.", "Invoice totals use banker's rounding")
+    box.hook("claude", "Stop")
+    assert "banker's rounding" in shop.prompt("which rounding do invoice totals use?", "s2")
+
+
+def test_a_source_that_was_changed_and_renamed_wins_too(box, shop):
+    box.run("import", "--apply")
+    shop.native("queue", "Jobs run on Dramatiq.", "Background jobs run on Dramatiq").rename(shop.native_folder / "b.md")
+    text = everything(box, shop)
+    assert ("Dramatiq" in text, "Celery" in text) == (True, False)
+
+
+def test_rules_that_had_room_only_for_their_names_are_explained_before_other_memories(box, shop):
+    for number in range(40):
+        shop.native(
+            f"rule-{number}", "Because.", f"Follow instruction {number}, " + "and do so with care " * 6, "feedback"
+        )
+    shop.native_crowd()
+    text = box.injected()
+    named_only, _, rest = text.partition("## What the rules that are only named above say\n")
+    assert all(f"rule-{number}.md" in named_only for number in range(40))
+    assert rest.count("Follow instruction") >= 8 and "## More memories" not in named_only
+
+
+def test_a_description_that_the_host_cut_at_a_number_loses_its_loose_end(box, shop):
+    shop.commit({"src/cart.py": "1"})
+    shop.native("cart", "The total in `src/cart.py` is in cents.", "Why the cart total was wrong (PR")
+    box.injected()
+    text = shop.read("src/cart.py", "s2")
+    assert "Why the cart total was wrong … The total in `src/cart.py` is in cents." in text

@@ -11,6 +11,7 @@ from crumbs.cli import terminal
 from crumbs.cli.command import Command, Operand, Option
 from crumbs.cli.options import SCOPE
 from crumbs.memories.wording import named
+from crumbs.model.types import Scope
 from crumbs.trust import verify_wording
 from crumbs.trust.checks import run_checks
 from crumbs.trust.verify import accept, verify
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 def _verify(
     ctx: Context,
     refs: Sequence[str] = (),
-    scope: str | None = None,
+    scope: Scope | None = None,
     run: bool = False,
     strict: bool = False,
     accepted_ref: str | None = None,

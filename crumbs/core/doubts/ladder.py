@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 
     from crumbs.base.context import Context
     from crumbs.model.claim import Claim
-    from crumbs.model.types import Unattended
 
     Backlog = Literal["", "applied", "skipped"]
     OverrideReason = Literal["exception", "too-broad", "outdated", "badly-worded"]
@@ -73,7 +72,7 @@ def counts_uses(entry: ConsentEntry) -> bool:
     return bool(entry["confirmed"]) and len(entry["uses"]) < _WAIT_BY_LEVEL[entry["level"]].uses
 
 
-def holds_unattended(claim: Claim, entry: ConsentEntry, default: Unattended) -> bool:
+def holds_unattended(claim: Claim, entry: ConsentEntry, default: str) -> bool:
     """True if a run with nobody to ask is given this instruction although it is due."""
     usual_choice = "skip" if claim.risk == "sensitive" else default
     choice = claim.unattended or usual_choice

@@ -1,4 +1,4 @@
-"""The marks that tell a reader not to take a memory at its word. Whatever is about to be shown passes here."""
+"""Works out the marks that warn a reader about a memory: stale, outdated, reported wrong, or due to be checked."""
 
 from __future__ import annotations
 
@@ -14,48 +14,71 @@ if TYPE_CHECKING:
     from crumbs.anchors.outdated import Departure
     from crumbs.base.context import Context
     from crumbs.core.doubts.checker import Checker, Verdict
-    from crumbs.core.doubts.ledger import LedgerEntry, MemoryLedger
-    from crumbs.model.claim import Claim
+    from crumbs.core.doubts.ladder import ConsentEntry
+    from crumbs.core.doubts.ledger import MemoryLedger
+    from crumbs.core.doubts.use import UseEntry
+    from crumbs.core.reads import Reads
+    from crumbs.model.claim import Citation, Claim
     from crumbs.model.memory import Memory
     from crumbs.store.layout import Store
 
 DUE = "due for the user's confirmation"
+_MOST_OF_A_KIND = 2
 _REPORTS = {"wrong": "reported wrong", "stale": "reported stale", "failed": "stale: its check failed"}
 
 
 class Doubts:
     """Nothing is opened until a memory calls for it. `save` keeps the verdicts on citations for next time."""
 
-    def __init__(self, ctx: Context, stores: Iterable[Store], now: str, *, thorough: bool = False) -> None:
-        self._ctx, self._now, self._thorough = ctx, now, thorough
+    def __init__(
+        self, ctx: Context, stores: Iterable[Store], now: str, *, thorough: bool = False, reads: Reads | None = None
+    ) -> None:
+        self._ctx = ctx
+        self._now = now
+        self._thorough = thorough
         self._stores = {store.root: store for store in stores}
+        if reads:
+            for store in self._stores.values():
+                reads.note(store.use_path)
         self._use = {root: use.use_of(store) for root, store in self._stores.items()}
         self._checkers: dict[str, Checker | None] = {}
         self._checkouts: dict[str, Checkout | None] = {}
-        self._consent: MemoryLedger | None = None
+        self._consent: MemoryLedger[ConsentEntry] | None = None
 
     def about(self, memory: Memory) -> list[str]:
-        is_plain = (
-            not (memory.cites or memory.named_files) and memory.volatility == "immutable" and memory.scope != "global"
-        )
-        return [] if is_plain and memory.id not in self._use[memory.root].entries else self.marks(claim_of(memory))
+        """Returns the memory's marks. Most memories cannot have any, which is quick to see."""
+        rests_on_code = memory.cites or memory.named_files
+        may_be_due = memory.volatility != "immutable" or memory.scope == "global"
+        if rests_on_code or may_be_due or self._has_reports(memory):
+            return self.marks(claim_of(memory))
+        return []
 
     def marks(self, claim: Claim) -> list[str]:
-        marks = [f"stale: {reason}" for reason in self.staleness(claim)[:2]]
-        marks += [departure.mark() for departure in self.departures(claim)[:2]]
-        marks += filter(None, [_REPORTS.get(self.reports(claim)["doubt"]), self.recheck(claim)])
-        return marks + [DUE] * self.is_due(claim)
+        marks = [f"stale: {reason}" for reason in self.staleness(claim)[:_MOST_OF_A_KIND]]
+        marks += [departure.mark() for departure in self.departures(claim)[:_MOST_OF_A_KIND]]
+        if reported := _REPORTS.get(self.reports(claim)["doubt"]):
+            marks.append(reported)
+        if recheck := self.recheck(claim):
+            marks.append(recheck)
+        if self.is_due(claim):
+            marks.append(DUE)
+        return marks
 
     def marks_if_given(self, claim: Claim) -> list[str] | None:
-        """None when it is withheld."""
+        """Returns None if the memory is withheld from this run."""
         return None if self.is_withheld(claim) else self.marks(claim)
 
     def staleness(self, claim: Claim) -> list[str]:
-        stale = [(cite, state) for cite, (state, _, _) in self.citations(claim) if state in ("changed", "gone")]
-        return [f"{cite['file']} is gone" if state == "gone" else f"{place(cite)} changed" for cite, state in stale]
+        reasons = []
+        for cite, (state, _, _) in self.citations(claim):
+            if state == "gone":
+                reasons.append(f"{cite['file']} is gone")
+            elif state == "changed":
+                reasons.append(f"{place(cite)} changed")
+        return reasons
 
-    def citations(self, claim: Claim) -> list[tuple[dict[str, str], Verdict]]:
-        """Those that can be judged from here. One in a store that all projects share names its own project."""
+    def citations(self, claim: Claim) -> list[tuple[Citation, Verdict]]:
+        """Returns the citations that can be judged from here. A global memory's citation names its own project."""
         checker = self.checker(claim.root) if claim.cites else None
         if not checker:
             return []
@@ -76,7 +99,7 @@ class Doubts:
         return self._checkers[key]
 
     def departures(self, claim: Claim) -> list[Departure]:
-        """The files that its text names, and that git shows as deleted or moved. A citation speaks for its own file."""
+        """Returns the files that its text names and git shows as gone. A cited file is left to its citation."""
         # A store that every project shares names the files of any of them.
         if not claim.named_files or self._stores[claim.root].serves_every_project:
             return []
@@ -90,7 +113,7 @@ class Doubts:
         return [gone for gone in departures if gone.time > claim.verified and gone.path not in cited]
 
     def checkout(self, root: str = "") -> Checkout | None:
-        """The git checkout that a store's memories speak of. Without a `root`, the one at hand."""
+        """Returns the git checkout that a store's memories speak of, or without a `root`, the current one."""
         key = root if root and self._stores[root].scope == "parent" else ""
         if key not in self._checkouts:
             from crumbs.anchors.checkout import checkout_at
@@ -100,29 +123,38 @@ class Doubts:
             self._checkouts[key] = checkout_at(self._ctx, top)
         return self._checkouts[key]
 
-    def reports(self, claim: Claim) -> LedgerEntry:
+    def reports(self, claim: Claim) -> UseEntry:
         return use.current(self._use[claim.root][claim.id], claim)
 
     def standing(self, memory: Memory) -> dict[str, float]:
-        """The signals of its rank that hold for any question."""
+        """Returns the signals of its rank that hold for any question."""
         return {"reported use": self.worth(memory), "outdated": self.outdatedness(memory)}
 
     def worth(self, memory: Memory) -> float:
-        """What its reported use adds to its rank."""
-        return use.worth(self.reports(claim_of(memory))) if memory.id in self._use[memory.root].entries else 0.0
+        """Returns what its reported use adds to its rank."""
+        if not self._has_reports(memory):
+            return 0.0
+        return use.worth(self.reports(claim_of(memory)))
 
     def outdatedness(self, memory: Memory) -> float:
-        """0 for a memory whose files are all in place, and from 0.5 to 1 by the share of them that are not."""
-        gone = len(self.departures(claim_of(memory))) if memory.named_files else 0
-        return 0.5 + 0.5 * gone / len(memory.named_files) if gone else 0.0
+        """Returns 0 if the memory's files are all in place, and else from 0.5 to 1, by the share that are not."""
+        if not memory.named_files:
+            return 0.0
+        gone = len(self.departures(claim_of(memory)))
+        if not gone:
+            return 0.0
+        return 0.5 + 0.5 * gone / len(memory.named_files)
 
     def recheck(self, claim: Claim) -> str:
-        checked = max(claim.checked, self.reports(claim)["passed"]) if claim.days else ""
-        if not claim.days or self._now < times.after(checked, claim.days):
+        """Returns the mark of a memory that can change and has not been checked for too long, or ""."""
+        if not claim.days:
+            return ""
+        checked = max(claim.checked, self.reports(claim)["passed"])
+        if self._now < times.after(checked, claim.days):
             return ""
         return f"recheck: as of {checked[:10]}" if checked else "recheck"
 
-    def consent(self, claim: Claim) -> LedgerEntry:
+    def consent(self, claim: Claim) -> ConsentEntry:
         from crumbs.core.doubts import ladder
 
         self._consent = self._consent or ladder.consent_of(self._ctx)
@@ -138,7 +170,7 @@ class Doubts:
         return is_due(claim, self.consent(claim), self._now, conversation)
 
     def is_withheld(self, claim: Claim) -> bool:
-        """Whether this run goes without it, since it is due and there is nobody to ask."""
+        """True if this run must go without it, since it is due for confirmation and there is nobody to ask."""
         if not (self._ctx.is_unattended and self.is_due(claim)):
             return False
         from crumbs.core.doubts.ladder import holds_unattended
@@ -146,7 +178,7 @@ class Doubts:
         return not holds_unattended(claim, self.consent(claim), self._ctx.settings["consent.unattended"])
 
     def given(self, claims: Sequence[Claim]) -> None:
-        """For a hook to call with what it gives and withholds."""
+        """Records which standing instructions a hook gave or withheld."""
         if standing := [claim for claim in claims if claim.policy]:
             from crumbs.core.doubts.giving import note_given
 
@@ -154,8 +186,12 @@ class Doubts:
         self.save()
 
     def save(self) -> None:
-        for checker in filter(None, self._checkers.values()):
-            checker.save()
+        for checker in self._checkers.values():
+            if checker:
+                checker.save()
+
+    def _has_reports(self, memory: Memory) -> bool:
+        return memory.id in self._use[memory.root].entries
 
 
 def project_name(ctx: Context) -> str:
