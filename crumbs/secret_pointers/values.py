@@ -1,6 +1,6 @@
 """Tells where a secret lives from the secret itself.
 
-Redaction must spare what might be a fact. Here a doubt refuses, since a pointer is easily reworded.
+Redaction must leave alone whatever might be a fact. This check is stricter, since a pointer is easily reworded.
 """
 
 from __future__ import annotations
@@ -16,6 +16,7 @@ KINDS = (
     *("pass", "gopass", "vault", "sops", "doppler", "infisical", "aws", "ssm", "arn", "gcp", "azure", "k8s"),
     *("kubernetes", "docker", "github", "gitlab", "ci", "vercel", "netlify", "heroku", "fly", "http", "https", "other"),
 )
+# Words that show a sentence to be about where a secret is kept.
 _KEEPER = (
     r"(?i)\b(?:vault|key(?:chain|ring)|1password|bitwarden|lastpass|keepass\w*|manager|secrets|settings|ask)\b|\.env"
 )
@@ -23,73 +24,96 @@ _SECRET_VARIABLE = r"(?i)key|token|secret|pass|credential|auth|dsn|(?:^|_)pw$"
 # A word, or a term such as k8s, oauth2, 2fa or 1Password.
 _WORDS = r"(?:[A-Z]{0,6}[a-z]{2,}+){1,4}[A-Z]{0,4}|[A-Z]+|[A-Za-z]{1,2}"
 _TERM = rf"(?:{_WORDS})\d{{0,4}}|\d{{1,2}}(?:{_WORDS})|\d{{1,12}}|[A-Za-z]{{1,3}}\d{{1,2}}[A-Za-z]{{1,3}}"
+# One word of a name such as `myS3Bucket`.
 _PIECE = r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+"
+# Letters that could be pronounced: there is a vowel, and no four consonants stand together.
 _SPOKEN = r"(?!.*[^aeiouy]{4})(?=.*[aeiou])[A-Za-z][a-z]{2,}"
+# An assignment to a variable, the start of a key file, a card's number, or a UUID.
+_PLAINLY_A_VALUE = (
+    r"\b[A-Z][A-Z0-9_]+=\S|-----BEGIN |\b\d{13,}\b|(?i:\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b)"
+)
+# A path, a mail address, a link to a fragment, a variable, or an issue's number.
+_NAME_WITH_A_SYMBOL = r"/|@[\w-]+\.\w|\.\w+#|^\$\{?[A-Z_]|^[A-Z]*[-#]\d+!?$"
 
 
 def location(where: str, env: Mapping[str, str]) -> str:
-    """`where` as it is stored, or nothing if it names no place. `$NAME` and a path gain their kind."""
+    """Returns `where` as it is stored, or "" if it names no place. `$NAME` gains `env:`, and a path gains `file:`."""
     if variable := re.fullmatch(r"\$\{?([A-Za-z_]\w*)\}?", where):
         where = f"env:{variable[1]}"
     elif re.match(r"~?/|\.\.?/|\.env\b|[A-Za-z]:\\", where):
         where = f"file:{where}"
-    kind, _, place = (part.strip() for part in where.partition(":"))
-    if kind.lower() == "env":
+    kind, _, place = where.partition(":")
+    kind = kind.strip().lower()
+    place = place.strip()
+    if kind == "env":
         name = place.removeprefix("$")
         is_variable = name.isascii() and name.isidentifier() and (name.isupper() or "_" in name or name in env)
         return f"env:{name}" if is_variable else ""
-    if kind.lower() in ("pass", "other") and re.fullmatch(r"(?=.*\d)\w{6,}", place):
+    if kind in ("pass", "other") and re.fullmatch(r"(?=.*\d)\w{6,}", place):
         return ""  # As in `pass:hunter2`, which is how OpenSSL takes a password.
-    if kind.lower() in KINDS:
+    if kind in KINDS:
         return where if place.strip("/") else ""
-    return where if " " in where and re.search(_KEEPER, where) else ""
+    is_sentence_about_a_place = " " in where and re.search(_KEEPER, where)
+    return where if is_sentence_about_a_place else ""
 
 
 def holds_value(text: str, env: Mapping[str, str]) -> bool:
-    """By its form, or because it is what a variable holds: a shell expands `env:$STRIPE_KEY`."""
-    if redact(text)[1] or re.search(r"\b[A-Z][A-Z0-9_]+=\S|-----BEGIN |\b\d{13,}\b", text):
+    """True if the text may hold a secret's value."""
+    _, secrets_found = redact(text)
+    if secrets_found or re.search(_PLAINLY_A_VALUE, text):
         return True
-    if any(_is_value_of(name, value) and value in text for name, value in env.items()):
+    # A shell puts the value in the place of `env:$STRIPE_KEY` before crumbs sees it.
+    if any(_is_secret_variable(name, value) and value in text for name, value in env.items()):
         return True
-    if re.search(r"(?i)\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b", text):
+    if any(_changes_case_often(token) for token in re.findall(r"[A-Za-z0-9+/_-]+", text)):
         return True
-    if any(map(_is_choppy, re.findall(r"[A-Za-z0-9+/_-]+", text))):
+    if any(_is_password(word) for word in text.split()):
         return True
-    return any(map(_is_password, text.split())) or any(map(_is_random, re.findall("[A-Za-z0-9]{8,}", text)))
+    return any(_is_random(run) for run in re.findall("[A-Za-z0-9]{8,}", text))
 
 
-def _is_value_of(name: str, value: str) -> bool:
-    """Variables also hold paths, and settings such as KEYRING_BACKEND=keychain."""
-    is_plain = _is_path(value) or (value.isalpha() and len(value) < 12) or re.fullmatch(r"[A-Z]+(?:_[A-Z]+)+", value)
-    is_setting = re.search(r"(?i)_(?:name|id|path|file|dir|sock|store|region|domain|host)$|author", name)
-    return len(value) >= 6 and bool(re.search(_SECRET_VARIABLE, name)) and not is_plain and not is_setting
-
-
-def _is_path(value: str) -> bool:
-    return bool(re.fullmatch(r"(?:~?/|[A-Za-z]:\\)[\w./\\ -]*", value))
+def _is_secret_variable(name: str, value: str) -> bool:
+    """Variables with such names also hold paths, and settings such as KEYRING_BACKEND=keychain."""
+    if len(value) < 6 or not re.search(_SECRET_VARIABLE, name):
+        return False
+    if re.search(r"(?i)_(?:name|id|path|file|dir|sock|store|region|domain|host)$|author", name):
+        return False
+    is_path = re.fullmatch(r"(?:~?/|[A-Za-z]:\\)[\w./\\ -]*", value)
+    is_short_word = value.isalpha() and len(value) < 12
+    is_name_of_variable = re.fullmatch(r"[A-Z]+(?:_[A-Z]+)+", value)
+    return not (is_path or is_short_word or is_name_of_variable)
 
 
 def _is_random(run: str) -> bool:
-    """Letters and digits that do not read as a name, as `myS3Bucket` and `oauth2` do."""
-    if len(run) > 30 or (len(run) >= 16 and re.search(r"(?i)[^aeiouy\d]{7}", run)):
+    """True for letters and digits that do not read as a name, as `myS3Bucket` and `oauth2` do."""
+    if len(run) > 30:
         return True
-    in_words = sum(len(piece) for piece in re.findall(_PIECE, run) if re.fullmatch(_SPOKEN, piece))
-    is_compound = 2 * in_words >= len(run) and len(re.findall(r"\d+", run)) <= 1 and not _is_choppy(run)
-    return not (is_compound or re.fullmatch(_TERM, run))
+    if len(run) >= 16 and re.search(r"(?i)[^aeiouy\d]{7}", run):
+        return True
+    if re.fullmatch(_TERM, run):
+        return False
+    letters_in_words = sum(len(piece) for piece in re.findall(_PIECE, run) if re.fullmatch(_SPOKEN, piece))
+    has_several_numbers = len(re.findall(r"\d+", run)) > 1
+    return 2 * letters_in_words < len(run) or has_several_numbers or _changes_case_often(run)
 
 
-def _is_choppy(token: str) -> bool:
-    """Case and digits change too often for words. Base64 has `/` and `-` in it, so this looks across them."""
+def _changes_case_often(token: str) -> bool:
+    """True if case and digits change too often for words. Base64 has `/` and `-` in it, so this looks across them."""
     pieces = re.findall(_PIECE, token)
     is_mixed = len(re.findall("[a-z][A-Z]", token)) >= 2
-    return len(token) >= 12 and is_mixed and sum(map(len, pieces)) < 3 * len(pieces)
+    has_short_pieces = sum(map(len, pieces)) < 3 * len(pieces)
+    return len(token) >= 12 and is_mixed and has_short_pieces
 
 
 def _is_password(word: str) -> bool:
-    """Such as `Tr0ub4dor&3` or `S3cret!pw`: letters, digits and a symbol that no name or address has there."""
-    word = word.strip("\"'`().,;").rpartition(":")[2] if "://" not in word else ""
-    has_symbol = re.search(r"[!$%^*&@#]", word) and not re.search(
-        r"/|@[\w-]+\.\w|\.\w+#|^\$\{?[A-Z_]|^[A-Z]*[-#]\d+!?$", word
-    )
-    is_jumbled = re.search(r"\d", word) or (len(word) >= 12 and len(re.findall("[a-z][A-Z]|[!$%^*&@#]", word)) >= 3)
-    return len(word) >= 8 and bool(has_symbol and is_jumbled and re.search("[A-Za-z]", word))
+    """True for `Tr0ub4dor&3` or `S3cret!pw`: letters, digits and a symbol that no name or address has there."""
+    if "://" in word:
+        return False
+    word = word.strip("\"'`().,;").rpartition(":")[2]
+    if len(word) < 8 or not re.search("[A-Za-z]", word):
+        return False
+    if not re.search(r"[!$%^*&@#]", word) or re.search(_NAME_WITH_A_SYMBOL, word):
+        return False
+    if re.search(r"\d", word):
+        return True
+    return len(word) >= 12 and len(re.findall("[a-z][A-Z]|[!$%^*&@#]", word)) >= 3

@@ -1,4 +1,4 @@
-"""secret"""
+"""The `secret` commands."""
 
 from __future__ import annotations
 
@@ -7,15 +7,15 @@ from typing import Any
 
 from crumbs.base.errors import UsageError
 from crumbs.cli.command import Command, Operand, Option
-from crumbs.secret_pointers.file import secret_receipt, secrets_text
 from crumbs.secret_pointers.pointers import add_secret, list_secrets, remove_secret
+from crumbs.secret_pointers.wording import secret_receipt, secrets_text
 
 _NAME = Operand("name", "What the secret is called.")
 _SCOPE = Option("--scope", "Whose pointers.", "SCOPE", usual=("project", "global"))
 
 
 class _Discreet(Command):
-    """A usage error quotes the stray word, which here may well be the secret."""
+    """A command whose usage errors do not quote a stray word, since that may well be the secret."""
 
     def parse(self, words: Sequence[str], subcommands: Sequence[str] = ()) -> dict[str, Any]:
         try:
@@ -23,9 +23,9 @@ class _Discreet(Command):
         except UsageError as error:
             if " needs " in str(error):
                 raise
-            usage = (
-                f"write it like: {self.examples[0]}" if self.operands else "use `crumbs secret add`, `list` or `rm`."
-            )
+            usage = "use `crumbs secret add`, `list` or `rm`."
+            if self.operands:
+                usage = f"write it like: {self.examples[0]}"
             raise UsageError(f"`crumbs {self.name}` takes no such argument, and never a value; {usage}") from None
 
 
