@@ -1,11 +1,11 @@
-"""SKILL.md as the Agent Skills specification has it, with the marks by which crumbs knows its own."""
+"""Writes SKILL.md as the Agent Skills specification has it, with the marks by which crumbs knows its own files."""
 
 from __future__ import annotations
 
 import json
 import re
 import unicodedata
-from typing import Any
+from typing import NamedTuple
 
 from crumbs.base.digest import digest
 from crumbs.base.text import one_line, shorten, unix_lines
@@ -13,8 +13,16 @@ from crumbs.model.frontmatter import Document
 from crumbs.model.names import derived_id, slug
 
 FILE = "SKILL.md"
-_LONGEST_NAME, _LONGEST_DESCRIPTION = 64, 1024
+_LONGEST_NAME = 64
+_LONGEST_BEFORE_SUFFIX = 56
+_LONGEST_DESCRIPTION = 1024
 _CHECKSUM = re.compile(r'(?m)^  crumbs-checksum: "(\w*)"\n')
+
+
+class SkillText(NamedTuple):
+    name: str
+    description: str
+    instructions: str
 
 
 def is_name(name: str) -> bool:
@@ -22,33 +30,43 @@ def is_name(name: str) -> bool:
 
 
 def name_for(title: str) -> str:
-    """Hosts take only ASCII. Where that loses part of the title, a digest keeps two titles apart."""
-    plain = "".join(c for c in unicodedata.normalize("NFKD", title.casefold()) if not unicodedata.combining(c))
-    name = slug(re.sub(r"[^\x00-\x7f]", " ", plain.replace("’", "")), "skill")
-    is_whole = name.replace("-", "") == "".join(c for c in plain if c.isalnum() or c in "+#")
-    return name if is_whole else f"{name[:56].rstrip('-')}-{derived_id(title.casefold().rstrip('.'))[:6]}"
+    """Returns an ASCII name, as hosts take no other. If that loses part of the title, a digest keeps it unique."""
+    decomposed = unicodedata.normalize("NFKD", title.casefold())
+    unaccented = "".join(character for character in decomposed if not unicodedata.combining(character))
+    name = slug(re.sub(r"[^\x00-\x7f]", " ", unaccented.replace("’", "")), "skill")
+    letters = "".join(character for character in unaccented if character.isalnum() or character in "+#")
+    if name.replace("-", "") == letters:
+        return name
+    return with_suffix(name, derived_id(title.casefold().rstrip(".")))
 
 
-def without_front_matter(body: str) -> tuple[str, str, str]:
-    """The name, description and instructions of a text that may itself be a SKILL.md."""
+def with_suffix(name: str, id: str) -> str:
+    return f"{name[:_LONGEST_BEFORE_SUFFIX].rstrip('-')}-{id[:6]}"
+
+
+def without_front_matter(body: str) -> SkillText:
+    """Takes apart a memory's text that is itself a SKILL.md. Any other text is all instructions."""
     document = Document(body)
-    if document.problems or not {"name", "description"} <= document.entries.keys():
-        return "", "", body
-    return document.entries["name"].text(), document.entries["description"].text(), document.body
+    entries = document.entries
+    if document.problems or "name" not in entries or "description" not in entries:
+        return SkillText("", "", body)
+    return SkillText(entries["name"].text(), entries["description"].text(), document.body)
 
 
 def render(name: str, description: str, body: str, source: str, marker: str) -> str:
-    """`source` names the store that it comes from."""
-    head = [
-        "---",
-        f"name: {name if re.match('[a-z].*-', name) else json.dumps(name)}",  # `no` and `404` are not text in YAML.
-        f"description: {_quoted(shorten(one_line(description), _LONGEST_DESCRIPTION))}",
-        f"# {marker}",
-        "metadata:",
-        f"  crumbs-source: {_quoted(source)}\n",
-    ]
+    """Returns the file's text. `source` names the store that the skill comes from."""
+    if not re.match("[a-z].*-", name):  # YAML does not read `no` or `404` as text.
+        name = json.dumps(name)
+    head = (
+        "---\n"
+        f"name: {name}\n"
+        f"description: {_quoted(shorten(one_line(description), _LONGEST_DESCRIPTION))}\n"
+        f"# {marker}\n"
+        "metadata:\n"
+        f"  crumbs-source: {_quoted(source)}\n"
+    )
     rest = f"---\n\n{unix_lines(body).strip()}\n"
-    return "\n".join(head) + f'  crumbs-checksum: "{_checksum(chr(10).join(head) + rest)}"\n' + rest
+    return f'{head}  crumbs-checksum: "{_checksum(head + rest)}"\n{rest}'
 
 
 def is_exported(text: str) -> bool:
@@ -56,34 +74,31 @@ def is_exported(text: str) -> bool:
 
 
 def is_untouched(text: str) -> bool:
-    """Whether it is as crumbs wrote it, whatever git made of its line ends."""
-    found = _CHECKSUM.search(text := unix_lines(text))
-    return bool(found and found[1] == _checksum(text[: found.start()] + text[found.end() :]))
+    """True if the file is as crumbs wrote it, whatever git made of its line ends."""
+    text = unix_lines(text)
+    found = _CHECKSUM.search(text)
+    if not found:
+        return False
+    return found[1] == _checksum(text[: found.start()] + text[found.end() :])
 
 
 def source_of(text: str) -> str:
     metadata = Document(text).entries.get("metadata")
-    source = metadata.children().get("crumbs-source") if metadata else None
+    if not metadata:
+        return ""
+    source = metadata.children().get("crumbs-source")
     return source.text() if source else ""
 
 
-def export_text(data: dict[str, Any]) -> str:
-    """Words one or more results of writing or removing a skill's files."""
-    lines = []
-    for skill in data.get("skills", [data]):
-        lines += [skill["text"].rstrip("\n")] if skill.get("text") and not skill["files"] else []
-        for file in skill["files"]:
-            verb = {"written": "Wrote", "unchanged": "Up to date:", "removed": "Removed", "kept": "Left"}[
-                file["action"]
-            ]
-            lines.append(f"{verb} {file['path']}" + (f" alone: {file['reason']}." if file["reason"] else ""))
-    return "\n".join(lines)
-
-
 def _quoted(text: str) -> str:
-    """Some hosts end the front matter at any `---`."""
-    printable = "".join(c if c.isprintable() or unicodedata.category(c) == "Cf" else " " for c in text)
+    printable = "".join(character if _may_be_written(character) else " " for character in text)
+    # Some hosts end the front matter at any `---`.
     return json.dumps(printable, ensure_ascii=False).replace("---", "--\\u002d")
+
+
+def _may_be_written(character: str) -> bool:
+    """Format characters do not print, but emoji and several scripts need them."""
+    return character.isprintable() or unicodedata.category(character) == "Cf"
 
 
 def _checksum(text: str) -> str:

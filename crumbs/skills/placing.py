@@ -1,10 +1,10 @@
-"""Writing a SKILL.md where hosts look for one, and taking it away again."""
+"""Writes a SKILL.md where hosts look for one, and takes it away again."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Iterator, Sequence
-from typing import Any
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 from crumbs.base import files
 from crumbs.base.context import Context
@@ -16,10 +16,19 @@ from crumbs.install.commands import command_names
 from crumbs.install.editors.marked import MARKER
 from crumbs.install.site import InstallSite
 from crumbs.skills import file as skillfile
+from crumbs.skills.results import SkillFile, SkillFiles, WrittenSkill, none_was_kept
 
-_SHARED = os.path.join(".agents", "skills")
+_SHARED_FOLDER = os.path.join(".agents", "skills")
 # The hosts that do not read the shared folder, each with its folder in a project, if it has one.
-_APART = {"claude": ".claude", "qwen": ".qwen", "hermes": "", "claude-desktop": ""}
+_OWN_FOLDERS = {"claude": ".claude", "qwen": ".qwen", "hermes": "", "claude-desktop": ""}
+
+
+class _Export(NamedTuple):
+    """A SKILL.md that crumbs wrote."""
+
+    name: str
+    path: str
+    text: str
 
 
 def write_skill(
@@ -32,58 +41,64 @@ def write_skill(
     agents: Sequence[str] = (),
     local: bool = False,
     source: str = "",
-) -> dict[str, Any]:
-    """Each of `files` is `written`, `unchanged`, or `kept` for a `reason`; `ok` is false if one was kept.
+) -> WrittenSkill:
+    """Writes one skill for each host. `out` is a folder of skills, a Markdown file, or "-" to write nothing.
 
-    `out` is a folder of skills, a Markdown file, or "-" for the `text` alone. Outside a repository, what one
-    `source` wrote is not replaced by another's.
+    Outside a repository, a skill from one `source` never replaces that of another.
     """
     if not skillfile.is_name(name):
         raise UsageError(f"{name!r} cannot name a skill; use at most 64 lower-case letters, digits and single hyphens.")
     if name in command_names():
         raise CrumbsError(f"{name} is one of crumbs' own commands in the hosts; give the skill another name.")
-    text = skillfile.render(name, redact(description)[0].strip() or name, redact(body)[0], source, MARKER)
-    done = [_write(path, text, None if local else {source}) for path in _paths(ctx, name, out, agents, local)]
-    return {"name": name, "text": text, "files": done, "ok": all(file["action"] != "kept" for file in done)}
+    description, _ = redact(description)
+    body, _ = redact(body)
+    text = skillfile.render(name, description.strip() or name, body, source, MARKER)
+    required_source = None if local else source
+    written = [_write(path, text, required_source) for path in _paths(ctx, name, out, agents, local)]
+    return {"name": name, "text": text, "files": written, "ok": none_was_kept(written)}
 
 
 def remove_skills(
     ctx: Context,
-    names: Sequence[str],
+    name: str,
     sources: Collection[str],
     *,
     out: str | None = None,
     agents: Sequence[str] = (),
     local: bool = False,
-) -> list[dict[str, Any]]:
-    """Removes the named exports, or all that came from `sources`. With no `agents`, every host's folder is searched."""
-    found: dict[str, list[dict[str, Any]]] = {}
-    for name, path, text in _exports(_folders(ctx, out, agents, local) if out or agents else _every_folder(ctx, local)):
-        if name in names or (not names and skillfile.source_of(text) in sources):
-            if not (reason := _why_kept(path, text, None)):
-                files.remove(path)
-                files.discard(os.path.dirname(path))
-            found.setdefault(name, []).append(_file(path, "kept" if reason else "removed", reason))
-    return [{"name": name, "files": done} for name, done in found.items()]
+) -> list[SkillFiles]:
+    """Removes the exports with this name, or without one, all from `sources`. By default it looks in every host."""
+    folders = _folders(ctx, out, agents, local) if out or agents else _every_folder(ctx, local)
+    by_name: dict[str, list[SkillFile]] = {}
+    for export in _exports_in(folders):
+        is_meant = export.name == name if name else skillfile.source_of(export.text) in sources
+        if is_meant:
+            by_name.setdefault(export.name, []).append(_remove(export))
+    return [{"name": its_name, "files": its_files} for its_name, its_files in by_name.items()]
 
 
 def exported_files(ctx: Context) -> list[str]:
-    """Those that hosts load here, from the home folder or from this project."""
-    folders = _every_folder(ctx, False) + (_every_folder(ctx, True) if checkout_at(ctx) else [])
-    return [path for _, path, _ in _exports(folders)]
+    """Returns the exports that hosts load here, from the home folder or from this project."""
+    folders = _every_folder(ctx, local=False)
+    if checkout_at(ctx):
+        folders += _every_folder(ctx, local=True)
+    return [export.path for export in _exports_in(folders)]
 
 
-def _exports(folders: Sequence[str]) -> Iterator[tuple[str, str, str]]:
-    """The name, path and text of each file that crumbs wrote."""
+def _exports_in(folders: Sequence[str]) -> list[_Export]:
+    found = []
     for folder in dict.fromkeys(folders):
         for name in files.names_in(folder):
             path = os.path.join(folder, name, skillfile.FILE)
-            if os.path.isfile(path) and skillfile.is_exported(text := decode(files.read(path) or b"")):
-                yield name, path, text
+            text = _read(path)
+            if skillfile.is_exported(text):
+                found.append(_Export(name, path, text))
+    return found
 
 
 def _every_folder(ctx: Context, local: bool) -> list[str]:
-    return [*_folders(ctx, None, (), local), *filter(None, map(_folder_of, sites_for(ctx, local=local)))]
+    of_each_host = [_folder_of(site) for site in sites_for(ctx, local=local)]
+    return _folders(ctx, None, (), local) + [folder for folder in of_each_host if folder]
 
 
 def _paths(ctx: Context, name: str, out: str | None, agents: Sequence[str], local: bool) -> list[str]:
@@ -96,7 +111,6 @@ def _paths(ctx: Context, name: str, out: str | None, agents: Sequence[str], loca
 
 
 def _folders(ctx: Context, out: str | None, agents: Sequence[str], local: bool) -> list[str]:
-    """By default the folder that most hosts share, and those of the installed hosts that do not read it."""
     if out:
         if agents or local:
             raise UsageError("--out names the place itself; leave out --agent and --local.")
@@ -105,44 +119,68 @@ def _folders(ctx: Context, out: str | None, agents: Sequence[str], local: bool) 
         return [ctx.absolute(out)]
     sites = sites_for(ctx, agents, local=local)
     if not agents:
-        apart = (_folder_of(site) for site in sites if site.agent.name in _APART and site.is_detected())
-        return [os.path.join(sites[0].project or ctx.user_home, _SHARED), *filter(None, apart)]
+        return _default_folders(ctx, sites)
     for site in sites:
-        if not _folder_of(site):
-            whose = " for one project; leave out --local" if site.agent.name == "hermes" else "; use --out"
-            raise CrumbsError(f"{site.agent.title} has no folder of skills{whose}.")
+        if _folder_of(site):
+            continue
+        if site.agent.name == "hermes":
+            raise CrumbsError(f"{site.agent.title} has no folder of skills for one project; leave out --local.")
+        raise CrumbsError(f"{site.agent.title} has no folder of skills; use --out.")
     return list(dict.fromkeys(map(_folder_of, sites)))
 
 
+def _default_folders(ctx: Context, sites: Sequence[InstallSite]) -> list[str]:
+    """Returns the folder that most hosts share, and those of the installed hosts that do not read it."""
+    folders = [os.path.join(sites[0].project or ctx.user_home, _SHARED_FOLDER)]
+    for site in sites:
+        if site.agent.name in _OWN_FOLDERS and site.is_detected() and _folder_of(site):
+            folders.append(_folder_of(site))
+    return folders
+
+
 def _folder_of(site: InstallSite) -> str:
+    """Returns the folder in which this host looks for skills, or "" if it has none."""
     name = site.agent.name
     if not site.checkout:
         return "" if name == "claude-desktop" else site.path("@config@/skills")
-    if name in _APART:
-        return _APART[name] and os.path.join(site.project, _APART[name], "skills")
-    return os.path.join(site.project, _SHARED)
+    if name not in _OWN_FOLDERS:
+        return os.path.join(site.project, _SHARED_FOLDER)
+    if _OWN_FOLDERS[name]:
+        return os.path.join(site.project, _OWN_FOLDERS[name], "skills")
+    return ""
 
 
-def _write(path: str, text: str, sources: Collection[str] | None) -> dict[str, Any]:
+def _read(path: str) -> str:
+    if not os.path.isfile(path):
+        return ""
+    return decode(files.read(path) or b"")
+
+
+def _write(path: str, text: str, required_source: str | None) -> SkillFile:
     if os.path.lexists(path):
-        old = decode(files.read(path) or b"") if os.path.isfile(path) else ""
+        old = _read(path)
         if unix_lines(old) == text:
-            return _file(path, "unchanged")
-        if reason := _why_kept(path, old, sources):
-            return _file(path, "kept", reason)
+            return {"path": path, "action": "unchanged", "reason": None}
+        if reason := _reason_to_keep(path, old, required_source):
+            return {"path": path, "action": "kept", "reason": reason}
     files.write(path, encode(text), mode=0o666)
-    return _file(path, "written")
+    return {"path": path, "action": "written", "reason": None}
 
 
-def _why_kept(path: str, text: str, sources: Collection[str] | None) -> str:
+def _remove(export: _Export) -> SkillFile:
+    if reason := _reason_to_keep(export.path, export.text, None):
+        return {"path": export.path, "action": "kept", "reason": reason}
+    files.remove(export.path)
+    files.discard(os.path.dirname(export.path))
+    return {"path": export.path, "action": "removed", "reason": None}
+
+
+def _reason_to_keep(path: str, text: str, required_source: str | None) -> str:
     if os.path.islink(path) or not skillfile.is_exported(text):
         return "it is your own; move it away, or choose another name"
     if not skillfile.is_untouched(text):
         return "it was edited after the export; delete it if those edits can go"
-    if sources is not None and (source := skillfile.source_of(text)) not in sources:
+    source = skillfile.source_of(text)
+    if required_source is not None and source != required_source:
         return f"it holds the skill of {source or 'another store'}; use --local, or choose another name"
     return ""
-
-
-def _file(path: str, action: str, reason: str = "") -> dict[str, Any]:
-    return {"path": path, "action": action, "reason": reason or None}

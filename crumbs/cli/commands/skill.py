@@ -1,15 +1,13 @@
-"""skill"""
+"""The `skill` commands."""
 
 from __future__ import annotations
-
-from typing import Any
 
 from crumbs.base.context import Context
 from crumbs.cli.command import Command, Operand, Option
 from crumbs.cli.terminal import bold
 from crumbs.memories.wording import headline
 from crumbs.skills.export import export_skills, list_skills, unexport_skills
-from crumbs.skills.file import export_text
+from crumbs.skills.results import SkillList, export_text, unexport_text
 
 _REF = Operand("ref", "A skill's id, title or exported name. By default, all your own.", takes="words", optional=True)
 _PLACES = (
@@ -18,7 +16,7 @@ _PLACES = (
 )
 
 
-def _show_all(data: dict[str, Any], ctx: Context) -> str:
+def _show_all(data: SkillList, ctx: Context) -> str:
     lines = [f"{bold(skill['name'])}\n    {headline(skill, ctx.clock())}" for skill in data["skills"]]
     return "\n".join(lines) or "No skills. `crumbs remember TEXT --type skill --title TRIGGER` saves one."
 
@@ -55,7 +53,7 @@ COMMANDS = (
         "skill unexport",
         "Remove exported SKILL.md files that you have not edited.",
         unexport_skills,
-        lambda data, ctx: export_text(data),
+        lambda data, ctx: unexport_text(data),
         [_REF, *_PLACES, Option("--out", "Look in this folder of skills.", "PATH")],
         examples=["crumbs skill unexport release-a-new-version"],
         failed=lambda data: not data["ok"],
