@@ -22,7 +22,7 @@ from crumbs.review import wording as review_wording
 from crumbs.review.conflicts import conflicts
 from crumbs.review.organize import current_plan
 from crumbs.review.walk import review
-from crumbs.secret_pointers import file as secret_file
+from crumbs.secret_pointers.wording import secrets_text
 from crumbs.secret_pointers.pointers import list_secrets
 from crumbs.skills.taste import taste
 from crumbs.trust import verify_wording
@@ -80,7 +80,7 @@ _REPORTS = {
     "decay": _Report(decay, history_wording.decay),
     "log": _Report(log, history_wording.log, takes=("ref", "session")),
     "timeline": _Report(timeline, records_wording.timeline_text, takes=("since",)),
-    "secrets": _Report(list_secrets, secret_file.secrets_text),
+    "secrets": _Report(list_secrets, secrets_text),
     "graph": _Report(_graph, graph_wording.whole),
     "around": _Report(graph.around, graph_wording.around, takes=("ref",), needs=1),
     "path": _Report(_path, graph_wording.path, takes=("ref", "to", "include_inferred"), needs=2),

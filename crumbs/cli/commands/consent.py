@@ -9,7 +9,7 @@ from crumbs.base.errors import CrumbsError
 from crumbs.cli import terminal
 from crumbs.cli.command import Command, Operand, Option
 from crumbs.cli.options import CONFIRMED, REF
-from crumbs.skills.file import export_text
+from crumbs.skills.results import written_text
 from crumbs.skills.taste import taste
 from crumbs.trust import consent, wording
 from crumbs.trust.results import ConsentResult
@@ -119,7 +119,7 @@ COMMANDS = (
         "taste",
         "Render the preferences that hold here as a skill file.",
         taste,
-        lambda result, ctx: export_text(result),
+        lambda result, ctx: written_text(result),
         [
             Option("--write", "Write it where the installed hosts look for skills."),
             Option("--out", "Write it to this Markdown file, or into this folder of skills.", "PATH"),
