@@ -5,8 +5,8 @@ from crumbs.base.state import STATE
 from crumbs.cli.command import COMMON_OPTIONS
 from crumbs.cli.commands.config import spelled
 from crumbs.cli.help import explanation, grouped, label, usage
-from crumbs.cli.options import FIELDS
-from crumbs.cli.table import HEADINGS, family
+from crumbs.cli.options import FIELD_OPTIONS
+from crumbs.cli.table import HEADINGS, with_subcommands
 from crumbs.mcp.tools import TOOLS
 from crumbs.model.fields import FIELDS as MEMORY_FIELDS
 from tests import typed_tables
@@ -55,13 +55,15 @@ def commands_and_tools():
     parts = [OPENING, arguments(COMMON_OPTIONS)]
     for heading, names in HEADINGS.items():
         parts.append(f"## {heading}")
-        for command in (command for name in names for command in family(name)):
+        for command in (command for name in names for command in with_subcommands(name)):
             parts += [f"### `{usage(command)}`", f"{command.summary} {command.details}".strip()]
-            parts.append(arguments([one for one in command.arguments if one not in FIELDS]))
-            parts.append("It also takes [a memory's fields](#a-memorys-fields)." * (FIELDS[0] in command.arguments))
+            parts.append(arguments([one for one in command.arguments if one not in FIELD_OPTIONS]))
+            parts.append(
+                "It also takes [a memory's fields](#a-memorys-fields)." * (FIELD_OPTIONS[0] in command.arguments)
+            )
             parts.append("\n".join(["```sh", *command.examples, "```"]))
     parts.append("## A memory's fields")
-    for heading, options in grouped(FIELDS).items():
+    for heading, options in grouped(FIELD_OPTIONS).items():
         parts += [f"### {heading}", arguments(options)] * bool(heading)
     parts += ["## MCP tools", "An argument means what the flag of that name does. See [the MCP server](mcp.md)."]
     for tool in TOOLS:

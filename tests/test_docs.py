@@ -3,7 +3,7 @@ import shlex
 
 import pytest
 
-from crumbs.cli.table import MODULES, family
+from crumbs.cli.table import MODULES, with_subcommands
 from crumbs.model.fields import FIELDS
 from tests import reference
 from tests.sandbox import CHECKOUT
@@ -25,7 +25,7 @@ def test_every_command_flag_and_link_that_a_page_names_exists(page):
     for name, rest in re.findall(r"(?:`|^|^\$ )crumbs ([a-z]+)\b([^`\n#|]*)(?:`|$)", read(page), re.MULTILINE):
         is_prose = name not in MODULES and f"`crumbs {name}" not in read(page)
         if not is_prose:
-            flags = {option.flag for command in family(name) for option in command.options}
+            flags = {option.flag for command in with_subcommands(name) for option in command.options}
             assert set(re.findall(r" (--[a-z-]+)", rest)) <= flags | {"--json", "--home", "--profile", "--help"}
     for link in re.findall(r"\]\(([\w./-]+\.md)[#)]", re.sub(r"(?s)```.*?```", "", read(page))):
         assert (page.parent / link).exists()

@@ -91,7 +91,7 @@ def _check_store(ctx: Context, store: Store) -> Iterator[Finding]:
     warnings = []
     for file in sorted(listing.ignored):
         warnings.append(_Fault(file, "it is not read: only .md files are, and no link out of a team store"))
-    for memory in catalog.astray(now):
+    for memory in catalog.misplaced(now):
         warnings.append(_Fault(memory.file, f"it is {memory.status_at(now)}; `crumbs index` moves it"))
     warnings += _wrong_index(store, catalog, now, has_memories=bool(memories))
     catalog.close()

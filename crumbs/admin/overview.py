@@ -75,7 +75,7 @@ def context(ctx: Context, *, subagent: bool = False, agent: str = "") -> Context
 def status(ctx: Context) -> StatusResult:
     # `path` and `context` should start quickly, and need none of these.
     from crumbs.distill.backend import backend_status
-    from crumbs.history.backup import latest
+    from crumbs.history.backup import latest_backup
     from crumbs.history.decay import outlook
     from crumbs.install.agents import wired_agents
 
@@ -92,7 +92,7 @@ def status(ctx: Context) -> StatusResult:
         "profile": ctx.profile or None,
         "stores": stores,
         "lapsing": lapsing,
-        "backup": latest(ctx),
+        "backup": latest_backup(ctx),
         "agents": agents,
         "backend": backend_status(ctx),
         "context": {

@@ -149,7 +149,7 @@ def _installed_package(ctx: Context, since: float) -> str:
         is_rewritten = False
     if not is_rewritten:
         return PACKAGE
-    program = launcher.named().get("program", "")
+    program = launcher.launched_paths().get("program", "")
     return os.path.dirname(program) or PACKAGE
 
 

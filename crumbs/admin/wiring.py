@@ -99,7 +99,7 @@ def check_agents(ctx: Context, agents: list[SurveyedAgent]) -> Iterator[Finding]
 
 
 def _check_launcher(launcher: Launcher) -> Finding:
-    named = launcher.named()
+    named = launcher.launched_paths()
     python = named.get("python", "")
     program = named.get("program", "")
     fault = _launcher_fault(launcher.path, python, program)

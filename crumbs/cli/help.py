@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Sequence
 
 from crumbs.cli.command import COMMON_OPTIONS, Command, Operand, Option
-from crumbs.cli.table import HEADINGS, family, find
+from crumbs.cli.table import HEADINGS, find, with_subcommands
 from crumbs.cli.terminal import bold
 
 _WIDTH = 100
@@ -16,7 +16,7 @@ _COMMAND_COLUMN = 12  # The overview's tables share this width, so that they lin
 def overview() -> str:
     parts = ["crumbs: memory for coding agents.", "Usage: crumbs COMMAND [--json] [--home DIR] [--profile NAME]"]
     for heading, names in HEADINGS.items():
-        rows = [(name, family(name)[0].summary) for name in names]
+        rows = [(name, with_subcommands(name)[0].summary) for name in names]
         parts.append(_table(heading, rows, _COMMAND_COLUMN))
     parts.append("`crumbs COMMAND --help` has the options and examples.")
     return "\n\n".join(parts)

@@ -27,7 +27,7 @@ def _group(heading: str, *options: Option) -> tuple[Option, ...]:
     return options
 
 
-FIELDS = (
+FIELD_OPTIONS = (
     *_group(
         "What it is",
         field_option("title", "A short name. By default, the start of the text.", "TITLE"),

@@ -86,7 +86,7 @@ for _modules in HEADINGS.values():
 _REMOVE_WORDS = ("rm", "remove")
 
 
-def family(name: str) -> list[Command]:
+def with_subcommands(name: str) -> list[Command]:
     """Returns a command, followed by its subcommands. Only their module is imported."""
     module = f"crumbs.cli.commands.{MODULES[name]}"
     __import__(module)
@@ -95,7 +95,7 @@ def family(name: str) -> list[Command]:
 
 def find(words: Sequence[str]) -> tuple[Command, list[Command]]:
     """Returns the command that a line starts with, and its subcommands. `rm` and `remove` stand for each other."""
-    command, *subcommands = family(words[0])
+    command, *subcommands = with_subcommands(words[0])
     if len(words) > 1:
         spellings = _REMOVE_WORDS if words[1] in _REMOVE_WORDS else (words[1],)
         for subcommand in subcommands:

@@ -13,8 +13,8 @@ from crumbs.distill.capture import Tally
 from crumbs.distill.known import nearest
 from crumbs.distill.passages import Passage, material_of
 from crumbs.distill.replies import Unfounded, find_quote, redacted_line, text_in, titled_text
-from crumbs.graph.proposals import listed, proposal_id, propose_edge
-from crumbs.graph.writing import holder
+from crumbs.graph.proposals import inbox_entry, proposal_id, propose_edge
+from crumbs.graph.writing import find_stored_edge
 from crumbs.llm.backends import ask
 from crumbs.llm.question import Question, ReplyObject, list_up_to, object_in, one_of, schema_of, text_up_to
 from crumbs.model.edge import PREDICATES, predicate_word
@@ -80,12 +80,12 @@ def propose_relations(
             record = {"predicate": relation.predicate, "to": relation.target.id, "evidence": relation.quote}
             id = proposal_id(relation.source.id, record)
             was_proposed = id in proposals or change.catalog.with_id(id)
-            if was_proposed or holder(relation.source, record, relation.target):
+            if was_proposed or find_stored_edge(relation.source, record, relation.target):
                 tally.dropped.append("a relation that is known, or was rejected")
             else:
                 proposals[id] = propose_edge(change, relation.source, record, f"distilled from {conversation}")
     with View(ctx) as view:
-        tally.relations += [listed(view, proposal) for proposal in proposals.values()]
+        tally.relations += [inbox_entry(view, proposal) for proposal in proposals.values()]
 
 
 def _notes_near(ctx: Context, store: Store, candidates: Sequence[Candidate]) -> list[Memory]:

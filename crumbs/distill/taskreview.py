@@ -16,7 +16,7 @@ _REQUEST = (
 )
 
 
-def ask(ctx: Context, event: Event) -> str:
+def request_review(ctx: Context, event: Event) -> str:
     """Returns the request if there has been an edit or several commands since the last one, and else nothing.
 
     It never asks at two turns in a row.

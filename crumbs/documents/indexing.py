@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager, suppress
 
 from crumbs.base.context import Context
 from crumbs.base.locks import Busy, Lock
-from crumbs.documents.shelves import SHELVED, ingest_lock_path, with_short_deadline
+from crumbs.documents.catalogs import SEARCHED_FOLDERS, ingest_lock_path, with_short_deadline
 from crumbs.store.catalog import Catalog
 from crumbs.store.layout import Store
 from crumbs.store.scan import Listing
@@ -18,7 +18,7 @@ _LOCK_WAIT_SECONDS = 0.1
 
 def update_index(ctx: Context, store: Store) -> None:
     """Indexes the new pages in steps of a few seconds. Readers can come between, and an interruption undoes no step."""
-    documents = SHELVED["document"].of(store)
+    documents = SEARCHED_FOLDERS["document"].of(store)
     unread_before = math.inf
     while store.exists():
         catalog = Catalog(with_short_deadline(ctx), documents, Listing(documents))
@@ -32,7 +32,7 @@ def update_index(ctx: Context, store: Store) -> None:
 @contextmanager
 def indexing_afterwards(ctx: Context, store: Store) -> Iterator[None]:
     """Updates the index when the block ends. Until then, readers use it as it is and do not index the new pages."""
-    lock = Lock(ingest_lock_path(SHELVED["document"].of(store)), _LOCK_WAIT_SECONDS)
+    lock = Lock(ingest_lock_path(SEARCHED_FOLDERS["document"].of(store)), _LOCK_WAIT_SECONDS)
     with ExitStack() as held:
         with suppress(Busy):
             held.enter_context(lock)

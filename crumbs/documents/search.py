@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from crumbs.store.catalog import Catalog
 
 # Only this many pages of each document are ranked, so that a long one leaves room for the others.
-PAGES_WEIGHED = 5
+PAGES_RANKED = 5
 _MOST_CANDIDATES = 20
 
 
@@ -39,7 +39,7 @@ def with_few_pages(keep: Callable[[Memory], bool]) -> Callable[[Memory], bool]:
             return True
         document = (memory.root, memory.id)
         pages_seen[document] = pages_seen.get(document, 0) + 1
-        return pages_seen[document] <= PAGES_WEIGHED
+        return pages_seen[document] <= PAGES_RANKED
 
     return keep_few
 
@@ -141,7 +141,7 @@ def _ambiguous(ref: str, found: list[Memory], now: str) -> CrumbsError:
     return CrumbsError(message, candidates=candidates)
 
 
-def shown(pages: Sequence[Memory], page: int | None, now: str) -> DocumentPage:
+def page_with_outline(pages: Sequence[Memory], page: int | None, now: str) -> DocumentPage:
     """Returns the page that was asked for. If none was, it returns the first page and the document's outline."""
     by_number = {_page_number(memory): memory for memory in pages}
     number = min(by_number) if page is None else page

@@ -8,7 +8,7 @@ from crumbs.core.view import CURRENT, View, reload
 from crumbs.graph.edges import Edge, Record, edge_of, target_of
 from crumbs.graph.results import EdgeWithEnds, ProposedEdge, RelateResult
 from crumbs.graph.writing import check_ends, ends_of, write_edge
-from crumbs.memories.remember import outcome
+from crumbs.memories.remember import write_result
 from crumbs.model.edge import PROPOSAL, predicate_named, proposed_edge, statement
 from crumbs.model.memory import Memory
 from crumbs.model.names import derived_id
@@ -40,7 +40,7 @@ def propose_edge(change: Change, source: Memory, record: Record, origin: str = "
     return change.add(proposal)
 
 
-def described(view: View, proposal: Memory) -> EdgeWithEnds:
+def edge_with_ends(view: View, proposal: Memory) -> EdgeWithEnds:
     """Returns the edge that a proposal would add, with its two nodes unless one of them is gone."""
     record = proposed_edge(proposal) or {}
     source = _with_id(view, record["from"])
@@ -52,9 +52,9 @@ def described(view: View, proposal: Memory) -> EdgeWithEnds:
     return {"edge": edge_of(proposal, record).data(), "nodes": nodes}
 
 
-def listed(view: View, proposal: Memory) -> ProposedEdge:
+def inbox_entry(view: View, proposal: Memory) -> ProposedEdge:
     """Returns a proposal as the inbox lists it, under a title that names its ends as they are now."""
-    data: ProposedEdge = {**proposal.data(view.now), **described(view, proposal), "awaiting": []}
+    data: ProposedEdge = {**proposal.data(view.now), **edge_with_ends(view, proposal), "awaiting": []}
     if not data["nodes"]:
         return data
     source, target = data["nodes"]
@@ -90,7 +90,11 @@ def accept_edge(ctx: Context, proposal: Memory) -> RelateResult:
         source = _first_current(change.catalog.with_id(proposed["from"]), change.now)
         is_target_gone = target_id and (target is None or target.status == "deleted")
         if source is None or is_target_gone:
-            return {**outcome("unchanged", change, proposal), "edge": edge_of(proposal, proposed).data(), "nodes": []}
+            return {
+                **write_result("unchanged", change, proposal),
+                "edge": edge_of(proposal, proposed).data(),
+                "nodes": [],
+            }
         check_ends(source, target, change.now)
         result = write_edge(change, source, record, target)
         result["outcome"] = "accepted"

@@ -11,7 +11,7 @@ from crumbs.graph.network import Network
 from crumbs.graph.proposals import propose_edge
 from crumbs.graph.queries import network_of
 from crumbs.graph.results import RelateResult
-from crumbs.graph.writing import check_ends, edge_result, holder, write_edge
+from crumbs.graph.writing import check_ends, edge_result, find_stored_edge, write_edge
 from crumbs.memories.authority import authority_of, is_overseen, is_protected, must_wait
 from crumbs.memories.remember import is_contested
 from crumbs.model.edge import AGENT_CONFIDENCE, ENTITY, SYMMETRIC, entity_id, predicate_named, predicate_word, statement
@@ -61,7 +61,7 @@ def relate(
 
         if not _needs_approval(ctx, start, predicate, end, authority):
             return write_edge(change, start, record, end)
-        existing = holder(start, record, end)
+        existing = find_stored_edge(start, record, end)
         if existing:
             return edge_result("unchanged", change, existing.source, existing.record, existing.target)
         return _propose(change, start, record, end)

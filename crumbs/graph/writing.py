@@ -11,7 +11,7 @@ from crumbs.core.view import CURRENT, View, reload
 from crumbs.graph.edges import Record, edge_of, records_of, target_of
 from crumbs.graph.network import entity_node, memory_node
 from crumbs.graph.results import Node, RelateResult
-from crumbs.memories.remember import is_contested, outcome
+from crumbs.memories.remember import is_contested, write_result
 from crumbs.memories.results import Outcome
 from crumbs.memories.revise import replace
 from crumbs.model.edge import SYMMETRIC, proposed_edge, repointed, statement
@@ -41,7 +41,7 @@ def write_edge(change: Change, source: Memory, record: Record, target: Memory | 
             source, retired = replace(change, target, source, relations=_with_record(source.relations, record))
             return edge_result("related", change, source, record, retired[0], superseded=retired)
 
-    existing = holder(source, record, target)
+    existing = find_stored_edge(source, record, target)
     if existing:
         return _update_edge(change, existing, record)
     source = change.update(source, relations=_with_record(source.relations, record))
@@ -66,7 +66,7 @@ def _update_edge(change: Change, existing: StoredEdge, given: Record) -> RelateR
     return edge_result("updated", change, source, record, target)
 
 
-def holder(source: Memory, record: Record, target: Memory | None) -> StoredEdge | None:
+def find_stored_edge(source: Memory, record: Record, target: Memory | None) -> StoredEdge | None:
     """Returns where this edge is already stored, if it is. A symmetric edge may be stored at either end."""
     for old in records_of(source):
         if statement(old) == statement(record):
@@ -130,7 +130,7 @@ def edge_result(
     superseded: Sequence[Memory] = (),
 ) -> RelateResult:
     return {
-        **outcome(name, change, source, superseded=superseded),
+        **write_result(name, change, source, superseded=superseded),
         "edge": edge_of(source, record).data(),
         "nodes": ends_of(source, record, target, change.now),
     }

@@ -69,7 +69,7 @@ def verify_backups(ctx: Context, name: str = "") -> BackupCheck:
     return {"ok": not any(each["problem"] for each in backups), "backups": backups}
 
 
-def latest(ctx: Context) -> BackupData | None:
+def latest_backup(ctx: Context) -> BackupData | None:
     paths = saved_backups(ctx)
     if not paths:
         return None

@@ -12,7 +12,7 @@ from crumbs.history.results import ChangeData, ItemData, ItemOutcome
 from crumbs.model import codec
 from crumbs.model.memory import Memory
 from crumbs.model.types import Status
-from crumbs.store.layout import IDENTITY_FILE, Store
+from crumbs.store.layout import IDENTITY_FILE, IMPORT_LEDGER, Store
 from crumbs.store.past import Record, joined, records
 from crumbs.sync.ledger import LEDGER_FILE
 from crumbs.tasks import task
@@ -20,7 +20,7 @@ from crumbs.tasks import task
 MOST_ITEMS = 20  # How many items are listed for a change that was not asked for by its id.
 _MOST_DIFF_LINES = 2000
 _HOUSEKEEPING_ACTIONS = ("index", "recover", "handoff")
-_BOOKKEEPING_FILES = (IDENTITY_FILE, LEDGER_FILE, "imported.txt")
+_BOOKKEEPING_FILES = (IDENTITY_FILE, LEDGER_FILE, IMPORT_LEDGER)
 _UNLISTED_FIELDS = {"id", "file", "status", "updated"}
 _OUTCOME_BY_NEW_STATUS: dict[Status, ItemOutcome] = {
     "active": "restored",

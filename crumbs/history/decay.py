@@ -101,7 +101,7 @@ def _upcoming(lapses: list[Lapse], now: str) -> list[LapsingMemory]:
 def _lapses(catalog: Catalog, now: str) -> list[Lapse]:
     """Returns a lapse for each expired memory that is not in the archive yet, and each active one that will lapse."""
     lapses = []
-    for memory in catalog.astray(now):
+    for memory in catalog.misplaced(now):
         if memory.status != memory.status_at(now):
             lapses.append(Lapse(memory.expires, "expiry", memory))
     used = last_used(catalog.store)

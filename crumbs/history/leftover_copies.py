@@ -140,11 +140,11 @@ def _in_sync_history(ctx: Context, store: Store, memory: Memory) -> Iterator[Lef
         has_synced = connection.store in ("", store.root) and (ledger.commit or ledger.sent)
         if not has_synced:
             continue
-        clone = connection.scratch(ctx, "repository")
+        clone = connection.state_path(ctx, "repository")
         is_surely_absent = all(commit == "" for commit in _search_git(ctx, memory, clone))
         if is_surely_absent:
             continue
-        yield LeftoverCopy(kind="sync", place=address.shown(connection.url))
+        yield LeftoverCopy(kind="sync", place=address.public_url(connection.url))
         if os.path.isdir(clone):
             yield LeftoverCopy(kind="git", place=clone)
 

@@ -135,7 +135,7 @@ def _scrub_record(path: str, record: journal.JournalRecord, traces: Traces) -> N
     for id in erased_ids:
         record["memories"][id] = []
     record["tidied"] = [file for file in record.get("tidied", ()) if file not in erased_files]
-    record["files"] = journal.spelled(kept)
+    record["files"] = journal.stored_edits(kept)
     record["scrubbed"] = True
     journal.write_record(path, record)
 

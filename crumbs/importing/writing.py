@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from crumbs.base.text import decode, encode
 from crumbs.importing.plan import ImportStep
 from crumbs.importing.stamp import fields_digest
-from crumbs.memories.validation import withdrawn
+from crumbs.memories.validation import vouching_reset
 from crumbs.model.frontmatter import Document
 from crumbs.model.memory import Memory
 from crumbs.model.names import derived_id
@@ -79,7 +79,7 @@ def _update(change: Change, step: ImportStep, old: Memory) -> Memory:
         written = fields_digest(old.replace(**fields))
         fields["imported"] = str(step.stamp._replace(written=written))
     if "body" in fields and fields["body"] != old.body:
-        fields.update(withdrawn(old))
+        fields.update(vouching_reset(old))
         fields["authority"] = "import"
         if "created" not in fields:  # Otherwise it is being given its source's dates.
             fields["updated"] = change.now

@@ -44,7 +44,7 @@ class Launcher:
         self._needs_copy = _is_package_protected(ctx) and not runs_from_copy
         self._package = self.copy if self._needs_copy or runs_from_copy else assets.PACKAGE
 
-    def named(self) -> LaunchedPaths:
+    def launched_paths(self) -> LaunchedPaths:
         """Returns the `python` and the `program` that the installed script starts, as far as it can be read."""
         script = os.fsdecode(files.read(self.path) or b"")
         try:

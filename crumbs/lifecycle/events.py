@@ -219,9 +219,9 @@ def _request_distillation(ctx: Context, event: Event) -> None:
 
 
 def _ask_for_task_review(ctx: Context, event: Event) -> str:
-    from crumbs.distill.taskreview import ask
+    from crumbs.distill.taskreview import request_review
 
-    return ask(ctx, event) if event.can_continue else ""
+    return request_review(ctx, event) if event.can_continue else ""
 
 
 def _request_sync(ctx: Context, event: Event) -> None:

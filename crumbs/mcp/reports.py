@@ -22,8 +22,8 @@ from crumbs.review import wording as review_wording
 from crumbs.review.conflicts import conflicts
 from crumbs.review.organize import current_plan
 from crumbs.review.walk import review
-from crumbs.secret_pointers.wording import secrets_text
 from crumbs.secret_pointers.pointers import list_secrets
+from crumbs.secret_pointers.wording import secrets_text
 from crumbs.skills.taste import taste
 from crumbs.trust import verify_wording
 from crumbs.trust import wording as trust_wording

@@ -35,7 +35,7 @@ def citation(ctx: Context, given: str) -> dict[str, str]:
         if first < 1 or last > len(lines):
             length = count(len(lines), "line")
             raise CrumbsError(f"{file} has {length}, so {numbers} cannot be cited; give a range in it.")
-    return fingerprints.anchor(file, lines, span)
+    return fingerprints.make_citation(file, lines, span)
 
 
 def for_store(ctx: Context, store: Store, cites: Sequence[dict[str, str]]) -> tuple[dict[str, str], ...]:

@@ -20,7 +20,7 @@ from crumbs.memories.validation import (
     validate_fields,
     validate_for_store,
 )
-from crumbs.model.claim import is_standing, terms_of
+from crumbs.model.claim import is_standing, risk_and_policy
 from crumbs.model.edge import COEXISTS, joined, linking
 from crumbs.model.fields import FIELDS
 from crumbs.model.memory import Memory, title_from
@@ -202,7 +202,7 @@ def save(
     memory = _write(change, fields, duplicate)
     similar_memories = similar(memory, [change.catalog], change.now)
     superseded = retire(change, replaced)
-    return outcome("created", change, memory, similar=similar_memories, superseded=superseded)
+    return write_result("created", change, memory, similar=similar_memories, superseded=superseded)
 
 
 def propose(change: Change, fields: MemoryFields, replaced: Sequence[Memory]) -> WriteResult:
@@ -211,7 +211,7 @@ def propose(change: Change, fields: MemoryFields, replaced: Sequence[Memory]) ->
     waiting = find_duplicate(change, fields, ("pending",))
     memory = _write(change, fields, waiting)
     similar_memories = similar(memory, [change.catalog], change.now)
-    return outcome("pending", change, memory, similar=similar_memories, awaiting=replaced)
+    return write_result("pending", change, memory, similar=similar_memories, awaiting=replaced)
 
 
 def retire(change: Change, replaced: Sequence[Memory]) -> list[Memory]:
@@ -294,7 +294,7 @@ def _add_to_duplicate(
         supersedes = tuple(dict.fromkeys(duplicate.supersedes + _ids(replaced)))
         updates = additions | {"supersedes": supersedes, "updated": change.now}
         duplicate = change.update(duplicate, **updates)
-    result = outcome("duplicate", change, duplicate, superseded=retire(change, replaced))
+    result = write_result("duplicate", change, duplicate, superseded=retire(change, replaced))
     result["changed"] = sorted(additions)
     return result
 
@@ -319,7 +319,7 @@ def fields_of_edit(memory: Memory, changes: MemoryFields) -> MemoryFields:
 
 def is_approved_for_good(memory: Memory) -> bool:
     """True if it is a global rule of the user's that they are never asked about again."""
-    _, policy = terms_of(memory)
+    _, policy = risk_and_policy(memory)
     return memory.type == "rule" and memory.authority == "user" and policy == "always_auto"
 
 
@@ -328,7 +328,7 @@ def as_edit_of(memory: Memory) -> str:
     return f"an edit of {memory.id}"
 
 
-def outcome(
+def write_result(
     name: Outcome,
     change: Change,
     memory: Memory,
@@ -353,7 +353,7 @@ def outcome(
 
 def conflict(change: Change, rivals: Sequence[Memory]) -> WriteResult:
     """Returns the result of a write that was refused because `rivals` have its subject. `memory` is the first."""
-    return outcome("conflict", change, rivals[0], similar=rivals)
+    return write_result("conflict", change, rivals[0], similar=rivals)
 
 
 def _ids(memories: Sequence[Memory]) -> tuple[str, ...]:

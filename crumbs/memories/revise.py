@@ -13,9 +13,9 @@ from crumbs.memories.remember import (
     fields_of_edit,
     is_approved_for_good,
     is_contested,
-    outcome,
     propose,
     retire,
+    write_result,
 )
 from crumbs.memories.subjects import rivals_of
 from crumbs.memories.validation import (
@@ -24,7 +24,7 @@ from crumbs.memories.validation import (
     validate_fields,
     validate_for_store,
     validate_text,
-    withdrawn,
+    vouching_reset,
 )
 from crumbs.model import codec
 from crumbs.model.edge import joined, linking, proposed_edge, without
@@ -92,9 +92,9 @@ def edit(
         if takes_authority and authority != memory.authority:
             changes["authority"] = authority
         if not changes:
-            return outcome("unchanged", change, memory)
+            return write_result("unchanged", change, memory)
         changes["updated"] = change.now
-        return outcome("updated", change, change.update(memory, **changes))
+        return write_result("updated", change, change.update(memory, **changes))
 
 
 def _check_revision(change: Change, memory: Memory, revision: str) -> None:
@@ -123,7 +123,7 @@ def _changes_to_make(
 
 def _resets_for_new_words(memory: Memory, given: MemoryFields, authority: Authority) -> MemoryFields:
     """Returns the fields that are reset when an agent rewords a memory, since they vouched for the old words."""
-    resets = withdrawn(memory)
+    resets = vouching_reset(memory)
     if given.get("basis") == "measured" or given.get("evidence"):
         del resets["basis"]
         del resets["evidence"]
@@ -141,7 +141,7 @@ def _needs_approval(ctx: Context, memory: Memory, authority: Authority) -> bool:
 
 def _propose_edit(change: Change, memory: Memory, changes: MemoryFields) -> WriteResult:
     if not changes:
-        return outcome("unchanged", change, memory)
+        return write_result("unchanged", change, memory)
     fields = fields_of_edit(memory, changes)
     if "body" in changes:
         # Nobody has verified the new words. Their age counts from when the proposal is made.
@@ -160,7 +160,7 @@ def rewrite(ctx: Context, ref: str, original: str, text: str, *, confirmed: bool
     with Change(ctx, store, "edit") as change:
         memory = reload(change.catalog, memory)
         if text == original:
-            return outcome("unchanged", change, memory)
+            return write_result("unchanged", change, memory)
         if decode(change.read(memory.file) or b"") != original:
             raise CrumbsError(f"{memory.path} changed while you were editing it; edit it again.")
 
@@ -175,7 +175,7 @@ def rewrite(ctx: Context, ref: str, original: str, text: str, *, confirmed: bool
             validate_text(edited.body)
             if edited.authority == memory.authority and edited.status != "pending":
                 fields["authority"] = authority_of(ctx, confirmed)
-        return outcome("updated", change, change.update(memory, text=text, **fields))
+        return write_result("updated", change, change.update(memory, text=text, **fields))
 
 
 def forget(ctx: Context, ref: str) -> WriteResult:
@@ -184,11 +184,11 @@ def forget(ctx: Context, ref: str) -> WriteResult:
     with Change(ctx, store, "forget") as change:
         memory = reload(change.catalog, memory)
         if memory.status == "deleted":
-            return outcome("unchanged", change, memory)
+            return write_result("unchanged", change, memory)
         if is_protected(ctx, memory):
-            return outcome("pending", change, _proposal_to_forget(change, memory), awaiting=[memory])
+            return write_result("pending", change, _proposal_to_forget(change, memory), awaiting=[memory])
         forgotten = change.update(memory, status="deleted", updated=change.now)
-        return outcome("forgotten", change, forgotten)
+        return write_result("forgotten", change, forgotten)
 
 
 def _proposal_to_forget(change: Change, memory: Memory) -> Memory:
@@ -220,14 +220,14 @@ def supersede(ctx: Context, old: str, by: str) -> WriteResult:
             newer = reload(change.catalog, newer)
             contradiction = linking("contradicts", [older], authority_of(ctx, confirmed=False))
             newer = change.update(newer, relations=joined(newer.relations, contradiction), updated=change.now)
-            return outcome("superseded", change, newer, contested=[older])
+            return write_result("superseded", change, newer, contested=[older])
 
         older = reload(change.catalog, older)
         newer = reload(change.catalog, newer)
         if newer.status == "pending":
             raise CrumbsError(f"{newer.id} waits in the inbox; run `crumbs inbox accept {newer.id}` first.")
         newer, retired = replace(change, older, newer)
-        return outcome("superseded", change, newer, superseded=retired)
+        return write_result("superseded", change, newer, superseded=retired)
 
 
 def replace(
@@ -249,7 +249,7 @@ def restore(ctx: Context, ref: str) -> WriteResult:
     with Change(ctx, store, "restore") as change:
         memory = reload(change.catalog, memory)
         if memory.status_at(change.now) == "active":
-            return outcome("unchanged", change, memory)
+            return write_result("unchanged", change, memory)
         if memory.status_at(change.now) == "pending":
             raise CrumbsError(f"{memory.id} waits in the inbox; run `crumbs inbox accept {memory.id}`.")
 
@@ -258,7 +258,7 @@ def restore(ctx: Context, ref: str) -> WriteResult:
             _stop_superseding(change, successor, memory.id)
         restored = _reactivate(change, memory, {})
         still_active = [other for other in successors if other.status_at(change.now) == "active"]
-        return outcome("restored", change, restored, similar=still_active)
+        return write_result("restored", change, restored, similar=still_active)
 
 
 def _successors_of(change: Change, memory: Memory) -> list[Memory]:

@@ -7,7 +7,7 @@ import os
 from crumbs.base.errors import CrumbsError, UsageError
 from crumbs.base.text import encode, one_line, shorten, unix_lines, without_surrogates
 from crumbs.model import times
-from crumbs.model.claim import is_standing, terms_of
+from crumbs.model.claim import is_standing, risk_and_policy
 from crumbs.model.fields import FIELDS
 from crumbs.model.frontmatter import trim
 from crumbs.model.memory import MAX_TEXT_BYTES, Memory, type_named
@@ -99,8 +99,8 @@ def _loosened_field(old: Memory, fields: MemoryFields) -> str | None:
             return name
 
     # Another type can make it harmless, or no standing instruction at all.
-    old_terms = terms_of(old)
-    new_terms = terms_of(old.replace(type=fields.get("type", old.type)))
+    old_terms = risk_and_policy(old)
+    new_terms = risk_and_policy(old.replace(type=fields.get("type", old.type)))
     _, old_policy = old_terms
     new_risk, _ = new_terms
     was_asked_about = old_policy in ("ladder", "always_ask")
@@ -109,7 +109,7 @@ def _loosened_field(old: Memory, fields: MemoryFields) -> str | None:
     return None
 
 
-def withdrawn(old: Memory) -> MemoryFields:
+def vouching_reset(old: Memory) -> MemoryFields:
     """Returns defaults for the fields that vouched for a memory's words, for when others than the user reword it."""
     names = ["basis", "evidence", "verified"]
     names += [name for name, loose_value in _LOOSE.items() if getattr(old, name) == loose_value]

@@ -55,7 +55,7 @@ class Claim:
     verified = ""  # When it was last found to hold. Files that were already gone by then raise no doubt.
     days = 0  # After how many days it is to be rechecked, or 0 for never.
     checked = ""  # When those days began.
-    # These are set only for a standing instruction that the user is asked about. See `terms_of`.
+    # These are set only for a standing instruction that the user is asked about. See `risk_and_policy`.
     policy: Policy | Literal[""] = ""
     risk: Risk | Literal[""] = ""
     unattended: Unattended | Literal[""] = ""
@@ -85,7 +85,7 @@ def claim_of(memory: Memory) -> Claim:
     if days:
         fields["days"] = days
         fields["checked"] = max(memory.created, memory.verified)
-    risk, policy = terms_of(memory)
+    risk, policy = risk_and_policy(memory)
     if policy in ("ladder", "always_ask"):
         fields["policy"] = policy
         fields["risk"] = risk
@@ -93,7 +93,7 @@ def claim_of(memory: Memory) -> Claim:
     return Claim(fields)
 
 
-def place(cite: Citation | CitedPlace) -> str:
+def citation_text(cite: Citation | CitedPlace) -> str:
     """Returns a citation as people write it, such as `src/db.py:10-24`."""
     lines = cite.get("lines") or ""
     first, _, last = lines.partition("-")
@@ -107,7 +107,7 @@ def is_standing(memory: Memory) -> bool:
     return memory.scope == "global" and memory.type in ("rule", "preference")
 
 
-def terms_of(memory: Memory) -> tuple[Risk | Literal[""], Policy | Literal[""]]:
+def risk_and_policy(memory: Memory) -> tuple[Risk | Literal[""], Policy | Literal[""]]:
     """Returns the risk and the policy that apply to a standing instruction. Any other memory has neither."""
     if not is_standing(memory):
         return "", ""

@@ -48,6 +48,7 @@ if TYPE_CHECKING:
         is_told_before_tool: bool
         compacts_unannounced: bool
         forgets: bool
+        kills_tool_hooks: bool
 
 
 START: Final = "start"
@@ -98,6 +99,7 @@ class Event:
     is_told_before_tool = False  # It has an event before each tool whose reply reaches the model.
     compacts_unannounced = False  # Only its transcript shows that it has compacted.
     forgets = False  # It drops injected text after each turn.
+    kills_tool_hooks = False  # True if the host does not wait for tool hooks, and ends them with the turn.
 
     def __init__(self, kind: EventKind, **fields: Unpack[EventFields]) -> None:
         self.kind = kind

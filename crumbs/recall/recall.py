@@ -5,7 +5,7 @@ from __future__ import annotations
 from crumbs.base.errors import NotFound, UsageError, check_positive
 from crumbs.base.text import without_surrogates
 from crumbs.core.view import View
-from crumbs.documents.shelves import SHELVED, Shelves
+from crumbs.documents.catalogs import SEARCHED_FOLDERS, ExtraCatalogs
 from crumbs.model import times
 from crumbs.model.memory import type_named
 from crumbs.search.excerpt import excerpt, spelling
@@ -57,7 +57,7 @@ def recall(
 
     other_type = _non_memory_type(type)
     passes_filters = memory_filter(ctx, None if other_type else type, tags, since)
-    with View(ctx, scope) as view, Shelves(ctx, view, _non_memory_types_searched(type, path)) as other_catalogs:
+    with View(ctx, scope) as view, ExtraCatalogs(ctx, view, _non_memory_types_searched(type, path)) as other_catalogs:
         search = _Search(ctx, view, passes_filters, history=history, explain=explain)
         if path:
             search.about_file = {} if other_type else _memories_about(ctx, view, path)
@@ -77,7 +77,7 @@ def recall(
     if connected:
         from crumbs.sources import search as sources
 
-        result["connected"] = sources.connected(ctx, query, limit)
+        result["connected"] = sources.search_for_recall(ctx, query, limit)
     return result
 
 
@@ -139,7 +139,7 @@ class _Search:
         from crumbs.documents import search
 
         # Several pages of each document are ranked, and only the best of them is returned.
-        most = max(limit, _FEWEST_DOCUMENTS_RANKED) * search.PAGES_WEIGHED
+        most = max(limit, _FEWEST_DOCUMENTS_RANKED) * search.PAGES_RANKED
         keep = search.with_few_pages(self.is_wanted)
         ranking = rank(query, [*memory_catalogs, *other_catalogs], keep, most, now, nearness=near, standing=standing)
         return Ranking(ranking.question, search.fair_share(ranking.hits, limit))
@@ -170,7 +170,7 @@ class _Search:
         """Returns the memory's anchors and what it names of the file, where those were asked for."""
         details: FoundDetails = {}
         wants_anchors = self._explain or self.about_file is not None
-        if wants_anchors and memory.type not in SHELVED:
+        if wants_anchors and memory.type not in SEARCHED_FOLDERS:
             details["anchors"] = _anchors(self._view, memory)
         if self.about_file is not None:
             details["tied_by"] = self.about_file[memory.path].reasons
@@ -255,7 +255,7 @@ def show(ctx: Context, ref: str, *, page: int | None = None) -> ShowResult:
 def _show_task_or_document(ctx: Context, view: View, ref: str, page: int | None) -> ShownMemory | None:
     from crumbs.documents import search
 
-    with Shelves(ctx, view) as catalogs:
+    with ExtraCatalogs(ctx, view) as catalogs:
         found = search.find(ctx, catalogs, ref, view.now)
     if not found:
         return None
@@ -263,7 +263,7 @@ def _show_task_or_document(ctx: Context, view: View, ref: str, page: int | None)
     if found[0].type == "task":
         _refuse_page(found[0], page)
         return {**found[0].data(view.now), **details}
-    return {**search.shown(found, page, view.now), **details}
+    return {**search.page_with_outline(found, page, view.now), **details}
 
 
 def _refuse_page(memory: Memory, page: int | None) -> None:
@@ -294,14 +294,14 @@ def memory_filter(
 def _non_memory_type(type: str | None) -> str:
     """Returns "document" or "task" if `type` names one of those, and otherwise the empty string."""
     word = (type or "").strip().lower().removesuffix("s")
-    return word if word in SHELVED else ""
+    return word if word in SEARCHED_FOLDERS else ""
 
 
 def _non_memory_types_searched(type: str | None, path: str | None) -> list[str]:
     if path:
         return []  # Only memories can be about a file.
     if not type:
-        return list(SHELVED)
+        return list(SEARCHED_FOLDERS)
     other_type = _non_memory_type(type)
     return [other_type] if other_type else []
 

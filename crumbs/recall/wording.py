@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from crumbs.base.text import count
 from crumbs.memories.wording import headline, named
-from crumbs.model.claim import place
+from crumbs.model.claim import citation_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -132,7 +132,7 @@ def _details(memory: ShownMemory) -> list[str]:
         target = relation.get("to") or relation.get("entity")
         lines.append(f"{relation.get('predicate')}: {target}")
     for cite in memory["cites"]:
-        lines.append(f"cites: {place(cite)}")
+        lines.append(f"cites: {citation_text(cite)}")
     if memory["manual"]:
         lines.append("manual: it is given only on request, or by its triggers")
     if not memory["derive"]:

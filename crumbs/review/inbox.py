@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from crumbs.base.errors import CrumbsError, UsageError
 from crumbs.core.view import View, reload
-from crumbs.graph.proposals import accept_edge, described, listed
+from crumbs.graph.proposals import accept_edge, edge_with_ends, inbox_entry
 from crumbs.graph.writing import repoint
-from crumbs.memories.remember import as_edit_of, outcome, retire
+from crumbs.memories.remember import as_edit_of, retire, write_result
 from crumbs.memories.validation import validate_fields
 from crumbs.model.edge import joined, proposed_edge
 from crumbs.store.change import Change, as_one_change
 from crumbs.sync.proposals import without_reason
-from crumbs.trust.consent import accepting
+from crumbs.trust.consent import policy_on_accept
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ def inbox(ctx: Context) -> InboxList:
         for catalog in view.own:
             for proposal in catalog.with_status("pending", view.now):
                 if proposed_edge(proposal):
-                    result["memories"].append(listed(view, proposal))
+                    result["memories"].append(inbox_entry(view, proposal))
                 else:
                     result["memories"].append(_describe(catalog, proposal, view.now))
     return result
@@ -115,9 +115,9 @@ def _accept_memory(
         if proposal.source == as_edit_of(old):
             successors[old.id] = proposal.id
             fields["relations"] = joined(old.relations, proposal.relations)
-    fields.update(accepting(proposal, corrections))
+    fields.update(policy_on_accept(proposal, corrections))
     memory = change.update(proposal, **fields)
-    return outcome("accepted", change, memory, superseded=retire(change, targets))
+    return write_result("accepted", change, memory, superseded=retire(change, targets))
 
 
 def _accept_forgetting(change: Change, proposal: Memory) -> WriteResult:
@@ -125,15 +125,15 @@ def _accept_forgetting(change: Change, proposal: Memory) -> WriteResult:
     change.erase(proposal)
     forgotten = [change.update(old, status="deleted", updated=change.now) for old in targets]
     if not forgotten:
-        return outcome("unchanged", change, proposal)
-    return outcome("forgotten", change, forgotten[0])
+        return write_result("unchanged", change, proposal)
+    return write_result("forgotten", change, forgotten[0])
 
 
 def reject(ctx: Context, refs: Sequence[str] = (), *, all: bool = False) -> InboxDecisions:
     """Rejects proposals. They stay in the archive, which is how distillation knows not to repeat them."""
     with View(ctx) as view:
         chosen = _chosen(view, "reject", refs, all)
-        edges = {proposal.id: described(view, proposal) for proposal in chosen if proposed_edge(proposal)}
+        edges = {proposal.id: edge_with_ends(view, proposal) for proposal in chosen if proposed_edge(proposal)}
     ctx = as_one_change(ctx)
     decisions: InboxDecisions = {"results": []}
     for store, proposals in _by_store(view, chosen).items():
@@ -141,7 +141,7 @@ def reject(ctx: Context, refs: Sequence[str] = (), *, all: bool = False) -> Inbo
             for proposal in proposals:
                 proposal = reload(change.catalog, proposal)
                 rejected = change.update(proposal, status="deleted", supersedes=(), updated=change.now)
-                result = outcome("rejected", change, rejected)
+                result = write_result("rejected", change, rejected)
                 if edge := edges.get(proposal.id):
                     with_edge: RelateResult = {**result, **edge}
                     decisions["results"].append(with_edge)

@@ -9,7 +9,7 @@ from crumbs.core.doubts.marks import DUE
 from crumbs.core.doubts.use import last_used
 from crumbs.core.view import View
 from crumbs.model import times
-from crumbs.model.claim import terms_of
+from crumbs.model.claim import risk_and_policy
 from crumbs.model.memory import Memory
 from crumbs.store.layout import Store
 from crumbs.trust import attention
@@ -41,7 +41,7 @@ class Concern:
 
     @property
     def must_be_confirmed_alone(self) -> bool:
-        risk, _ = terms_of(self.memory)
+        risk, _ = risk_and_policy(self.memory)
         return self.is_due and risk == "sensitive"
 
 

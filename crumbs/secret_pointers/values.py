@@ -29,9 +29,7 @@ _PIECE = r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+"
 # Letters that could be pronounced: there is a vowel, and no four consonants stand together.
 _SPOKEN = r"(?!.*[^aeiouy]{4})(?=.*[aeiou])[A-Za-z][a-z]{2,}"
 # An assignment to a variable, the start of a key file, a card's number, or a UUID.
-_PLAINLY_A_VALUE = (
-    r"\b[A-Z][A-Z0-9_]+=\S|-----BEGIN |\b\d{13,}\b|(?i:\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b)"
-)
+_PLAINLY_A_VALUE = r"\b[A-Z][A-Z0-9_]+=\S|-----BEGIN |\b\d{13,}\b|(?i:\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b)"
 # A path, a mail address, a link to a fragment, a variable, or an issue's number.
 _NAME_WITH_A_SYMBOL = r"/|@[\w-]+\.\w|\.\w+#|^\$\{?[A-Z_]|^[A-Z]*[-#]\d+!?$"
 

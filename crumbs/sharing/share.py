@@ -6,7 +6,7 @@ from crumbs.base.context import Context
 from crumbs.base.errors import CrumbsError
 from crumbs.core.stores import store_for
 from crumbs.core.view import reload
-from crumbs.memories.remember import copy_of, outcome, save
+from crumbs.memories.remember import copy_of, save, write_result
 from crumbs.memories.results import WriteResult
 from crumbs.memories.revise import locate
 from crumbs.model.memory import Memory
@@ -37,7 +37,7 @@ def share(ctx: Context, ref: str) -> WriteResult:
         shared = save(ctx, team, fields)["memory"]
         _redirect_relations(team, memory.id, shared["id"])
         ours.update(memory, status="archived", updated=ours.now)
-    result = outcome("shared", ours, memory)
+    result = write_result("shared", ours, memory)
     result["memory"] = shared
     return result
 

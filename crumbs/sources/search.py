@@ -54,7 +54,7 @@ class _Answer:
     saved_paths: dict[str, str] = field(default_factory=dict)  # By the item's id.
 
 
-def connected(ctx: Context, query: str, limit: int | None = None) -> SearchResult:
+def search_for_recall(ctx: Context, query: str, limit: int | None = None) -> SearchResult:
     """Searches the live sources for `recall`. Any failure is part of the result, so that it cannot break `recall`."""
     try:
         registry = Registry(ctx)

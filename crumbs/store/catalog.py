@@ -131,7 +131,7 @@ class Catalog:
     def with_text(self, body: str) -> list[Memory]:
         return self._memories(f"text_key = ? {_IN_ORDER}", (text_key(body),))
 
-    def astray(self, now: str) -> list[Memory]:
+    def misplaced(self, now: str) -> list[Memory]:
         """Returns the memories that are not in the folder which their status and expiry call for."""
         found = []
         for memory in self._memories(_MAY_MOVE):

@@ -260,7 +260,7 @@ class Change:
     def _commit(self) -> None:
         intended = set(self._edits)
         if self._catalog or self._files_by_id:
-            misplaced = [memory for memory in self.catalog.astray(self.now) if memory.file not in self._edits]
+            misplaced = [memory for memory in self.catalog.misplaced(self.now) if memory.file not in self._edits]
             self.moved = [self.update(memory) for memory in misplaced]
         if not self._edits and not self.store.exists():
             return
@@ -300,7 +300,7 @@ class Change:
             "session": session,
             "user_present": self._ctx.user_present,
             "memories": self._files_by_id,
-            "files": journal.spelled(edits),
+            "files": journal.stored_edits(edits),
         }
         if month != self.now[:7]:
             record["month"] = month

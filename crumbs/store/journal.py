@@ -124,7 +124,7 @@ def finish_interrupted(store: Store, afterwards: Callable[[], None]) -> None:
     _file_record(store, record)
 
 
-def spelled(edits: Edits) -> list[StoredEdit]:
+def stored_edits(edits: Edits) -> list[StoredEdit]:
     """Returns the edits in the form that a record stores. `edits_in` reads them back."""
     return [{"file": file, "before": _to_json(old), "after": _to_json(new)} for file, (old, new) in edits.items()]
 

@@ -24,7 +24,7 @@ def validate(ctx: Context, url: str) -> str:
     return ctx.absolute(url)
 
 
-def shown(url: str) -> str:
+def public_url(url: str) -> str:
     """Returns the URL without credentials. Over HTTP the user name is often the token, so only SSH keeps the name."""
     if "://" not in url:
         return _SCP_LOGIN.sub(r"\g<user>@", url)
@@ -38,7 +38,7 @@ def shown(url: str) -> str:
 
 def without_credentials(message: str, url: str) -> str:
     """Removes the URL's credentials from a message. Git and SSH repeat a URL in theirs, whole or in parts."""
-    public_url = shown(url)
+    public_url = public_url(url)
     message = message.replace(url, public_url)
     for part in _private_parts(url):
         if part and part not in public_url:

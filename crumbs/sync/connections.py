@@ -32,18 +32,18 @@ class Connection:
     def kind(self) -> RemoteKind:
         return "shared" if self.store else "personal"
 
-    def scratch(self, ctx: Context, *parts: str) -> str:
+    def state_path(self, ctx: Context, *parts: str) -> str:
         """Returns a path in this remote's own folder under state/."""
         return ctx.state("sync", digest(f"{self.store}\n{self.url}").hex(), *parts)
 
     def last_run(self, ctx: Context) -> LastRun:
         last_run: LastRun = {"synced": None, "tried": None, "error": None, "held": [], "refused": []}
-        if saved := files.load_state(self.scratch(ctx, "last-run")):
+        if saved := files.load_state(self.state_path(ctx, "last-run")):
             last_run.update(saved)
         return last_run
 
     def save_last_run(self, ctx: Context, last_run: LastRun) -> None:
-        files.save_state(self.scratch(ctx, "last-run"), last_run)
+        files.save_state(self.state_path(ctx, "last-run"), last_run)
 
 
 def read_connections(ctx: Context) -> list[Connection]:
@@ -76,7 +76,7 @@ def set_connection(ctx: Context, store: str, url: str | None) -> None:
     _write_connections(ctx, urls)
     for old in known:
         if old.store == store and old.url != url:
-            files.remove_tree(old.scratch(ctx))
+            files.remove_tree(old.state_path(ctx))
 
 
 def _write_connections(ctx: Context, urls: dict[str, str]) -> None:

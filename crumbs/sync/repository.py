@@ -63,10 +63,10 @@ class Repository:
     """The local copy of one remote. The empty string stands for no commit, as in a remote that is still empty."""
 
     def __init__(self, ctx: Context, connection: Connection) -> None:
-        self.name = address.shown(connection.url)
+        self.name = address.public_url(connection.url)
         self._ctx = ctx
         self._url = connection.url
-        self._folder = connection.scratch(ctx, "repository")
+        self._folder = connection.state_path(ctx, "repository")
         self._trees: dict[str, dict[str, TreeEntry]] = {"": {}}
         self._create()
 

@@ -96,13 +96,13 @@ def _connect(ctx: Context, url: str, shared: bool) -> RemoteReport:
         if other.url == url and other != connection:
             user = f"the store {other.store}" if other.store else "your personal stores"
             raise UsageError(
-                f"{address.shown(url)} is already the remote of {user}; give each a repository of its own."
+                f"{address.public_url(url)} is already the remote of {user}; give each a repository of its own."
             )
     try:
         report = _sync_with(ctx, connection, store)
     except CrumbsError:
         if connection not in known:
-            files.remove_tree(connection.scratch(ctx))
+            files.remove_tree(connection.state_path(ctx))
         raise
     if store and store.project:
         with Change(ctx, store, "sync", keep_record=False) as change:
@@ -194,7 +194,7 @@ def _find_connection(ctx: Context, shared: bool) -> Connection:
 
 
 def _describe(connection: Connection) -> RemoteData:
-    return {"kind": connection.kind, "url": address.shown(connection.url), "store": connection.store or None}
+    return {"kind": connection.kind, "url": address.public_url(connection.url), "store": connection.store or None}
 
 
 def _lock(ctx: Context) -> Lock:

@@ -107,8 +107,8 @@ def _is_up_to_date(local: LocalTaskState, active: ActiveTask) -> bool:
 
 
 def _evidence_in_host_log(ctx: Context, event: Event, local: LocalTaskState, task_id: str) -> list[QueuedEvidence]:
-    """Returns all the evidence of the turn that is ending, for the one host that may have killed some of its hooks."""
-    if ctx.agent != "kimi" or event.kind != STOP:
+    """Returns all the evidence of the turn that is ending, for a host that may have killed some of its hooks."""
+    if not event.kills_tool_hooks or event.kind != STOP:
         return []
     from crumbs.transcripts.kimi import calls_in_last_turn
 

@@ -85,10 +85,6 @@ class LocalTaskState:
         else:
             save_lasting(path, active, "the active task")
 
-    # tests/compat/stage.py calls these two by their former names.
-    seats = active_tasks
-    put_seat = set_active_task
-
     def queue_evidence(self, evidence: list[QueuedEvidence]) -> None:
         """Each call writes a file of its own, so that filing never loses what arrives meanwhile."""
         name = f"{time.time_ns():020}-{os.getpid()}"

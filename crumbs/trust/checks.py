@@ -17,7 +17,7 @@ from crumbs.core.view import View
 from crumbs.model.memory import Memory
 from crumbs.model.types import Scope
 from crumbs.store.layout import Store
-from crumbs.trust.feedback import doubting, report
+from crumbs.trust.feedback import doubt_fields, report
 from crumbs.trust.results import Check, CheckRun
 from crumbs.trust.verify import chosen
 
@@ -89,9 +89,9 @@ def _record(ctx: Context, store: Store, memory: Memory, now: str, *, has_passed:
         if has_passed:
             entry = entry | {"passed": now}
         if has_passed and entry["doubt"] == "failed":
-            return {**entry, **doubting("", "", "")}
+            return {**entry, **doubt_fields("", "", "")}
         if not has_passed and entry["doubt"] != "wrong":
-            return {**entry, **doubting("failed", "", now)}
+            return {**entry, **doubt_fields("failed", "", now)}
         return entry
 
     report(ctx, store, memory, change)

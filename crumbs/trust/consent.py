@@ -9,7 +9,7 @@ from crumbs.core.doubts.ledger import Update
 from crumbs.core.view import View, reload
 from crumbs.memories.authority import require_user
 from crumbs.memories.validation import validate_fields
-from crumbs.model.claim import claim_of, is_standing, terms_of
+from crumbs.model.claim import claim_of, is_standing, risk_and_policy
 from crumbs.store.change import Change
 from crumbs.store.layout import global_store
 
@@ -130,7 +130,7 @@ def override(
     return {"outcome": "overridden", "memories": _reloaded(ctx, [memory]), "because": reason}
 
 
-def accepting(proposal: Memory, fields: MemoryFields) -> MemoryFields:
+def policy_on_accept(proposal: Memory, fields: MemoryFields) -> MemoryFields:
     """Returns the policy to give a proposal when it is accepted. The user's authority alone would end the asking."""
     memory = proposal.replace(**fields)
     is_asked_about = _policy_of(memory.replace(authority=proposal.authority)) == "ladder"
@@ -147,12 +147,12 @@ def _reason_named(word: str) -> OverrideReason:
 
 
 def _policy_of(memory: Memory) -> Policy | Literal[""]:
-    _, policy = terms_of(memory)
+    _, policy = risk_and_policy(memory)
     return policy
 
 
 def _is_sensitive(memory: Memory) -> bool:
-    risk, _ = terms_of(memory)
+    risk, _ = risk_and_policy(memory)
     return risk == "sensitive"
 
 
@@ -203,7 +203,7 @@ def _reloaded(ctx: Context, memories: Sequence[Memory]) -> list[Instruction]:
 
 def _with_consent(view: View, memory: Memory) -> Instruction:
     claim = claim_of(memory)
-    risk, policy = terms_of(memory)
+    risk, policy = risk_and_policy(memory)
     entry: ConsentEntry = view.overlay.doubts.consent(claim)
     is_due = memory.status == "active" and view.overlay.doubts.is_due(claim)
     backlog = entry["backlog"] if is_due else None

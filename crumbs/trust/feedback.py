@@ -43,7 +43,7 @@ def feedback(ctx: Context, ref: str, verdict: str, *, note: str = "") -> Feedbac
     def change(entry: UseEntry) -> UseEntry:
         if said == "used":
             return entry | {"used": entry["used"] + 1, "last_used": now}
-        return {**entry, **doubting(said, note, now)}
+        return {**entry, **doubt_fields(said, note, now)}
 
     entry = report(ctx, store, memory, change)
     # A new view gives the memory the mark that it has just gained.
@@ -87,7 +87,7 @@ def report(ctx: Context, store: Store, memory: Memory, change: Callable[[UseEntr
     return ledger[memory.id]
 
 
-def doubting(doubt: Doubt, note: str, now: str) -> DoubtFields:
+def doubt_fields(doubt: Doubt, note: str, now: str) -> DoubtFields:
     """Returns the part of a ledger entry that records a doubt. Three empty strings clear it."""
     note, _ = redact(without_surrogates(note))
     return {"doubt": doubt, "note": shorten(one_line(note), _LONGEST_NOTE), "doubted": now}

@@ -10,11 +10,11 @@ from crumbs.core.doubts.marks import Doubts
 from crumbs.core.doubts.use import use_of
 from crumbs.core.view import View, reload
 from crumbs.memories.authority import require_oversight
-from crumbs.memories.remember import outcome
-from crumbs.model.claim import claim_of, place
+from crumbs.memories.remember import write_result
+from crumbs.model.claim import citation_text, claim_of
 from crumbs.model.memory import SCOPES
 from crumbs.store.change import Change
-from crumbs.trust.feedback import doubting
+from crumbs.trust.feedback import doubt_fields
 from crumbs.trust.names import NameCheck
 
 TYPE_CHECKING = False
@@ -96,11 +96,11 @@ def accept(ctx: Context, ref: str, *, drop_gone: bool = False) -> Acceptance:
         described = _describe(memory, cite, "holding", None)
         citations.append({**described, "opens": _opening(checker.top if checker else "", cite)})
     with View(ctx, trust_cache=True) as view:
-        return {**outcome("verified", change, view.overlay.marked(memory)), "citations": citations}
+        return {**write_result("verified", change, view.overlay.marked(memory)), "citations": citations}
 
 
 def _without_doubt(entry: UseEntry) -> UseEntry:
-    return {**entry, **doubting("", "", "")}
+    return {**entry, **doubt_fields("", "", "")}
 
 
 def _of_parents_and_peers(view: View) -> list[Memory]:
@@ -164,7 +164,7 @@ def _renewed_citations(doubts: Doubts, memory: Memory, drop_gone: bool) -> tuple
             cites.append(renewed)
         elif not drop_gone:
             raise CrumbsError(
-                f"{place(cite)} is no longer there to cite; give the new place with "
+                f"{citation_text(cite)} is no longer there to cite; give the new place with "
                 f'`crumbs edit {memory.id} --cite FILE:A-B`, or none with --cite "".'
             )
     return tuple(cites)
@@ -184,7 +184,7 @@ def _renewed(top: str, cite: Citation, verdict: Verdict) -> Citation | None:
             return None
         span = (first, last)
     other_keys = {key: value for key, value in cite.items() if key not in ("file", "lines", "fingerprint", "copies")}
-    return fingerprints.anchor(file, lines, span) | other_keys
+    return fingerprints.make_citation(file, lines, span) | other_keys
 
 
 def _opening(top: str, cite: Citation) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from crumbs.base.text import count
 from crumbs.memories.wording import named, receipt
-from crumbs.model.claim import place
+from crumbs.model.claim import citation_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -86,7 +86,7 @@ def verification(data: Verification, now: float) -> str:
 def acceptance(data: Acceptance) -> str:
     lines = [receipt(data)]
     for citation in data["citations"]:
-        line = f"It rests on {place(citation)}"
+        line = f"It rests on {citation_text(citation)}"
         if citation["opens"]:
             line += f": {citation['opens']}"
         lines.append(line)
@@ -106,10 +106,10 @@ def _what_became_of(citation: CheckedCitation) -> str:
     if citation["state"] == "gone":
         return f"{citation['file']} is gone"
     if not elsewhere:
-        return f"{place(citation)} changed"
+        return f"{citation_text(citation)} changed"
     if citation["state"] == "moved":
-        return f"{place(citation)} is now {place(elsewhere)}"
-    return f"{place(citation)} changed, and is now in {elsewhere['file']}"
+        return f"{citation_text(citation)} is now {citation_text(elsewhere)}"
+    return f"{citation_text(citation)} changed, and is now in {elsewhere['file']}"
 
 
 def _outdated_lines(memory: OutdatedMemory) -> list[str]:

@@ -12,11 +12,11 @@ from functools import cache
 import pytest
 
 from crumbs.cli.command import Command, Option
-from crumbs.cli.table import MODULES, family
+from crumbs.cli.table import MODULES, with_subcommands
 from crumbs.memories.validation import validate_fields
 from crumbs.model.fields import FIELDS
 
-COMMANDS = {command.name: command for name in MODULES for command in family(name)}
+COMMANDS = {command.name: command for name in MODULES for command in with_subcommands(name)}
 # These functions look their `**` arguments up in a table.
 TABLES = {validate_fields: {field.argument for field in FIELDS.values() if field.noun}}
 

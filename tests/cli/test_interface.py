@@ -8,10 +8,10 @@ import pytest
 
 from crumbs.cli.command import Command
 from crumbs.cli.run import main
-from crumbs.cli.table import MODULES, family
+from crumbs.cli.table import MODULES, with_subcommands
 from tests.sandbox import CHECKOUT, CRUMBS, snapshot
 
-COMMANDS = [command for name in MODULES for command in family(name)]
+COMMANDS = [command for name in MODULES for command in with_subcommands(name)]
 
 
 @pytest.mark.parametrize("command", COMMANDS, ids=lambda command: command.name)

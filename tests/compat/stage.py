@@ -43,10 +43,10 @@ class Stage:
                 if path.suffix in (".md", ".json"):
                     path.write_bytes(path.read_bytes().replace(ROOT.encode(), self.box.root.as_posix().encode()))
         ctx = self.box.ctx(self.project)
-        desk = LocalTaskState(ctx, store_for(ctx, "project"))
-        ((worktree, seat),) = desk.seats().items()
-        desk.put_seat(worktree, None)
-        desk.put_seat(desk.worktree, seat | {"worktree": desk.worktree})
+        local = LocalTaskState(ctx, store_for(ctx, "project"))
+        ((worktree, active),) = local.active_tasks().items()
+        local.set_active_task(worktree, None)
+        local.set_active_task(local.worktree, active | {"worktree": local.worktree})
 
     def run(self, line):
         """Its exit code and its JSON, with paths as if it had run at ROOT."""

@@ -6,7 +6,7 @@ import re
 
 from crumbs.base.settings import SETTINGS
 from crumbs.cli.command import COMMON_OPTIONS
-from crumbs.cli.table import MODULES, family
+from crumbs.cli.table import MODULES, with_subcommands
 from crumbs.hooks import dialects
 from crumbs.mcp.tools import TOOLS
 from crumbs.web.routes import ROUTES
@@ -14,7 +14,7 @@ from crumbs.web.routes import ROUTES
 
 def offered():
     lines = set()
-    for command in (command for name in MODULES for command in family(name)):
+    for command in (command for name in MODULES for command in with_subcommands(name)):
         lines |= {f"cli {command.name}", *(f"cli {command.name} ${n + 1}" for n in range(len(command.operands)))}
         lines |= _flags(command.name, command.options)
     lines |= _flags("*", COMMON_OPTIONS)
@@ -38,7 +38,7 @@ def offered():
 def required():
     """What each command, tool and route cannot do without."""
     lines = set()
-    for command in (command for name in MODULES for command in family(name)):
+    for command in (command for name in MODULES for command in with_subcommands(name)):
         lines |= {f"cli {command.name} ${n + 1}" for n, one in enumerate(command.operands) if not one.optional}
         lines |= {f"cli {command.name} {one.flag} VALUE" for one in command.options if one.required}
     lines |= {f"mcp {tool.name} {one.name}:{one.kind}" for tool in TOOLS for one in tool.arguments if one.required}

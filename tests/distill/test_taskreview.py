@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from crumbs.distill.taskreview import ask
+from crumbs.distill.taskreview import request_review
 from crumbs.model.event import STOP, Event
 
 ON = {"CRUMBS_CAPTURE_TASK_REVIEW": "true"}
@@ -10,7 +10,7 @@ ON = {"CRUMBS_CAPTURE_TASK_REVIEW": "true"}
 
 def asks(box, talk, env=ON, **fields):
     event = Event(STOP, **{"transcript": str(talk.path), "is_attended": True} | fields)
-    return "nothing to keep" in ask(box.ctx(env=env, agent="claude", session="s1"), event)
+    return "nothing to keep" in request_review(box.ctx(env=env, agent="claude", session="s1"), event)
 
 
 def edit(talk):

@@ -12,7 +12,7 @@ import zipfile
 from itertools import count
 
 from crumbs.documents.convert.limits import MB
-from tests.documents import papers
+from tests.documents import samples
 from tests.sandbox import Sandbox
 from tests.stress.capped import Cap
 
@@ -44,7 +44,7 @@ def plain(megabytes, line, start="", end=""):
 def packed(empty, part, megabytes, line, start, end):
     def write(path):
         with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-            for name, content in papers.unzipped(empty).items():
+            for name, content in samples.unzipped(empty).items():
                 if name != part:
                     archive.writestr(name, content)
             with archive.open(part, "w") as file:
@@ -55,7 +55,7 @@ def packed(empty, part, megabytes, line, start, end):
 
 def _word(megabytes):
     line = f"<p><r>{_LOOK}<t>{{s}}</t></r>{f'<r>{_LOOK}<t>.</t></r>' * 4}</p>"
-    return packed(papers.docx(""), "officeDocument.xml", megabytes, line, "<document><body>", "</body></document>")
+    return packed(samples.docx(""), "officeDocument.xml", megabytes, line, "<document><body>", "</body></document>")
 
 
 _ROW = '<row><c t="inlineStr"><is><t>{s}</t></is></c>' + '<c s="1" t="n"><v>{n}</v></c>' * 5 + "</row>"
@@ -66,7 +66,7 @@ CASES = {
     "99.html": (plain(99, "<p>{s} {s}</p>\n", "<html><body>"), None),
     "99.rtf": (plain(99, "\\pard {s} {s}\\par\n", "{\\rtf1 ", "}"), None),
     "499.docx": (_word(499), None),
-    "200.xlsx": (packed(papers.xlsx(""), "worksheet.xml", 200, _ROW, "<worksheet>", "</worksheet>"), None),
+    "200.xlsx": (packed(samples.xlsx(""), "worksheet.xml", 200, _ROW, "<worksheet>", "</worksheet>"), None),
     "101.txt": (plain(101, "{s}\n"), "more than 100 MB"),
     "501.docx": (_word(501), "more than 500 MB"),
 }

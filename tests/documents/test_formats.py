@@ -4,7 +4,7 @@ import pytest
 
 from crumbs.documents.convert import cells
 from crumbs.documents.convert.html import to_markdown
-from tests.documents.papers import FIXTURES, PDFTOTEXT, converted, docx, fixture, odf, text_of, xlsx
+from tests.documents.samples import FIXTURES, PDFTOTEXT, converted, docx, fixture, odf, text_of, xlsx
 
 STEPS = "1. Tag the commit\n2. Build the image\n    - Use the slim base\n    - Pin its digest\n3. Announce it"
 CONTACTS = (

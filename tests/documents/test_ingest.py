@@ -12,7 +12,7 @@ from crumbs.documents.ingest import ingest
 from crumbs.documents.manage import list_documents, remove_documents
 from crumbs.documents.swap import Swap
 from crumbs.model.sections import parts
-from tests.documents.papers import FIXTURES
+from tests.documents.samples import FIXTURES
 from tests.sandbox import snapshot
 
 TOKEN = "ghp_" + "a1B2c3D4e5" * 4

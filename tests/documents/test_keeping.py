@@ -12,10 +12,10 @@ from crumbs.base.errors import Unreachable
 from crumbs.base.locks import Busy, Lock
 from crumbs.core.stores import store_for
 from crumbs.documents import cleaning, shelves
+from crumbs.documents.catalogs import SEARCHED_FOLDERS
 from crumbs.documents.convert import formats
 from crumbs.documents.ingest import ingest
 from crumbs.documents.manage import remove_documents
-from crumbs.documents.shelves import SHELVED
 from crumbs.documents.swap import Swap
 from crumbs.recall.recall import recall
 from crumbs.store.catalog import Catalog
@@ -73,7 +73,7 @@ def test_indexing_goes_on_in_steps_until_it_is_done(box, monkeypatch):
     monkeypatch.setattr(shelves, "_STEP_SECONDS", 0)
     (box.project / "long.md").write_text(f"# Part\n\n{'word ' * 400}\n" * 250)
     ingest(box.ctx(), ["long.md"])
-    with closing(Catalog(box.ctx(), SHELVED["document"].of(store_for(box.ctx(), None)), None)) as catalog:
+    with closing(Catalog(box.ctx(), SEARCHED_FOLDERS["document"].of(store_for(box.ctx(), None)), None)) as catalog:
         assert catalog.size()[0] == 250
 
 

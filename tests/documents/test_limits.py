@@ -5,7 +5,7 @@ import zipfile
 import pytest
 
 from crumbs.documents.convert.limits import MB
-from tests.documents.papers import docx, unzipped
+from tests.documents.samples import docx, unzipped
 from tests.stress.capped import Cap
 
 pytest.importorskip("resource")

@@ -7,7 +7,7 @@ from crumbs.documents.ingest import ingest
 from crumbs.model.block import CLOSE, OPEN
 from crumbs.recall.recall import list_memories, recall, show
 from crumbs.tasks.writing import new_task
-from tests.documents.papers import FIXTURES
+from tests.documents.samples import FIXTURES
 
 
 def keep(box, name, text, **options):

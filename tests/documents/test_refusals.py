@@ -7,7 +7,7 @@ import pytest
 
 from crumbs.documents.convert import formats, package, writer
 from crumbs.documents.convert.limits import Refusal
-from tests.documents.papers import FIXTURES, PDFTOTEXT, docx, fixture, odf, office, text_of, unzipped, xlsx, zipped
+from tests.documents.samples import FIXTURES, PDFTOTEXT, docx, fixture, odf, office, text_of, unzipped, xlsx, zipped
 
 needs_pdftotext = [pytest.mark.slow, pytest.mark.skipif(not PDFTOTEXT, reason="needs pdftotext")]
 LONG = "<p><r><t>Words.</t></r></p>" * 999

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from crumbs.documents.cleaning import CleanText
 from crumbs.documents.convert.limits import Refusal
 from crumbs.model.sections import parts
-from tests.documents.papers import FIXTURES, PDFTOTEXT, text_of, unzipped, zipped
+from tests.documents.samples import FIXTURES, PDFTOTEXT, text_of, unzipped, zipped
 from tests.fuzz.inputs import share
 
 resource = pytest.importorskip("resource")

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from crumbs.base.errors import UsageError
 from crumbs.cli import run as cli
-from crumbs.cli.table import MODULES, family
+from crumbs.cli.table import MODULES, with_subcommands
 from crumbs.hooks import run as hooks
 from crumbs.hooks import stdin
 from crumbs.mcp import rpc, stdio, tools
@@ -22,7 +22,7 @@ from tests.mcp.talk import calling, modern, notice, opening, request
 from tests.mcp.test_protocol import Echo
 from tests.transcripts.talk import FIXTURES
 
-COMMANDS = {command.name: command for name in MODULES for command in family(name)}
+COMMANDS = {command.name: command for name in MODULES for command in with_subcommands(name)}
 # The commands that are also run: those that use nothing but the store, and start no program.
 IN_THE_STORE = (
     *("remember", "recall", "list", "show", "forget", "supersede", "restore", "inbox", "feedback", "consent", "relate"),

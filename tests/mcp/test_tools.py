@@ -6,7 +6,7 @@ import re
 import pytest
 
 from crumbs.admin import serving
-from crumbs.cli.table import family
+from crumbs.cli.table import with_subcommands
 from crumbs.mcp import rpc, tools
 from crumbs.recall import recall
 from tests.mcp.talk import calling, connect, replies, request
@@ -46,7 +46,7 @@ def test_codex_may_run_every_tool_unasked(peer):
 
 @pytest.mark.parametrize("tool", tools.TOOLS[:-2], ids=lambda tool: tool.name)  # The last two stand for many commands.
 def test_arguments_mirror_the_flags(tool):
-    command = family(COMMANDS.get(tool.name, tool.name))[0]
+    command = with_subcommands(COMMANDS.get(tool.name, tool.name))[0]
     assert {a.key or a.name for a in tool.arguments} - {"is_undo"} <= {argument.key for argument in command.arguments}
 
 

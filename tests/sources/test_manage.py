@@ -5,7 +5,7 @@ import pytest
 from crumbs.base.errors import CrumbsError, UsageError
 from crumbs.sharing.profiles import add_profile
 from crumbs.sources.manage import list_sources, remove_source
-from crumbs.sources.search import connected
+from crumbs.sources.search import search_for_recall
 from tests.sandbox import snapshot
 from tests.sources.services import ENV, TOKEN, Notion
 
@@ -90,7 +90,7 @@ def test_a_profile_has_its_own_sources(box, project, notion):
     project.connect("brave").once((401, {}))
     project.check()
     assert [(s["kind"], s["last_error"]) for s in list_sources(home)["sources"]] == [("notion", None)]
-    assert "no profile" in connected(box.ctx(profile="typo"), "x", 5)["error"]
+    assert "no profile" in search_for_recall(box.ctx(profile="typo"), "x", 5)["error"]
 
 
 def test_a_binding_follows_a_moved_project(box, project, notion):

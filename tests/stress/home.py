@@ -26,7 +26,7 @@ READS = [
 
 
 @contextmanager
-def scratch():
+def state_path():
     with tempfile.TemporaryDirectory() as folder:
         yield Sandbox(folder)
 
@@ -124,7 +124,7 @@ def _record(store, n, size, file, content):
     record = {"id": f"{int(seconds * 1e9):x}-c{n:07}", "time": _stamp(seconds), "action": "remember", "door": "cli"}
     record |= {"agent": "", "session": "", "memories": {f"m{n:09}": [file]}}
     month = f"{store.journal_folder}/{record['time'][:7]}"
-    files = journal.spelled({file: (None, content.encode())})
+    files = journal.stored_edits({file: (None, content.encode())})
     journal.write_record(f"{month}/{record['id']}.json", record | {"files": files})
     with open(f"{month}/{journal.KEYS_FILE}", "ab") as keys:
         keys.write(journal.key_line(record))

@@ -189,5 +189,5 @@ def test_credentials_in_a_url_are_kept_in_private_files_alone(box, remote):
     ],
 )
 def test_a_url_is_shown_without_credentials(url, shown):
-    assert address.shown(url) == shown
+    assert address.public_url(url) == shown
     assert "hid" not in address.without_credentials(f"cannot read {url.partition('://')[2] or url}", url)

@@ -8,7 +8,7 @@ from typing import TypeGuard, cast
 from crumbs.base.context import Context
 from crumbs.cli.command import Command, Operand, Option
 from crumbs.cli.editor import edit_in_editor
-from crumbs.cli.options import FIELDS, REF
+from crumbs.cli.options import FIELD_OPTIONS, REF
 from crumbs.cli.terminal import bold, dim
 from crumbs.graph.results import ProposedEdge, RelateResult
 from crumbs.graph.wording import related
@@ -112,7 +112,7 @@ COMMANDS = (
             _ALL,
             Option("--keep-both", "Keep the memory that it would replace, too."),
             Option("--text", "Accept it in these words.", "TEXT"),
-            *FIELDS,
+            *FIELD_OPTIONS,
         ],
         examples=["crumbs inbox accept k3f9a2", "crumbs inbox accept k3f9a2 --type rule"],
     ),

@@ -9,7 +9,7 @@ from crumbs.base.errors import CrumbsError, check_positive
 from crumbs.cli.choosing import can_choose, choose
 from crumbs.cli.command import Command, Operand, Option
 from crumbs.cli.editor import edit_in_editor
-from crumbs.cli.options import CONFIRMED, FIELDS, REF
+from crumbs.cli.options import CONFIRMED, FIELD_OPTIONS, REF
 from crumbs.cli.terminal import note, text_or_input
 from crumbs.core.doubts.giving import MOST_ASKED
 from crumbs.model.memory import SCOPES
@@ -123,7 +123,12 @@ COMMANDS = (
         "Correct a memory, and keep it as corrected.",
         _edit,
         _show_results,
-        [REF, Option("--text", "The new text, or - to read it from standard input.", "TEXT"), *FIELDS, CONFIRMED],
+        [
+            REF,
+            Option("--text", "The new text, or - to read it from standard input.", "TEXT"),
+            *FIELD_OPTIONS,
+            CONFIRMED,
+        ],
         examples=['crumbs review edit k3f9a2 --text "Jobs run on Dramatiq 2."'],
     ),
     Command(

@@ -8,7 +8,7 @@ from crumbs.base.context import Context
 from crumbs.base.errors import UsageError
 from crumbs.cli.command import Command, Operand, Option
 from crumbs.cli.editor import edit_in_editor
-from crumbs.cli.options import CONFIRMED, FIELDS, REF
+from crumbs.cli.options import CONFIRMED, FIELD_OPTIONS, REF
 from crumbs.cli.terminal import text_or_input
 from crumbs.memories import revise
 from crumbs.memories.results import WriteResult
@@ -95,7 +95,7 @@ COMMANDS = (
         [
             REF,
             Option("--text", "The new text, or - to read it from standard input.", "TEXT"),
-            *FIELDS,
+            *FIELD_OPTIONS,
             Option("--outcome", "For a decision: add how it turned out.", "TEXT", key="result"),
             Option("--unpin", "Take the pin off.", key="pinned", const=False),
             Option("--no-manual", "Let it come up by itself again.", key="manual", const=False),

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from crumbs.cli.command import Command, Operand, Option
-from crumbs.cli.options import CONFIRMED, FIELDS
+from crumbs.cli.options import CONFIRMED, FIELD_OPTIONS
 from crumbs.cli.terminal import text_or_input
 from crumbs.memories.remember import remember
 from crumbs.memories.wording import receipt
@@ -17,7 +17,7 @@ COMMANDS = (
         lambda result, ctx: receipt(result),
         [
             Operand("text", "What to remember, or - to read it from standard input.", takes="words"),
-            *FIELDS,
+            *FIELD_OPTIONS,
             Option("--scope", "The store to save it in; project by default.", "SCOPE", choices=SCOPES),
             Option("--supersedes", "The memory that this one replaces.", "REF", repeats=True),
             Option("--refines", "A memory that this one adds detail to.", "REF", repeats=True),

@@ -40,7 +40,7 @@ def span_of(text: str) -> tuple[int, int] | None:
     return int(numbers[0]), int(numbers[-1])
 
 
-def anchor(file: str, lines: list[str], span: tuple[int, int] | None) -> dict[str, str]:
+def make_citation(file: str, lines: list[str], span: tuple[int, int] | None) -> dict[str, str]:
     """Returns a citation of these lines, or of the whole file.
 
     If other places in the file have the same text, `copies` counts them all, so that none is later taken for the

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from crumbs.core.doubts import use
 from crumbs.model import times
-from crumbs.model.claim import claim_of, place
+from crumbs.model.claim import citation_text, claim_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -74,7 +74,7 @@ class Doubts:
             if state == "gone":
                 reasons.append(f"{cite['file']} is gone")
             elif state == "changed":
-                reasons.append(f"{place(cite)} changed")
+                reasons.append(f"{citation_text(cite)} changed")
         return reasons
 
     def citations(self, claim: Claim) -> list[tuple[Citation, Verdict]]:

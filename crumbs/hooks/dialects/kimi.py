@@ -33,6 +33,7 @@ class Kimi(Dialect):
         if isinstance(payload.get("prompt"), list):
             parts = [text(part, "text") for part in tables(payload, "prompt")]
             found.prompt = "\n".join(part for part in parts if part)
+        found.kills_tool_hooks = True
         found.failed = name == "PostToolUseFailure"
         found.output = text(table(payload, "error"), "message")
         found.printed = text(payload, "tool_output")

@@ -8,7 +8,7 @@ from crumbs.base.context import Context
 from crumbs.graph.results import ProposedEdge
 from crumbs.history.decay import decay
 from crumbs.history.results import LapsingMemory
-from crumbs.model.claim import place
+from crumbs.model.claim import citation_text
 from crumbs.review.conflicts import conflicts
 from crumbs.review.inbox import inbox
 from crumbs.review.results import ConflictData, ProposalData
@@ -41,7 +41,7 @@ def _stale_row(memory: CitingMemory) -> MemoryRow:
     changes = []
     for citation in memory["citations"]:
         if citation["state"] in _STALE_STATES:
-            changes.append(f"{place(citation)} {_STALE_STATES[citation['state']]}")
+            changes.append(f"{citation_text(citation)} {_STALE_STATES[citation['state']]}")
     return memory_row(memory, "; ".join(changes))
 
 

@@ -48,27 +48,27 @@ def _parse_task(text: str, file: str) -> tuple[Memory, list[str]]:
 
 
 # The folder for each type. None is read in a peer, since touching a peer's folder could hang.
-SHELVED = {
+SEARCHED_FOLDERS = {
     "document": SearchedFolder("documents", ("project", "global", "team", "parent"), _parse_page),
     "task": SearchedFolder("tasks", ("project", "global"), _parse_task),
 }
 
 
-class Shelves(list[Catalog]):
+class ExtraCatalogs(list[Catalog]):
     """The open catalogs of these types, for each store in the view. For a hook the list is always empty."""
 
-    def __init__(self, ctx: Context, view: View, types: Iterable[str] = SHELVED) -> None:
+    def __init__(self, ctx: Context, view: View, types: Iterable[str] = SEARCHED_FOLDERS) -> None:
         super().__init__()
         if ctx.door == "hook":
             return
         for type in types:
-            folder = SHELVED[type]
+            folder = SEARCHED_FOLDERS[type]
             for catalog in view.catalogs:
                 store = catalog.store
                 if store.scope in folder.scopes and os.path.isdir(os.path.join(store.root, folder.name)):
                     self.append(_open_catalog(ctx, folder.of(store)))
 
-    def __enter__(self) -> Shelves:
+    def __enter__(self) -> ExtraCatalogs:
         return self
 
     def __exit__(self, *exception: object) -> None:
