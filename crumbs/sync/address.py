@@ -38,10 +38,10 @@ def public_url(url: str) -> str:
 
 def without_credentials(message: str, url: str) -> str:
     """Removes the URL's credentials from a message. Git and SSH repeat a URL in theirs, whole or in parts."""
-    public_url = public_url(url)
-    message = message.replace(url, public_url)
+    shown = public_url(url)
+    message = message.replace(url, shown)
     for part in _private_parts(url):
-        if part and part not in public_url:
+        if part and part not in shown:
             message = message.replace(part, "…")
     return redact(message)[0]
 
