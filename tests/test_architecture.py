@@ -1,6 +1,7 @@
 """The rules of docs/architecture.md, checked on the source."""
 
 import ast
+import graphlib
 import json
 import subprocess
 import sys
@@ -16,7 +17,32 @@ ORDER = (
     *("secret_pointers", "trust", "sync", "importing", "sharing", "distill", "review", "history", "lifecycle", "admin"),
     *("hooks", "mcp", "web", "cli", "__main__"),
 )
-DOORS = ("hooks", "mcp", "web", "cli")
+INTERFACES = ("hooks", "mcp", "web", "cli")
+# What an interface may import from a feature, besides its `results` and `wording`.
+PUBLIC = {
+    "admin": {"doctor", "install", "overview", "serving", "uninstall"},
+    "core": {"config", "doubts.giving", "project"},
+    "distill": {"backend", "queued", "run"},
+    "documents": {"ingest", "manage"},
+    "graph": {"diagram", "entities", "queries", "relate"},
+    "handoffs": {"file", "handoff"},
+    "history": {"autobackup", "backup", "decay", "erase", "log", "prune", "restore", "undo"},
+    "importing": {"export", "run", "source"},
+    "lifecycle": {"echo", "events", "start_context"},
+    "memories": {"remember", "revise"},
+    "recall": {"answer", "recall"},
+    "records": {"request", "session", "timeline"},
+    "review": {"apply", "conflicts", "inbox", "organize", "picking", "resolve", "walk"},
+    "secret_pointers": {"pointers"},
+    "sharing": {"lineage", "profiles", "roots", "share"},
+    "skills": {"export", "taste"},
+    "sources": {"definition", "kinds", "manage", "mirror", "search"},
+    "sync": {"autosync", "run"},
+    "tasks": {"commits", "evidence", "leasing", "reading", "states", "timeline", "transitions", "writing"},
+    "trust": {"checks", "consent", "feedback", "verify", "verify_wording"},
+}
+# These are operations that only the browser has, so they read stores as a feature does.
+WEB_OPERATIONS = ("crumbs.web.browsing.", "crumbs.web.survey.", "crumbs.web.dashboard.run")
 
 SOURCES = {
     ".".join(path.relative_to(CHECKOUT).with_suffix("").parts): ast.parse(path.read_text(encoding="utf-8"))
@@ -42,6 +68,27 @@ def imports():
             yield from ((module, "." * node.level + (node.module or ""), alias.name) for alias in node.names)
 
 
+def running_nodes(node):
+    """The nodes below one, without those that only a type checker reads."""
+    if isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING":
+        return
+    yield node
+    for child in ast.iter_child_nodes(node):
+        yield from running_nodes(child)
+
+
+def modules_used_by(module):
+    """The modules of crumbs that one imports when it runs, at its top or inside a function."""
+    used = set()
+    for node in running_nodes(SOURCES[module]):
+        if isinstance(node, ast.Import):
+            used.update(alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            used.add(node.module)
+            used.update(f"{node.module}.{alias.name}" for alias in node.names)
+    return used & SOURCES.keys()
+
+
 def uses(*names):
     """The modules that name one of these, such as `os.replace`."""
     return {m for m, node in nodes() if isinstance(node, ast.Attribute | ast.Name) and ast.unparse(node) in names}
@@ -51,6 +98,25 @@ def test_a_package_imports_only_from_those_before_it():
     assert {package(module) for module in SOURCES} == set(ORDER)
     ours = [(importer, imported) for importer, imported, _ in imports() if imported.startswith("crumbs")]
     assert [(a, b) for a, b in ours if ORDER.index(package(b)) > ORDER.index(package(a))] == []
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    sorter = graphlib.TopologicalSorter({module: modules_used_by(module) for module in SOURCES})
+    # A circle raises an error that names its modules.
+    assert sorted(sorter.static_order()) == sorted(SOURCES)
+
+
+def test_interfaces_import_only_the_public_modules_of_features():
+    used = {}
+    for module in SOURCES:
+        if package(module) not in INTERFACES or module.startswith(WEB_OPERATIONS):
+            continue
+        for imported in modules_used_by(module):
+            feature, _, name = imported.removeprefix("crumbs.").partition(".")
+            is_open_to_all = feature in ("assets", "base", "model", *INTERFACES) or name in ("results", "wording")
+            if not is_open_to_all:
+                used.setdefault(feature, set()).add(name)
+    assert used == PUBLIC
 
 
 def test_only_the_standard_library_is_imported():
@@ -73,9 +139,9 @@ def test_only_the_base_layer_changes_files():
     assert [pair for pair in methods if pair[1] in ("write_text", "write_bytes")] == []
 
 
-def test_only_doors_touch_the_environment_or_the_console():
+def test_only_interfaces_touch_the_environment_or_the_console():
     touching = uses("os.environ", "os.getenv", "print", "input", "sys.stdout", "sys.stdin", "sys.exit")
-    assert {package(module) for module in touching} <= {*DOORS, "__main__"}
+    assert {package(module) for module in touching} <= {*INTERFACES, "__main__"}
 
 
 STARTUP = {"os", "os.path", "posixpath", "ntpath", "genericpath", "stat", "_stat", "_collections_abc", "__future__"}

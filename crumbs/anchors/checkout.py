@@ -11,7 +11,7 @@ from crumbs.base.digest import digest
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from crumbs.anchors.history import Removal
+    from crumbs.anchors.rows import Removal
     from crumbs.base.context import Context
 
 _LAYOUT = 1  # Raise it when the cached tables change.

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from crumbs.anchors.history import Changes, FileCommit, Removal
+from crumbs.anchors.rows import Changes, FileCommit, Removal
 from crumbs.base import git
 from crumbs.model import times
 from crumbs.model.mentions import COMMIT_LENGTH, mentions_in, names_of_kind

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from crumbs.anchors.checkout import Checkout
-    from crumbs.anchors.history import FileCommit
+    from crumbs.anchors.rows import FileCommit
     from crumbs.store.catalog import Catalog
     from crumbs.store.rows import AnchorRow
 
