@@ -79,7 +79,9 @@ def _give_start_context(ctx: Context, event: Event) -> str:
         state["source"] = event.source if event.kind == kinds.START else "compact"
         shown.save(state)
         return ""
-    start = start_context(ctx, event, subagent=event.kind == kinds.SUBAGENT_START)
+    # When it goes out with a prompt, it shares one reply with the memories about that prompt.
+    fill_to = _MOST_BYTES - _PROMPT_ROOM if event.prompt else 0
+    start = start_context(ctx, event, subagent=event.kind == kinds.SUBAGENT_START, fill_to=fill_to)
     state["is_owed"] = False
     state["given"] = list({*state.get("given", []), *start["shown"]})
     shown.save(state)

@@ -11,7 +11,7 @@ from crumbs.base import files
 from crumbs.base.errors import Unreachable
 from crumbs.base.locks import Busy, Lock
 from crumbs.core.stores import store_for
-from crumbs.documents import cleaning, shelves
+from crumbs.documents import catalogs, cleaning
 from crumbs.documents.catalogs import SEARCHED_FOLDERS
 from crumbs.documents.convert import formats
 from crumbs.documents.ingest import ingest
@@ -70,7 +70,7 @@ def test_a_recall_during_an_ingest_leaves_the_new_pages_to_it(box, monkeypatch):
 
 
 def test_indexing_goes_on_in_steps_until_it_is_done(box, monkeypatch):
-    monkeypatch.setattr(shelves, "_STEP_SECONDS", 0)
+    monkeypatch.setattr(catalogs, "_STEP_SECONDS", 0)
     (box.project / "long.md").write_text(f"# Part\n\n{'word ' * 400}\n" * 250)
     ingest(box.ctx(), ["long.md"])
     with closing(Catalog(box.ctx(), SEARCHED_FOLDERS["document"].of(store_for(box.ctx(), None)), None)) as catalog:

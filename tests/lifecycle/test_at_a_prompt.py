@@ -49,3 +49,16 @@ def test_a_number_counts_only_where_it_is_an_issues(shop):
     prompts = ["#7 is back", "do #7 from the list first", "#333 is back", "set the border color to #333"]
     found = [names(shop.prompt(prompt, session=prompt)) for prompt in prompts]
     assert found == [["crash"], [], ["flicker"], []]
+
+
+def test_a_start_that_comes_with_the_first_prompt_leaves_room_for_its_memories(box):
+    box.remember("The payment gateway sandbox rejects amounts above 999 euros. " + "So says their support. " * 8)
+    folder = box.memory_folder
+    for number in range(160):
+        (folder / f"{number}.md").write_text(f"---\ncreated: 2099-01-01\n---\nWidget {number} {'is blue ' * 9}\n")
+    prompt = {"prompt": "Why does the payment gateway sandbox reject large amounts?"}
+    given = box.injected("BeforeAgent", prompt, agent="gemini")
+    start, _, at_prompt = given.partition("</crumbs-memory>")
+    assert "Widget" in start
+    assert "999 euros" in at_prompt
+    assert len(given.encode()) <= 9500

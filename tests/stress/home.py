@@ -26,7 +26,7 @@ READS = [
 
 
 @contextmanager
-def state_path():
+def scratch():
     with tempfile.TemporaryDirectory() as folder:
         yield Sandbox(folder)
 

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from tests.sandbox import CHECKOUT
-from tests.store.test_change import DYING
+from tests.store.test_change import KILLED_AT_A_STEP
 from tests.stress import audit
 from tests.stress.storm import LOCKS, MID_CHANGE, Storm
 
@@ -54,7 +54,7 @@ def die_before_the_first_file(box, *arguments):
     """Its record is pending, and its new files are staged."""
     pending = box.crumbs_home / "state" / "journal"
     for step in range(1, 9):
-        command = [sys.executable, "-I", "-S", "-c", DYING, CHECKOUT, str(step), *arguments]
+        command = [sys.executable, "-I", "-S", "-c", KILLED_AT_A_STEP, CHECKOUT, str(step), *arguments]
         assert subprocess.run(command, cwd=box.project, env=box.env).returncode == 9
         if list(pending.glob("*/pending.json")):
             return

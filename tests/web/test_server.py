@@ -186,7 +186,7 @@ def test_the_launchers_copy_of_the_package_serves_the_interface(box, monkeypatch
     monkeypatch.setattr(launcher, "_PROTECTED", (STATIC.removesuffix("web/static"),))
     made = launcher.Launcher(box.ctx())
     made.write()
-    assert made.named()["program"].startswith(str(box.crumbs_home))
+    assert made.launched_paths()["program"].startswith(str(box.crumbs_home))
     with serving(box, program=[made.path]) as server:
         assert f"/static/{server.token}/app.js" in server.send("GET", "/").text
         assert server.send("GET", f"/static/{server.token}/views/graph.js").status == 200

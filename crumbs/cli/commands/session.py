@@ -29,13 +29,12 @@ def _record(ctx: Context, summary: str = "", **flags: Any) -> SessionResult:
     if not text.strip():
         raise UsageError(f"`crumbs session` needs SUMMARY, or JSON on standard input, as in: {_EXAMPLE}")
     is_json = is_piped and "".join(text[:200].split()).startswith(("{", '["', "[{", "[]"))
-    arguments: dict[str, Any] = from_json(text) if is_json else {"summary": text}
+    piped: dict[str, Any] = from_json(text) if is_json else {"summary": text}
+    arguments = piped | flags
     # A repeatable flag adds to the JSON's list, and any other replaces its value.
     for key, value in flags.items():
         if isinstance(value, list):
-            arguments[key] = [*arguments.get(key, ()), *value]
-        else:
-            arguments[key] = value
+            arguments[key] = [*piped.get(key, ()), *value]
     return record_session(ctx, **arguments)
 
 
