@@ -22,6 +22,11 @@ settings.register_profile("long", settings.get_profile("crumbs"), max_examples=5
 settings.load_profile("crumbs")
 
 
+def pytest_itemcollected(item):
+    if item.path.parent.name in ("fuzz", "stress"):
+        item.add_marker(pytest.mark.slow)
+
+
 @pytest.fixture(autouse=True)
 def box(tmp_path_factory):
     sandbox = Sandbox(tmp_path_factory.mktemp("box"))

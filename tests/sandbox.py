@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 from crumbs.base.context import Context
+from crumbs.core.stores import store_for
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 CRUMBS = [sys.executable, "-I", "-S", str(CHECKOUT / "crumbs" / "__main__.py")]
@@ -104,7 +105,7 @@ class Sandbox:
 
     @property
     def memory_folder(self):
-        return Path(self.json("path")["path"])
+        return Path(store_for(self.ctx(), "project").memory_folder)
 
     def drop(self, name, content):
         """Puts a file into the project's memory folder by hand."""

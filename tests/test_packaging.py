@@ -11,6 +11,8 @@ from tests import installed
 from tests.installed import call
 from tests.web.running import serving
 
+pytestmark = pytest.mark.slow
+
 SHIPPED = ("hooks", "commands", "installers")
 
 

@@ -8,6 +8,8 @@ import pytest
 from crumbs.base.hosts import claude_project_name
 from tests.sandbox import CHECKOUT
 
+pytestmark = pytest.mark.slow
+
 INDEX = """# Memory
 - [Deploy](deploy.md)
 

@@ -9,6 +9,8 @@ from tests.distill.talks import Talk, finds, memory, texts
 from tests.llm.server import Raw
 from tests.sandbox import CRUMBS
 
+pytestmark = pytest.mark.slow
+
 JOBS, RULE = "Jobs run on Dramatiq.", "Never push to main."
 
 

@@ -17,6 +17,8 @@ from tests.distill.talks import Talk, finds, memory, texts
 from tests.llm.server import Raw
 from tests.sandbox import CHECKOUT, snapshot
 
+pytestmark = pytest.mark.slow
+
 JOBS, RULE = "Jobs run on Dramatiq.", "Never push to main."
 
 

@@ -6,6 +6,8 @@ import pytest
 from crumbs.importing.exported import document
 from tests.sandbox import snapshot
 
+pytestmark = pytest.mark.slow
+
 
 def stores(home):
     return {name: data for name, data in snapshot(home).items() if not name.startswith("state/")}

@@ -19,6 +19,8 @@ from tests.install import wiring
 from tests.install.wiring import LAUNCHER, READ, configs, files_of, outside, put, walk
 from tests.sandbox import snapshot
 
+pytestmark = pytest.mark.slow
+
 SECRET = "neighbour-" + "value"
 AS_SAVED = {
     "jsonc": [

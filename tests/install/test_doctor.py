@@ -11,6 +11,8 @@ from crumbs.admin.uninstall import uninstall
 from crumbs.admin.wiring import repair
 from tests.install.wiring import SITES, files_of, outside, put
 
+pytestmark = pytest.mark.slow
+
 
 def about(result, name):
     entry = next(agent for agent in result["agents"] if agent["agent"] == name)

@@ -4,6 +4,8 @@ import pytest
 
 from tests.mcp.talk import calling, connect, notice, opening, replies, request
 
+pytestmark = pytest.mark.slow
+
 
 def titles(data):
     return [memory["title"] for memory in data["memories"]]

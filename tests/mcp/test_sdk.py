@@ -12,6 +12,8 @@ from mcp.client.streamable_http import streamable_http_client
 from tests.mcp.talk import site
 from tests.sandbox import CHECKOUT, CRUMBS
 
+pytestmark = pytest.mark.slow
+
 
 @asynccontextmanager
 async def over_stdio(box):

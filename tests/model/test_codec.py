@@ -49,12 +49,14 @@ memories = st.builds(
 
 
 @settings(max_examples=400)
+@pytest.mark.slow
 @given(memories)
 def test_write_then_read_is_the_identity(memory):
     assert read(codec.render(memory), memory.file).data("") == memory.data("")
 
 
 @settings(max_examples=300)
+@pytest.mark.slow
 @given(memories)
 def test_what_is_written_is_valid_yaml_with_the_same_values(memory):
     written = yaml.safe_load(codec.render(memory)[4:].split("\n---\n")[0])

@@ -114,7 +114,7 @@ def test_a_text_that_we_hold_or_forgot_is_not_repeated_by_a_peer(box):
     assert "Tuesday" not in box.injected()
 
 
-@pytest.mark.parametrize("fault", ["gone", "hangs"])
+@pytest.mark.parametrize("fault", ["gone", pytest.param("hangs", marks=pytest.mark.slow)])
 def test_an_unreachable_root_keeps_its_last_entries_flagged(box, fault):
     (theirs,) = other_home(box, "work", "Releases are cut on Tuesday")
     box.injected()

@@ -14,6 +14,8 @@ from crumbs.sources.mcp.content import tool_items
 from tests.sandbox import CRUMBS
 from tests.sources.services import Mock
 
+pytestmark = pytest.mark.slow
+
 SERVER = [sys.executable, "-I", str(Path(__file__).with_name("sdk_server.py"))]
 
 

@@ -8,6 +8,8 @@ from crumbs.sync.merge import Merge
 from crumbs.sync.repository import Repository
 from tests.sync.machines import Machine, settle
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def id(a, b):

@@ -4,6 +4,8 @@ import pytest
 
 from tests.sync.machines import ORIGIN, Machine, settle
 
+pytestmark = pytest.mark.slow
+
 
 def clone(machine, source, name, origin=None):
     machine.git("clone", "-q", source, machine.root / name, cwd=machine.root)

@@ -4,11 +4,14 @@ import itertools
 import shutil
 from pathlib import Path
 
+import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from tests.sandbox import Sandbox
 from tests.sync.machines import Machine, Remote, settle
+
+pytestmark = pytest.mark.slow
 
 ACTS = ["add", "edit", "edit", "edit by hand", "forget", "erase", "accept", "reject", "sync", "sync", "lose state"]
 STEPS = st.lists(st.tuples(st.integers(0, 1), st.sampled_from(ACTS), st.integers(0, 2)), min_size=8, max_size=24)

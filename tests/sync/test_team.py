@@ -3,6 +3,8 @@ import pytest
 from crumbs.base.errors import CrumbsError
 from tests.sync.machines import TOKEN, Machine, Remote, settle
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def ana(box, remote):

@@ -19,6 +19,8 @@ from crumbs.web.routes import ROUTES
 from crumbs.web.site import WebSite
 from tests.web.running import serving
 
+pytestmark = pytest.mark.slow
+
 
 def titles(data):
     return [memory["title"] for memory in data["memories"]]

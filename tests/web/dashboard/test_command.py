@@ -14,6 +14,8 @@ from crumbs.web.survey import survey
 from crumbs.web.survey.results import Panels
 from tests.web.dashboard.pages import HOSTILE, Page, look
 
+pytestmark = pytest.mark.slow
+
 posix = pytest.mark.skipif(os.name == "nt", reason="needs POSIX permissions and a shell")
 
 

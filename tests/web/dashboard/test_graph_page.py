@@ -11,6 +11,8 @@ from crumbs.web.dashboard.layout import lay_out
 from tests.sandbox import CRUMBS
 from tests.web.dashboard.pages import Page
 
+pytestmark = pytest.mark.slow
+
 
 def page_of(box, *words, code=0):
     return Page(box.run("graph", *words, "--format", "html", code=code).stdout)

@@ -14,6 +14,8 @@ from tests.sandbox import snapshot
 from tests.web.dashboard.pages import Page, look
 from tests.web.shop import DAY, Shop
 
+pytestmark = pytest.mark.slow
+
 
 def test_every_number_is_the_one_that_its_command_gives(box):
     shop = Shop(box)
