@@ -19,7 +19,7 @@ _RUNNER: StateName = "git-history"
 def read_history(ctx: Context) -> None:
     """Reads the commits that are new, if any memory in view names something that they could bear on."""
     repository = git.find_repository(project_root(ctx))
-    if repository and any(os.path.exists(store.anchors_flag) for store in stores_in_view(ctx, peers="as last seen")):
+    if repository and any(os.path.exists(store.anchors_flag) for store in stores_in_view(ctx, peers="cached")):
         History(ctx, repository).catch_up()
 
 

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from crumbs.store.layout import Store
     from crumbs.store.projects import Project
 
-    Peers = Literal["live", "as last seen", "none"]
+    Peers = Literal["live", "cached", "none"]
 
 _RECOVERY_SECONDS = 1.0
 

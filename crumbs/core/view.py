@@ -45,7 +45,7 @@ class View:
         self.now = times.stamp(ctx.clock())
         # A memory of the team, a parent or a peer can give way to a nearer one, so those scopes need every store open.
         own_scope = scope if scope in ("project", "global") else None
-        stores = stores_in_view(ctx, own_scope, peers="as last seen" if trust_cache else "live")
+        stores = stores_in_view(ctx, own_scope, peers="cached" if trust_cache else "live")
         self._open = [Catalog(ctx, store, None if trust_cache else listing_of(store)) for store in stores]
         self.overlay = Overlay(ctx, self._open, self.now, thorough=thorough)
         self.catalogs = list(self._open)

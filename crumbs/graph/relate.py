@@ -57,7 +57,7 @@ def relate(
         check_ends(start, end, change.now)
         pointer = {"to": end.id} if end else {"entity": entity}
         record = {"predicate": predicate, **pointer, **details}
-        record = change.cleaned({"relations": (record,)})["relations"][0]
+        record = change.clean_fields({"relations": (record,)})["relations"][0]
 
         if not _needs_approval(ctx, start, predicate, end, authority):
             return write_edge(change, start, record, end)

@@ -54,7 +54,7 @@ def _add(change: Change, step: ImportStep, taken_ids: set[str]) -> Memory:
     # Redaction is the costliest step, and `Change.add` does it, so the body does not go through it here as well.
     fields = step.fields.copy()
     body = fields.pop("body")
-    draft = Memory(**change.cleaned(fields)).replace(body=body)
+    draft = Memory(**change.clean_fields(fields)).replace(body=body)
     stamp = step.stamp._replace(written=fields_digest(draft))
 
     # Two machines that import the same file make the same id, so sync has the memory once.
@@ -74,7 +74,7 @@ def _update(change: Change, step: ImportStep, old: Memory) -> Memory:
     fields = step.fields.copy()
     if fields.get("body") == old.body:
         del fields["body"]
-    fields = change.cleaned(fields)
+    fields = change.clean_fields(fields)
     if step.stamp:
         written = fields_digest(old.replace(**fields))
         fields["imported"] = str(step.stamp._replace(written=written))

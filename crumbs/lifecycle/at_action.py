@@ -25,7 +25,7 @@ _MOST_CHECKED = 40
 
 def on_action(ctx: Context, event: Event) -> str:
     """Gives the memories whose triggers match. If the call has room, those that are about its files follow."""
-    stores = stores_in_view(ctx, peers="as last seen")
+    stores = stores_in_view(ctx, peers="cached")
     triggered = _by_triggers(ctx, event, stores)
     most = _NOTES_IN_A_CALL - triggered.count("\n- ")
     may_name_a_file = event.paths or "." in event.command or "/" in event.command

@@ -1,5 +1,6 @@
 """Says what crumbs does at each moment of a conversation, whichever host it is in. `_STEPS` at the end is the overview.
 
+Those steps speak to the model. The end of a turn also files the task's evidence, which may give a notice to the user.
 Each step imports what it needs, so that a hook pays only for its own event.
 """
 
@@ -123,7 +124,7 @@ def _owed_start_context(ctx: Context, event: Event) -> str:
             _rearm_monitor(ctx, event)
         shown.save(state)
     is_owed = state.get("is_owed", not event.is_briefed_at_start)
-    if not is_owed and not event.forgets:
+    if not is_owed and not event.drops_injected_text:
         return ""
     event.source = state.get("source", "")
     return _give_start_context(ctx, event)

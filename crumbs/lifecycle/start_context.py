@@ -52,7 +52,7 @@ def start_context(
     budget = ctx.settings["context.subagent_budget"] if subagent else ctx.settings["context.budget"]
     room = budget - block.size(block.wrap(""))
     briefing_room = room - _LAST_LINE_BYTES if subagent else int(room * (1 - _CHANGING_SHARE))
-    stores = stores_in_view(ctx, peers="as last seen" if subagent else "live")
+    stores = stores_in_view(ctx, peers="cached" if subagent else "live")
     request = BriefingRequest(ctx, stores, briefing_room, subagent=subagent)
     briefing = cached_briefing(ctx, stores, request, settle=settle)
     if not briefing["text"]:

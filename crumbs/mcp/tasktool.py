@@ -81,7 +81,7 @@ _ACTIONS = _READING_ACTIONS | {
     "evidence": _Action(
         evidence.add_evidence, required=("command", "exit"), optional=("ref", "owner"), text_is="command"
     ),
-    "fitness": _Action(leasing.fitness, optional=("ref",)),
+    "fitness": _Action(leasing.label_fitness, optional=("ref",)),
     "claim": _Action(leasing.claim, required=("owner",), optional=("ref",)),
     "renew": _Action(leasing.renew, optional=("ref", "owner")),
     "release": _Action(

@@ -151,7 +151,7 @@ def _inherited_from(old: Memory) -> MemoryFields:
 
 def _skills_with_same_name(change: Change, fields: MemoryFields) -> list[Memory]:
     """Returns the active skills that a new skill replaces. A skill's name is its title, and is unique in a store."""
-    fields = change.cleaned(fields)
+    fields = change.clean_fields(fields)
     name = fields.get("title")
     if not name:
         name = title_from(fields["body"])
@@ -162,7 +162,10 @@ def _skills_with_same_name(change: Change, fields: MemoryFields) -> list[Memory]
 
 
 def is_contested(old: Memory, store: Store) -> bool:
-    """True if `old` is in someone else's store, where it cannot be retired. Its replacement then contradicts it."""
+    """True if `old` is in someone else's store, where it cannot be retired. Its replacement then contradicts it.
+
+    It raises if `old` is in another of the user's own stores.
+    """
     if old.root == store.root:
         return False
     if store.is_own and old.scope in ("team", "parent", "peer"):
@@ -180,7 +183,7 @@ def save(
 
     A new memory goes to the inbox if it needs the user's approval, or with `hold`.
     """
-    fields = change.cleaned(fields)
+    fields = change.clean_fields(fields)
     duplicate = find_duplicate(change, fields)
     if duplicate:
         replaced = [memory for memory in replaced if memory.file != duplicate.file]

@@ -77,7 +77,7 @@ def edit(
                 raise UsageError(f"{memory.id} is a {memory.type}, and only a decision has outcomes; edit its text.")
             fields["outcomes"] = (*memory.outcomes, outcome_record(result, change.now))
         fields = validate_for_store(ctx, store, memory, fields, authority)
-        changes = _changes_to_make(ctx, change, memory, change.cleaned(fields), authority)
+        changes = _changes_to_make(ctx, change, memory, change.clean_fields(fields), authority)
 
         if changes.get("subject"):
             rivals = rivals_of(change, memory.replace(**changes))

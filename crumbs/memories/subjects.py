@@ -24,7 +24,7 @@ class SameSubject:
         self.rivals: list[Memory] = []  # These prevent the save.
         self.compatible: list[Memory] = []  # These already hold together with a named one.
 
-        new = change.cleaned({"subject": fields["subject"], "body": fields["body"]})
+        new = change.clean_fields({"subject": fields["subject"], "body": fields["body"]})
         existing = _active_on(change, new["subject"])
         is_repeat = any(one_line(memory.body) == one_line(new["body"]) for memory in existing)
         if is_repeat:

@@ -47,7 +47,7 @@ if TYPE_CHECKING:
         is_briefed_at_start: bool
         is_told_before_tool: bool
         compacts_unannounced: bool
-        forgets: bool
+        drops_injected_text: bool
         kills_tool_hooks: bool
 
 
@@ -98,7 +98,7 @@ class Event:
     is_briefed_at_start = True  # It has a start event whose reply reaches the model.
     is_told_before_tool = False  # It has an event before each tool whose reply reaches the model.
     compacts_unannounced = False  # Only its transcript shows that it has compacted.
-    forgets = False  # It drops injected text after each turn.
+    drops_injected_text = False  # It does so after each turn.
     kills_tool_hooks = False  # True if the host does not wait for tool hooks, and ends them with the turn.
 
     def __init__(self, kind: EventKind, **fields: Unpack[EventFields]) -> None:

@@ -97,8 +97,8 @@ class _Writer:
     def record(self, fields: MemoryFields, given: list[Part]) -> tuple[SessionOutcome, str]:
         """Returns the outcome and the record's id. For a day, the same summary with new parts adds to its record."""
         change = self._change
-        fields = change.cleaned(fields)
-        cleaned = [Part(part.role, change.cleaned(part.fields), part.target) for part in given]
+        fields = change.clean_fields(fields)
+        cleaned = [Part(part.role, change.clean_fields(part.fields), part.target) for part in given]
         parts = list({_key(part): part for part in cleaned}.values())
         same_summary = [memory for memory in self._with_same_text(fields) if memory.type == "session"]
         for earlier in same_summary:

@@ -31,7 +31,7 @@ def share(ctx: Context, ref: str) -> WriteResult:
         if status != "active":
             raise CrumbsError(f"{memory.id} is {status}; only an active memory can be shared.")
         fields = _team_fields(memory, ours, team)
-        team.cleaned({**fields, "title": memory.title})  # This only fills `team.redacted`.
+        team.clean_fields({**fields, "title": memory.title})  # This only fills `team.redacted`.
         if team.redacted:
             raise CrumbsError(f"{memory.path} seems to hold a credential ({team.redacted[0]}); remove that first.")
         shared = save(ctx, team, fields)["memory"]

@@ -134,7 +134,7 @@ class Change:
         self.redacted += found
         return text
 
-    def cleaned(self, fields: MemoryFields) -> MemoryFields:
+    def clean_fields(self, fields: MemoryFields) -> MemoryFields:
         """Returns a memory's fields without secrets."""
         memory = Memory(**fields)
         for name in fields:
@@ -153,7 +153,7 @@ class Change:
 
     def add(self, draft: Memory) -> Memory:
         """Adds a new memory. Its title and file name are derived after redaction, so neither can hold a secret."""
-        memory = draft.replace(**self.cleaned(draft.fields()))
+        memory = draft.replace(**self.clean_fields(draft.fields()))
         if self.store.scope == "team":
             memory = memory.replace(author=memory.author or self._git_user(), authority="import", pinned=False)
         memory = memory.replace(
@@ -173,7 +173,7 @@ class Change:
         old, _ = codec.parse(decode(content), memory.file)
         text = decode(content) if text is None else self.clean(text)
         new, _ = codec.parse(text, memory.file)
-        new = new.replace(**self.cleaned(fields)).replace(id=old.id)
+        new = new.replace(**self.clean_fields(fields)).replace(id=old.id)
 
         if new.body != old.body:
             if "imported" not in fields:
@@ -201,11 +201,11 @@ class Change:
         return files.read(self.store.path(file))
 
     def write(self, file: str, text: str | None) -> None:
-        """Writes a file of the store that is not a memory. None removes it."""
+        """Writes a file of the store that is not a memory, without its secrets. None removes it."""
         self._set(file, None if text is None else encode(self.clean(text)))
 
     def put(self, file: str, content: bytes | None) -> None:
-        """Copies in, byte for byte, a file that was in a store before. None removes it."""
+        """Copies in, byte for byte and so with no redaction, a file that was in a store before. None removes it."""
         id = ""
         if is_memory_file(file):
             memory, _ = codec.parse(decode(content or self.read(file) or b""), file)

@@ -24,7 +24,7 @@ DEFAULT_MINUTES = 30
 _MOST_MINUTES = 7 * 24 * 60
 
 
-def fitness(ctx: Context, ref: str = "") -> FitnessResult:
+def label_fitness(ctx: Context, ref: str = "") -> FitnessResult:
     """Labels the task that is named, or else every open task."""
     with changing(ctx, "fitness") as (board, _):
         labelled = [task_data(board, task) for task in _label_tasks(board, ref)]

@@ -109,7 +109,7 @@ def test_hooks_give_evidence_to_a_leased_task_that_is_activated(work):
 
 def test_an_edit_makes_the_label_stale_and_a_claim_recomputes_it(work):
     id = work.new(criteria=RUNNABLE)
-    assert leasing.fitness(work.ctx, id)["task"]["fitness"]["label"] == "machine"
+    assert leasing.label_fitness(work.ctx, id)["task"]["fitness"]["label"] == "machine"
     writing.log_work(work.ctx, "A note is no edit", ref=id)
     assert not work.show(id)["fitness"]["stale"]
     path = Path(work.show(id)["path"])

@@ -1,4 +1,4 @@
-"""Writes the table of routes in docs/web.md: python -m tests.web.reference"""
+"""Makes the table of routes in docs/web.md, which `tests.reference` writes."""
 
 import re
 
@@ -20,7 +20,3 @@ def row(route):
 def render():
     table = "| Route | Is | Arguments |\n|---|---|---|\n" + "".join(map(row, ROUTES))
     return re.sub(r"\| Route \|.*\n(\|.*\n)*", lambda found: table, PATH.read_text(encoding="utf-8"))
-
-
-if __name__ == "__main__":
-    PATH.write_text(render(), encoding="utf-8")

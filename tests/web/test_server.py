@@ -177,7 +177,7 @@ def test_each_route_passes_only_what_its_operation_takes():
 
 
 def test_the_documented_routes_are_the_served_ones(server):
-    assert reference.PATH.read_text(encoding="utf-8") == reference.render(), "run: python -m tests.web.reference"
+    assert reference.PATH.read_text(encoding="utf-8") == reference.render(), "run: python -m tests.reference"
     assert len(re.findall(r"\n\| `(?:GET|POST) ", reference.render())) == len(server.get("/routes")["routes"])
 
 

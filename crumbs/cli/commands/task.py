@@ -287,7 +287,7 @@ COMMANDS = (
     Command(
         "task fitness",
         "Label tasks machine, human or split, by whether their criteria are commands.",
-        leasing.fitness,
+        leasing.label_fitness,
         _with_clock(wording.fitness),
         [_optional_task("every open task")],
         examples=["crumbs task fitness"],

@@ -30,7 +30,7 @@ class Hermes(Dialect):
         found = self.read_common(name, payload)
         extra = table(payload, "extra")
         result = as_table(extra.get("result"))
-        found.forgets = True
+        found.drops_injected_text = True
         found.prompt = text(extra, "user_message") if found.kind == event.PROMPT else ""
         found.reply = text(extra, "assistant_response")
         found.printed = text(result, "output")
