@@ -4,6 +4,7 @@ import sys
 import pytest
 
 from crumbs.base.redact import redact
+from tests.bench.redaction import mistakes
 from tests.sandbox import CHECKOUT
 
 RANDOM = "a8Fk2LmQ9zXw4RtB7nVc1YhD5sGj3PeU6oKi"
@@ -115,3 +116,29 @@ def test_text_with_no_hint_loads_no_regular_expressions():
     script = "import sys; from crumbs.base.redact import redact; redact('make test'); print('re' in sys.modules)"
     done = subprocess.run([sys.executable, "-E", "-S", "-c", script], cwd=CHECKOUT, capture_output=True, text=True)
     assert done.stdout == "False\n"
+
+
+def test_nearly_all_labelled_secrets_are_caught_and_few_innocent_texts_change():
+    missed, changed, secrets, innocent = mistakes("", seed=0)
+    assert len(missed) < 0.04 * secrets
+    assert len(changed) < 0.01 * innocent
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "After docker login run mkdir -p build/out",
+        "Run az login and then ssh -p 2222 bastion",
+        "Pin it as uses: docker://alpine:3.19@sha256:c5b1261d6d3e",
+        "Call connect(password=db_pw)",
+        "The model has password: CharField",
+        "mutation SignIn(\n  $password: String!\n)",
+        "Use the design token: gray900",
+    ],
+)
+def test_commands_and_types_are_left_alone(text):
+    assert redact(text) == (text, [])
+
+
+def test_a_dotted_capital_does_not_shift_the_place():
+    assert redact("İİİİ DB_PASSWORD=hunter2 now")[0] == "İİİİ DB_PASSWORD=[redacted secret] now"

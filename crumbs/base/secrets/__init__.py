@@ -1,0 +1,1 @@
+"""Finds credentials in text. `base.redact` is the way in."""
