@@ -10,7 +10,7 @@ from typing import NamedTuple
 from crumbs.base import fastjson, files, log
 from crumbs.base.context import Context
 from crumbs.base.errors import CrumbsError
-from crumbs.base.redact import redact
+from crumbs.base.redact import credential_warning
 from crumbs.base.settings import SETTINGS, setting_named
 from crumbs.base.text import count, decode
 from crumbs.core.stores import store_for, stores_in_view
@@ -103,9 +103,8 @@ def _suspect_memories(memories: list[Memory]) -> Iterator[_Fault]:
     for memory in memories:
         if _CONFLICT_COPY.search(memory.name):
             yield _Fault(memory.file, "it looks like a sync tool's conflict copy; merge it and delete one")
-        _, kinds = redact(f"{memory.title}\n{memory.description}\n{memory.body}")
-        if kinds:
-            yield _Fault(memory.file, f"it seems to hold a credential ({kinds[0]}); remove that")
+        if warning := credential_warning([memory.title, memory.description, memory.body], memory.not_secret):
+            yield _Fault(memory.file, warning)
 
 
 def _repeated_ids(memories: list[Memory]) -> Iterator[_Fault]:

@@ -9,6 +9,7 @@ from crumbs.model.memory import SCOPES_IN_VIEW
 REF = Operand("ref", "A memory's id, a unique start of it, its file name or its exact title.", takes="words")
 SCOPE = Option("--scope", "Only stores of this scope.", "SCOPE", choices=SCOPES_IN_VIEW)
 CONFIRMED = Option("--confirmed", "The user asked for this. At a terminal, that is assumed.")
+NOT_SECRET = Option("--not-secret", "Keep what redaction would remove, and let sync send it. Only the user can.")
 
 
 def field_option(name: str, help: str, value: str = "") -> Option:

@@ -20,7 +20,7 @@ from crumbs.tasks import task
 MOST_ITEMS = 20  # How many items are listed for a change that was not asked for by its id.
 _MOST_DIFF_LINES = 2000
 _HOUSEKEEPING_ACTIONS = ("index", "recover", "handoff")
-_BOOKKEEPING_FILES = (IDENTITY_FILE, LEDGER_FILE, IMPORT_LEDGER)
+BOOKKEEPING_FILES = (IDENTITY_FILE, LEDGER_FILE, IMPORT_LEDGER)
 _UNLISTED_FIELDS = {"id", "file", "status", "updated"}
 _OUTCOME_BY_NEW_STATUS: dict[Status, ItemOutcome] = {
     "active": "restored",
@@ -173,15 +173,13 @@ class LoggedChange:
         items: list[ChangedItem] = []
         for part in self.parts:
             items += _items_of(part)
-        notable = [item for item in items if item.id or item.file not in _BOOKKEEPING_FILES]
+        notable = [item for item in items if item.id or item.file not in BOOKKEEPING_FILES]
         return notable or items
 
     def obstacle(self) -> str:
         """Returns why it cannot be undone whatever the files are now, or nothing if no such reason is known."""
         if self.undone_by:
             return f"it has been undone; `crumbs undo {self.undone_by}` does it again"
-        if self.action == "sync":
-            return "the next sync would bring it back; edit or forget the memory, or undo it on the machine that did it"
         if way_back := self.about.get("way_back"):
             return f"it is not all in the journal; `crumbs backup restore {way_back}` is the way back"
         if self.action == "erase" or any(part.about.get("scrubbed") and not part.edits for part in self.parts):

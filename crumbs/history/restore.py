@@ -20,7 +20,7 @@ from crumbs.memories.authority import require_oversight
 from crumbs.model import index
 from crumbs.store.change import Change, as_one_change
 from crumbs.store.layout import FORMAT, IDENTITY_FILE, INDEX_FILE, Store
-from crumbs.sync.ledger import LEDGER_FILE
+from crumbs.sync.ledger import LEDGER_FILE, note_restore
 
 # Maps a file to the name that it has in the backup, or to an empty text if it is to be removed.
 _Sources = dict[str, str]
@@ -98,6 +98,9 @@ def _edits_in_store(archive: Archive, store: Store, place: str, saved: _Sources)
     # Every file goes unless the backup has it, except that the store keeps its identity.
     wanted = {file: "" for file in store_files(store, place, [], secrets=True) if file != IDENTITY_FILE}
     wanted.update(saved)
+    if os.path.exists(store.path(LEDGER_FILE)):
+        # With the backup's older ledger, the next sync would repeat every deletion that was made since.
+        del wanted[LEDGER_FILE]
     edits = {file: source for file, source in wanted.items() if _differs(archive, store.path(file), source)}
     if INDEX_FILE in edits:
         saved_index = _content(archive, edits[INDEX_FILE])
@@ -158,8 +161,11 @@ def _apply(ctx: Context, archive: Archive, stores: dict[str, _Sources], other_ed
             for place, saved in stores.items():
                 with Change(ctx, store_at(ctx, place), "backup restore") as change:
                     change.notes["way_back"] = way_back["name"]
-                    for file, source in _edits_in_store(archive, change.store, place, saved).items():
+                    edits = _edits_in_store(archive, change.store, place, saved)
+                    for file, source in edits.items():
                         change.put(file, _content(archive, source))
+                    if edits:
+                        note_restore(change)
             for name, source in other_edits.items():
                 if source:
                     files.write(path_in_home(ctx, name), archive.read(source))

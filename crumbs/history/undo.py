@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import ExitStack
+from typing import TYPE_CHECKING
 
 from crumbs.base import files
 from crumbs.base.context import Context
 from crumbs.base.errors import CrumbsError, NotFound
 from crumbs.core.stores import stores_in_view
-from crumbs.history.changes import MOST_ITEMS, LoggedChange, logged_changes
+from crumbs.history.changes import BOOKKEEPING_FILES, MOST_ITEMS, LoggedChange, logged_changes
 from crumbs.history.home import every_store
 from crumbs.history.log import find_change, find_memory_id
 from crumbs.history.results import UndoResult
@@ -20,6 +21,9 @@ from crumbs.store.past import Record
 from crumbs.tasks import task
 from crumbs.tasks.transactions import follow_undo
 from crumbs.tasks.undoing import reversed_notes
+
+if TYPE_CHECKING:
+    from crumbs.store.journal import Edits
 
 _RUNNER_ACTIONS = ("task claim", "task evidence", "task release", "task give-up")
 
@@ -96,9 +100,16 @@ def _why_not_allowed(ctx: Context, logged: LoggedChange) -> str:
     return ""
 
 
+def _edits_to_revert(logged: LoggedChange, part: Record) -> Edits:
+    """A sync's ledger stays, so that the next sync takes the undo for a new change and sends it."""
+    if logged.action != "sync":
+        return part.edits
+    return {file: edit for file, edit in part.edits.items() if file not in BOOKKEEPING_FILES}
+
+
 def _check_unchanged(logged: LoggedChange, part: Record) -> None:
     """Refuses unless every file is still as the change left it."""
-    for file, (_, after) in part.edits.items():
+    for file, (_, after) in _edits_to_revert(logged, part).items():
         path = part.store.path(file)
         if files.read(path) == after:
             continue
@@ -132,7 +143,7 @@ def _revert(logged: LoggedChange, part: Record, change: Change) -> None:
         was_removed = its_files and removed_files.issuperset(its_files)
         if was_removed and (returned := change.catalog.with_id(id)):
             raise _refusal(logged, f"{id} has come back since, as {returned[0].path}; edit that instead")
-    for file, (before, _) in part.edits.items():
+    for file, (before, _) in _edits_to_revert(logged, part).items():
         if file == IDENTITY_FILE and before is None:
             change.record_identity({})
         else:

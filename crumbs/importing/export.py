@@ -13,16 +13,17 @@ from crumbs.base.context import Context
 from crumbs.base.digest import digest
 from crumbs.base.errors import CrumbsError, NotFound
 from crumbs.base.locks import Lock
-from crumbs.base.text import encode
+from crumbs.base.redact import credential_warning
+from crumbs.base.text import decode, encode
 from crumbs.core.stores import personal_roots, store_for
 from crumbs.importing import exported
 from crumbs.importing.results import ExportDocument, ExportOrigin, ExportResult, FileRemark
 from crumbs.importing.source import ImportScope, is_inside
-from crumbs.model import times
+from crumbs.model import codec, times
 from crumbs.model.names import slug
 from crumbs.secret_pointers import file as secret
 from crumbs.store.change import Change
-from crumbs.store.layout import Store
+from crumbs.store.layout import INDEX_FILE, Store
 
 
 def export(ctx: Context, *, out: str | None = None, scope: ImportScope | None = None) -> ExportResult | ExportDocument:
@@ -52,7 +53,28 @@ def export(ctx: Context, *, out: str | None = None, scope: ImportScope | None = 
         compact_time = now.replace("-", "").replace(":", "")
         path = os.path.join(path, f"crumbs-export-{compact_time}.json")
     _write(os.path.realpath(path), document, list(roots.values()))
-    return ExportResult(path=path, sha256=document["sha256"], stores=list(roots), files=len(contents), skipped=skipped)
+    return {
+        "path": path,
+        "sha256": document["sha256"],
+        "stores": list(roots),
+        "files": len(contents),
+        "skipped": skipped,
+        "credentials": _with_credentials(contents, roots),
+    }
+
+
+def _with_credentials(contents: dict[str, bytes], roots: dict[str, str]) -> list[FileRemark]:
+    """Names the memories, handoffs and tasks that today's rules would redact. An export must restore every byte."""
+    remarks: list[FileRemark] = []
+    for name, content in contents.items():
+        store_name, file = exported.store_and_file(name)
+        if not file.endswith(".md") or file.startswith("documents/") or file == INDEX_FILE:
+            continue
+        text = decode(content)
+        memory, _ = codec.parse(text, file)
+        if warning := credential_warning([text], memory.not_secret):
+            remarks.append({"path": os.path.join(roots[store_name], file), "reason": warning})
+    return remarks
 
 
 def store_contents(

@@ -94,3 +94,4 @@ class ExportResult(TypedDict):
     stores: list[str]
     files: int
     skipped: list[FileRemark]
+    credentials: list[FileRemark]  # These are in the export.

@@ -99,6 +99,7 @@ def _remember(
         refines=refines,
         coexists=coexists,
         confirmed=confirmed,
+        not_secret=False,
         **details,
     )
 

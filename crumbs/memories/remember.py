@@ -52,6 +52,7 @@ def remember(
     refines: Sequence[str] = (),
     coexists: Sequence[str] = (),
     confirmed: bool = False,
+    not_secret: bool = False,
     **details: object,
 ) -> WriteResult:
     """Saves `text` as a memory. `details` are its other fields, as `validate_fields` takes them.
@@ -65,6 +66,10 @@ def remember(
 
     store = _choose_store(ctx, scope, related, confirmed)
     fields = _complete_fields(ctx, store, given, related, authority)
+    if not_secret:
+        from crumbs.memories.not_secret import vouched_values
+
+        fields["not_secret"] = vouched_values(ctx, Memory(**fields), confirmed)
     contested = [memory for memory in related.superseded if is_contested(memory, store)]
 
     with Change(ctx, store, "remember") as change:

@@ -56,7 +56,14 @@ def revision_of(content: bytes | None) -> str:
 
 
 def edit(
-    ctx: Context, ref: str, *, confirmed: bool = False, revision: str = "", result: str | None = None, **details: object
+    ctx: Context,
+    ref: str,
+    *,
+    confirmed: bool = False,
+    not_secret: bool = False,
+    revision: str = "",
+    result: str | None = None,
+    **details: object,
 ) -> WriteResult:
     """Changes the fields in `details`, as `validate_fields` takes them. New words have their writer's authority.
 
@@ -64,7 +71,7 @@ def edit(
     """
     fields = validate_fields(ctx, **details)
     authority = authority_of(ctx, confirmed)
-    if not fields and not confirmed and result is None:
+    if not fields and not confirmed and not not_secret and result is None:
         raise UsageError("Nothing to change; give a new text, title, type, tag or other field.")
 
     store, memory = locate(ctx, ref)
@@ -77,6 +84,12 @@ def edit(
                 raise UsageError(f"{memory.id} is a {memory.type}, and only a decision has outcomes; edit its text.")
             fields["outcomes"] = (*memory.outcomes, outcome_record(result, change.now))
         fields = validate_for_store(ctx, store, memory, fields, authority)
+        change.not_secret.update(memory.not_secret)
+        if not_secret:
+            from crumbs.memories.not_secret import vouched_values
+
+            file_text = decode(change.read(memory.file) or b"")
+            fields["not_secret"] = vouched_values(ctx, memory.replace(**fields), confirmed, file_text)
         changes = _changes_to_make(ctx, change, memory, change.clean_fields(fields), authority)
 
         if changes.get("subject"):

@@ -71,6 +71,8 @@ def receipt(result: WriteResult, dashes: str = "--") -> str:
         lines.append(f"Your own copy is archived. The shared one is seen on branches that have {memory['path']}")
     lines += _sources_still_loaded(result)
     lines += redactions(result["redacted"])
+    if result["redacted"] and memory["status"] == "active":
+        lines.append(f"If that was no secret, the user can run: crumbs edit {memory['id']} --text TEXT --not-secret")
 
     similar = result["similar"]
     lines += [f"Similar, and still active: {named(other)}" for other in similar]

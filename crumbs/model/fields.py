@@ -185,6 +185,8 @@ _TABLE = (
     Field("author", "text", "Who shared it"),
     Field("origin", "text", "Whose text it is, when that is not this user's or their agents'",
           merge="same"),
+    Field("not_secret", "list", "Digests of values in it that [only look like secrets](security.md#secrets)",
+          redact=False, inherited=True, merge="united", in_json=False),
     Field("imported", "word", "Digests of what its source said at the last import",
           redact=False, in_json=False),
     Field("loaded_by", "list", "The agents that load its source by themselves",

@@ -56,6 +56,7 @@ class MemoryAttributes:
     source: str
     author: str
     origin: str
+    not_secret: tuple[str, ...]
     imported: str
     loaded_by: tuple[str, ...]
     written_for: tuple[str, ...]
@@ -103,6 +104,7 @@ class MemoryFields(TypedDict, total=False):
     source: str
     author: str
     origin: str
+    not_secret: tuple[str, ...]
     imported: str
     loaded_by: tuple[str, ...]
     written_for: tuple[str, ...]

@@ -33,7 +33,10 @@ def share(ctx: Context, ref: str) -> WriteResult:
         fields = _team_fields(memory, ours, team)
         team.clean_fields({**fields, "title": memory.title})  # This only fills `team.redacted`.
         if team.redacted:
-            raise CrumbsError(f"{memory.path} seems to hold a credential ({team.redacted[0]}); remove that first.")
+            raise CrumbsError(
+                f"{memory.path} seems to hold a credential ({team.redacted[0]}); remove that first, "
+                f"or run `crumbs edit {memory.id} --not-secret`."
+            )
         shared = save(ctx, team, fields)["memory"]
         _redirect_relations(team, memory.id, shared["id"])
         ours.update(memory, status="archived", updated=ours.now)

@@ -68,6 +68,7 @@ class Change:
         self.id = ctx.change_id or _new_change_id()  # What `log` and `undo` call it.
         self.notes: journal.Notes = {}  # These go into the journal's record.
         self.redacted: list[str] = []  # The kind of each secret that was removed.
+        self.not_secret: set[str] = set()  # The fingerprints of values that redaction is to keep.
         self.moved: list[Memory] = []  # The memories that committing moved to their proper folders.
         self.wrote_index = False
         self.has_foreign_index = False
@@ -130,13 +131,14 @@ class Change:
         """Returns the text without secrets."""
         from crumbs.base.redact import redact
 
-        text, found = redact(text)
+        text, found = redact(text, self.not_secret)
         self.redacted += found
         return text
 
     def clean_fields(self, fields: MemoryFields) -> MemoryFields:
         """Returns a memory's fields without secrets."""
         memory = Memory(**fields)
+        self.not_secret.update(memory.not_secret)
         for name in fields:
             field = FIELDS.get(name)
             if not (field and field.redact):
@@ -171,6 +173,7 @@ class Change:
         if content is None:
             raise NotFound(f"{memory.path} has just been moved or deleted; try again.")
         old, _ = codec.parse(decode(content), memory.file)
+        self.not_secret.update(old.not_secret)
         text = decode(content) if text is None else self.clean(text)
         new, _ = codec.parse(text, memory.file)
         new = new.replace(**self.clean_fields(fields)).replace(id=old.id)

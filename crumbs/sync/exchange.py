@@ -17,10 +17,11 @@ from crumbs.sync.folder import Blobs, RemoteFolder, read_local, tombstone
 from crumbs.sync.layout import IMPORTED_FILE, PROJECT_FILE
 from crumbs.sync.ledger import SyncLedger, read_ledger, write_ledger
 from crumbs.sync.merge import Merge, MergePlan
+from crumbs.sync.missing import why_doubted
 from crumbs.sync.pairing import Pair, join_identities, project_identity
 from crumbs.sync.repository import Edits, Repository
-from crumbs.sync.results import RemoteKind, SyncConflict
-from crumbs.sync.rules import Rules
+from crumbs.sync.results import Missing, RemoteKind, SyncConflict
+from crumbs.sync.rules import DAMAGED, Rules
 from crumbs.sync.version import Replacement, Version
 
 _ATTEMPTS = 5
@@ -64,8 +65,16 @@ class Exchange:
     """
 
     def __init__(
-        self, ctx: Context, repository: Repository, tip: str, pair: Pair, kind: RemoteKind, rules: Rules
+        self,
+        ctx: Context,
+        repository: Repository,
+        tip: str,
+        pair: Pair,
+        kind: RemoteKind,
+        rules: Rules,
+        missing: Missing | None,
     ) -> None:
+        self._missing = missing
         self._ctx = ctx
         self._repository = repository
         self._tip = tip
@@ -127,6 +136,11 @@ class Exchange:
                 tally.held[self._store.path(new.file)] = reason
             else:
                 replacements.append(Replacement(old, rules.as_sent(new, old)))
+        deleted = [old for old, new in replacements if old and not new]
+        doubt = "" if self._missing == "delete" else why_doubted(self._store, self._local, deleted)
+        if doubt:
+            tally.held[self._store.root] = doubt
+            return [replacement for replacement in replacements if replacement.new]
         return replacements
 
     def _as_edits(self, replacements: list[Replacement]) -> Outgoing:
@@ -151,17 +165,25 @@ class Exchange:
         remote = self._remote
         self._read_store()
         theirs = remote.versions(remote.blobs, self._local)
-        if replacements := rules.before_merge(self._local, theirs):
+        for file in [file for file, version in theirs.items() if version.is_damaged]:
+            del theirs[file]
+            remote.set_aside(file)
+            tally.refused[self._remote_path(file)] = DAMAGED
+        replacements = rules.before_merge(self._local, theirs)
+        if self._missing == "restore":
+            replacements += [Replacement(ours, None) for ours in self._local.values() if ours.is_damaged]
+        if replacements:
             self._apply(MergePlan(changes=replacements), self._ledger, Tally())
 
         base = self._find_base()
         apart = self._ledger.apart if base.commit else {}
-        merge = Merge(rules, apart, cache(lambda: remote.history(rules, base.commit)))
+        refetch = self._missing == "restore" or self._ledger.refetch
+        merge = Merge(rules, apart, cache(lambda: remote.history(rules, base.commit)), refetch=refetch)
         plan = merge.plan(self._local, remote.versions(base.blobs, theirs), theirs)
         for file, reason in plan.refused.items():
             tally.refused[self._remote_path(file)] = reason
 
-        is_ledger_current = base.commit and base.blobs == remote.blobs and plan.apart == apart
+        is_ledger_current = base.commit and base.blobs == remote.blobs and plan.apart == apart and not refetch
         has_synced_anything = theirs or base.blobs or base.commit
         if plan.has_work or (has_synced_anything and not is_ledger_current):
             self._apply(plan, SyncLedger(self._pair.folder, self._tip, apart=plan.apart), tally)

@@ -60,6 +60,11 @@ class RemoteFolder:
         blobs = _allowed_blobs(self._entries_at(commit))
         return {file: blob for file, blob in blobs.items() if file not in strays}
 
+    def set_aside(self, file: str) -> None:
+        """Makes a stray of a file, so that it counts neither as an edit nor as a deletion."""
+        del self.blobs[file]
+        self.strays.append(file)
+
     def versions(self, blobs: Blobs, known: Versions) -> dict[str, Version]:
         """Returns these files with their content. Only those that are not among the `known` are read from git."""
         versions = {}

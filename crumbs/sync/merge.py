@@ -61,8 +61,11 @@ class Merge:
     In each method, a copy is None on a side that does not have the memory.
     """
 
-    def __init__(self, rules: Rules, apart: Mapping[str, str], read_history: Callable[[], RemoteHistory]) -> None:
+    def __init__(
+        self, rules: Rules, apart: Mapping[str, str], read_history: Callable[[], RemoteHistory], *, refetch: bool
+    ) -> None:
         self._rules = rules
+        self._refetch = refetch  # Whether a memory that is missing here is taken as lost, and not as deleted.
         self._apart = apart
         self._read_history = read_history
         self._plan = MergePlan()
@@ -78,6 +81,9 @@ class Merge:
     def _merge(self, key: str, ours: Version | None, base: Version | None, theirs: Version | None) -> None:
         fingerprint = self._rules.fingerprint
         if fingerprint(ours) == fingerprint(theirs):
+            return
+        if self._refetch and ours is None and theirs and not self._rules.why_refused(theirs):
+            self._take_theirs(key, None, theirs)
             return
         is_edited_here = fingerprint(ours) != self._apart.get(key, fingerprint(base))
         if fingerprint(theirs) == fingerprint(base):

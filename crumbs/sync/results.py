@@ -3,6 +3,8 @@
 from typing import Literal, TypedDict
 
 # A personal remote holds all of one user's stores. A shared one holds one project's store, for colleagues.
+# What to do about memories that a store has lost: `delete` them on every machine, or `restore` them from the remote.
+Missing = Literal["delete", "restore"]
 RemoteKind = Literal["personal", "shared"]
 
 

@@ -12,6 +12,7 @@ from crumbs.sync import layout, pairing
 from crumbs.sync.connections import Connection
 from crumbs.sync.exchange import Exchange, Tally
 from crumbs.sync.repository import Damaged, Edits, Repository, TreeEntry, blob_of
+from crumbs.sync.results import Missing
 from crumbs.sync.rules import Rules
 from crumbs.sync.team import TeamRules
 
@@ -20,19 +21,30 @@ _MOST_PUSHES_ON_ONE_TIP = 2
 _BACK_OFF_SECONDS = 0.1
 
 
-def synchronise(ctx: Context, connection: Connection, shared: Store | None, author: str) -> Tally:
+def synchronise(
+    ctx: Context, connection: Connection, shared: Store | None, author: str, missing: Missing | None
+) -> Tally:
     """Syncs with one remote. It needs the sync lock. `shared` is the store of a shared remote."""
     tally = Tally()
     try:
-        _RemoteSync(ctx, connection, shared, author, tally).run()
+        _RemoteSync(ctx, connection, shared, author, tally, missing).run()
     except Damaged:
         Repository(ctx, connection).discard()
-        _RemoteSync(ctx, connection, shared, author, tally).run()
+        _RemoteSync(ctx, connection, shared, author, tally, missing).run()
     return tally
 
 
 class _RemoteSync:
-    def __init__(self, ctx: Context, connection: Connection, shared: Store | None, author: str, tally: Tally) -> None:
+    def __init__(
+        self,
+        ctx: Context,
+        connection: Connection,
+        shared: Store | None,
+        author: str,
+        tally: Tally,
+        missing: Missing | None,
+    ) -> None:
+        self._missing = missing
         self._ctx = ctx
         self._connection = connection
         self._shared = shared
@@ -77,7 +89,7 @@ class _RemoteSync:
         senders = []
         changed = 0
         for pair in pairs:
-            exchange = Exchange(self._ctx, repository, tip, pair, kind, self._rules)
+            exchange = Exchange(self._ctx, repository, tip, pair, kind, self._rules, self._missing)
             try:
                 exchange.pull(self._tally)
                 outgoing = exchange.outgoing(self._tally)

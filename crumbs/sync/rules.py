@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections import Counter
 
-from crumbs.base.redact import redact
+from crumbs.base.redact import credential_warning, redact
+from crumbs.base.text import encode
 from crumbs.model.fences import outside_fences
 from crumbs.store.layout import MAX_FILE_BYTES
 from crumbs.sync.layout import is_allowed
 from crumbs.sync.version import Replacement, Version, Versions
 
+DAMAGED = "it is empty or has NUL bytes, as a crash leaves a file"
 _CONFLICT_START = "<<<<<<< "
 _CONFLICT_END = ">>>>>>> "
 
@@ -51,14 +53,15 @@ class Rules:
         """Returns why a file may not be sent, or nothing if it may."""
         if version.is_link:
             return "it is a link; replace it with the file"
+        if version.is_damaged:
+            return f"{DAMAGED}; delete it, or run `crumbs sync --missing restore`"
         if not is_allowed(version.file):
             return "its name would not be safe on every system; rename it"
         sent = self.as_sent(version, None)
         if len(sent.content) > MAX_FILE_BYTES:
             return "it is larger than 1 MB; split it"
-        _, secret_kinds = redact(f"{sent.file}\n{sent.text}")
-        if secret_kinds:
-            return f"it seems to hold a credential ({secret_kinds[0]}); remove that"
+        if warning := credential_warning([sent.file, sent.text], sent.memory.not_secret):
+            return warning
         if _has_conflict_markers(sent.text):
             return "it holds merge conflict markers; keep one side"
         return ""
@@ -82,8 +85,19 @@ class Rules:
         return False
 
     def before_merge(self, local: Versions, remote: Versions) -> list[Replacement]:
-        """Returns the local files to replace before the merge starts."""
-        return []
+        """Returns the local files to replace before the merge starts.
+
+        A handoff quotes prompts that nobody chose to save, and may be from before a secret's form was known.
+        """
+        replacements = []
+        for file, ours in local.items():
+            is_sent_already = file in remote and remote[file].blob == ours.blob
+            if not ours.is_handoff or ours.is_link or ours.is_damaged or is_sent_already:
+                continue
+            text, secrets = redact(ours.text)
+            if secrets:
+                replacements.append(Replacement(ours, Version(file, encode(text))))
+        return replacements
 
 
 def _is_on_every_side(ours: Version, sides: tuple[Versions, ...]) -> bool:

@@ -23,6 +23,7 @@ from crumbs.sync.exchange import Tally
 from crumbs.sync.results import (
     DisconnectResult,
     LastRun,
+    Missing,
     RemoteData,
     RemoteReport,
     RemoteStatus,
@@ -36,17 +37,22 @@ _LOCK_WAIT_SECONDS = 150.0  # Longer than a background run may take.
 _GIT_SECONDS = 10
 
 
-def sync(ctx: Context, *, remote: str | None = None, shared: bool = False) -> SyncResult:
-    """Syncs with every remote, or only this project's `shared` one. Given a `remote`, it connects to that instead."""
+def sync(
+    ctx: Context, *, remote: str | None = None, shared: bool = False, missing: Missing | None = None
+) -> SyncResult:
+    """Syncs with every remote, or only this project's `shared` one. Given a `remote`, it connects to that instead.
+
+    `missing` says what to do about memories that the remote has and a store here has lost.
+    """
     with _lock(ctx):
         if remote is not None:
-            return {"remotes": [_connect(ctx, address.validate(ctx, remote), shared)]}
+            return {"remotes": [_connect(ctx, address.validate(ctx, remote), shared, missing)]}
         connections = [_find_connection(ctx, shared)] if shared else read_connections(ctx)
         if not connections:
             raise NotFound("Sync has no remote yet; give it an empty git repository with `crumbs sync --remote URL`.")
         if len(connections) == 1:
-            return {"remotes": [_sync_with(ctx, connections[0])]}
-        return {"remotes": _sync_with_several(ctx, connections)}
+            return {"remotes": [_sync_with(ctx, connections[0], missing)]}
+        return {"remotes": _sync_with_several(ctx, connections, missing)}
 
 
 def sync_status(ctx: Context) -> SyncStatus:
@@ -87,7 +93,7 @@ def check_sync(ctx: Context) -> Iterator[Finding]:
             yield Finding("warning", "sync", f"held back from {remote['url']}: {held['reason']}", held["path"])
 
 
-def _connect(ctx: Context, url: str, shared: bool) -> RemoteReport:
+def _connect(ctx: Context, url: str, shared: bool, missing: Missing | None) -> RemoteReport:
     """Syncs with a new remote, and saves it only if that works."""
     store = project_only(ctx) if shared else None
     connection = Connection(url, store.root if store else "")
@@ -99,7 +105,7 @@ def _connect(ctx: Context, url: str, shared: bool) -> RemoteReport:
                 f"{address.public_url(url)} is already the remote of {user}; give each a repository of its own."
             )
     try:
-        report = _sync_with(ctx, connection, store)
+        report = _sync_with(ctx, connection, missing, store)
     except CrumbsError:
         if connection not in known:
             files.remove_tree(connection.state_path(ctx))
@@ -112,13 +118,13 @@ def _connect(ctx: Context, url: str, shared: bool) -> RemoteReport:
     return report
 
 
-def _sync_with_several(ctx: Context, connections: list[Connection]) -> list[RemoteReport]:
-    reports = [_sync_or_report_failure(ctx, connection) for connection in connections]
+def _sync_with_several(ctx: Context, connections: list[Connection], missing: Missing | None) -> list[RemoteReport]:
+    reports = [_sync_or_report_failure(ctx, connection, missing) for connection in connections]
     first, *others = reports
     has_received_more = any(report["received"] or report["conflicts"] for report in others)
     if has_received_more and first["kind"] == "personal" and not first["error"]:
         # What a colleague sent goes on to this user's other machines.
-        second = _sync_or_report_failure(ctx, connections[0])
+        second = _sync_or_report_failure(ctx, connections[0], missing)
         second["sent"] += first["sent"]
         second["received"] += first["received"]
         second["conflicts"] = first["conflicts"] + second["conflicts"]
@@ -126,21 +132,23 @@ def _sync_with_several(ctx: Context, connections: list[Connection]) -> list[Remo
     return reports
 
 
-def _sync_or_report_failure(ctx: Context, connection: Connection) -> RemoteReport:
+def _sync_or_report_failure(ctx: Context, connection: Connection, missing: Missing | None) -> RemoteReport:
     try:
-        return _sync_with(ctx, connection)
+        return _sync_with(ctx, connection, missing)
     except CrumbsError as error:
         return _report(connection, Tally(), str(error))
 
 
-def _sync_with(ctx: Context, connection: Connection, store: Store | None = None) -> RemoteReport:
+def _sync_with(
+    ctx: Context, connection: Connection, missing: Missing | None, store: Store | None = None
+) -> RemoteReport:
     """Syncs with one remote, and notes how that went, also when it raises."""
     now = times.stamp(ctx.clock())
     if connection.store and store is None:
         store = Store(ctx, connection.store, "project")
     try:
         author = _author(ctx, store) if store else "crumbs"
-        tally = synchronise(ctx, connection, store, author)
+        tally = synchronise(ctx, connection, store, author, missing)
     except CrumbsError as error:
         last_run = connection.last_run(ctx)
         last_run["tried"] = now

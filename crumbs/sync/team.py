@@ -72,7 +72,7 @@ class TeamRules(Rules):
         memory = memory.replace(file=f"{FOLDERS[memory.status]}/{_local_name(memory, ours)}")
         if ours and ours.has_words_of(theirs):
             memory = memory.replace(source=ours.memory.source)
-        text, _ = redact(codec.render(memory, ours.text if ours else None))
+        text, _ = redact(codec.render(memory, ours.text if ours else None), memory.not_secret)
         return Version(memory.file, encode(text))
 
     def needs_consent(self, ours: Version) -> bool:
@@ -107,7 +107,7 @@ def _local_name(received: Memory, ours: Version | None) -> str:
     """Returns the path of a received memory below its status's folder. A name that the user chose is kept."""
     if ours and ours.memory.name != names.file_name(ours.memory):
         return ours.file.partition("/")[2]
-    title, _ = redact(received.title)
+    title, _ = redact(received.title, received.not_secret)
     return names.file_name(received.replace(title=title))
 
 
@@ -123,10 +123,12 @@ def _shared_part(memory: Memory) -> Memory:
 
 
 def _shared_digest(version: Version) -> str:
-    """Digests the shared fields. Empty ones are left out, so that a field added later changes no digest."""
+    """Digests the shared fields. Unset ones are left out, so that a field added later changes no digest."""
     values = []
     for name in sorted(_SHARED):
         value = getattr(version.memory, name)
-        if value and name not in ("author", "updated"):
+        is_on_by_default = FIELDS[name].default is True
+        is_set = not value if is_on_by_default else bool(value)
+        if is_set and name not in ("author", "updated"):
             values.append((name, value))
     return digest(ascii(values)).hex()

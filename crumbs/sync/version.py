@@ -49,6 +49,11 @@ class Version:
         return self.file if self.is_handoff else self.memory.id
 
     @property
+    def is_damaged(self) -> bool:
+        """True for what a crash or a cloud drive leaves in a file's place."""
+        return not self.text.strip() or "\0" in self.text
+
+    @property
     def is_retired(self) -> bool:
         return FOLDERS[self.memory.status] == "archive"
 

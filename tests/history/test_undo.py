@@ -160,7 +160,7 @@ def test_an_erasure_is_not_passed_over_in_silence(box):
     assert undo(ctx, "Stays")["outcome"] == "undone"
 
 
-def test_a_sync_is_refused_and_an_undo_travels(box):
+def test_an_undo_passes_over_a_sync_and_travels(box):
     remote, other = box.root / "remote.git", {"CRUMBS_HOME": str(box.root / "other")}
     box.git("init", "-q", "--bare", remote)
     here, there = box.ctx(), box.ctx(env=other)
@@ -169,8 +169,6 @@ def test_a_sync_is_refused_and_an_undo_travels(box):
     for env in (None, other, None):
         box.run("sync", "--remote", remote, env=env)
     assert log(here)["changes"][0]["action"] == "sync"
-    with pytest.raises(CrumbsError, match="next sync would bring it back"):
-        undo(here, last(here))
     assert undo(here)["undone"]["action"] == "edit"
     for env in (None, other):
         box.run("sync", env=env)

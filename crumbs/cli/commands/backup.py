@@ -69,7 +69,7 @@ def _show_restore(data: RestoreResult, ctx: Context) -> str:
     lines = [f"{verb} {which} ({counts}):"]
     lines += listed([f"{row['action']:8}{os.path.relpath(row['path'], ctx.home)}" for row in data["files"]])
     if data["synced"]:
-        lines.append("The next sync takes in again what other machines have sent since this backup.")
+        lines.append("The next sync sends what is restored to the other machines, and fetches what is newer.")
     if data["way_back"]:
         lines.append(f"The way back: crumbs backup restore {data['way_back']['name']} --apply")
     else:

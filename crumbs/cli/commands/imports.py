@@ -218,6 +218,7 @@ def _show_export(result: ExportResult | ExportDocument, ctx: Context) -> str:
     if "path" not in result:
         return json.dumps(result, indent=1)
     lines = _remark_lines("Skipped", result["skipped"], ctx)
+    lines += _remark_lines("Check these before you pass the file on", result["credentials"], ctx)
     stores = count(len(result["stores"]), "store")
     lines.append(f"Exported {count(result['files'], 'file')} of {stores} to {result['path']}.")
     return "\n".join(lines)

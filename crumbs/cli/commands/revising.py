@@ -8,7 +8,7 @@ from crumbs.base.context import Context
 from crumbs.base.errors import UsageError
 from crumbs.cli.command import Command, Operand, Option
 from crumbs.cli.editor import edit_in_editor
-from crumbs.cli.options import CONFIRMED, FIELD_OPTIONS, REF
+from crumbs.cli.options import CONFIRMED, FIELD_OPTIONS, NOT_SECRET, REF
 from crumbs.cli.terminal import text_or_input
 from crumbs.memories import revise
 from crumbs.memories.results import WriteResult
@@ -101,6 +101,7 @@ COMMANDS = (
             Option("--no-manual", "Let it come up by itself again.", key="manual", const=False),
             Option("--derive", "Use the files and errors that its text names again."),
             CONFIRMED,
+            NOT_SECRET,
         ],
         details="With no flag, the file opens in $VISUAL or $EDITOR. A list that you give replaces the old one, "
         'and an empty value such as --tag "" clears it. Other keys and comments in the file stay as they are.',

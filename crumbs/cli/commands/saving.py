@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from crumbs.cli.command import Command, Operand, Option
-from crumbs.cli.options import CONFIRMED, FIELD_OPTIONS
+from crumbs.cli.options import CONFIRMED, FIELD_OPTIONS, NOT_SECRET
 from crumbs.cli.terminal import text_or_input
 from crumbs.memories.remember import remember
 from crumbs.memories.wording import receipt
@@ -23,6 +23,7 @@ COMMANDS = (
             Option("--refines", "A memory that this one adds detail to.", "REF", repeats=True),
             Option("--coexists", "A memory on the same subject that stays true as well.", "REF", repeats=True),
             CONFIRMED,
+            NOT_SECRET,
         ],
         failed=lambda result: result["outcome"] == "conflict",
         details="Secrets are redacted. Saving the same text again adds to the memory that has it; a similar text "

@@ -8,16 +8,23 @@ from crumbs.cli.command import Command, Option
 from crumbs.cli.terminal import bold
 from crumbs.model import times
 from crumbs.sync.autosync import run_requested
-from crumbs.sync.results import DisconnectResult, RemoteReport, RemoteStatus, SyncResult, SyncStatus
+from crumbs.sync.results import DisconnectResult, Missing, RemoteReport, RemoteStatus, SyncResult, SyncStatus
 from crumbs.sync.run import disconnect, sync, sync_status
 
 _NOT_SYNCED = "Tasks, documents and secret pointers are not synced."
 
 
-def _sync(ctx: Context, *, background: bool = False, remote: str | None = None, shared: bool = False) -> SyncResult:
+def _sync(
+    ctx: Context,
+    *,
+    background: bool = False,
+    remote: str | None = None,
+    shared: bool = False,
+    missing: Missing | None = None,
+) -> SyncResult:
     if not background:
-        return sync(ctx, remote=remote, shared=shared)
-    if remote is not None or shared:
+        return sync(ctx, remote=remote, shared=shared, missing=missing)
+    if remote is not None or shared or missing:
         raise UsageError("--background syncs with every remote; leave out the other options.")
     return run_requested(ctx)
 
@@ -92,6 +99,12 @@ COMMANDS = (
         [
             Option("--remote", "Connect to this git repository, which is empty or was made by sync.", "URL"),
             Option("--shared", "Sync only this project's store, with a remote that colleagues share."),
+            Option(
+                "--missing",
+                "For memories that are gone here: fetch them again, or delete them on every machine.",
+                "WHAT",
+                choices=("restore", "delete"),
+            ),
             Option("--background", "Run as automatic sync does: no prompts, a time limit, and failures only noted."),
         ],
         details=f"{_NOT_SYNCED} It exits 1 when a file was held back, as one that holds a secret is. The other files "
