@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from crumbs.admin.checkup import check_log, check_settings, check_stores
+from crumbs.admin.identities import check_identities
 from crumbs.admin.results import DoctorResult, FindingData
 from crumbs.admin.wiring import check_agents, repair, survey
 from crumbs.base.context import Context
@@ -26,6 +27,7 @@ def doctor(ctx: Context, *, fix: bool = False) -> DoctorResult:
     checks = [
         check_settings(ctx),
         check_stores(ctx),
+        check_identities(ctx),
         check_roots(ctx),
         check_lineage(ctx),
         check_connected(ctx),

@@ -34,6 +34,15 @@ def read(path: str) -> bytes | None:
         raise cannot("read", path, error) from error
 
 
+def read_start(path: str, most: int) -> bytes:
+    """Returns up to that many bytes from the start of a file. One that cannot be read is empty."""
+    try:
+        with open(path, "rb", buffering=0) as file:
+            return file.read(most)
+    except OSError:
+        return b""
+
+
 def is_huge(path: str) -> bool:
     """True if the file is larger than anything that crumbs puts in a store. Such a file is never loaded."""
     try:

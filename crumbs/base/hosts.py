@@ -13,6 +13,10 @@ if TYPE_CHECKING:
     from crumbs.base.fields import Record
 
 LONGEST_CLAUDE_NAME = 200
+_SETTINGS_FOLDERS = (
+    *(".claude", ".codex", ".copilot", ".cursor", ".gemini", ".kimi-code", ".qwen", ".zcode"),
+    ".config/opencode",
+)
 _DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
 
 
@@ -30,6 +34,18 @@ def codex_config_folder(ctx: Context) -> str:
 
 def gemini_config_folder(ctx: Context) -> str:
     return os.path.join(host_folder(ctx, "GEMINI_CLI_HOME", "~"), ".gemini")
+
+
+def is_in_settings_folder(ctx: Context, real_path: str) -> bool:
+    """True for the folder of an agent's settings, and for what lies below it."""
+    folders = [claude_config_folder(ctx), codex_config_folder(ctx), gemini_config_folder(ctx)]
+    folders += [ctx.absolute(f"~/{name}") for name in _SETTINGS_FOLDERS]
+    for folder in map(os.path.realpath, folders):
+        # A variable may name the whole home folder, which holds projects too.
+        is_users_home = (os.path.realpath(ctx.user_home) + os.sep).startswith(folder + os.sep)
+        if not is_users_home and (real_path + os.sep).startswith(folder + os.sep):
+            return True
+    return False
 
 
 def claude_memory_folder(ctx: Context, config_folder: str, project_folder: str) -> str:

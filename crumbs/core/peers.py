@@ -103,7 +103,12 @@ def _folder_in(ctx: Context, root: Root, project: Project) -> str:
     if root["kind"] == "claude":
         from crumbs.base.hosts import claude_memory_folder
 
-        return claude_memory_folder(ctx, root["path"], project.folder)
+        folder = claude_memory_folder(ctx, root["path"], project.folder)
+        if not os.path.isdir(folder):
+            return ""
+        from crumbs.core.claude_folder import other_owner
+
+        return "" if other_owner(ctx, folder, project.folder) else folder
     if read_json(os.path.join(root["path"], PROFILE_FILE)).get("kind") == "dedicated":
         return os.path.join(root["path"], "global")
     theirs = ctx.in_profile("").at(project.folder)

@@ -7,8 +7,9 @@ import os
 from crumbs.base import files
 from crumbs.base.errors import CrumbsError, Unreachable, UsageError
 from crumbs.store.family import parent_stores, team_store
+from crumbs.store.identity import Identity
 from crumbs.store.layout import global_store
-from crumbs.store.projects import Identity, find_project, project_store
+from crumbs.store.projects import find_project, project_store
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -15,6 +15,7 @@ from crumbs.history.home import BackupContents, path_in_home, store_at
 from crumbs.history.results import BackupData, RestoreAction, RestoredFile, RestoreResult
 from crumbs.importing import exported
 from crumbs.importing.export import store_files
+from crumbs.importing.placing import Placing
 from crumbs.importing.source import is_inside
 from crumbs.memories.authority import require_oversight
 from crumbs.model import index
@@ -34,7 +35,7 @@ def restore_backup(ctx: Context, name: str = "", *, scope: str | None = None, ap
     require_oversight(ctx, "backup restore")
     with Archive(find_backup(ctx, name)) as archive:
         archive.verify()
-        stores = _saved_stores(ctx, archive, scope)
+        stores, unclaimed = _saved_stores(ctx, archive, scope)
         other_edits = _edits_outside_stores(ctx, archive, list(stores), scope)
         planned = [_describe_edit(ctx, target, source) for target, source in other_edits.items()]
         for place, saved in stores.items():
@@ -53,6 +54,7 @@ def restore_backup(ctx: Context, name: str = "", *, scope: str | None = None, ap
             "counts": counts,
             "files": planned,
             "synced": any(LEDGER_FILE in saved for saved in stores.values()),
+            "unclaimed": unclaimed,
             "way_back": way_back,
         }
     if planned:
@@ -60,19 +62,24 @@ def restore_backup(ctx: Context, name: str = "", *, scope: str | None = None, ap
     return result
 
 
-def _saved_stores(ctx: Context, archive: Archive, scope: str | None) -> dict[str, _Sources]:
-    """Returns the backup's files for each store that is to be restored, by the store's path under the home."""
-    stores: dict[str, _Sources] = {place: {} for place in archive.manifest["stores"]}
+def _saved_stores(ctx: Context, archive: Archive, scope: str | None) -> tuple[dict[str, _Sources], list[str]]:
+    """Returns the backup's files for each store that is to be restored, and the stores that no project will use.
+
+    Each store is named by its path under the home.
+    """
+    saved: dict[str, _Sources] = {name: {} for name in archive.manifest["stores"]}
     for name in archive.checksums:
-        place, file = exported.store_and_file(name)
-        if place:
-            stores.setdefault(place, {})[file] = name
+        store_name, file = exported.store_and_file(name)
+        if store_name:
+            saved.setdefault(store_name, {})[file] = name
+    placing = Placing(ctx, {name: _content(archive, saved[name].get(IDENTITY_FILE, "")) for name in saved})
+    stores = {placing.places[name]: sources for name, sources in saved.items()}
     if not scope:
-        return stores
+        return stores, placing.unclaimed
     root = store_for(ctx, scope).root
-    for place, saved in stores.items():
+    for place, sources in stores.items():
         if path_in_home(ctx, place) == root:
-            return {place: saved}
+            return {place: sources}, []
     raise NotFound(f"{archive.path} does not hold {root}; choose another backup, or leave out --scope.")
 
 
@@ -95,12 +102,17 @@ def _edits_in_store(archive: Archive, store: Store, place: str, saved: _Sources)
     store.check_format()
     if IDENTITY_FILE in saved:
         _check_format(archive, saved[IDENTITY_FILE])
-    # Every file goes unless the backup has it, except that the store keeps its identity.
-    wanted = {file: "" for file in store_files(store, place, [], secrets=True) if file != IDENTITY_FILE}
-    wanted.update(saved)
-    if os.path.exists(store.path(LEDGER_FILE)):
+    present = list(store_files(store, place, [], secrets=True))
+    is_another_store = not all(source.startswith(f"{place}/") for source in saved.values())
+    if is_another_store:
+        # The project has begun a new store since, as on a new machine. The backup says nothing of what that holds.
+        wanted = {file: source for file, source in saved.items() if file not in present}
+    else:
+        # Every file goes unless the backup has it, except that the store keeps its identity.
+        wanted = {file: "" for file in present if file != IDENTITY_FILE} | saved
+    if LEDGER_FILE in present:
         # With the backup's older ledger, the next sync would repeat every deletion that was made since.
-        del wanted[LEDGER_FILE]
+        wanted.pop(LEDGER_FILE, None)
     edits = {file: source for file, source in wanted.items() if _differs(archive, store.path(file), source)}
     if INDEX_FILE in edits:
         saved_index = _content(archive, edits[INDEX_FILE])

@@ -112,6 +112,7 @@ class RestoreResult(TypedDict):
     counts: dict[RestoreAction, int]
     files: list[RestoredFile]
     synced: bool
+    unclaimed: list[str]  # The stores that no project here uses or will find.
     way_back: BackupData | None  # The backup of the home as it was just before the restore.
 
 

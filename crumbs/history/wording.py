@@ -115,3 +115,9 @@ def _describe_item(item: ItemData, action: str) -> str:
     if item["fields"]:
         words.append(f"({', '.join(item['fields'])})")
     return " ".join(word for word in words if word)
+
+
+def unclaimed_lines(places: list[str]) -> list[str]:
+    """Returns a line for each restored store that no project uses."""
+    names = [place.rpartition("/")[2] for place in places]
+    return [f"No folder here uses the store {name}; run `crumbs project use {name}` in its project." for name in names]

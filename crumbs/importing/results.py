@@ -65,6 +65,7 @@ class UnpackResult(TypedDict):
     stores: list[str]
     counts: dict[RestoreAction, int]
     files: list[RestoredFile]
+    unclaimed: list[str]  # The stores that no project here uses or will find.
 
 
 class ExportOrigin(TypedDict):

@@ -12,6 +12,7 @@ from crumbs.base.digest import digest
 from crumbs.base.errors import CrumbsError
 from crumbs.base.text import decode
 from crumbs.importing import exported
+from crumbs.importing.placing import Placing
 from crumbs.importing.results import ExportDocument, RestoreAction, RestoredFile, UnpackResult
 from crumbs.importing.source import ImportScope, is_inside
 from crumbs.model import codec, index
@@ -37,7 +38,8 @@ def unpack(ctx: Context, path: str, *, apply: bool, scope: ImportScope | None) -
         elif not scope or scope == _scope_of(store_name):
             by_store.setdefault(store_name, {})[file] = content
 
-    stores = {name: _store_named(ctx, name, document) for name in by_store}
+    placing = Placing(ctx, {name: its_files.get(IDENTITY_FILE) for name, its_files in by_store.items()})
+    stores = {name: _store_named(ctx, name, placing.places[name], document) for name in by_store}
     for name, store in stores.items():  # Every store is checked before the first is written.
         _check(path, store, by_store[name])
     rows = [_restore_profile_file(ctx, name, content, apply) for name, content in profile_files.items()]
@@ -53,7 +55,7 @@ def unpack(ctx: Context, path: str, *, apply: bool, scope: ImportScope | None) -
     outcome: Literal["unchanged", "planned", "restored"] = "unchanged"
     if counts["add"] or counts["differs"]:
         outcome = "restored" if apply else "planned"
-    return {"outcome": outcome, "stores": list(stores), "counts": counts, "files": rows}
+    return {"outcome": outcome, "stores": list(stores), "counts": counts, "files": rows, "unclaimed": placing.unclaimed}
 
 
 def _restore_store(ctx: Context, store: Store, contents: dict[str, bytes]) -> list[RestoredFile]:
@@ -85,11 +87,11 @@ def _scope_of(store_name: str) -> ImportScope:
     return "project" if parent.rpartition("/")[2] == "projects" else "global"
 
 
-def _store_named(ctx: Context, name: str, document: ExportDocument) -> Store:
+def _store_named(ctx: Context, name: str, place: str, document: ExportDocument) -> Store:
     """Returns the store here for one in the export. One that CRUMBS_DIR named goes where that points now."""
     if ctx.store_dir and name == document.get("crumbs_dir"):
         return Store(ctx, ctx.store_dir, _scope_of(name))
-    return Store(ctx, os.path.join(ctx.home, *name.split("/")), _scope_of(name))
+    return Store(ctx, os.path.join(ctx.home, *place.split("/")), _scope_of(name))
 
 
 def _check(export_path: str, store: Store, contents: dict[str, bytes]) -> None:

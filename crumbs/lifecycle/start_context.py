@@ -15,6 +15,7 @@ from crumbs.lifecycle.attempt import Attempt
 from crumbs.lifecycle.briefing_cache import BriefingRequest, cached_briefing
 from crumbs.model import block
 from crumbs.model.times import stamp
+from crumbs.store.projects import project_store
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -112,6 +113,7 @@ def _add_changing_parts(
     if on_branch or briefing["from_peers"]:
         kept_for_notes = min(_KEPT_FROM_HANDOFF, parts.free() // 3)
     parts.texts.append(_waiting_proposals(briefing["pending"], briefing["challenged"]))
+    parts.texts.append(_doubted_store(ctx, stores))
 
     task_lines = _active_task(ctx)
     task_place = len(parts.texts)
@@ -134,6 +136,20 @@ def _add_further_memories(briefing: Briefing, parts: _Parts, on_branch: Entries)
     parts.add_entries(_RULES_EXPLAINED, briefing["shortened_rules"], are_new=False)
     parts.add_entries(_PEERS, briefing["from_peers"])
     parts.add_entries(_MORE, briefing["more"])
+
+
+def _doubted_store(ctx: Context, stores: list[Store]) -> str:
+    """Says why a folder that had memories has none. It stops once the project has a store of its own."""
+    if any(store.scope == "project" for store in stores):
+        return ""
+    store = project_store(ctx)
+    if not (store and store.project and store.project.doubted_store):
+        return ""
+    name = os.path.basename(store.project.doubted_store)
+    return (
+        "This folder had memories under another git remote, and they are not given. Tell the user: if it is the same "
+        f"project, `crumbs project use {name}` brings them back."
+    )
 
 
 def _branch_notes(ctx: Context, stores: list[Store], briefing: Briefing, settle: bool) -> Entries:

@@ -33,6 +33,8 @@ if TYPE_CHECKING:
         name: str
         paths: list[str]  # The project's checkouts on this machine.
         remotes: list[str]
+        former_remotes: list[str]  # Those of the `remotes` that a checkout has left for another.
+        confirmed_remotes: list[str]  # Those that the user has said are one project.
         root_commit: str
         chosen_for: list[str]  # The checkouts for which the user chose this store.
         parents: list[str]  # The folder names of the parent projects' stores.

@@ -6,36 +6,21 @@ import os
 
 from crumbs.base import files, git
 from crumbs.base.digest import digest
-from crumbs.base.errors import Unreachable
 from crumbs.model.names import slug
-from crumbs.store.layout import Store, global_store, is_dedicated, read_identity
+from crumbs.store.identity import Identity, compare, strings
+from crumbs.store.layout import IDENTITY_FILE, Store, global_store, is_dedicated
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Literal
 
     from crumbs.base.context import Context
+    from crumbs.store.identity import Verdict
     from crumbs.store.layout import StoreIdentity
 
     FoundBy = Literal["path", "remote", "root commit", "name"]
 
 _MOST_GIT_SECONDS = 10.0
-
-
-class Identity:
-    """What a store remembers about its project. A value of the wrong type in store.json is read as empty."""
-
-    def __init__(self, root: str) -> None:
-        try:
-            written = read_identity(root)
-        except Unreachable:
-            written = {}  # One unreadable store must not cut off every other project.
-        self.root = root
-        self.paths = _strings(written.get("paths"))
-        self.remotes = _strings(written.get("remotes"))
-        self.root_commit = str(written.get("root_commit") or "")
-        self.chosen_for = set(_strings(written.get("chosen_for")))
-        self.is_claimed = bool(self.paths or self.remotes or self.root_commit)
 
 
 class Project:
@@ -49,6 +34,7 @@ class Project:
         self.origin = repository.origin() if repository else ""
         self.name = os.path.basename(self.origin or folder).removesuffix(".git")
         self.found_by: FoundBy | Literal[""] = ""  # How its store was found.
+        self.doubted_store = ""  # The store that is recorded for this folder, if the project was not given it.
         self.has_unrecorded_commit = False  # True if its first commit came after its store's last write.
 
     def store_root(self, salt: str = "") -> str:
@@ -78,13 +64,15 @@ class Project:
 
     def recorded_in(self, written: StoreIdentity) -> StoreIdentity:
         """Returns a store's identity with this checkout in it. Adding a checkout drops the paths that are gone."""
-        paths = _strings(written.get("paths"))
+        paths = strings(written.get("paths"))
         if self.folder not in paths:
             paths = [*filter(os.path.isdir, paths), self.folder]
-        remotes = _strings(written.get("remotes"))
-        if self.origin and self.origin not in remotes and self.folder not in written.get("chosen_for", ()):
-            remotes.append(self.origin)
+        remotes = strings(written.get("remotes"))
         identity = written.copy()
+        if self.origin and self.origin not in remotes and self.folder not in strings(written.get("chosen_for")):
+            if remotes:
+                identity["former_remotes"] = list(remotes)
+            remotes.append(self.origin)
         identity.setdefault("name", self.name)
         identity["paths"] = paths
         identity["remotes"] = remotes
@@ -95,7 +83,7 @@ class Project:
 
 
 def project_store(ctx: Context) -> Store | None:
-    """Returns the store for the context's folder. The home folder and `/` are not projects, and have none."""
+    """Returns the store for the context's folder. The home folder, `/` and an agent's settings folder have none."""
     if ctx.store_dir:
         return Store(ctx, ctx.store_dir, "project")
     if is_dedicated(ctx):
@@ -131,35 +119,83 @@ def find_project(ctx: Context) -> Project | None:
         if above in known_paths:
             return Project(ctx, above, None)
         above = os.path.dirname(above)
-    return here
+    from crumbs.base.hosts import is_in_settings_folder
+
+    # A host with no project open may start its MCP servers there.
+    return None if is_in_settings_folder(ctx, folder) else here
 
 
 def identities(ctx: Context) -> list[Identity]:
     """Returns the identity of every project's store."""
-    folder = os.path.join(ctx.data, "projects")
+    return _identities_in(os.path.join(ctx.data, "projects"))
+
+
+def _identities_in(folder: str) -> list[Identity]:
     roots = [os.path.join(folder, name) for name in files.names_in(folder) if not name.startswith(".")]
     return [Identity(root) for root in roots if os.path.isdir(root)]
+
+
+def lookalikes(ctx: Context, project: Project, own_root: str) -> list[Identity]:
+    """Returns the other stores that could be this project's, and were not taken because that is not certain."""
+    found = []
+    for identity in identities(ctx):
+        if identity.root == own_root:
+            continue
+        was_here = project.folder in identity.paths
+        has_old_address = project.origin in identity.former_remotes
+        is_waiting = not identity.has_checkout() and _compare(project, identity) in ("same", "alike", "forks")
+        if was_here or has_old_address or is_waiting:
+            found.append(identity)
+    return found
+
+
+def place_for(ctx: Context, name: str, incoming: Identity) -> str:
+    """Returns where a project's store goes that comes in an export or a backup. Both are paths under the home."""
+    parent, _, folder = name.rpartition("/")
+    if parent.rpartition("/")[2] != "projects":
+        return name
+    parent_path = os.path.join(ctx.home, *parent.split("/"))
+    known = _identities_in(parent_path)
+    for identity in known:
+        if identity.name == folder and incoming.compared_with(identity) not in ("different", "forks"):
+            return name
+    same = [identity for identity in known if incoming.compared_with(identity) == "same"]
+    if not same and not incoming.has_checkout():
+        same = [identity for identity in known if _may_follow(incoming, incoming.compared_with(identity))]
+    if len(same) == 1:
+        return f"{parent}/{same[0].name}"
+    for identity in known:
+        if identity.name == folder:  # Another project has its name.
+            suffix = digest(repr((incoming.remotes, incoming.root_commit)), 2).hex()
+            return f"{name}{suffix}"
+    return name
 
 
 def _find_store(ctx: Context, project: Project) -> tuple[str, FoundBy]:
     """Returns the root of the project's store, which may not exist yet, and how it was found."""
     expected = Identity(project.store_root())
-    if _has_same_path(project, expected):
+    if _is_recorded(project, expected):
         if project.repository and not expected.root_commit:
             project.has_unrecorded_commit = bool(project.repository.commit())
         return expected.root, "path"
 
     known = identities(ctx)
-    for identity in known:
-        if _has_same_path(project, identity):
+    here = [identity for identity in known if project.folder in identity.paths]
+    for identity in here:
+        if _is_recorded(project, identity):
+            return identity.root, "path"
+    for identity in here:
+        if _has_only_changed_remote(project, identity):
             return identity.root, "path"
     for identity in known:
         if _has_same_remote(project, identity):
             return identity.root, "remote"
-    for identity in known:
-        if _has_moved(project, identity):
-            return identity.root, "root commit"
+    moved = [identity for identity in known if _has_moved(project, identity)]
+    if len(moved) == 1:
+        return moved[0].root, "root commit"
 
+    if here:
+        project.doubted_store = here[0].root
     # A folder that was made by hand has no identity yet, and is adopted. One that another project owns is not.
     root = expected.root
     attempt = 0
@@ -169,41 +205,70 @@ def _find_store(ctx: Context, project: Project) -> tuple[str, FoundBy]:
     return root, "name"
 
 
-def _has_same_path(project: Project, identity: Identity) -> bool:
+def _is_recorded(project: Project, identity: Identity) -> bool:
+    """True if the store has this folder, and no remote speaks against it. This usual case needs no git."""
     if project.folder not in identity.paths:
         return False
-    if not identity.remotes or project.origin in identity.remotes or project.folder in identity.chosen_for:
+    has_no_remotes = not project.origin and not identity.remotes
+    return has_no_remotes or project.origin in identity.remotes or project.folder in identity.chosen_for
+
+
+def _has_only_changed_remote(project: Project, identity: Identity) -> bool:
+    """True if this is the very checkout that the store knows, and not another repository that stands in its place."""
+    if not project.repository:
         return True
-    # The remote differs. Either it was renamed, or another repository now stands in this place.
-    if identity.root_commit and project.repository:
-        return identity.root_commit == project.root_commit()
-    return True
+    for checkout in _checkouts(identity):
+        if checkout.root != project.folder and checkout.origin() in identity.remotes:
+            return False  # The two were clones of one remote, and this one has gone its own way.
+    has_same_history = identity.root_commit in ("", project.root_commit())
+    if _is_older_than_record(project.repository, identity):
+        return has_same_history or not identity.remotes
+    return has_same_history and not identity.remotes
 
 
 def _has_same_remote(project: Project, identity: Identity) -> bool:
-    if not project.origin or identity.remotes:
-        return project.origin in identity.remotes
-    # The store's checkout may have gained a remote since the store was last written.
-    for path in identity.paths:
-        if os.path.exists(f"{path}/.git"):
-            checkout = git.find_repository(path)
-            if checkout and checkout.origin() == project.origin:
-                return True
-    return False
+    if not project.origin:
+        return False
+    # The store's checkout may have gained a remote, or changed it, since the store was last written.
+    if not identity.remotes:
+        return any(checkout.origin() == project.origin for checkout in _checkouts(identity))
+    if project.origin not in identity.current_remotes():
+        return False
+    origins = [checkout.origin() for checkout in _checkouts(identity) if checkout.root not in identity.chosen_for]
+    origins = [origin for origin in origins if origin]
+    return not origins or any(origin in identity.remotes for origin in origins)
 
 
 def _has_moved(project: Project, identity: Identity) -> bool:
-    """True if the store has this project's root commit, and its old checkout is gone.
+    """True if the store has this project's history, and its old checkout is gone."""
+    if not identity.root_commit or identity.has_checkout():
+        return False
+    return _may_follow(identity, _compare(project, identity))
 
-    The root commit alone is not enough, since forks and templates share one.
-    """
-    if not identity.root_commit or any(map(os.path.isdir, identity.paths)):
+
+def _may_follow(waiting: Identity, verdict: Verdict) -> bool:
+    """A repository keeps its remote when it moves. So a store that has one is never matched by its history alone."""
+    return verdict == "alike" and not waiting.telling_remotes()
+
+
+def _compare(project: Project, identity: Identity) -> Verdict:
+    origins = [project.origin] if project.origin else []
+    return compare(origins, project.root_commit(), identity.telling_remotes(), identity.root_commit)
+
+
+def _checkouts(identity: Identity) -> list[git.Repository]:
+    """Returns the repositories that stand at the store's paths."""
+    found = [git.find_repository(path) for path in identity.paths if os.path.exists(f"{path}/.git")]
+    return [repository for repository in found if repository]
+
+
+def _is_older_than_record(repository: git.Repository, identity: Identity) -> bool:
+    """Git writes the description file once, when it makes the repository."""
+    try:
+        made = os.path.getmtime(os.path.join(repository.common_dir, "description"))
+        return made <= os.path.getmtime(os.path.join(identity.root, IDENTITY_FILE))
+    except OSError:
         return False
-    # A store that came from another machine has no checkout yet. If its remote is another one, it is a fork's.
-    has_hosted_origin = bool(project.origin) and not os.path.isabs(project.origin)
-    if not identity.paths and identity.remotes and has_hosted_origin:
-        return False
-    return identity.root_commit == project.root_commit()
 
 
 def _time_made(repository: git.Repository) -> int:
@@ -212,9 +277,3 @@ def _time_made(repository: git.Repository) -> int:
         return os.stat(os.path.join(repository.common_dir, "description")).st_ctime_ns
     except OSError:
         return 0
-
-
-def _strings(value: object) -> list[str]:
-    if not isinstance(value, list):
-        return []
-    return [item for item in value if isinstance(item, str)]

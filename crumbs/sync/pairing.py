@@ -11,12 +11,14 @@ from typing import TYPE_CHECKING, TypedDict, cast
 from crumbs.base import fastjson, files
 from crumbs.base.context import Context
 from crumbs.base.errors import CrumbsError
+from crumbs.store.identity import Identity, strings
 from crumbs.store.layout import PROFILE_FILE, Store, is_profile_name, read_identity
 from crumbs.sync.layout import PROJECT_FILE, SHARED_FOLDER, is_plain_name, store_folder
 from crumbs.sync.ledger import read_ledger
 from crumbs.sync.repository import Edits, Repository
 
 if TYPE_CHECKING:
+    from crumbs.store.identity import Verdict
     from crumbs.store.layout import StoreIdentity
 
 _PATH = re.compile(r"[/\\]|\w:[/\\]")
@@ -28,6 +30,7 @@ class ProjectIdentity(TypedDict, total=False):
     name: str
     root_commit: str
     remotes: list[str]
+    former_remotes: list[str]
 
 
 @dataclass(frozen=True)
@@ -57,17 +60,29 @@ def personal_pairs(ctx: Context, repository: Repository, tip: str) -> list[Pair]
 
 def shared_pair(store: Store, repository: Repository, tip: str) -> Pair:
     """Pairs a store with the one folder of a shared remote. It raises if that holds another project."""
+    _check_is_one_project(store)
     theirs = _read_project_file(repository.content(tip, f"{SHARED_FOLDER}/{PROJECT_FILE}"))
     written = read_identity(store.root)
     if store.project:
         written = store.project.recorded_in(written)
     ours = _portable(written)
-    if _are_different_projects(ours, theirs):
+    # Colleagues may each work on a fork of their own, and it is the user who connects this remote.
+    if _have_different_histories(ours, theirs):
         raise CrumbsError(
             f"{repository.name} holds the memory of another project, {theirs.get('name', 'unnamed')!r}; "
             "connect it there, or give this project a repository of its own."
         )
     return Pair(store, SHARED_FOLDER, theirs or ours)
+
+
+def _check_is_one_project(store: Store) -> None:
+    """Refuses to share a store that may hold the memories of two projects."""
+    identity = Identity(store.root)
+    if identity.is_mixed():
+        raise CrumbsError(
+            f"{store.root} has served {' and '.join(identity.remotes)}, so it is not shared until you say that it "
+            "holds one project; `crumbs doctor` says how."
+        )
 
 
 def exchange_profiles(ctx: Context, repository: Repository, tip: str) -> Edits:
@@ -109,6 +124,8 @@ def project_identity(written: StoreIdentity) -> ProjectIdentity:
         identity["root_commit"] = written["root_commit"]
     if isinstance(written.get("remotes"), list):
         identity["remotes"] = [remote for remote in written["remotes"] if isinstance(remote, str)]
+    if former := strings(written.get("former_remotes")):
+        identity["former_remotes"] = former
     return identity
 
 
@@ -126,6 +143,8 @@ def _portable(written: StoreIdentity) -> ProjectIdentity:
         portable["root_commit"] = root_commit
     if remotes := [remote for remote in identity.get("remotes", []) if not _PATH.match(remote)]:
         portable["remotes"] = remotes
+    if former := [remote for remote in identity.get("former_remotes", []) if not _PATH.match(remote)]:
+        portable["former_remotes"] = former
     return portable
 
 
@@ -206,8 +225,8 @@ def _match_projects(local: list[_LocalProject], remote: list[_RemoteProject]) ->
     signs: tuple[Callable[[_LocalProject, _RemoteProject], bool], ...] = (
         _synced_before,
         _have_same_name,
-        lambda ours, theirs: _share_a_remote(ours.identity, theirs.identity),
-        lambda ours, theirs: _share_a_root_commit(ours.identity, theirs.identity),
+        lambda ours, theirs: _compare(ours.identity, theirs.identity) == "same",
+        lambda ours, theirs: _is_the_only_one_alike(ours, theirs, local, remote),
     )
     matches: dict[str, _RemoteProject] = {}
     unmatched = list(remote)
@@ -224,29 +243,32 @@ def _match_projects(local: list[_LocalProject], remote: list[_RemoteProject]) ->
 
 
 def _synced_before(ours: _LocalProject, theirs: _RemoteProject) -> bool:
-    return ours.last_match == theirs.name and not _are_different_projects(ours.identity, theirs.identity)
+    return ours.last_match == theirs.name and not _have_different_histories(ours.identity, theirs.identity)
 
 
 def _have_same_name(ours: _LocalProject, theirs: _RemoteProject) -> bool:
-    return ours.name == theirs.name and not _are_different_projects(ours.identity, theirs.identity)
+    return ours.name == theirs.name and _compare(ours.identity, theirs.identity) not in ("different", "forks")
 
 
-def _share_a_remote(ours: ProjectIdentity, theirs: ProjectIdentity) -> bool:
-    return not set(ours.get("remotes", [])).isdisjoint(theirs.get("remotes", []))
-
-
-def _share_a_root_commit(ours: ProjectIdentity, theirs: ProjectIdentity) -> bool:
-    # Forks and templates share one too, so it does not count between two projects that have remotes.
-    if "remotes" in ours and "remotes" in theirs:
+def _is_the_only_one_alike(
+    ours: _LocalProject, theirs: _RemoteProject, local: list[_LocalProject], remote: list[_RemoteProject]
+) -> bool:
+    """A history in common counts only if no third project has it too, as those from one template do."""
+    if _compare(ours.identity, theirs.identity) != "alike":
         return False
-    return "root_commit" in ours and ours["root_commit"] == theirs.get("root_commit")
+    root_commit = ours.identity.get("root_commit")
+    here = [project for project in local if project.identity.get("root_commit") == root_commit]
+    there = [project for project in remote if project.identity.get("root_commit") == root_commit]
+    return len(here) == len(there) == 1
 
 
-def _are_different_projects(ours: ProjectIdentity, theirs: ProjectIdentity) -> bool:
-    """True if they have different root commits and no remote in common."""
-    if "root_commit" not in ours or "root_commit" not in theirs:
-        return False
-    return ours["root_commit"] != theirs["root_commit"] and not _share_a_remote(ours, theirs)
+def _have_different_histories(ours: ProjectIdentity, theirs: ProjectIdentity) -> bool:
+    has_both = "root_commit" in ours and "root_commit" in theirs
+    return has_both and _compare(ours, theirs) == "different"
+
+
+def _compare(ours: ProjectIdentity, theirs: ProjectIdentity) -> Verdict:
+    return Identity("", cast("StoreIdentity", ours)).compared_with(Identity("", cast("StoreIdentity", theirs)))
 
 
 def _claim_name(wanted: str, taken: set[str]) -> str:

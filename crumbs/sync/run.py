@@ -15,8 +15,8 @@ from crumbs.core.stores import project_only
 from crumbs.model import times
 from crumbs.model.finding import Finding
 from crumbs.store.change import Change
+from crumbs.store.identity import Identity
 from crumbs.store.layout import Store, read_identity
-from crumbs.store.projects import Identity
 from crumbs.sync import address
 from crumbs.sync.connections import Connection, read_connections, set_connection
 from crumbs.sync.exchange import Tally

@@ -12,7 +12,7 @@ from crumbs.cli.command import Command, Operand, Option
 from crumbs.history.backup import backup, list_backups, run_requested, verify_backups
 from crumbs.history.restore import restore_backup
 from crumbs.history.results import ArchiveData, BackupCheck, BackupList, BackupResult, RestoreResult
-from crumbs.history.wording import listed
+from crumbs.history.wording import listed, unclaimed_lines
 from crumbs.model.times import age
 
 _NAME = "A backup's file, or the start of its name."
@@ -68,6 +68,7 @@ def _show_restore(data: RestoreResult, ctx: Context) -> str:
     counts = ", ".join(f"{action} {number:,}" for action, number in data["counts"].items() if number)
     lines = [f"{verb} {which} ({counts}):"]
     lines += listed([f"{row['action']:8}{os.path.relpath(row['path'], ctx.home)}" for row in data["files"]])
+    lines += unclaimed_lines(data["unclaimed"])
     if data["synced"]:
         lines.append("The next sync sends what is restored to the other machines, and fetches what is newer.")
     if data["way_back"]:

@@ -12,6 +12,7 @@ from crumbs.base.text import count, shorten
 from crumbs.cli import terminal
 from crumbs.cli.command import Command, Option
 from crumbs.cli.terminal import bold, dim
+from crumbs.history.wording import unclaimed_lines
 from crumbs.importing.export import export
 from crumbs.importing.results import (
     ClassifyReport,
@@ -209,6 +210,7 @@ def _show_restore(result: UnpackResult, ctx: Context) -> str:
             verb = "is" if is_done else "would be"
             differing.append({"path": row["path"], "reason": f"the export's {verb} {_short_path(row['kept_as'], ctx)}"})
     lines += _remark_lines("Different here, and left as they are", differing, ctx)
+    lines += unclaimed_lines(result["unclaimed"])
     if not is_done:
         lines.append(_ONLY_PLANNED)
     return "\n".join(lines)

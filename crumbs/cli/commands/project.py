@@ -23,6 +23,8 @@ def _show(result: ProjectResult, ctx: Context) -> str:
     for parent in project["parents"]:
         label = "Parent" if parent["hops"] == 1 else "Above it"
         rows.append((label, parent["store"]))
+    for name in project["lookalikes"]:
+        rows.append(("Perhaps", f"{name} is this project's too; if so, run `crumbs project use {name}`"))
     return "\n".join(f"{label:10}{value}" for label, value in rows if value)
 
 
@@ -75,14 +77,16 @@ COMMANDS = (
         use_store,
         _show,
         [Operand("store", "A name from `crumbs project list`, or the other project's folder.")],
-        details="The store that it used until now keeps its memories.",
+        details="The store that it used until now keeps its memories. `crumbs project use .` confirms that a store's "
+        "several remotes are one project.",
         examples=["crumbs project use ../api"],
     ),
     Command(
         "project split",
-        "Give this project a new, empty store of its own.",
+        "Give this project a new store of its own.",
         split_store,
         _show,
+        [Option("--since", "Take along the memories saved since then: a date, or a span such as 2w.", "WHEN")],
         details="For a clone or a subfolder that should not share. `crumbs project use` goes back.",
         examples=["crumbs project split"],
     ),

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from crumbs.base.hosts import claude_config_folder, claude_loads_memory, claude_memory_folder, claude_project_memory
+from crumbs.core.claude_folder import other_owner
 from crumbs.importing.places import (
     notes,
     project_file,
@@ -45,6 +46,10 @@ def auto_memory(site: ImportSite) -> Iterator[Found]:
     if not site.project:
         return
     usual = memory_folder(site)
+    if owner := other_owner(site.ctx, usual, site.project):
+        reason = f"Claude Code keeps {owner} in the same folder; import the notes that belong here with --from"
+        yield Remark(usual, reason)
+        usual = ""
     chosen, is_enabled = claude_project_memory(site.ctx, site.checkout)
     is_loaded = is_enabled and claude_loads_memory(site.ctx, claude_config_folder(site.ctx))
     real = os.path.realpath(chosen) if chosen else ""
@@ -64,6 +69,8 @@ def memory_folder(site: ImportSite) -> str:
 
 
 def _notes_in(folder: str, is_loaded: bool) -> Iterator[Found]:
+    if not folder:
+        return
     for found in notes(folder, "project", "claude"):
         if isinstance(found, Remark) or not found.loaded_by:
             yield found
