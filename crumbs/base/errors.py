@@ -34,6 +34,13 @@ class Unreachable(CrumbsError):
     kind = "unreachable"
 
 
+class EditedMeanwhile(Unreachable):
+    """Someone saved a file while crumbs was changing it. Their version stands, and the change was not made."""
+
+    def __init__(self, path: str) -> None:
+        super().__init__(f"{path} was edited while crumbs was changing it, so nothing was changed; try again.")
+
+
 class Bug(CrumbsError):
     """An interface reports an unexpected exception as this."""
 

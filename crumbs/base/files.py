@@ -87,14 +87,14 @@ class Staged:
         folder = os.path.dirname(self.path)
         is_private = mode & 0o077 == 0
         make_folder(folder, PRIVATE_FOLDER if is_private else 0o777)
-        self._temporary = os.path.join(folder, f".{os.urandom(6).hex()}{STAGED_SUFFIX}")
+        self.temporary = os.path.join(folder, f".{os.urandom(6).hex()}{STAGED_SUFFIX}")
         try:
-            descriptor = os.open(self._temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL | _BINARY, mode)
+            descriptor = os.open(self.temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL | _BINARY, mode)
             with open(descriptor, "wb") as file:
                 file.write(data)
                 file.flush()
                 if os.path.exists(self.path):
-                    os.chmod(self._temporary, os.stat(self.path).st_mode & 0o777)
+                    os.chmod(self.temporary, os.stat(self.path).st_mode & 0o777)
                 if sync:
                     os.fsync(descriptor)
         except OSError as error:
@@ -104,17 +104,17 @@ class Staged:
     def publish(self, *, alone: bool = True) -> None:
         """Puts the file in its place. Unless it is `alone`, the caller syncs the folder once for all its files."""
         try:
-            rename(self._temporary, self.path, sync=self._sync and alone)
+            rename(self.temporary, self.path, sync=self._sync and alone)
         except BaseException:
             self.discard()
             raise
 
     def discard(self) -> None:
-        discard(self._temporary)
+        discard(self.temporary)
 
     def sync(self) -> None:
         try:
-            descriptor = os.open(self._temporary, os.O_RDWR if os.name == "nt" else os.O_RDONLY)
+            descriptor = os.open(self.temporary, os.O_RDWR if os.name == "nt" else os.O_RDONLY)
             try:
                 os.fsync(descriptor)
             finally:
@@ -160,6 +160,25 @@ def rename(source: str, target: str, *, sync: bool = True) -> None:
             time.sleep(0.025)
     if sync:
         sync_folder(os.path.dirname(target))
+
+
+def hard_link(path: str, second_name: str) -> bool:
+    """Gives a file a second name. It returns False if there is no such file, or the file system has no links."""
+    try:
+        os.link(path, second_name)
+    except OSError:
+        return False
+    return True
+
+
+def replace_with_link(path: str, target: str) -> None:
+    """Puts a symbolic link in a file's place."""
+    fresh = f"{path}.{os.urandom(4).hex()}{STAGED_SUFFIX}"
+    try:
+        os.symlink(target, fresh)
+    except OSError as error:
+        raise cannot("create", path, error) from error
+    rename(fresh, path)
 
 
 def remove(*paths: str) -> None:

@@ -5,12 +5,14 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 
+from crumbs.base import files
 from crumbs.base.context import Context
+from crumbs.base.text import decode
 from crumbs.core.view import CURRENT, View
 from crumbs.history.decay import file_time
 from crumbs.history.results import PruneResult
 from crumbs.memories.authority import require_oversight
-from crumbs.model import times
+from crumbs.model import codec, times
 from crumbs.model.memory import Memory
 from crumbs.store import past
 from crumbs.store.catalog import Catalog
@@ -91,8 +93,23 @@ def _retired_at(memory: Memory, now: str) -> str:
     has_only_expired = memory.status in CURRENT
     if has_only_expired:
         return max(memory.expires, memory.updated, memory.created)
-    # A file that was retired by hand does not say when, so the file's own time counts.
+    if _was_moved_by_hand(memory):
+        return max(memory.updated, _time_moved(memory, now))
     return memory.updated or file_time(memory, now)
+
+
+def _was_moved_by_hand(memory: Memory) -> bool:
+    """True if only its folder says that it is retired. Its dates then say nothing of when that happened."""
+    as_if_not_moved, _ = codec.parse(decode(files.read(memory.path) or b""), f"memory/{memory.name}")
+    return as_if_not_moved.status in CURRENT
+
+
+def _time_moved(memory: Memory, now: str) -> str:
+    """A move sets the time of a file's last status change, and not that of its last write."""
+    try:
+        return max(times.stamp(os.path.getctime(memory.path)), file_time(memory, now))
+    except OSError:
+        return now
 
 
 def _referrers(catalogs: Sequence[Catalog], now: str) -> dict[str, str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 from contextlib import ExitStack
 from typing import TYPE_CHECKING
@@ -16,6 +17,7 @@ from crumbs.history.log import find_change, find_memory_id
 from crumbs.history.results import UndoResult
 from crumbs.memories.authority import is_overseen
 from crumbs.store.change import Change, as_one_change
+from crumbs.store.eliding import filled_in
 from crumbs.store.layout import IDENTITY_FILE, Store
 from crumbs.store.past import Record
 from crumbs.tasks import task
@@ -44,6 +46,7 @@ def undo(ctx: Context, ref: str = "", *, dry_run: bool = False) -> UndoResult:
             _check_unchanged(logged, part)
             _revert(logged, part, change)
     for part in logged.parts:
+        _put_links_back(part)
         if notes := reversed_notes(part.about):
             follow_undo(ctx, part.store, notes)
     made = find_change([part.store for part in logged.parts], ctx.change_id)
@@ -101,10 +104,15 @@ def _why_not_allowed(ctx: Context, logged: LoggedChange) -> str:
 
 
 def _edits_to_revert(logged: LoggedChange, part: Record) -> Edits:
-    """A sync's ledger stays, so that the next sync takes the undo for a new change and sends it."""
-    if logged.action != "sync":
-        return part.edits
-    return {file: edit for file, edit in part.edits.items() if file not in BOOKKEEPING_FILES}
+    """Returns them whole. A sync's ledger stays, so that the next sync takes the undo for a new change and sends it."""
+    edits = {}
+    for file, (before, after) in part.edits.items():
+        if logged.action == "sync" and file in BOOKKEEPING_FILES:
+            continue
+        if part.about.get("may_be_elided"):
+            before, after = filled_in(before, after, files.read(part.store.path(file)))
+        edits[file] = (before, after)
+    return edits
 
 
 def _check_unchanged(logged: LoggedChange, part: Record) -> None:
@@ -148,6 +156,14 @@ def _revert(logged: LoggedChange, part: Record, change: Change) -> None:
             change.record_identity({})
         else:
             change.put(file, before)
+
+
+def _put_links_back(part: Record) -> None:
+    """The undo has written a plain file for each link that was removed. That stays if the link's target has gone."""
+    for file, target in part.about.get("links", {}).items():
+        path = part.store.path(file)
+        if file in part.edits and os.path.isfile(os.path.join(os.path.dirname(path), target)):
+            files.replace_with_link(path, target)
 
 
 def _refusal(logged: LoggedChange, reason: str) -> CrumbsError:

@@ -174,15 +174,18 @@ def _plan_removing(site: InstallSite, plan: FilePlan, ledger: InstallLedger) -> 
     if not (plan.is_wired or ledger.knows(site, target.path)):
         return  # Any permission for crumbs in this file is the user's own.
     text = _without_former_permissions(site, plan, before)
+    original = ledger.original(site, target.path)
+    users_own = _decode(original or b"")
+    if count_marks(users_own):
+        users_own = ""  # An earlier install had written to it.
     for part in reversed(target.parts):
-        edited = part.editor.remove(text)
+        edited = part.editor.remove(text, users_own)
         text = edited.text
         plan.diff += edited.diff
     if text == before:
         return
 
-    original = ledger.original(site, target.path)
-    if original is not None and _only_we_changed_it(plan, original, text):
+    if original is not None and _only_we_changed_it(plan, original, users_own, text):
         plan.new = original
     elif text:
         plan.new = _encode(text, like=plan.old)
@@ -194,12 +197,12 @@ def _plan_removing(site: InstallSite, plan: FilePlan, ledger: InstallLedger) -> 
         plan.new = None
 
 
-def _only_we_changed_it(plan: FilePlan, original: bytes, cleaned: str) -> bool:
+def _only_we_changed_it(plan: FilePlan, original: bytes, users_own: str, cleaned: str) -> bool:
     """True if our entries are all that sets the file apart from its original.
 
-    Removing them also removes any empty table that the original had, so the original takes the same round trip.
+    Adding and removing them may change its layout, so the original takes the same round trip.
     """
-    round_trip = plan.target.without_ours(plan.target.with_ours(_decode(original)))
+    round_trip = plan.target.without_ours(plan.target.with_ours(_decode(original)), users_own)
     return round_trip == cleaned and _has_bom(original) == _has_bom(plan.old)
 
 

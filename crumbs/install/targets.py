@@ -56,9 +56,9 @@ class Target:
             text = part.editor.add(text).text
         return text
 
-    def without_ours(self, text: str) -> str:
+    def without_ours(self, text: str, original: str = "") -> str:
         for part in reversed(self.parts):
-            text = part.editor.remove(text).text
+            text = part.editor.remove(text, original).text
         return text
 
 

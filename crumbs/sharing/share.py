@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from crumbs.base.context import Context
 from crumbs.base.errors import CrumbsError
+from crumbs.base.text import MISREAD, is_misread
 from crumbs.core.stores import store_for
 from crumbs.core.view import reload
 from crumbs.memories.remember import copy_of, save, write_result
@@ -30,6 +31,8 @@ def share(ctx: Context, ref: str) -> WriteResult:
         status = memory.status_at(ours.now)
         if status != "active":
             raise CrumbsError(f"{memory.id} is {status}; only an active memory can be shared.")
+        if is_misread(ours.read(memory.file) or b""):
+            raise CrumbsError(f"{memory.path} is not shared: {MISREAD}.")
         fields = _team_fields(memory, ours, team)
         team.clean_fields({**fields, "title": memory.title})  # This only fills `team.redacted`.
         if team.redacted:

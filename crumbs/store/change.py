@@ -8,7 +8,7 @@ from crumbs.base import fastjson, files
 from crumbs.base.context import SESSION_VARIABLES
 from crumbs.base.errors import CrumbsError, NotFound
 from crumbs.base.locks import Lock
-from crumbs.base.text import decode, encode, one_line
+from crumbs.base.text import MISREAD, decode, encode, is_misread, one_line
 from crumbs.model import codec, index, names, times
 from crumbs.model.fields import FIELDS, FOLDERS
 from crumbs.model.memory import Memory, title_from
@@ -77,6 +77,7 @@ class Change:
         self._listing = listing
         self._keep_record = keep_record
         self._edits: journal.Edits = {}
+        self._as_found: dict[str, bytes | None] = {}  # Each file as it was first read, which is what edits start from.
         self._files_by_id: dict[str, list[str]] = {}
         self._catalog: Catalog | None = None
         if wait is None:
@@ -172,6 +173,8 @@ class Change:
         content = self.read(memory.file)
         if content is None:
             raise NotFound(f"{memory.path} has just been moved or deleted; try again.")
+        if is_misread(content):
+            return self._update_misread(memory, content, text, fields)
         old, _ = codec.parse(decode(content), memory.file)
         self.not_secret.update(old.not_secret)
         text = decode(content) if text is None else self.clean(text)
@@ -201,10 +204,14 @@ class Change:
         if file in self._edits:
             _, after = self._edits[file]
             return after
-        return files.read(self.store.path(file))
+        if file not in self._as_found:
+            self._as_found[file] = files.read(self.store.path(file))
+        return self._as_found[file]
 
     def write(self, file: str, text: str | None) -> None:
         """Writes a file of the store that is not a memory, without its secrets. None removes it."""
+        if text is not None:
+            self._check_was_read_cleanly(file)
         self._set(file, None if text is None else encode(self.clean(text)))
 
     def put(self, file: str, content: bytes | None) -> None:
@@ -217,6 +224,24 @@ class Change:
 
     def record_identity(self, identity: StoreIdentity) -> None:
         self._set(IDENTITY_FILE, fastjson.to_file({"format": FORMAT, **identity}))
+
+    def _check_was_read_cleanly(self, file: str) -> None:
+        if is_misread(self.read(file) or b""):
+            raise CrumbsError(f"{self.store.path(file)} is left as it is: {MISREAD}.")
+
+    def _update_misread(self, memory: Memory, content: bytes, text: str | None, fields: MemoryFields) -> Memory:
+        """Changes a file in an unknown encoding. Each byte beyond ASCII stays as it is, so new values must be ASCII."""
+        fields = self.clean_fields(fields)
+        if text is not None or not repr(fields).isascii():
+            self._check_was_read_cleanly(memory.file)
+        original = content.decode("ascii", "surrogateescape")
+        old, _ = codec.parse(original, memory.file)
+        new = old.replace(**fields)
+        self._set(memory.file, None, memory.id)
+        file = self._free_file(f"{FOLDERS[new.status_at(self.now)]}/{memory.file.partition('/')[2]}")
+        rendered = codec.render(new.replace(file=file), original)
+        self._set(file, rendered.encode("ascii", "surrogateescape"), memory.id)
+        return self.store.placed(memory.replace(**fields).replace(file=file))
 
     def _clean_record(self, record: dict[str, str]) -> dict[str, str]:
         return {key: self.clean(text) for key, text in record.items()}
@@ -253,7 +278,7 @@ class Change:
         if file in self._edits:
             before, _ = self._edits[file]
         else:
-            before = files.read(self.store.path(file))
+            before = self.read(file)
         self._edits[file] = (before, content)
         if id:
             its_files = self._files_by_id.setdefault(id, [])
@@ -264,7 +289,7 @@ class Change:
         intended = set(self._edits)
         if self._catalog or self._files_by_id:
             misplaced = [memory for memory in self.catalog.misplaced(self.now) if memory.file not in self._edits]
-            self.moved = [self.update(memory) for memory in misplaced]
+            self.moved = [self._move_to_its_folder(memory) for memory in misplaced]
         if not self._edits and not self.store.exists():
             return
         self._update_own_files()
@@ -278,6 +303,13 @@ class Change:
             changed += its_files
         journal.commit(self.store, edits, self._record(edits, intended), lambda: self._reindex(changed))
         self._ctx.written.add(self.store.root)
+
+    def _move_to_its_folder(self, memory: Memory) -> Memory:
+        """A memory that was retired by hand gets today's date, since `prune` counts from when it was retired."""
+        is_newly_retired = FOLDERS[memory.status] == "archive" and not memory.file.startswith("archive/")
+        if is_newly_retired:
+            return self.update(memory, updated=self.now)
+        return self.update(memory)
 
     def _update_own_files(self) -> None:
         """Brings store.json up to date, and gives a team store its .gitignore."""
@@ -310,6 +342,10 @@ class Change:
         tidied = [file for file in edits if file not in intended]
         if tidied:
             record["tidied"] = tidied
+        removed = [file for file, (_, new) in edits.items() if new is None]
+        links = {file: os.readlink(self.store.path(file)) for file in removed if os.path.islink(self.store.path(file))}
+        if links:
+            record["links"] = links
         if not self._keep_record:
             record["is_transient"] = True
         return {**record, **self.notes}

@@ -11,6 +11,7 @@ import time
 from crumbs.base import fastjson, files
 from crumbs.base.errors import Unreachable
 from crumbs.base.text import encode, one_line
+from crumbs.store.applying import apply_all, apply_unedited, return_displaced
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,6 +38,9 @@ if TYPE_CHECKING:
         way_back: str  # The backup that reverts this change, which the journal alone cannot.
         tasks_before: str  # This machine's active tasks and leases, as JSON.
         tasks_after: str
+        # Files under state/ that go with the change: each is renamed to the other, or removed if that is empty.
+        state_moves: list[list[str]]
+        may_be_elided: bool  # Once it is complete, its record need not keep the lines that stayed as they were.
 
     class JournalRecord(Notes):
         """The JSON that the journal keeps for one change to one store."""
@@ -52,6 +56,7 @@ if TYPE_CHECKING:
         files: list[StoredEdit]
         month: NotRequired[str]  # The folder that it is filed in, if that is not the month of its `time`.
         tidied: NotRequired[list[str]]  # The files that changed only as housekeeping.
+        links: NotRequired[dict[str, str]]  # The target of each symbolic link that it removed.
         is_transient: NotRequired[bool]  # The record is dropped once the change is complete.
         scrubbed: NotRequired[bool]  # `forget --hard` has taken text out of it.
 
@@ -82,13 +87,13 @@ def commit(store: Store, edits: Edits, record: JournalRecord, afterwards: Callab
     write_record(store.pending_path, record)
     is_applied = False
     try:
-        _apply(store, edits)
+        apply_all(store, edits)
         is_applied = True
         afterwards()
     except Unreachable:
         reverse = {file: (new, old) for file, (old, new) in edits.items()}
         try:
-            _apply(store, reverse)
+            apply_unedited(store, reverse)
         except Unreachable:
             if is_applied:
                 return  # There is no room for the old files, so the change stands. The next command does the rest.
@@ -106,9 +111,9 @@ def finish_interrupted(store: Store, afterwards: Callable[[], None]) -> None:
     A file that someone has edited since then is left as they made it.
     """
     _discard_staged(store.journal_folder)
-    _discard_staged(store.root)
     pending = files.read(store.pending_path)
     if pending is None:
+        _discard_staged(store.root)
         return
     try:
         record: JournalRecord = fastjson.loads(pending)
@@ -117,9 +122,10 @@ def finish_interrupted(store: Store, afterwards: Callable[[], None]) -> None:
         files.rename(store.pending_path, store.pending_path + ".damaged")
         return
     if store.exists():
-        for folder in {os.path.dirname(store.path(file)) for file in edits}:
+        return_displaced(store, edits)
+        for folder in {store.root, *(os.path.dirname(store.path(file)) for file in edits)}:
             _discard_staged(folder)
-        _apply(store, edits)
+        apply_unedited(store, edits)
         afterwards()
     _file_record(store, record)
 
@@ -146,41 +152,6 @@ def key_line(record: JournalRecord) -> bytes:
     return encode("\t".join(map(one_line, keys)) + "\t\n")
 
 
-def _apply(store: Store, edits: Edits) -> None:
-    """Changes each file that still has its old content.
-
-    All new content is on disk before any file is replaced, and removals come last.
-    """
-    to_write: dict[str, bytes] = {}
-    to_remove: list[str] = []
-    for file, (old, new) in edits.items():
-        path = store.path(file)
-        if files.read(path) != old or old == new:
-            continue
-        if new is None:
-            to_remove.append(path)
-        else:
-            to_write[path] = new
-    _write_together(to_write, store.file_mode)
-    files.remove(*to_remove)
-
-
-def _write_together(contents: dict[str, bytes], mode: int) -> None:
-    staged: list[files.Staged] = []
-    try:
-        for path, content in contents.items():
-            staged.append(files.Staged(path, content, mode=mode, sync=False))
-        files.sync_together(staged)
-        for file in staged:
-            file.publish(alone=False)
-        for folder in {os.path.dirname(file.path) for file in staged}:
-            files.sync_folder(folder)
-    except BaseException:
-        for file in staged:
-            file.discard()
-        raise
-
-
 def _discard_staged(folder: str) -> None:
     for name in files.names_in(folder):
         if name.endswith(files.STAGED_SUFFIX):
@@ -191,17 +162,44 @@ def _file_record(store: Store, record: JournalRecord) -> None:
     """Moves the pending record of a complete change into its month's folder."""
     month_folder = os.path.join(store.journal_folder, record.get("month") or record["time"][:7])
     try:
+        _move_state(store, record.get("state_moves", []))
         if record.get("is_transient"):
             files.remove(store.pending_path)
             return
         kept = [edit for edit in record["files"] if not edit["file"].startswith(_UNRECORDED_FOLDER)]
-        if len(kept) < len(record["files"]):
+        if record.get("may_be_elided"):
+            kept = [_elided(edit) for edit in kept]
+        if kept != record["files"]:
             write_record(store.pending_path, {**record, "files": kept})
         files.make_folder(month_folder)
         files.rename(store.pending_path, os.path.join(month_folder, record["id"] + ".json"), sync=False)
         files.append(os.path.join(month_folder, KEYS_FILE), key_line(record))
     except Unreachable:
         pass  # The change is complete. The next writer finds nothing left to apply, and files the record.
+
+
+def state_move(store: Store, path: str, new_path: str = "") -> list[str]:
+    """Returns an item of `state_moves`. Its paths are relative, since the home may move before it is carried out."""
+    return [os.path.relpath(each, store.journal_folder) if each else "" for each in (path, new_path)]
+
+
+def _move_state(store: Store, moves: list[list[str]]) -> None:
+    for source, target in moves:
+        path = os.path.normpath(os.path.join(store.journal_folder, source))
+        if not target:
+            files.remove(path)
+        elif os.path.exists(path):
+            files.rename(path, os.path.normpath(os.path.join(store.journal_folder, target)))
+
+
+def _elided(edit: StoredEdit) -> StoredEdit:
+    from crumbs.store.eliding import elided
+
+    before = _from_json(edit["before"])
+    after = _from_json(edit["after"])
+    if before and after:
+        before, after = elided(before, after)
+    return {"file": edit["file"], "before": _to_json(before), "after": _to_json(after)}
 
 
 def _to_json(content: bytes | None) -> StoredContent:

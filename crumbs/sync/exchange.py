@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from crumbs.base import fastjson
 from crumbs.base.context import Context
-from crumbs.base.errors import Unreachable
+from crumbs.base.errors import EditedMeanwhile, Unreachable
 from crumbs.store.change import Change
 from crumbs.store.layout import INDEX_FILE, read_identity
 from crumbs.sync.folder import Blobs, RemoteFolder, read_local, tombstone
@@ -27,10 +27,6 @@ from crumbs.sync.version import Replacement, Version
 _ATTEMPTS = 5
 _IMPORTED_LINE = re.compile(rb"(?m)^(?P<id>[\w-]+) [0-9a-f-]+(?=\r?$)")
 _NOT_ALLOWED = "only plain Markdown files of up to 1 MB, in a store's folders, sync"
-
-
-class _ChangedMeanwhile(Exception):
-    """Someone wrote a file after sync had read it, and before sync could replace it."""
 
 
 @dataclass
@@ -100,7 +96,7 @@ class Exchange:
         for _ in range(_ATTEMPTS):
             try:
                 self._try_pull(tally)
-            except _ChangedMeanwhile:
+            except EditedMeanwhile:
                 continue
             return
         raise Unreachable(f"{self._store.root} kept changing during the sync; try again.")
@@ -252,7 +248,7 @@ class Exchange:
         replaced = {old.file: old for old, _ in plan.changes if old}
         for file, old in replaced.items():
             if change.read(file) != old.content:
-                raise _ChangedMeanwhile
+                raise EditedMeanwhile(self._store.path(file))
             change.put(file, None)
         arrivals = [new for _, new in plan.changes if new]
         arriving_keys = {version.key for version in arrivals}
@@ -275,7 +271,7 @@ class Exchange:
             version = version.rewritten(version.memory.replace(file=f"{folder}/{name}"))
         version = version.with_free_name(taken)
         if change.read(version.file) is not None:
-            raise _ChangedMeanwhile
+            raise EditedMeanwhile(self._store.path(version.file))
         taken.add(version.file.casefold())
         change.put(version.file, version.content)
         return version

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 
 from crumbs.base.redact import credential_warning, redact
-from crumbs.base.text import encode
+from crumbs.base.text import encode, is_misread
 from crumbs.model.fences import outside_fences
 from crumbs.store.layout import MAX_FILE_BYTES
 from crumbs.sync.layout import is_allowed
@@ -92,7 +92,7 @@ class Rules:
         replacements = []
         for file, ours in local.items():
             is_sent_already = file in remote and remote[file].blob == ours.blob
-            if not ours.is_handoff or ours.is_link or ours.is_damaged or is_sent_already:
+            if not ours.is_handoff or ours.is_link or ours.is_damaged or is_misread(ours.content) or is_sent_already:
                 continue
             text, secrets = redact(ours.text)
             if secrets:

@@ -10,7 +10,7 @@ from functools import cache
 
 from crumbs.base.digest import digest
 from crumbs.base.redact import redact
-from crumbs.base.text import encode, shorten
+from crumbs.base.text import MISREAD, encode, is_misread, shorten
 from crumbs.model import codec, names
 from crumbs.model.fields import FIELDS, FOLDERS
 from crumbs.model.memory import Memory
@@ -49,6 +49,9 @@ class TeamRules(Rules):
 
     def content_digest(self, version: Version) -> str:
         return self._cached_digest(version)
+
+    def why_held(self, version: Version) -> str:
+        return MISREAD if is_misread(version.content) else super().why_held(version)
 
     def why_refused(self, version: Version) -> str:
         if version.key in self._private_ids:

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from crumbs.base.digest import digest
-from crumbs.base.text import decode, encode, unix_lines
+from crumbs.base.text import decode, encode, is_misread, unix_lines
 from crumbs.model import codec, names
 from crumbs.model.fields import FOLDERS
 from crumbs.model.frontmatter import Document
@@ -73,6 +73,8 @@ class Version:
 
     def rewritten(self, memory: Memory) -> Version:
         """Returns this file with that memory's fields and path. Comments and unknown keys stay."""
+        if is_misread(self.content):  # It can be moved, and no more.
+            return Version(memory.file, self.content)
         return Version(memory.file, encode(codec.render(memory, self.text)))
 
     def with_free_name(self, taken: Container[str]) -> Version:

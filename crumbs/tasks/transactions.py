@@ -19,6 +19,7 @@ from crumbs.base.text import encode
 from crumbs.core.stores import project_only
 from crumbs.model import times
 from crumbs.store.change import Change
+from crumbs.store.journal import state_move
 from crumbs.store.layout import MAX_FILE_BYTES, Store
 from crumbs.tasks import attempts, report, undoing
 from crumbs.tasks.board import Board
@@ -57,6 +58,8 @@ def changing(ctx: Context, action: str) -> Iterator[tuple[Board, Change]]:
             yield board, change
             _write_tasks(board, change)
             change.notes.update(undoing.as_notes(before, undoing.take_snapshot(board)))
+            # A timeline only grows, so a record of the whole file each time would make the journal grow as its square.
+            change.notes["may_be_elided"] = not ctx.change_id
         _save_local_state(board)
 
 
@@ -104,6 +107,8 @@ def _filing_under_lock(ctx: Context, local: LocalTaskState, wait: float | None =
         board = _load_board(ctx, local, queued_files, active_only=True)
         yield board
         _write_tasks(board, change)
+        # If a kill comes after the tasks are written, the evidence must not be filed again.
+        change.notes["state_moves"] = [state_move(local.store, path) for path in queued_files]
     for path in queued_files:
         files.discard(path)
     _save_local_state(board)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from crumbs.base.errors import CrumbsError, NotFound, UsageError
+from crumbs.base.files import Staged
 from crumbs.core.doubts import ladder
 from crumbs.core.doubts.giving import MOST_ASKED
 from crumbs.core.doubts.ledger import Update
@@ -11,6 +12,7 @@ from crumbs.memories.authority import require_user
 from crumbs.memories.validation import validate_fields
 from crumbs.model.claim import claim_of, is_standing, risk_and_policy
 from crumbs.store.change import Change
+from crumbs.store.journal import state_move
 from crumbs.store.layout import global_store
 
 TYPE_CHECKING = False
@@ -81,9 +83,9 @@ def confirm(
         )
 
     rising = [memory for memory in chosen if memory.file in due_files]
-    with _ledger_update(ctx, rising, lambda entry: ladder.climbed(entry, view.now)):
+    with _ledger_update(ctx, rising, lambda entry: ladder.climbed(entry, view.now)) as ledger:
         if always:
-            _update_files(ctx, chosen, "confirm", {"policy": "always_auto", "authority": "user"})
+            _update_files(ctx, chosen, "confirm", {"policy": "always_auto", "authority": "user"}, ledger)
     return {
         "outcome": "confirmed" if chosen else "unchanged",
         "memories": _reloaded(ctx, chosen),
@@ -97,8 +99,8 @@ def reject(ctx: Context, refs: Sequence[str], *, confirmed: bool = False) -> Con
     with View(ctx, "global") as view:
         chosen = _find_instructions(view, refs)
     never_asked_about = [memory for memory in chosen if _policy_of(memory) == "always_auto"]
-    with _ledger_update(ctx, chosen, lambda entry: ladder.halved(entry, "rejected")):
-        _update_files(ctx, never_asked_about, "reject", {"policy": "ladder"})
+    with _ledger_update(ctx, chosen, lambda entry: ladder.halved(entry, "rejected")) as ledger:
+        _update_files(ctx, never_asked_about, "reject", {"policy": "ladder"}, ledger)
     return {"outcome": "rejected", "memories": _reloaded(ctx, chosen)}
 
 
@@ -125,8 +127,8 @@ def override(
         # The user's authority alone would end the asking for good.
         if _policy_of(memory) == "ladder":
             fields["policy"] = "ladder"
-    with _ledger_update(ctx, [memory], lambda entry: ladder.halved(entry, reason)):
-        _update_files(ctx, [memory], "override", fields)
+    with _ledger_update(ctx, [memory], lambda entry: ladder.halved(entry, reason)) as ledger:
+        _update_files(ctx, [memory], "override", fields, ledger)
     return {"outcome": "overridden", "memories": _reloaded(ctx, [memory]), "because": reason}
 
 
@@ -186,10 +188,14 @@ def _ledger_update(ctx: Context, memories: Sequence[Memory], answer: Callable[[C
     return Update(ladder.consent_of(ctx), changes, ctx.settings["store.lock_wait"])
 
 
-def _update_files(ctx: Context, memories: Sequence[Memory], action: str, fields: MemoryFields) -> None:
+def _update_files(
+    ctx: Context, memories: Sequence[Memory], action: str, fields: MemoryFields, ledger: Staged | None
+) -> None:
     if not memories or not fields:
         return
     with Change(ctx, global_store(ctx), action) as change:
+        if ledger:
+            change.notes["state_moves"] = [state_move(change.store, ledger.temporary, ledger.path)]
         fields = fields | {"updated": change.now}
         for memory in memories:
             change.update(reload(change.catalog, memory), **fields)

@@ -266,3 +266,14 @@ def test_slash_commands_name_only_what_exists_and_approve_nothing(path):
     assert set(re.findall(r"`crumbs ([a-z]+)", text)) <= set(MODULES)
     assert set(re.findall(r"`(\w+)` tool", text)) <= set(TOOLS)
     assert "allowed-tools" not in text and text.count("$ARGUMENTS") == 1
+
+
+def test_uninstall_spares_the_empty_keys_and_permissions_that_the_user_had(box):
+    path = box.home / ".claude" / "settings.json"
+    path.parent.mkdir()
+    own = {"hooks": {"PreToolUse": []}, "permissions": {"allow": ["mcp__crumbs__recall"], "deny": []}}
+    path.write_text(json.dumps({"model": "a", **own}, indent=2))
+    box.run("install", "--agent", "claude", "--yes")
+    path.write_text(path.read_text().replace('"model": "a"', '"model": "b"'))
+    box.run("uninstall")
+    assert json.loads(path.read_text()) == {"model": "b", **own}

@@ -96,7 +96,7 @@ def occurrences(words: tuple[str, ...], lowered: str) -> list[tuple[int, int]]:
 def has_long_jumble(text: str) -> bool:
     """True if some long word has both digits and letters, and is not hexadecimal."""
     for word in text.split():
-        if len(word) < SHORTEST_UNNAMED:
+        if len(word) < SHORTEST_UNNAMED or word.startswith(("/", "~", ".")):
             continue
         for token in word.translate(_AROUND_A_TOKEN).split():
             digits = sum(map(token.count, "0123456789"))

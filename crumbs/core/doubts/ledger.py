@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from crumbs.base import fastjson, files
 from crumbs.base.errors import Unreachable
 from crumbs.base.text import encode
@@ -77,15 +79,17 @@ class Update:
         self._stage: Callable[[], files.Staged] = lambda: ledger.staged(changes)
         self._lock = Lock(ledger.path + ".lock", wait)
 
-    def __enter__(self) -> None:
+    def __enter__(self) -> files.Staged | None:
+        """Returns the new ledger. A change that names it in its `state_moves` puts it in place even after a kill."""
         if not self._has_changes:
-            return
+            return None
         self._lock.__enter__()
         try:
             self._staged = self._stage()
         except BaseException:
             self._lock.__exit__()
             raise
+        return self._staged
 
     def __exit__(self, error_type: type[BaseException] | None, *details: object) -> None:
         if not self._has_changes:
@@ -93,7 +97,7 @@ class Update:
         try:
             if error_type:
                 self._staged.discard()
-            else:
+            elif os.path.exists(self._staged.temporary):
                 self._staged.publish()
         finally:
             self._lock.__exit__()

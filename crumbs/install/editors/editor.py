@@ -39,7 +39,8 @@ class Editor(Protocol):
 
     def add(self, text: str) -> Edited: ...
 
-    def remove(self, text: str) -> Edited: ...
+    def remove(self, text: str, original: str = "") -> Edited:
+        """`original` is the text before the install, if that is known. Nothing that it had is removed."""
 
 
 def count_marks(text: str) -> int:

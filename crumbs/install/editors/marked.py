@@ -28,7 +28,7 @@ class WholeFile:
             return Edited(text)
         return Edited(self.content, _diff(text, self.content))
 
-    def remove(self, text: str) -> Edited:
+    def remove(self, text: str, original: str = "") -> Edited:
         if MARKER not in text:
             return Edited(text)
         return Edited("", ["- the whole file"])
@@ -65,7 +65,7 @@ class Block:
             return Edited(text)
         return Edited(join_lines(lines, text), diff)
 
-    def remove(self, text: str) -> Edited:
+    def remove(self, text: str, original: str = "") -> Edited:
         lines = split_lines(text)
         block = _find_block(lines)
         if not block:

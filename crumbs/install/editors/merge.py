@@ -96,6 +96,35 @@ def removals(have: Table, want: Table, path: Path = ()) -> list[PathStep]:
     return steps
 
 
+def sparing(original: Table, have: Table, steps: list[PathStep]) -> list[PathStep]:
+    """Returns the deletions without what the file had before the install, such as an empty list or a permission."""
+    spared = []
+    for step in steps:
+        *parents, key = step.path
+        value = _value_at(have, step.path)
+        before = _value_at(original, tuple(parents))
+        if isinstance(before, list):
+            was_there = value in before
+        else:
+            was_there = isinstance(before, dict) and before.get(key) is not None
+        if not was_there:
+            spared.append(step)
+        elif isinstance(value, dict | list) and not isinstance(before, list):
+            keys = list(value) if isinstance(value, dict) else list(range(len(value)))
+            spared += sparing(original, have, [PathStep("delete", (*step.path, inner)) for inner in reversed(keys)])
+    return spared
+
+
+def _value_at(data: Any, path: Path) -> Any:
+    """Returns None if the path leads nowhere."""
+    for part in path:
+        try:
+            data = data[part]
+        except (LookupError, TypeError):
+            return None
+    return data
+
+
 def _names_launcher(value: object) -> bool:
     """True if the launcher is named anywhere inside the value. That is what marks an entry as ours."""
     return LAUNCHER_NAME in repr(value)

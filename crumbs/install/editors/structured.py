@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 from crumbs.install.editors.editor import Edited, Obstructed, Refused
-from crumbs.install.editors.merge import Path, PathStep, Table, additions, path_text, removals
+from crumbs.install.editors.merge import Path, PathStep, Table, additions, path_text, removals, sparing
 
 _UNSAFE = "it is laid out in a way that crumbs cannot edit safely"
 
@@ -31,11 +31,13 @@ class Structured:
         data = self.syntax.parse(text)
         return self._edit(text, data, additions(data, self.content))
 
-    def remove(self, text: str) -> Edited:
+    def remove(self, text: str, original: str = "") -> Edited:
         data = self.syntax.parse(text)
         steps = removals(data, self.content)
         if steps == [PathStep("delete", ())]:  # The whole document goes, one key at a time.
             steps = [PathStep("delete", (key,)) for key in reversed(data)]
+        if original:
+            steps = sparing(self.syntax.parse(original), data, steps)
         return self._edit(text, data, steps)
 
     def _edit(self, text: str, data: Table, steps: list[PathStep]) -> Edited:
