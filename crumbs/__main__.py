@@ -8,7 +8,7 @@ import os
 import sys
 
 
-def is_hook(arguments: list[str]) -> bool:
+def is_hook(arguments: "list[str]") -> bool:
     if "--help" in arguments or "-h" in arguments:
         return False
     position = 0
@@ -18,6 +18,10 @@ def is_hook(arguments: list[str]) -> bool:
 
 
 def main() -> int:
+    if sys.version_info < (3, 11):  # noqa: UP036
+        version = ".".join(map(str, sys.version_info[:2]))
+        sys.stderr.write(f"crumbs needs Python 3.11 or newer, and this is {version}.\n")
+        return 0 if is_hook(sys.argv[1:]) else 1  # A hook that fails can block its host.
     # With this threshold most runs end before the garbage collector has walked all that they imported.
     gc.set_threshold(50_000)
     if is_hook(sys.argv[1:]):

@@ -28,7 +28,7 @@ PUBLIC = {
     "handoffs": {"file", "handoff"},
     "history": {"autobackup", "backup", "decay", "erase", "log", "prune", "restore", "undo"},
     "importing": {"export", "run", "source"},
-    "lifecycle": {"echo", "events", "start_context"},
+    "lifecycle": {"echo", "events", "rescue", "start_context"},
     "memories": {"remember", "revise"},
     "recall": {"answer", "recall"},
     "records": {"request", "session", "timeline"},

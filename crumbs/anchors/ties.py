@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from crumbs.base.files import open_to_read
 from crumbs.base.text import decode
 from crumbs.model.mentions import defined_symbols, is_symbol
 from crumbs.store.rows import anchor_key
@@ -153,7 +154,7 @@ def _source(path: str) -> str:
     try:
         if not os.path.isfile(path):
             return ""
-        with open(path, "rb") as file:
+        with open_to_read(path, buffering=-1) as file:
             data = file.read(_SOURCE_BYTES)
     except OSError:
         return ""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import marshal
 import os
+import stat
 import time
 
 from crumbs.base.digest import digest
@@ -11,7 +12,7 @@ from crumbs.base.errors import Unreachable, cannot
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import Any, BinaryIO
 
 PRIVATE_FILE = 0o600
 PRIVATE_FOLDER = 0o700
@@ -21,12 +22,27 @@ _SYNC_THREADS = 16
 _RENAME_RETRIES = 20
 _CHECKSUM_BYTES = 8
 _BINARY = getattr(os, "O_BINARY", 0)
+_NO_WAITING = getattr(os, "O_NONBLOCK", 0)
+
+
+def open_to_read(path: str, *, buffering: int = 0) -> BinaryIO:
+    """Opens a regular file. Anything else raises OSError, since a pipe or a device could keep a reader for ever."""
+    descriptor = os.open(path, os.O_RDONLY | _BINARY | _NO_WAITING)
+    mode = os.fstat(descriptor).st_mode
+    if not stat.S_ISREG(mode) and not stat.S_ISDIR(mode):  # `open` has an error of its own for a folder.
+        os.close(descriptor)
+        raise OSError(0, "Not a regular file", path)
+    try:
+        return open(descriptor, "rb", buffering=buffering)
+    except OSError:
+        os.close(descriptor)
+        raise
 
 
 def read(path: str) -> bytes | None:
     """Returns the file's bytes, or None when there is no such file."""
     try:
-        with open(path, "rb", buffering=0) as file:
+        with open_to_read(path) as file:
             return file.read()
     except (FileNotFoundError, NotADirectoryError):
         return None
@@ -37,7 +53,7 @@ def read(path: str) -> bytes | None:
 def read_start(path: str, most: int) -> bytes:
     """Returns up to that many bytes from the start of a file. One that cannot be read is empty."""
     try:
-        with open(path, "rb", buffering=0) as file:
+        with open_to_read(path) as file:
             return file.read(most)
     except OSError:
         return b""
@@ -244,7 +260,7 @@ def touch(path: str) -> None:
 def load_state(path: str) -> Any:
     """Returns what `save_state` wrote, or None when it is missing or damaged. The caller declares its type."""
     try:
-        with open(path, "rb", buffering=0) as file:
+        with open_to_read(path) as file:
             content = file.read()
         data = content[_CHECKSUM_BYTES:]
         if content[:_CHECKSUM_BYTES] != digest(data, _CHECKSUM_BYTES):

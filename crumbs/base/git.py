@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 import sys
 
+from crumbs.base.files import open_to_read
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator, Mapping, Sequence
@@ -263,7 +265,7 @@ def _wait(process: Popen[bytes], timeout: float, *, has_own_session: bool) -> bo
 
 def _read(folder: str, name: str) -> str:
     try:
-        with open(os.path.join(folder, name), "rb", buffering=0) as file:
+        with open_to_read(os.path.join(folder, name)) as file:
             return file.read().decode("utf-8", "surrogateescape").strip()
     except (OSError, ValueError):
         return ""

@@ -37,6 +37,22 @@ class Lock:
         self._wait = wait
 
     def __enter__(self) -> Lock:
+        while True:
+            self._open_and_acquire()
+            if self._is_still_there():
+                return self
+            os.close(self._descriptor)  # The clean-up removed the file while this process waited for it.
+
+    def __exit__(self, *exception: object) -> None:
+        os.close(self._descriptor)
+
+    def _is_still_there(self) -> bool:
+        try:
+            return os.path.samestat(os.fstat(self._descriptor), os.stat(self._path))
+        except FileNotFoundError:
+            return False
+
+    def _open_and_acquire(self) -> None:
         files.make_folder(os.path.dirname(self._path))
         try:
             self._descriptor = os.open(self._path, os.O_RDWR | os.O_CREAT, files.PRIVATE_FILE)
@@ -47,10 +63,6 @@ class Lock:
         except BaseException:
             os.close(self._descriptor)
             raise
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        os.close(self._descriptor)
 
     def _acquire(self) -> None:
         deadline = time.monotonic() + self._wait

@@ -6,7 +6,7 @@ import os
 import time
 
 from crumbs.base import files
-from crumbs.base.errors import CrumbsError
+from crumbs.base.errors import Bug, CrumbsError, Unreachable
 from crumbs.base.text import decode, encode, one_line, shorten
 
 TYPE_CHECKING = False
@@ -54,3 +54,10 @@ def describe(error: BaseException) -> str:
         places.append(f"{os.path.basename(trace.tb_frame.f_code.co_filename)}:{trace.tb_lineno}")
         trace = trace.tb_next
     return f"{type(error).__name__}: {error} ({' > '.join(places[-_MOST_FRAMES:])})"
+
+
+def as_users_error(error: BaseException) -> CrumbsError:
+    """Returns what to tell the user of an exception that nothing expected."""
+    if isinstance(error, MemoryError):
+        return Unreachable("There is not enough memory; free some, or raise the limit, and try again.")
+    return Bug(describe(error))

@@ -5,15 +5,9 @@ Backups, erasing, the clean-up and the docs all read it, and `Context.state` acc
 
 from __future__ import annotations
 
-import os
-
-from crumbs.base import files
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Literal
-
-    from crumbs.base.context import Context
 
     # Deleting a `cache` changes no result. Deleting what is `disposable` repeats some work, or some text that an agent
     # was given. Deleting what is `lasting` loses something that the user did or decided.
@@ -21,8 +15,6 @@ if TYPE_CHECKING:
     # What `forget --hard` does there: `blank` out the text in saved values or in plain `lines`, `remove` the files that
     # hold it, drop the memory's entry from a `ledger`, `drop` everything, use a `special` way, or `leave` it alone.
     Erasing = Literal["blank", "lines", "remove", "ledger", "drop", "special", "leave"]
-
-_DAY = 86400
 
 
 class StateEntry:
@@ -57,7 +49,9 @@ _TABLE = (
     StateEntry("backups", "lasting", "Backups, and agents' settings as they were before an install",
                "Automatic ones by `backup.keep`", erasing="leave"),
     StateEntry("cache", "cache", "All that is derived from stores, checkouts and settings",
-               "When what it was built from changes", erasing="drop"),
+               "When what it was built from changes, and after 14 idle days unless it is a personal store's",
+               erasing="drop", kept_days=14),
+    StateEntry("cleaned", "disposable", "When the clean-up last ran", "Overwritten"),
     StateEntry("consent", "lasting", "The level and last answer of each standing instruction", "Never",
                erasing="ledger", is_backed_up=True),
     StateEntry("conversations", "disposable", "What each conversation was given, and how far its transcript was read",
@@ -65,7 +59,7 @@ _TABLE = (
     StateEntry("crumbs.log", "disposable", "Failures of hooks and background work", "Rotated at 512 KB",
                erasing="lines"),
     StateEntry("crumbs.log.1", "disposable", "The log before that", "At the next rotation", erasing="lines"),
-    StateEntry("distilled", "disposable", "How far each transcript has been distilled", "Never"),
+    StateEntry("distilled", "disposable", "How far each transcript has been distilled", "", kept_days=180),
     StateEntry("drafts", "lasting", "A memory while it is in your editor, or after an edit that was refused",
                "When the edit is saved", erasing="remove"),
     StateEntry("git-history", "disposable", "A mark while the reader of git's history starts", "When it has started"),
@@ -73,9 +67,9 @@ _TABLE = (
     StateEntry("installed.json", "lasting", "What `install` wrote, so that `uninstall` takes back just that",
                "At uninstall"),
     StateEntry("journal", "lasting", "Each change with what it replaced, for `log` and `undo`",
-               "See [history](history.md)", erasing="special"),
+               "By `history.keep_months`", erasing="special"),
     StateEntry("last-change", "disposable", "The latest change's place in the order of changes", "Overwritten"),
-    StateEntry("locks", "disposable", "Empty files that processes lock", "Never", erasing="leave"),
+    StateEntry("locks", "disposable", "Empty files that processes lock", "", erasing="leave", kept_days=45),
     StateEntry("organize", "disposable", "The current plan of `organize` for each store", "Overwritten"),
     StateEntry("review", "disposable", "What `review` has set aside", "At `review restart`"),
     StateEntry("sources", "disposable", "Each connected source's cursor and last result", "When the source is removed"),
@@ -85,30 +79,10 @@ _TABLE = (
                "When the task is paused or closed"),
     StateEntry("tokens", "lasting", "The token that a server over HTTP asks for", "Never"),
     StateEntry("unsaved", "disposable", "A mark for each conversation with work that its handoff lacks",
-               "When the handoff is written"),
+               "When the handoff is written, or after 45 days", kept_days=45),
     StateEntry("use", "lasting", "What was reported of each memory with `feedback`", "Never",
                erasing="ledger", is_backed_up=True),
     StateEntry("worker", "disposable", "Conversations that wait to be distilled", "When they have been"),
 )
 # fmt: on
 STATE = {entry.name: entry for entry in _TABLE}
-
-
-def clean_up(ctx: Context) -> None:
-    """Removes what has been idle for longer than its entry allows."""
-    for entry in _TABLE:
-        if entry.kept_days:
-            _remove_idle(os.path.join(ctx.state_folder, entry.name), ctx.clock() - entry.kept_days * _DAY)
-
-
-def _remove_idle(folder: str, earliest: float) -> None:
-    for name in files.names_in(folder):
-        path = os.path.join(folder, name)
-        try:
-            is_idle = os.path.getmtime(path) < earliest
-        except OSError:
-            continue
-        if is_idle and os.path.isdir(path):
-            files.remove_tree(path)
-        elif is_idle:
-            files.discard(path)

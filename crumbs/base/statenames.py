@@ -12,6 +12,7 @@ StateName = Literal[
     "backend",
     "backups",
     "cache",
+    "cleaned",
     "consent",
     "conversations",
     "crumbs.log",

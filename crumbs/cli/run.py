@@ -8,7 +8,7 @@ import sys
 from crumbs import __version__
 from crumbs.base import fastjson
 from crumbs.base.context import Context, working_folder
-from crumbs.base.errors import Bug, CrumbsError, UsageError, closest
+from crumbs.base.errors import CrumbsError, UsageError, closest
 from crumbs.cli import terminal
 from crumbs.cli.table import MODULES, find
 
@@ -57,7 +57,7 @@ class _Invocation:
             from crumbs.base import log
 
             log.log(self._ctx, f"crumbs {self._words[0]}", bug)
-            return self._fail(Bug(log.describe(bug)))
+            return self._fail(log.as_users_error(bug))
 
     def _dispatch(self) -> int:
         words = self._words

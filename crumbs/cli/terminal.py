@@ -7,6 +7,7 @@ import sys
 
 from crumbs.base.errors import CrumbsError, cannot
 from crumbs.base.fastjson import MAX_MESSAGE_BYTES
+from crumbs.base.hidden import without_hidden
 from crumbs.base.text import decode
 
 TYPE_CHECKING = False
@@ -27,8 +28,6 @@ _AGENT_MARKS = (
 
 # Styles are written as noncharacters, so that escape codes in stored text can be told from ours.
 _STYLES = {"\ufdd0": "\x1b[0m", "\ufdd1": "\x1b[1m", "\ufdd2": "\x1b[2m"}
-_CONTROL_CODES = (*range(32), *range(127, 160))
-_HIDE_CONTROLS = {code: "\ufffd" for code in _CONTROL_CODES if chr(code) not in "\n\t"}
 _BAR_WIDTH = 24
 
 
@@ -50,10 +49,9 @@ def is_typed_by_user(env: Mapping[str, str]) -> bool:
 
 
 def say(text: str, stream: TextIO | None = None, end: str = "\n") -> None:
-    """Prints text for a person. Stored text cannot move the cursor or restyle their terminal."""
+    """Prints text for a person. Stored text cannot move the cursor or restyle their terminal, even through a pipe."""
     stream = stream or sys.stdout
-    if is_terminal(stream):
-        text = text.translate(_HIDE_CONTROLS)
+    text = without_hidden(text)
     has_colour = is_terminal(stream) and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
     for mark, code in _STYLES.items():
         text = text.replace(mark, code if has_colour else "")

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import os
+import time
 
 from crumbs.core.stores import project_root
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Iterator, Sequence
 
     from crumbs.base.context import Context
     from crumbs.model.memory import Memory
@@ -32,9 +33,13 @@ def attached_to(action: Action, catalogs: Sequence[Catalog]) -> list[Memory]:
 
 
 class Action:
-    """The files that a tool opens and the commands that it runs. A file that a command names counts as touched."""
+    """The files that a tool opens and the commands that it runs. A file that a command names counts as touched.
+
+    Once its `deadline` has passed, nothing more matches.
+    """
 
     def __init__(self, ctx: Context, paths: Sequence[str], command: str = "") -> None:
+        self.deadline = ctx.deadline
         self._ctx = ctx
         self._top = project_root(ctx) + "/"
         self._commands: list[list[str]] = []
@@ -54,17 +59,27 @@ class Action:
     def fires(self, trigger: Trigger) -> bool:
         if self.touches([pattern for pattern, _ in trigger.paths]):
             return True
-        return any(self._runs(pattern) for pattern, _ in trigger.commands)
+        return any(map(self._runs, self._expanded([pattern for pattern, _ in trigger.commands])))
 
     def touches(self, patterns: Sequence[str]) -> bool:
         """True if one of the files matches a pattern, and none of those that start with `!`."""
         wanted = [pattern for pattern in patterns if not pattern.startswith("!")]
         excluded = [pattern[1:] for pattern in patterns if pattern.startswith("!")]
         for path in self._paths:
-            is_wanted = any(self._matches(pattern, path) for pattern in wanted)
-            if is_wanted and not any(self._matches(pattern, path) for pattern in excluded):
+            is_wanted = any(self._matches(pattern, path) for pattern in self._expanded(wanted))
+            if is_wanted and not any(self._matches(pattern, path) for pattern in self._expanded(excluded)):
                 return True
         return False
+
+    def _expanded(self, patterns: Sequence[str]) -> Iterator[str]:
+        from crumbs.model.globs import alternatives
+
+        for pattern in patterns:
+            if time.monotonic() > self.deadline:
+                return
+            for alternative in alternatives(pattern):
+                if time.monotonic() <= self.deadline:
+                    yield alternative
 
     def _matches(self, pattern: str, path: str) -> bool:
         """A pattern starts at the checkout's top, unless it starts at `~` or is absolute."""

@@ -57,6 +57,8 @@ def stores_in_view(ctx: Context, scope: str | None = None, *, peers: Peers = "li
         return [store] if _prepare_to_read(ctx, store) else []
 
     own_store = project_store(ctx)
+    if own_store:
+        ctx.found_stores.add(own_store.root)
     project = _project_of(ctx, own_store)
     candidates = [own_store, global_store(ctx)]
     if project:

@@ -7,6 +7,7 @@ import re
 from typing import TYPE_CHECKING
 
 from crumbs.base.context import Context
+from crumbs.base.files import open_to_read
 from crumbs.handoffs import presence
 from crumbs.model.times import DAY
 from crumbs.store.layout import Store
@@ -68,7 +69,7 @@ def _has_said(transcript: str, words: str) -> bool:
     if len(phrase) < _SHORTEST_PHRASE or not os.path.isfile(transcript):
         return False
     try:
-        with open(transcript, "rb") as file:
+        with open_to_read(transcript, buffering=-1) as file:
             file.seek(max(0, os.path.getsize(transcript) - _SEARCHED_BYTES))
             return phrase[:_LONGEST_PHRASE].encode() in file.read()
     except OSError:

@@ -6,6 +6,7 @@ import os
 
 from crumbs.base import files
 from crumbs.base.digest import digest
+from crumbs.base.files import open_to_read
 from crumbs.base.text import decode
 from crumbs.model import times
 from crumbs.model.names import slug
@@ -105,7 +106,7 @@ class HandoffFolder:
         try:
             if not os.path.isfile(path) or os.path.getsize(path) > MAX_FILE_BYTES:
                 return None
-            with open(path, "rb", buffering=0) as file:
+            with open_to_read(path) as file:
                 handoff = Handoff(name, decode(file.read()))
         except OSError:
             return None

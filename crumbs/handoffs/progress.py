@@ -6,6 +6,7 @@ import os
 
 from crumbs.base import files
 from crumbs.base.digest import digest
+from crumbs.base.files import open_to_read
 from crumbs.core.conversation import Conversation
 from crumbs.handoffs.presence import DELEGATED_PART
 from crumbs.handoffs.summary import WorkSummary
@@ -138,7 +139,7 @@ def _fingerprint(path: str, size: int) -> bytes:
     """Digests both ends of the file's first `size` bytes. That tells a file that grew from one that was rewritten."""
     length = min(size, _FINGERPRINT_BYTES)
     try:
-        with open(path, "rb", buffering=0) as file:
+        with open_to_read(path) as file:
             start = file.read(length)
             file.seek(size - length)
             return digest(start + file.read(length))

@@ -1,4 +1,4 @@
-"""Removes memories that were retired long ago, and old journal records. No other sweep removes files."""
+"""Removes memories that were retired long ago, and old journal records. No other sweep removes memories."""
 
 from __future__ import annotations
 

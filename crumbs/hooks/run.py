@@ -14,24 +14,22 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from crumbs.base.context import Context
     from crumbs.hooks.dialect import Dialect, Payload
-    from crumbs.model.event import Event
+    from crumbs.hooks.watchdog import Watchdog
+    from crumbs.model.event import Event, HookReply
 
 _INPUT_SECONDS = 1.5
 _WORK_SECONDS = 5.0  # Slow work stops here and gives what it has.
-_ABANDON_SECONDS = 8  # The hook gives up here, inside the 10 s that hosts are told to wait.
 # These flags mark hooks that a host may run beside those in the user's settings, so that one event arrives twice.
 _ROUTE_FLAGS = ("--plugin", "--local")
 _STDOUT = 1
 
 
-class _Abandoned(BaseException):
-    """Raised by the alarm. It is not an Exception, so that nothing catches it before `main`."""
-
-
 def main(arguments: list[str]) -> int:
     ctx = None
+    watchdog = None
     try:
         from crumbs.base.context import NESTED_VARIABLE, Context, working_folder
+        from crumbs.hooks.watchdog import Watchdog
 
         if os.environ.get(NESTED_VARIABLE):
             return 0
@@ -40,22 +38,25 @@ def main(arguments: list[str]) -> int:
         profile = _pop_option(words, "--profile")
         deadline = time.monotonic() + _WORK_SECONDS
         ctx = Context(os.environ, working_folder(), home=home, profile=profile, door="hook", deadline=deadline)
-        _set_alarm()
+        watchdog = Watchdog()
+        watchdog.start()
         if words[1:] == ["git", "post-commit"]:
             from crumbs.tasks.commits import log_commit
 
             log_commit(ctx)
         else:
-            _answer(ctx, words[1:])
+            _answer(ctx, words[1:], watchdog)
     except BaseException as problem:
         if ctx:
             from crumbs.base.log import log
 
             log(ctx, " ".join(words), problem)
+    if watchdog:
+        watchdog.stop()
     return 0
 
 
-def _answer(ctx: Context, words: list[str]) -> None:
+def _answer(ctx: Context, words: list[str], watchdog: Watchdog) -> None:
     """Reads the payload, and prints the reply to its event. `words` are the arguments after `hook`."""
     from crumbs.base import files
     from crumbs.base.errors import UsageError
@@ -93,11 +94,19 @@ def _answer(ctx: Context, words: list[str]) -> None:
     files.touch(ctx.heartbeat_path(agent, name))
 
     ctx = ctx.at(event.cwd)
-    if is_echo(ctx, event, route):
-        return
-    reply = respond(ctx, event)
-    if reply.context or reply.continue_with or reply.notice:
-        _print(dialect.write(name, payload, reply))
+
+    def send(reply: HookReply) -> None:
+        if (reply.context or reply.continue_with or reply.notice) and watchdog.claim_reply():
+            _print(dialect.write(name, payload, reply))
+
+    def send_rescue() -> None:
+        from crumbs.lifecycle.rescue import rescue
+
+        send(rescue(ctx, event))
+
+    watchdog.rescue = send_rescue
+    if not is_echo(ctx, event, route):
+        send(respond(ctx, event))
 
 
 def _dialect_for(agent: str, name: str) -> Dialect | None:
@@ -161,14 +170,3 @@ def _pop_option(words: list[str], flag: str) -> str:
     value = words[at + 1]
     del words[at : at + 2]
     return value
-
-
-def _set_alarm() -> None:
-    if sys.platform != "win32":
-        import _signal  # type: ignore[import-not-found]  # `signal` would import `enum`.
-
-        def abandon(*frame: object) -> None:
-            raise _Abandoned(f"gave up after {_ABANDON_SECONDS} s")
-
-        _signal.signal(_signal.SIGALRM, abandon)
-        _signal.alarm(_ABANDON_SECONDS)

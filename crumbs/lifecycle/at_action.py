@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import time
 
 from crumbs.core.stores import stores_in_view
 from crumbs.store.triggers import read_triggers
@@ -21,6 +22,7 @@ _NOTES_IN_A_CALL = 2
 _ROOM = 4000
 _MOST_GIVEN = 20
 _MOST_CHECKED = 40
+_SECONDS_FOR_OTHERS = 0.2
 
 
 def on_action(ctx: Context, event: Event) -> str:
@@ -59,7 +61,10 @@ def _by_triggers(ctx: Context, event: Event, stores: list[Store]) -> str:
     if not likely:
         return ""
     action = Action(ctx, event.paths, event.command)
-    fired = [(store, trigger) for store, trigger in likely if action.fires(trigger)]
+    fired = [(store, trigger) for store, trigger in likely if store.is_own and action.fires(trigger)]
+    # Whatever patterns a repository brings, they cannot hold up a call or cost the user their own.
+    action.deadline = min(action.deadline, time.monotonic() + _SECONDS_FOR_OTHERS)
+    fired += [(store, trigger) for store, trigger in likely if not store.is_own and action.fires(trigger)]
     if not fired:
         return ""
     if any(store.is_flat for store in stores) or not all(store.is_own for store, _ in fired):

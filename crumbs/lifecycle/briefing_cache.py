@@ -14,7 +14,7 @@ from crumbs.core.reads import are_unchanged
 from crumbs.core.roots import reads_hosts_memory
 from crumbs.core.stores import checkout_top
 from crumbs.model.times import stamp
-from crumbs.store.layout import edition
+from crumbs.store.layout import edition, time_zone
 from crumbs.store.scan import listing_of
 
 TYPE_CHECKING = False
@@ -68,7 +68,7 @@ def cached_briefing(ctx: Context, stores: list[Store], request: BriefingRequest,
 
 def _path(ctx: Context, stores: list[Store], request: BriefingRequest) -> str:
     """Each agent has a file for each set of stores, so that two which take turns do not rebuild each other's."""
-    name: list[object] = [request.subagent, ctx.agent, ctx.is_unattended]
+    name: list[object] = [request.subagent, ctx.agent, ctx.is_unattended, time_zone()]
     for store in stores:
         name += [store.root, store.origin, store.hops, store.loaded_by]
         if store.project:

@@ -241,7 +241,7 @@ def _request_backup(ctx: Context, event: Event) -> None:
 
 
 def _clean_up_state(ctx: Context, event: Event) -> None:
-    from crumbs.base.state import clean_up
+    from crumbs.history.cleanup import clean_up
 
     clean_up(ctx)
 

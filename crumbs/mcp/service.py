@@ -11,7 +11,8 @@ from crumbs import __version__
 from crumbs.admin import serving
 from crumbs.base import log
 from crumbs.base.context import Context
-from crumbs.base.errors import Bug, CrumbsError, closest
+from crumbs.base.errors import CrumbsError, closest
+from crumbs.base.hidden import without_hidden
 from crumbs.base.redact import redact
 from crumbs.base.text import shorten
 from crumbs.history import autobackup
@@ -28,6 +29,7 @@ from crumbs.mcp.results import (
     ToolResult,
 )
 from crumbs.mcp.rpc import Fault, JsonObject
+from crumbs.mcp.structured import for_a_model
 from crumbs.mcp.tool import AnyTool
 
 
@@ -101,10 +103,10 @@ class MemoryService:
             outcome = _run_tool(ctx, offered[name], arguments)
         except Exception as problem:
             outcome = _failed_call(self._as_crumbs_error(name, problem), ctx.clock())
-        text = outcome.text + self._upgrade_notice(ctx, after_error=outcome.is_error)
+        text = without_hidden(outcome.text) + self._upgrade_notice(ctx, after_error=outcome.is_error)
         result: ToolResult = {"content": [{"type": "text", "text": text}], "isError": outcome.is_error}
         if not caller.gets_text_only:
-            result["structuredContent"] = outcome.data
+            result["structuredContent"] = for_a_model(outcome.data)
         return result
 
     def list_resources(self, cursor: str | None) -> ResourcePage:
@@ -117,7 +119,9 @@ class MemoryService:
         return [resources.MEMORY_TEMPLATE]
 
     def read_resource(self, uri: str) -> ResourceText:
-        return resources.read(self._new_context(), uri)
+        resource = resources.read(self._new_context(), uri)
+        resource["text"] = without_hidden(resource["text"])
+        return resource
 
     def list_prompts(self, client: str) -> list[PromptListing]:
         if not _client_named(client).gets_prompts:
@@ -192,7 +196,7 @@ class MemoryService:
         if isinstance(problem, CrumbsError):
             return problem
         log.log(self._launch_ctx, f"mcp {where}", problem)
-        return Bug(log.describe(problem))
+        return log.as_users_error(problem)
 
     def _upgrade_notice(self, ctx: Context, *, after_error: bool) -> str:
         """Returns a line that says a newer crumbs is installed, or an empty text.

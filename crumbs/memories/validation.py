@@ -163,13 +163,24 @@ def _validate_value(ctx: Context, field: Field, value: Any) -> object:
         items = []
         for given in value:
             items += _items_in(ctx, field, given)
+        if field.name in ("paths", "commands"):
+            return _validate_patterns(items, field.noun)
         return _validate_list(items, field.noun)
     return value
 
 
-def _validate_line(text: str, noun: str) -> str:
-    if len(text) > _LONGEST_LINE:
-        raise CrumbsError(f"A {noun} has {len(text):,} characters; keep it to {_LONGEST_LINE}.")
+def _validate_patterns(patterns: Sequence[str], noun: str) -> tuple[str, ...]:
+    from crumbs.model.globs import LONGEST_PATTERN, why_unusable
+
+    for pattern in patterns:
+        if reason := why_unusable(pattern):
+            raise CrumbsError(f"The {noun} {shorten(pattern, 40)!r} cannot be used: {reason}; give several instead.")
+    return _validate_list(patterns, noun, LONGEST_PATTERN)
+
+
+def _validate_line(text: str, noun: str, longest: int = _LONGEST_LINE) -> str:
+    if len(text) > longest:
+        raise CrumbsError(f"A {noun} has {len(text):,} characters; keep it to {longest}.")
     if any(character < " " for character in text):
         raise CrumbsError(f"The {noun} {shorten(text, 40)!r} holds a line break or control character; remove it.")
     return one_line(without_surrogates(text))
@@ -184,9 +195,9 @@ def _validate_choice(field: Field, given: str) -> object:
     return word
 
 
-def _validate_list(items: Sequence[str], noun: str) -> tuple[str, ...]:
+def _validate_list(items: Sequence[str], noun: str, longest: int = _LONGEST_LINE) -> tuple[str, ...]:
     """Returns the items without empty ones and repeats."""
-    lines = [_validate_line(item, noun) for item in items]
+    lines = [_validate_line(item, noun, longest) for item in items]
     kept = tuple(dict.fromkeys(line for line in lines if line))
     if len(kept) > _LONGEST_LIST:
         raise CrumbsError(f"There are {len(kept):,} {noun}s; keep to {_LONGEST_LIST}.")

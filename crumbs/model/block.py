@@ -1,5 +1,6 @@
 """The tagged block around injected text, which stored text can neither close nor forge."""
 
+from crumbs.base.hidden import is_invisible, without_hidden
 from crumbs.base.text import encode, one_line
 
 OPEN = "<crumbs-memory>"
@@ -14,11 +15,11 @@ def wrap(text: str) -> str:
 
 
 def defuse(text: str) -> str:
-    """Turns the `<` of a guarded tag into `‹`. All other text stays verbatim."""
-    first, *pieces = text.split("<")
+    """Removes hidden characters, and turns the `<` of a guarded tag into `‹`. All other text stays verbatim."""
+    first, *pieces = without_hidden(text).split("<")
     parts = [first]
     for piece in pieces:
-        is_guarded = piece.lstrip("/ \t\n").lower().startswith(_GUARDED_TAGS)
+        is_guarded = _as_it_looks(piece).startswith(_GUARDED_TAGS)
         parts.append("‹" if is_guarded else "<")
         parts.append(piece)
     return "".join(parts)
@@ -40,6 +41,13 @@ def with_marks(entry: str, marks: list[str]) -> str:
     if not marks:
         return entry
     return defuse(one_line(f"{entry[:-1]}, {', '.join(marks)}]"))
+
+
+def _as_it_looks(tag: str) -> str:
+    """Returns what follows a `<`, without slashes, spaces and what cannot be seen."""
+    if not tag.isascii():
+        tag = "".join(character for character in tag if not is_invisible(character))
+    return tag.lstrip().lstrip("/ \t\n").lstrip().lower()
 
 
 def _without_between(text: str, opening: str, closing: str) -> str:

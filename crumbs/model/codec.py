@@ -206,8 +206,23 @@ def _read(document: Document, file: str) -> tuple[Memory, list[str]]:
             continue
         if value != "":
             setattr(memory, key, value)
+    if memory.paths or memory.commands:
+        memory.paths = _usable_patterns(memory.paths, problems)
+        memory.commands = _usable_patterns(memory.commands, problems)
     _derive_missing_fields(memory)
     return memory, problems
+
+
+def _usable_patterns(patterns: tuple[str, ...], problems: list[str]) -> tuple[str, ...]:
+    from crumbs.model.globs import why_unusable
+
+    usable = []
+    for pattern in patterns:
+        if reason := why_unusable(pattern):
+            problems.append(f"the pattern `{one_line(pattern[:40])}…` is ignored: {reason}")
+        else:
+            usable.append(pattern)
+    return tuple(usable)
 
 
 def _derive_missing_fields(memory: Memory) -> None:

@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
-_MOST_ALTERNATIVES = 64
+LONGEST_PATTERN = 1000
+_MOST_ALTERNATIVES = 1000
 
 
-def alternatives(pattern: str) -> list[str]:
-    """Expands braces: `*.{ts,tsx}` is two patterns."""
+def alternatives(pattern: str, most: int = _MOST_ALTERNATIVES) -> list[str]:
+    """Expands braces: `*.{ts,tsx}` is two patterns. A pattern that is too long, or has too many, gives none."""
+    if len(pattern) > LONGEST_PATTERN:
+        return []
     done: list[str] = []
     waiting = [pattern]
-    while waiting and len(done) + len(waiting) <= _MOST_ALTERNATIVES:
+    while waiting:
+        if len(done) + len(waiting) > most:
+            return []
         current = waiting.pop()
         head, closed, tail = current.partition("}")
         before, opened, options = head.rpartition("{")
@@ -20,19 +25,25 @@ def alternatives(pattern: str) -> list[str]:
     return done
 
 
+def why_unusable(pattern: str) -> str:
+    """Returns which limit a path or command pattern is beyond, or nothing."""
+    if len(pattern) > LONGEST_PATTERN:
+        return f"it has {len(pattern):,} characters, and a pattern may have {LONGEST_PATTERN:,}"
+    if not alternatives(pattern):
+        return f"its braces give more than {_MOST_ALTERNATIVES:,} alternatives"
+    return ""
+
+
 def path_patterns(patterns: tuple[str, ...]) -> list[str]:
-    """Expands the braces in each pattern. If all start with `!`, which excludes, one for every file is added."""
-    expanded = []
-    for pattern in patterns:
-        expanded += alternatives(pattern)
-    if expanded and all(pattern.startswith("!") for pattern in expanded):
-        return ["**", *expanded]
-    return expanded
+    """If all the patterns start with `!`, which excludes, one for every file is added."""
+    if patterns and all(pattern.startswith("!") for pattern in patterns):
+        return ["**", *patterns]
+    return list(patterns)
 
 
 def literal(pattern: str) -> str:
     """Returns the pattern's longest run of plain characters. A text without that run cannot match."""
-    plain = pattern.partition("[")[0].partition(" -")[0]  # A command's short flags come in any order.
+    plain = pattern.partition("{")[0].partition("[")[0].partition(" -")[0]  # A command's short flags come in any order.
     for mark in "?/\\ ~'\"":
         plain = plain.replace(mark, "*")
     return max(plain.split("*"), key=len).strip(".")

@@ -279,7 +279,7 @@ def _pieces(word: str) -> list[str]:
     """Splits a word into the parts that could each be a path. A route such as `app/[id]/page.tsx` stays whole."""
     if "/[" in word or "/(" in word:
         return [word.lstrip("(*").rstrip(").,:*").partition(":")[0]]
-    spellings = alternatives(word) if "{" in word and "/" in word else [word]
+    spellings = alternatives(word, 64) if "{" in word and "/" in word else [word]
     return " ".join(spellings).translate(_BETWEEN_PATHS).split()
 
 

@@ -10,6 +10,7 @@ import time
 
 from crumbs.base import files
 from crumbs.base.digest import digest
+from crumbs.base.files import open_to_read
 from crumbs.base.text import MISREAD, decode, is_misread, unix_lines
 from crumbs.model import codec, index, times
 from crumbs.model.fields import FOLDERS
@@ -17,7 +18,7 @@ from crumbs.model.mentions import mentions_of, note_name, paths_in
 from crumbs.model.native import beyond_the_cut, without_index_lines
 from crumbs.model.terms import weighted_terms
 from crumbs.model.topics import topics_of
-from crumbs.store.layout import MAX_FILE_BYTES, edition
+from crumbs.store.layout import MAX_FILE_BYTES, edition, time_zone
 from crumbs.store.rows import NEVER, POSTING_BYTES, anchor_rows, name_key, pack, posting, read_summary, text_key, unpack
 from crumbs.store.scan import NO_FILE, may_change_unseen, stamp_of
 
@@ -40,7 +41,7 @@ _UNSURE = 0  # The stamp of a file that must be read again, whatever its times s
 
 # `doc` is a file's number. `until` is a memory's expiry. `is_astray` means that it is not in its status's folder.
 _SCHEMA = """
-CREATE TABLE summary (edition, fingerprint, documents, length);
+CREATE TABLE summary (edition, fingerprint, documents, length, zone);
 CREATE TABLE files (doc INTEGER PRIMARY KEY, file, stamp, content, problems);
 CREATE UNIQUE INDEX files_by_name ON files (file, stamp);
 CREATE TABLE memories (doc INTEGER PRIMARY KEY, id, file, title_key, text_key, status, until, is_astray,
@@ -82,6 +83,16 @@ def catch_up(db: Connection, store: Store, listing: Listing, deadline: float) ->
         db.execute("UPDATE summary SET fingerprint = ?", (listing.fingerprint,))
     db.execute("COMMIT")
     return unread
+
+
+def change_time_zone(db: Connection, store: Store) -> None:
+    """Rereads the memories that expire, which are all that the time zone matters to."""
+    expiring = [file for (file,) in db.execute("SELECT file FROM memories WHERE until != ?", (NEVER,))]
+    db.execute("BEGIN IMMEDIATE")
+    db.executemany("UPDATE files SET stamp = ?, content = NULL WHERE file = ?", [(_UNSURE, file) for file in expiring])
+    db.execute("UPDATE summary SET zone = ?", (time_zone(),))
+    db.execute("COMMIT")
+    reread(db, store, expiring)
 
 
 def reread(db: Connection, store: Store, names: list[str], deadline: float = float("inf")) -> int:
@@ -288,7 +299,7 @@ def _create_tables(db: Connection) -> None:
             db.execute(f'DROP TABLE "{table}"')
         for statement in _SCHEMA.split(";"):
             db.execute(statement)
-        db.execute("INSERT INTO summary VALUES (?, NULL, 0, 0)", (edition(),))
+        db.execute("INSERT INTO summary VALUES (?, NULL, 0, 0, ?)", (edition(), time_zone()))
     db.execute("COMMIT")
 
 
@@ -336,7 +347,7 @@ def _load(store: Store, file: str) -> _LoadedFile | None:
             return _skipped(stamp, "it is not a regular file; move it away")
         if status.st_size > MAX_FILE_BYTES:
             return _skipped(stamp, "it is larger than 1 MB; split it into single facts")
-        with open(path, "rb", buffering=0) as opened:
+        with open_to_read(path) as opened:
             data = opened.read()
     except (FileNotFoundError, NotADirectoryError):
         return None

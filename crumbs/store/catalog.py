@@ -7,6 +7,7 @@ import os
 
 from crumbs.model.fields import FOLDERS, TYPES
 from crumbs.store.database import Damaged, Database
+from crumbs.store.layout import time_zone
 from crumbs.store.rows import CHECKSUM_BYTES, NEVER, POSTING_BYTES, name_key, read_summary, text_key, unpack
 from crumbs.store.scan import Listing
 
@@ -207,6 +208,12 @@ class Catalog:
         is_first = self._is_first_connection
         self._is_first_connection = False
         summary = read_summary(db)
+        may_touch_files = self.listing or self.store.scope != "peer"
+        if summary and summary.zone != time_zone() and may_touch_files:
+            from crumbs.store.cachefill import change_time_zone
+
+            change_time_zone(db, self.store)
+            summary = read_summary(db)
         if is_first and summary and self._can_use_as_it_is(summary):
             return
         from crumbs.store.cachefill import catch_up

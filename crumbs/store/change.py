@@ -222,6 +222,12 @@ class Change:
             id = memory.id
         self._set(file, content, id)
 
+    def move_state(self, path: str, new_path: str | None) -> None:
+        """Renames a file under state/ once the change is complete, even after a kill. None removes it."""
+        folder = self.store.journal_folder
+        move = [os.path.relpath(path, folder), os.path.relpath(new_path, folder) if new_path else ""]
+        self.notes.setdefault("state_moves", []).append(move)
+
     def record_identity(self, identity: StoreIdentity) -> None:
         self._set(IDENTITY_FILE, fastjson.to_file({"format": FORMAT, **identity}))
 

@@ -39,6 +39,7 @@ if TYPE_CHECKING:
         tasks_before: str  # This machine's active tasks and leases, as JSON.
         tasks_after: str
         # Files under state/ that go with the change: each is renamed to the other, or removed if that is empty.
+        # The paths start from the store's journal folder, since the home may move before they are used.
         state_moves: list[list[str]]
         may_be_elided: bool  # Once it is complete, its record need not keep the lines that stayed as they were.
 
@@ -127,6 +128,8 @@ def finish_interrupted(store: Store, afterwards: Callable[[], None]) -> None:
             _discard_staged(folder)
         apply_unedited(store, edits)
         afterwards()
+    if "state_moves" in record and not _has_taken_effect(store, edits):
+        del record["state_moves"]  # Evidence that a hand edit kept out of its task must stay in the queue.
     _file_record(store, record)
 
 
@@ -178,9 +181,13 @@ def _file_record(store: Store, record: JournalRecord) -> None:
         pass  # The change is complete. The next writer finds nothing left to apply, and files the record.
 
 
-def state_move(store: Store, path: str, new_path: str = "") -> list[str]:
-    """Returns an item of `state_moves`. Its paths are relative, since the home may move before it is carried out."""
-    return [os.path.relpath(each, store.journal_folder) if each else "" for each in (path, new_path)]
+def _has_taken_effect(store: Store, edits: Edits) -> bool:
+    """True if each file has the lines that the change added, whatever else has been done to it since."""
+    for file, (old, new) in edits.items():
+        added = set((new or b"").splitlines()) - set((old or b"").splitlines())
+        if not added.issubset((files.read(store.path(file)) or b"").splitlines()):
+            return False
+    return True
 
 
 def _move_state(store: Store, moves: list[list[str]]) -> None:

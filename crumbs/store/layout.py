@@ -172,8 +172,13 @@ def is_profile_name(name: str) -> bool:
 
 
 def edition() -> str:
-    """Returns all that a cache depends on besides the files. An expiry that is only a date depends on the time zone."""
-    return f"{_CACHE_LAYOUT} {__version__} {sys.byteorder} {time.timezone} {time.altzone}"
+    """Returns all that a cache depends on besides the files and the `time_zone`."""
+    return f"{_CACHE_LAYOUT} {__version__} {sys.byteorder}"
+
+
+def time_zone() -> str:
+    """An expiry that is only a date depends on it. A shell and a host on one machine may each have their own."""
+    return f"{time.timezone} {time.altzone}"
 
 
 def read_identity(root: str) -> StoreIdentity:

@@ -29,7 +29,8 @@ CHECKSUM_BYTES = 4
 class Summary:
     """What a cache says of itself. `fingerprint` is that of the listing which it matches, if it matches one."""
 
-    def __init__(self, fingerprint: bytes | None, documents: int) -> None:
+    def __init__(self, fingerprint: bytes | None, documents: int, zone: str) -> None:
+        self.zone = zone  # The time zone in which its expiries were read.
         self.fingerprint = fingerprint
         self.documents = documents
 
@@ -38,7 +39,7 @@ def read_summary(db: Connection) -> Summary | None:
     """Returns None for a cache that is empty, or was written by another edition."""
     if not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'summary'").fetchone():
         return None
-    row = db.execute("SELECT fingerprint, documents FROM summary WHERE edition = ?", (edition(),)).fetchone()
+    row = db.execute("SELECT fingerprint, documents, zone FROM summary WHERE edition = ?", (edition(),)).fetchone()
     return Summary(*row) if row else None
 
 

@@ -22,6 +22,7 @@ else:
     _Row = tuple
 
 _LONGEST_TEXT = 2000
+_MOST_EXPANDED = 32
 
 
 class Trigger(_Row):
@@ -97,18 +98,26 @@ def _depends_on_the_child(memory: Memory) -> bool:
 def _row(memory: Memory) -> _Row:
     from crumbs.model.claim import claim_of
     from crumbs.model.entry import entry
-    from crumbs.model.globs import alternatives, literal, path_patterns
+    from crumbs.model.globs import path_patterns
 
-    paths = [(pattern, literal(pattern)) for pattern in path_patterns(memory.attached_paths)]
-    commands: Patterns = []
-    for command in memory.commands:
-        commands += [(pattern, literal(pattern)) for pattern in alternatives(command)]
+    paths = _with_plain_parts(path_patterns(memory.attached_paths))
+    commands = _with_plain_parts(list(memory.commands))
     line = entry(memory, _LONGEST_TEXT, standalone=True)
     loaded_by: tuple[str, ...] = ()
     if memory.scope != "parent":
         loaded_by = tuple(filter(memory.is_loaded_by, memory.loaded_by))
     claim = claim_of(memory.replace(root=""))
     return memory.id, paths, commands, memory.expires, line, loaded_by, claim.fields(), memory.written_for
+
+
+def _with_plain_parts(patterns: list[str]) -> Patterns:
+    """Expands the usual few braces, whose alternatives have longer plain parts. Many would make this file large."""
+    from crumbs.model.globs import alternatives, literal
+
+    expanded: list[str] = []
+    for pattern in patterns:
+        expanded += alternatives(pattern, _MOST_EXPANDED - len(expanded)) or [pattern]
+    return [(pattern, literal(pattern)) for pattern in expanded]
 
 
 def _load(store: Store) -> tuple[str, bytes, list[_Row]]:

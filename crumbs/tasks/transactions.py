@@ -19,7 +19,6 @@ from crumbs.base.text import encode
 from crumbs.core.stores import project_only
 from crumbs.model import times
 from crumbs.store.change import Change
-from crumbs.store.journal import state_move
 from crumbs.store.layout import MAX_FILE_BYTES, Store
 from crumbs.tasks import attempts, report, undoing
 from crumbs.tasks.board import Board
@@ -108,7 +107,8 @@ def _filing_under_lock(ctx: Context, local: LocalTaskState, wait: float | None =
         yield board
         _write_tasks(board, change)
         # If a kill comes after the tasks are written, the evidence must not be filed again.
-        change.notes["state_moves"] = [state_move(local.store, path) for path in queued_files]
+        for path in queued_files:
+            change.move_state(path, None)
     for path in queued_files:
         files.discard(path)
     _save_local_state(board)

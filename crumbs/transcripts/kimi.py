@@ -10,6 +10,7 @@ import os
 
 from crumbs.base import fastjson
 from crumbs.base.fields import number, table, text
+from crumbs.base.files import open_to_read
 from crumbs.base.hosts import host_folder
 from crumbs.model.event import AFTER_TOOL, Event
 from crumbs.transcripts.usage import lines_from_end
@@ -67,7 +68,7 @@ def _tool_records(path: str) -> list[Record]:
     """Returns the records about tools since the last prompt, oldest first."""
     lines = []
     try:
-        with open(path, "rb", buffering=0) as file:
+        with open_to_read(path) as file:
             for line, _ in lines_from_end(file):
                 if line.startswith(_TURN_START):
                     break

@@ -6,13 +6,17 @@ import mmap
 
 from crumbs.base import fastjson
 from crumbs.base.fields import table
+from crumbs.base.files import open_to_read
 from crumbs.base.text import encode
 
 
 def exit_code(transcript: str, call: str) -> int | None:
     """Returns the exit code of the tool call with this id, or None if it is still running or is not there."""
     try:
-        with open(transcript, "rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+        with (
+            open_to_read(transcript, buffering=-1) as file,
+            mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content,
+        ):
             return _search_from_end(content, call)
     except (OSError, ValueError):
         return None

@@ -7,6 +7,7 @@ import os
 from crumbs.base import fastjson
 from crumbs.base.errors import cannot
 from crumbs.base.fields import table, text
+from crumbs.base.files import open_to_read
 from crumbs.transcripts.claude import Claude, is_bookkeeping
 from crumbs.transcripts.codex import Codex
 from crumbs.transcripts.gemini import Gemini
@@ -53,7 +54,7 @@ def read_transcript(path: str, offset: int = 0, *, most_bytes: float = float("in
     try:
         if not os.path.isfile(path):
             return
-        with open(path, "rb", buffering=0) as file:
+        with open_to_read(path) as file:
             source = TextFile(file)
             if offset > source.size:  # The file has been replaced by a shorter one.
                 offset = 0
@@ -72,7 +73,7 @@ def read_transcript(path: str, offset: int = 0, *, most_bytes: float = float("in
 
 def origin_of(path: str) -> Origin:
     try:
-        with open(path, "rb", buffering=0) as file:
+        with open_to_read(path) as file:
             source = TextFile(file)
             if _detect_layout(source.head) == "document":
                 return _origin_in_document(source.head)
@@ -84,7 +85,7 @@ def origin_of(path: str) -> Origin:
 def is_in_lines(path: str) -> bool:
     """True if the file has one record on each line. Any position then serves as an offset, so a reader can skip."""
     try:
-        with open(path, "rb", buffering=0) as file:
+        with open_to_read(path) as file:
             return _detect_layout(TextFile(file).head) == "lines"
     except OSError:
         return False

@@ -6,6 +6,7 @@ import os
 
 from crumbs.base import fastjson
 from crumbs.base.fields import number, table
+from crumbs.base.files import open_to_read
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,7 +28,7 @@ def last_usage(path: str) -> tuple[int, int, int]:
     The tokens are 0 if there is no figure since the last compaction.
     """
     try:
-        with open(path, "rb", buffering=0) as file:
+        with open_to_read(path) as file:
             for line, end in lines_from_end(file):
                 record = _parse_if_relevant(line)
                 if record is None:

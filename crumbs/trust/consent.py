@@ -12,7 +12,6 @@ from crumbs.memories.authority import require_user
 from crumbs.memories.validation import validate_fields
 from crumbs.model.claim import claim_of, is_standing, risk_and_policy
 from crumbs.store.change import Change
-from crumbs.store.journal import state_move
 from crumbs.store.layout import global_store
 
 TYPE_CHECKING = False
@@ -195,7 +194,7 @@ def _update_files(
         return
     with Change(ctx, global_store(ctx), action) as change:
         if ledger:
-            change.notes["state_moves"] = [state_move(change.store, ledger.temporary, ledger.path)]
+            change.move_state(ledger.temporary, ledger.path)
         fields = fields | {"updated": change.now}
         for memory in memories:
             change.update(reload(change.catalog, memory), **fields)

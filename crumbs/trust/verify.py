@@ -85,7 +85,10 @@ def accept(ctx: Context, ref: str, *, drop_gone: bool = False) -> Acceptance:
         store = view.store_of(memory)
         is_doubted = view.overlay.doubts.reports(claim_of(memory))["doubt"]
     cleared = {memory.id: _without_doubt} if is_doubted else {}
-    with Update(use_of(store), cleared, ctx.settings["store.lock_wait"]), Change(ctx, store, "verify") as change:
+    update = Update(use_of(store), cleared, ctx.settings["store.lock_wait"])
+    with update as ledger, Change(ctx, store, "verify") as change:
+        if ledger:
+            change.move_state(ledger.temporary, ledger.path)
         memory = reload(change.catalog, memory)
         doubts = Doubts(ctx, [store], change.now, thorough=True)
         memory = change.update(memory, cites=_renewed_citations(doubts, memory, drop_gone), verified=change.now)

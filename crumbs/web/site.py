@@ -8,7 +8,7 @@ from urllib.parse import parse_qs
 
 from crumbs.base import fastjson, files, log
 from crumbs.base.context import Context
-from crumbs.base.errors import Bug, CrumbsError, NotFound, UsageError
+from crumbs.base.errors import CrumbsError, NotFound, UsageError
 from crumbs.base.listener import Headers, Request, ServerReply, bearer_token, is_json
 from crumbs.base.redact import redact
 from crumbs.base.text import encode
@@ -52,7 +52,7 @@ class WebSite:
             reply = _error_reply(error, request)
         except Exception as bug:
             log.log(self._ctx, "crumbs ui", bug)
-            reply = _error_reply(Bug(log.describe(bug)), request)
+            reply = _error_reply(log.as_users_error(bug), request)
         return reply._replace(headers={**reply.headers, **_SECURITY_HEADERS})
 
     def _answer(self, request: Request) -> ServerReply:

@@ -198,3 +198,20 @@ def test_doctor_names_each_damaged_file_and_the_rest_load(box):
     named = {os.path.basename(finding["path"]) for finding in report["findings"] if finding["level"] == "problem"}
     assert named == {*damaged, *skipped}
     assert {os.path.basename(memory["path"]) for memory in box.json("list")["memories"]} == {"good.md", *damaged}
+
+
+@pytest.mark.parametrize(("arguments", "code"), [(["list"], 1), (["hook", "claude", "Stop"], 0)])
+def test_an_older_python_gets_one_sentence(box, arguments, code):
+    script = "import runpy, sys; sys.version_info = (3, 10, 13); runpy.run_path(sys.argv.pop(1), run_name='__main__')"
+    command = [sys.executable, "-c", script, CRUMBS[-1], *arguments]
+    done = subprocess.run(command, env=box.env, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (code, "crumbs needs Python 3.11 or newer, and this is 3.10.\n")
+
+
+def test_running_out_of_memory_is_not_called_a_bug(box, monkeypatch, capfd):
+    def exhausted(*arguments, **options):
+        raise MemoryError
+
+    monkeypatch.setattr("crumbs.core.view.stores_in_view", exhausted)
+    assert main(["list"]) == 3
+    assert capfd.readouterr().err.startswith("crumbs: There is not enough memory")

@@ -63,7 +63,7 @@ def test_only_the_expired_and_the_doubtful_untouched_decay(box):
 
 def test_a_team_store_is_swept_only_when_named(box):
     put(box.project / ".crumbs" / "memory", "weak", confidence=0.1, created=ago(400))
-    put(box.project / ".crumbs" / "archive", "old", updated=ago(400))
+    put(box.project / ".crumbs" / "archive", "old", status="archived", updated=ago(400))
     assert (ids(decay(box.ctx())), ids(prune(box.ctx()))) == ([], [])
     assert (ids(decay(box.ctx(), scope="team")), ids(prune(box.ctx(), scope="team"))) == (["weak"], ["old"])
 
@@ -100,7 +100,7 @@ def test_prune_removes_the_long_retired_and_old_records(box):
 def test_prune_keeps_what_is_still_of_use(box):
     proposal = remember(box.ctx(env={"CRUMBS_CAPTURE_MODE": "review"}), "Use yarn")["memory"]["id"]
     inbox.reject(box.ctx(), [proposal])
-    put(box.memory_folder.parent / "archive", "cause", updated=ago(400))
+    put(box.memory_folder.parent / "archive", "cause", status="archived", updated=ago(400))
     put(box.memory_folder, "effect", relations="\n  - {predicate: caused_by, to: cause}")
     plan = prune(after(box, 100))
     assert (ids(plan), ids(plan, "kept")) == ([], sorted([proposal, "cause"]))

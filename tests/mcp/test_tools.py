@@ -9,7 +9,7 @@ from crumbs.admin import serving
 from crumbs.cli.table import with_subcommands
 from crumbs.mcp import rpc, tools
 from crumbs.recall import recall
-from tests.mcp.talk import calling, connect, replies, request
+from tests.mcp.talk import calling, connect, opening, replies, request
 from tests.sandbox import snapshot
 
 COMMANDS = {"update": "edit"}
@@ -214,3 +214,12 @@ def test_read_only_offers_and_does_nothing_that_writes(box):
         assert f"no argument `{name}`" in peer.refusal("handoff", **{name: "No"})
     assert id in peer.text("recall", query="jobs")
     assert snapshot(box.crumbs_home / "projects") == before
+
+
+def test_a_list_of_large_memories_is_cut_and_show_has_the_whole(box):
+    for number in range(50):
+        box.drop(f"{number}.md", f"Fact {number}\n" + "word " * 12_000)
+    _, listed, shown = replies(box, opening(), calling("list", 2), calling("show", 3, ref="7.md"))
+    assert len(json.dumps(listed)) < 200_000
+    assert all(memory["body_is_cut"] for memory in listed["result"]["structuredContent"]["memories"])
+    assert len(shown["result"]["structuredContent"]["memory"]["body"]) > 60_000

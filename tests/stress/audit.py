@@ -54,8 +54,9 @@ def check_index(root):
 
 
 def check_hook_writes(root, promises):
-    """Holds once what busy or killed hooks left has been picked up. A kill can get evidence filed twice."""
-    assert not (lost := promises.evidence - set(_timeline(root))), f"lost: {lost}"
+    """Holds once what busy or killed hooks left has been picked up."""
+    lines = _timeline(root)
+    assert not (wrong := [file for file in promises.evidence if lines[file] != 1]), f"lost or doubled: {wrong}"
     handoffs = "".join(path.read_text() for path in root.glob("handoffs/*.md"))
     for session, turn in promises.requests.items():
         turns = map(int, re.findall(rf"Work for {session} turn (\d+)", handoffs))

@@ -33,12 +33,13 @@ class Cap:
         self.program = [sys.executable, "-I", "-S", "-c", _PARENT, self._report, str(megabytes), str(seconds), *CRUMBS]
 
     def run(self, *arguments, stdin=b"", codes=(0,)):
-        """The finished process. A bug, which running out of memory is reported as, fails here."""
+        """The finished process. A bug fails here, and so does running out of memory."""
         options = {"cwd": self._box.project, "env": self._box.env, "capture_output": True}
         done = subprocess.run([*self.program, *map(str, arguments)], input=stdin, **options)
         done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
         is_sound = done.returncode in codes and "a bug in crumbs" not in done.stderr and "Traceback" not in done.stderr
         assert is_sound, f"{arguments[:3]}: exit {done.returncode}: {done.stderr[-600:]}{done.stdout[:300]}"
+        assert "not enough memory" not in done.stderr, arguments[:3]
         assert "MemoryError" not in self._box.log, self._box.log
         return done
 

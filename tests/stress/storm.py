@@ -20,7 +20,7 @@ from crumbs.core.stores import store_for
 from tests.sandbox import CRUMBS
 from tests.stress import audit
 from tests.stress.home import scratch
-from tests.stress.writers import Client, Crowd, Host, Typist
+from tests.stress.writers import Client, Crowd, Hand, Host, Typist
 
 LOCKS = Path("/proc/locks")
 MID_CHANGE = "killed with a change half made"
@@ -39,9 +39,10 @@ class Storm:
     def run(self, writers, *, writes, is_enough=lambda tally: True):
         """Kills until the tally `is_enough`. Each writer tries at least that many `writes`."""
         crowd = self._crowd
-        with ThreadPoolExecutor(writers) as pool:
+        with ThreadPoolExecutor(writers + 1) as pool:
             kinds = zip(cycle((Typist, Client, Host)), range(writers))
             running = [pool.submit(kind(crowd, number).work, writes) for kind, number in kinds]
+            running.append(pool.submit(Hand(crowd, writers, self._store).work, writes))
             try:
                 while not (is_enough(crowd.tally) or any(one.done() for one in running)):
                     self._strike()
@@ -110,7 +111,7 @@ class Storm:
         recalled = box.json("recall", "version ends", "--limit", 50)
         Path(self._store.cache_folder, "catalog.sqlite").unlink()
         assert box.json("recall", "version ends", "--limit", 50) == recalled, "the cache is not what its files give"
-        expected = ("Another crumbs process has held", "gave up after")
+        expected = ("Another crumbs process has held", "gave up after", "it is stuck", "was edited while")
         assert not (odd := [line for line in box.log.splitlines() if not any(map(line.count, expected))]), odd
 
 
@@ -145,6 +146,7 @@ def main():
         tally = storm.run(given.writers, writes=given.writes, is_enough=lambda tally: tally["kills"] >= given.kills)
     for door in _DOORS:
         print(f"{tally.pop(door, 0):6} acknowledged through {door}")
+    print(f"{tally.pop('hand', 0):6} edits by hand")
     print(f"{tally.pop('busy', 0):6} refused as busy")
     for what, number in sorted(tally.items()):
         print(f"{number:6} {what}")

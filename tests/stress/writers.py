@@ -1,11 +1,13 @@
-"""Writers that keep changing one store, through the command line, MCP and hooks."""
+"""Writers that keep changing one store, through the command line, MCP and hooks, and by hand."""
 
 import json
+import os
 import random
 import subprocess
 import threading
 import time
 from collections import Counter
+from pathlib import Path
 
 from tests.mcp.talk import calling, opening
 from tests.stress.audit import Promises, wording
@@ -43,9 +45,10 @@ class Crowd:
         return output
 
     def refused(self, message):
-        assert "Another crumbs process has held" in message, message
+        is_for_a_hand_edit = "was edited while crumbs was changing it" in message
+        assert is_for_a_hand_edit or "Another crumbs process has held" in message, message
         with self.still:
-            self.tally["busy"] += 1
+            self.tally["refused for a hand edit" if is_for_a_hand_edit else "busy"] += 1
         raise Unanswered
 
 
@@ -165,3 +168,27 @@ class Host(Writer):
             self.crowd.run("hook", "claude", event, stdin=stdin)
         if time.monotonic() - began >= _HOOK_SECONDS:
             raise Unanswered
+
+
+class Hand(Writer):
+    """Adds lines to the shared task's file as an editor would, with no lock, and mostly while a change is under way."""
+
+    door = "hand"
+
+    def __init__(self, crowd, number, store):
+        super().__init__(crowd, number)
+        self._pending = store.pending_path
+        (self._path,) = Path(store.root).glob("tasks/*.md")
+
+    def write(self, step):
+        time.sleep(self.random.uniform(0, 0.4))
+        give_up = time.monotonic() + 0.5
+        while not os.path.exists(self._pending) and time.monotonic() < give_up:
+            time.sleep(0.0005)
+        time.sleep(self.random.uniform(0, 0.07) ** 2)
+        note = f"typed {step} by {self.name}"
+        with self.crowd.still, self._path.open("ab", buffering=0) as file:
+            file.write(f"- 2026-01-01T00:00:00Z note: {note}\n".encode())
+            if not os.fstat(file.fileno()).st_nlink:
+                raise Unanswered  # The file was replaced between opening and writing, which no program can allow for.
+        return lambda promises: promises.notes.add(note)

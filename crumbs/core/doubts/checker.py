@@ -26,7 +26,8 @@ if TYPE_CHECKING:
     _Stamps = tuple[int, ...]
 
 STALE = ("changed", "gone")
-_MOST_CACHED = 400
+_MOST_CACHED = 4000
+_SECONDS_IN_A_HOOK = 1.0
 _SECONDS_TO_FOLLOW = 0.5
 # These stand in for a file's stamp.
 _MISSING = 0
@@ -36,7 +37,8 @@ _TOO_NEW_TO_TELL = -1
 class Checker:
     """Checks citations in the checkout at `top`.
 
-    A `thorough` one trusts no cached verdict, and takes as long as it needs to follow a file that is gone.
+    A `thorough` one trusts no cached verdict, and takes as long as it needs to follow a file that is gone. A hook's
+    has a second for files that it must read. What it does not get to counts as holding, and the next hook goes on.
     """
 
     def __init__(self, ctx: Context, top: str, *, thorough: bool = False) -> None:
@@ -48,6 +50,8 @@ class Checker:
         self._is_cache_changed = False
         self._renames: Renames | None = None
         self._git_index = ""
+        self._seconds_left = _SECONDS_IN_A_HOOK if ctx.door == "hook" else float("inf")
+        self._last_read: tuple[str, int, list[str] | None] = ("", _MISSING, None)  # A file, its stamp and its lines.
 
     def check(self, cite: dict[str, str]) -> Verdict:
         file = cite.get("file", "")
@@ -57,11 +61,15 @@ class Checker:
             if stamps == self._stamps(file, verdict):
                 return verdict
 
+        if self._seconds_left <= 0 or not self._ctx.seconds_left():
+            return "holding", file, cite.get("lines", "")
+        started = time.monotonic()
         stamp_before = self._stamp(file)
         is_missing = stamp_before == _MISSING
         is_out_of_time = self._renames is not None and self._renames.is_late()
         verdict = self._check_afresh(cite)
         stamps = self._stamps(file, verdict)
+        self._seconds_left -= time.monotonic() - started
 
         # If there was no time left to look for a missing file, it is looked for the next time.
         was_not_sought = is_missing and is_out_of_time and verdict[0] == "gone"
@@ -82,16 +90,16 @@ class Checker:
             self._is_cache_changed = False
 
     def _check_afresh(self, cite: dict[str, str]) -> Verdict:
-        from crumbs.core.doubts.fingerprints import locate, read_lines
+        from crumbs.core.doubts.fingerprints import locate
 
         cited_file = cite.get("file", "")
         cited_lines = cite.get("lines", "")
         file = cited_file
-        lines = read_lines(self.top, file)
+        lines = self._read_lines(file)
         if lines is None and file:
             file = self._successor(cite)
             if file:
-                lines = read_lines(self.top, file)
+                lines = self._read_lines(file)
         if lines is None:
             return "gone", cited_file, cited_lines
 
@@ -101,6 +109,17 @@ class Checker:
         if file == cited_file and found_lines == cited_lines:
             return "holding", file, found_lines
         return "moved", file, found_lines
+
+    def _read_lines(self, file: str) -> list[str] | None:
+        """Many memories may cite one large file, so the last one is kept while it stays the same."""
+        from crumbs.core.doubts.fingerprints import read_lines
+
+        stamp = self._stamp(file)
+        last_file, last_stamp, lines = self._last_read
+        if (file, stamp) != (last_file, last_stamp) or stamp == _TOO_NEW_TO_TELL:
+            lines = read_lines(self.top, file)
+            self._last_read = (file, stamp, lines)
+        return lines
 
     def _successor(self, cite: dict[str, str]) -> str:
         if not self._renames:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from crumbs.base.digest import digest
+from crumbs.base.files import open_to_read
 from crumbs.base.text import decode, unix_lines
 
 LARGEST_FILE = 16 * 1024 * 1024
@@ -22,7 +23,7 @@ def read_lines(top: str, file: str) -> list[str] | None:
         is_inside = path.replace(os.sep, "/").startswith(top.rstrip("/") + "/")
         if not is_inside or not os.path.isfile(path) or os.path.getsize(path) > LARGEST_FILE:
             return None
-        with open(path, "rb", buffering=0) as opened:
+        with open_to_read(path) as opened:
             text = unix_lines(decode(opened.read()))
         return text.removesuffix("\n").split("\n")
     except (OSError, ValueError):

@@ -80,7 +80,7 @@ class Update:
         self._lock = Lock(ledger.path + ".lock", wait)
 
     def __enter__(self) -> files.Staged | None:
-        """Returns the new ledger. A change that names it in its `state_moves` puts it in place even after a kill."""
+        """Returns the new ledger. A change that is given it with `move_state` puts it in place even after a kill."""
         if not self._has_changes:
             return None
         self._lock.__enter__()

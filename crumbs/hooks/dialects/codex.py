@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from crumbs.base.fields import table, text
+from crumbs.base.files import open_to_read
 from crumbs.hooks.dialect import Dialect, patched_paths
 from crumbs.model import event
 
@@ -62,7 +63,7 @@ def _is_memory_agent(cwd: str, env: Mapping[str, str]) -> bool:
 def _header(transcript: str) -> bytes:
     """Returns the transcript's first line. Nothing else tells the terminal and the editor from `codex exec`."""
     try:
-        with open(transcript, "rb") as file:
+        with open_to_read(transcript, buffering=-1) as file:
             return file.readline(_HEADER_BYTES)
     except (OSError, ValueError):
         return b""

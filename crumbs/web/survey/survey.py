@@ -8,7 +8,7 @@ from typing import TypeVar
 from crumbs import __version__
 from crumbs.base import log
 from crumbs.base.context import Context
-from crumbs.base.errors import Bug, CrumbsError
+from crumbs.base.errors import CrumbsError
 from crumbs.model import times
 from crumbs.store.layout import is_dedicated
 from crumbs.web.survey.health import health
@@ -33,7 +33,7 @@ def survey(ctx: Context) -> Survey:
             message = str(error)
         except Exception as bug:
             log.log(ctx, f"dashboard {name}", bug)
-            message = str(Bug(log.describe(bug)))
+            message = str(log.as_users_error(bug))
         failures[name] = brief(message, LONGEST_MESSAGE)
         return None
 

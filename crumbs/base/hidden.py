@@ -1,0 +1,51 @@
+"""Removes what a reader of a text cannot see, and a model or a terminal would act on. Scripts and emoji stay whole."""
+
+_REPLACEMENT = "\ufffd"
+_FLAG = "\U0001f3f4"  # With a region's code in tag characters after it, this is a flag such as Scotland's.
+_END_OF_FLAG = "\U000e007f"
+_LONGEST_REGION = 7
+_OVERRIDES = "\u202d\u202e"  # These show a text in another order than it is read in.
+_ZERO_WIDTH = "\xad\u034f\u180e\u200b\u200c\u200d\u200e\u200f\u2060\u2061\u2062\u2063\u2064\ufeff"
+_MOST_IN_A_ROW = 2  # An emoji has a selector and a joiner side by side. A longer run can only spell something.
+_LAYOUT = str.maketrans(dict.fromkeys("\n\t\ufdd0\ufdd1\ufdd2", " "))  # The last three mark the CLI's own styles.
+
+
+def without_hidden(text: str) -> str:
+    """Drops tag characters, overrides of direction, and runs of invisible ones. A control code becomes `\ufffd`."""
+    if text.translate(_LAYOUT).isprintable() and (text.isascii() or not any(map(_is_selector, set(text)))):
+        return text
+    first, *after_flags = text.replace("\r\n", "\n").split(_FLAG)
+    pieces = [_cleaned(first)]
+    for piece in after_flags:
+        region, end, rest = piece.partition(_END_OF_FLAG)
+        is_region = end and len(region) <= _LONGEST_REGION and all(map(_is_tag, region))
+        pieces.append(region + end + _cleaned(rest) if is_region else _cleaned(piece))
+    return _FLAG.join(pieces)
+
+
+def is_invisible(character: str) -> bool:
+    is_direction_mark = "\u202a" <= character <= "\u202e" or "\u2066" <= character <= "\u2069"
+    return character in _ZERO_WIDTH or is_direction_mark or _is_selector(character) or _is_tag(character)
+
+
+def _cleaned(text: str) -> str:
+    kept = []
+    in_a_row = 0
+    for character in text:
+        if _is_tag(character) or character in _OVERRIDES:
+            continue
+        in_a_row = in_a_row + 1 if is_invisible(character) else 0
+        is_control = (character < " " and character not in "\n\t") or "\x7f" <= character <= "\x9f"
+        if is_control:
+            kept.append(_REPLACEMENT)
+        elif in_a_row <= _MOST_IN_A_ROW:
+            kept.append(character)
+    return "".join(kept)
+
+
+def _is_tag(character: str) -> bool:
+    return "\U000e0000" <= character <= "\U000e007f"
+
+
+def _is_selector(character: str) -> bool:
+    return "\ufe00" <= character <= "\ufe0f" or "\U000e0100" <= character <= "\U000e01ef"
