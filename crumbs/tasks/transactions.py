@@ -13,9 +13,9 @@ from typing import TYPE_CHECKING
 from crumbs.base import files
 from crumbs.base.context import Context
 from crumbs.base.digest import digest
-from crumbs.base.errors import CrumbsError
+from crumbs.base.errors import CrumbsError, EditedMeanwhile
 from crumbs.base.locks import Lock
-from crumbs.base.text import encode
+from crumbs.base.text import decode, encode
 from crumbs.core.stores import project_only
 from crumbs.model import times
 from crumbs.store.change import Change
@@ -156,6 +156,8 @@ def _final_kind(evidence: QueuedEvidence) -> EntryKind:
 
 def _write_tasks(board: Board, change: Change) -> None:
     for task in board.changed.values():
+        if decode(change.read(task.file) or b"") != task.text:
+            raise EditedMeanwhile(change.store.path(task.file))
         text = task.render()
         if len(encode(text)) > MAX_FILE_BYTES:
             path = change.store.path(task.file)

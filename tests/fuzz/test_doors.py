@@ -107,7 +107,7 @@ def test_a_hook_takes_any_payload(lived_in, monkeypatch, capfd, event, draws):
     here = {"cwd": str(lived_in.project), "transcript_path": str(FIXTURES / "claude.jsonl")}
     payload = draws.draw(altered(RECORDED[host][key] | here, odd))
     monkeypatch.setattr(stdin, "read_input", lambda seconds: json.dumps(payload).encode())
-    monkeypatch.setattr(hooks, "_set_alarm", lambda: None)
+    monkeypatch.setattr("crumbs.hooks.watchdog.Watchdog.start", lambda self: None)
     (lived_in.crumbs_home / "state" / "crumbs.log").write_text("")
     assert hooks.main(["hook", host, key.partition(".")[0]]) == 0
     assert "Error" not in lived_in.log, lived_in.log

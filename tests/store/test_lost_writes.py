@@ -9,10 +9,12 @@ from pathlib import Path
 
 import pytest
 
+from crumbs.base.errors import EditedMeanwhile
 from crumbs.history.prune import prune
 from crumbs.history.undo import undo
 from crumbs.memories import revise
 from crumbs.tasks import writing
+from crumbs.tasks.transactions import changing
 from tests.sandbox import CHECKOUT, snapshot
 from tests.store.test_change import KILLED_AT_A_STEP, posix_only
 
@@ -159,3 +161,11 @@ def test_a_tasks_journal_grows_in_step_with_it_and_every_change_can_be_undone(bo
     for version in reversed(versions[-20:]):
         undo(ctx)
         assert path.read_bytes() == version
+
+
+def test_a_task_that_is_edited_by_hand_after_it_was_loaded_is_not_overwritten(box):
+    path = Path(box.json("task", "new", "Big refactor", "--activate")["task"]["path"])
+    with pytest.raises(EditedMeanwhile), changing(box.ctx(), "log") as (board, _):
+        board.note(board.active, "note", "By crumbs")
+        path.write_text(path.read_text() + "By hand\n")
+    assert path.read_text().endswith("By hand\n")
