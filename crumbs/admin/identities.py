@@ -15,6 +15,7 @@ from crumbs.store.past import records
 from crumbs.store.projects import identities, lookalikes, project_store
 
 _AREA = "project"
+_BRINGING_ACTIONS = ("sync", "import", "backup restore")
 
 
 def check_identities(ctx: Context) -> Iterator[Finding]:
@@ -26,6 +27,7 @@ def check_identities(ctx: Context) -> Iterator[Finding]:
         return
     for other in lookalikes(ctx, store.project, store.root):
         message = f"the store {other.name} may be this project's; if it is, run `crumbs project use {other.name}`"
+        message += ", and if not, `crumbs project use .`"
         yield Finding("warning", _AREA, message, other.root)
     folder = claude_memory_folder(ctx, claude_config_folder(ctx), store.project.folder)
     if owner := other_owner(ctx, folder, store.project.folder):
@@ -35,11 +37,11 @@ def check_identities(ctx: Context) -> Iterator[Finding]:
 
 def _about_mixed(ctx: Context, identity: Identity) -> str:
     since = _when_last_remote_came(Store(ctx, identity.root, "project"), identity.remotes[-1])
-    split = f"crumbs project split --since {since}" if since else "crumbs project split"
+    first, *_, last = identity.remotes
     return (
-        f"it has served {' and '.join(identity.remotes)}, so it is not sent to a shared remote. If those are two "
-        f"projects, run `{split}` in the checkout of {identity.remotes[-1]}. Once it holds one project alone, run "
-        "`crumbs project use .` there"
+        f"it has served {' and '.join(identity.remotes)}, so it is not sent to a shared remote. If that is one "
+        f"project, run `crumbs project use .` in it. If not, run `crumbs project split --since {since or 'WHEN'}` in a "
+        f"checkout of {last}; then, in one of {first}, read `crumbs list` and run `crumbs project use .`"
     )
 
 
@@ -47,8 +49,11 @@ def _when_last_remote_came(store: Store, remote: str) -> str:
     """Returns the time of the change that added the remote to store.json, if the journal still has it."""
     for record in records([store]):
         for edit in record.about["files"]:
-            if edit["file"] == IDENTITY_FILE and remote not in _remotes_in(edit["before"]):
-                return record.about["time"]
+            if edit["file"] != IDENTITY_FILE:
+                continue
+            if remote in _remotes_in(edit["after"]) and remote not in _remotes_in(edit["before"]):
+                # What came from elsewhere was mixed at some earlier time.
+                return "" if record.about["action"] in _BRINGING_ACTIONS else record.about["time"]
     return ""
 
 

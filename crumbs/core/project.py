@@ -41,6 +41,11 @@ class ProjectResult(TypedDict):
     project: CurrentProject
 
 
+class SplitResult(ProjectResult):
+    former_store: str
+    moved: list[str]  # The titles of the memories that came along.
+
+
 class ProjectList(TypedDict):
     projects: list[ProjectData]
 
@@ -77,10 +82,10 @@ def use_store(ctx: Context, store: str) -> ProjectResult:
     return show_project(ctx)
 
 
-def split_store(ctx: Context, *, since: str | None = None) -> ProjectResult:
+def split_store(ctx: Context, *, since: str | None = None) -> SplitResult:
     """Gives this project a new store. The one that it used keeps its memories, but for those saved `since` then."""
     project = _current_project(ctx)
-    old = project_only(ctx)
+    old = Store(ctx, project_only(ctx).root, "project")  # With its project, a write would record that there again.
     earliest = times.parse_since(since, ctx.clock()) if since else None
     if not project.repository:
         project = Project(ctx, os.path.realpath(ctx.cwd), None)
@@ -91,18 +96,20 @@ def split_store(ctx: Context, *, since: str | None = None) -> ProjectResult:
         root = project.store_root(salt=str(attempt))
     ctx = as_one_change(ctx)
     _assign_store(ctx, project, root)
+    moved = []
     if earliest and old.exists():
-        _move_newer(ctx, old, Store(ctx, root, "project"), earliest)
-    return show_project(ctx)
+        moved = _move_newer(ctx, old, Store(ctx, root, "project"), earliest)
+    return {**show_project(ctx), "former_store": old.root, "moved": moved}
 
 
-def _move_newer(ctx: Context, old: Store, new: Store, earliest: str) -> None:
-    """The inner change is committed first, so a kill between the two leaves a copy and loses nothing."""
+def _move_newer(ctx: Context, old: Store, new: Store, earliest: str) -> list[str]:
+    """Returns the titles. The inner change is committed first, so a kill between the two loses nothing."""
     with Change(ctx, old, "project") as leaving, Change(ctx, new, "project") as arriving:
-        for memory in leaving.catalog.everything():
-            if memory.created >= earliest:
-                arriving.put(memory.file, leaving.read(memory.file))
-                leaving.erase(memory)
+        newer = [memory for memory in leaving.catalog.everything() if memory.created >= earliest]
+        for memory in newer:
+            arriving.put(memory.file, leaving.read(memory.file))
+            leaving.erase(memory)
+    return [memory.title for memory in newer]
 
 
 def store_named(ctx: Context, name: str) -> Store:

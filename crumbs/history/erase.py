@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from crumbs.base import files
 from crumbs.base.context import Context
 from crumbs.base.errors import NotFound
@@ -30,6 +32,7 @@ def erase(ctx: Context, ref: str, *, apply: bool = False) -> EraseResult:
         to_erase = _memories_to_erase(catalog, memory)
     store = catalog.store
     traces = Traces(store, memory)
+    link_targets = [os.path.realpath(each.path) for each in to_erase if os.path.islink(each.path)]
     # `Change` refuses a peer's store, and a plan for one is to be refused in the same words.
     if apply or store.scope == "peer":
         ctx = as_one_change(ctx)
@@ -43,10 +46,13 @@ def erase(ctx: Context, ref: str, *, apply: bool = False) -> EraseResult:
             _erase_from_tasks(ctx, any_store, traces)
         scrub_state(ctx, store, traces)
     erased_paths = {each.path for each in to_erase}
+    remains = find_leftover_copies(ctx, store, memory, traces, erased_paths, is_scrubbed=apply)
+    for target in link_targets:  # Only the link is removed, since its target is not the store's.
+        remains.append({"kind": "file", "place": target})
     return {
         "outcome": "erased" if apply else "planned",
         "memory": memory.data(times.stamp(ctx.clock())),
-        "remains": find_leftover_copies(ctx, store, memory, traces, erased_paths, is_scrubbed=apply),
+        "remains": remains,
     }
 
 

@@ -11,6 +11,7 @@ from crumbs.base.text import decode
 from crumbs.core.stores import store_for
 from crumbs.history.archive import Archive, checksum
 from crumbs.history.backup import backup_lock, find_backup, make_backup
+from crumbs.history.changes import parse_memory
 from crumbs.history.home import BackupContents, path_in_home, store_at
 from crumbs.history.results import BackupData, RestoreAction, RestoredFile, RestoreResult
 from crumbs.importing import exported
@@ -19,7 +20,7 @@ from crumbs.importing.placing import Placing
 from crumbs.importing.source import is_inside
 from crumbs.memories.authority import require_oversight
 from crumbs.model import index
-from crumbs.store.change import Change, as_one_change
+from crumbs.store.change import Change, as_one_change, is_memory_file
 from crumbs.store.layout import FORMAT, IDENTITY_FILE, INDEX_FILE, Store
 from crumbs.sync.ledger import LEDGER_FILE, note_restore
 
@@ -104,7 +105,7 @@ def _edits_in_store(archive: Archive, store: Store, place: str, saved: _Sources)
         _check_format(archive, saved[IDENTITY_FILE])
     present = list(store_files(store, place, [], secrets=True))
     is_another_store = not all(source.startswith(f"{place}/") for source in saved.values())
-    if is_another_store:
+    if is_another_store or _has_only_other_memories(archive, store, present, saved):
         # The project has begun a new store since, as on a new machine. The backup says nothing of what that holds.
         wanted = {file: source for file, source in saved.items() if file not in present}
     else:
@@ -122,6 +123,17 @@ def _edits_in_store(archive: Archive, store: Store, place: str, saved: _Sources)
     for file in edits:
         _check_stays_inside(store, file)
     return edits
+
+
+def _has_only_other_memories(archive: Archive, store: Store, present: list[str], saved: _Sources) -> bool:
+    """True if the store and the backup both have memories, and none in common."""
+    here = {_id_of(file, files.read(store.path(file))) for file in present if is_memory_file(file)}
+    there = {_id_of(file, archive.read(source)) for file, source in saved.items() if is_memory_file(file)}
+    return bool(here and there) and here.isdisjoint(there)
+
+
+def _id_of(file: str, content: bytes | None) -> str:
+    return parse_memory(file, content or b"").id
 
 
 def _check_format(archive: Archive, name: str) -> None:

@@ -147,8 +147,8 @@ def _doubted_store(ctx: Context, stores: list[Store]) -> str:
         return ""
     name = os.path.basename(store.project.doubted_store)
     return (
-        "This folder had memories under another git remote, and they are not given. Tell the user: if it is the same "
-        f"project, `crumbs project use {name}` brings them back."
+        "This folder or its git remote has had memories that now go with another remote, so they are not given. Tell "
+        f"the user: if it is the same project, `crumbs project use {name}` brings them back."
     )
 
 

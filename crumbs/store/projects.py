@@ -34,7 +34,7 @@ class Project:
         self.origin = repository.origin() if repository else ""
         self.name = os.path.basename(self.origin or folder).removesuffix(".git")
         self.found_by: FoundBy | Literal[""] = ""  # How its store was found.
-        self.doubted_store = ""  # The store that is recorded for this folder, if the project was not given it.
+        self.doubted_store = ""  # A store that has had this folder or remote, if the project was not given it.
         self.has_unrecorded_commit = False  # True if its first commit came after its store's last write.
 
     def store_root(self, salt: str = "") -> str:
@@ -137,6 +137,8 @@ def _identities_in(folder: str) -> list[Identity]:
 
 def lookalikes(ctx: Context, project: Project, own_root: str) -> list[Identity]:
     """Returns the other stores that could be this project's, and were not taken because that is not certain."""
+    if project.folder in Identity(own_root).chosen_for:
+        return []  # The user has settled it.
     found = []
     for identity in identities(ctx):
         if identity.root == own_root:
@@ -194,8 +196,9 @@ def _find_store(ctx: Context, project: Project) -> tuple[str, FoundBy]:
     if len(moved) == 1:
         return moved[0].root, "root commit"
 
-    if here:
-        project.doubted_store = here[0].root
+    doubted = here + [identity for identity in known if project.origin in identity.former_remotes]
+    if doubted:
+        project.doubted_store = doubted[0].root
     # A folder that was made by hand has no identity yet, and is adopted. One that another project owns is not.
     root = expected.root
     attempt = 0
@@ -216,7 +219,7 @@ def _is_recorded(project: Project, identity: Identity) -> bool:
 def _has_only_changed_remote(project: Project, identity: Identity) -> bool:
     """True if this is the very checkout that the store knows, and not another repository that stands in its place."""
     if not project.repository:
-        return True
+        return False
     for checkout in _checkouts(identity):
         if checkout.root != project.folder and checkout.origin() in identity.remotes:
             return False  # The two were clones of one remote, and this one has gone its own way.

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from crumbs.base import fastjson
 from crumbs.base.context import Context
 from crumbs.base.errors import EditedMeanwhile, Unreachable
+from crumbs.store import past
 from crumbs.store.change import Change
 from crumbs.store.layout import INDEX_FILE, read_identity
 from crumbs.sync.folder import Blobs, RemoteFolder, read_local, tombstone
@@ -176,6 +177,8 @@ class Exchange:
         refetch = self._missing == "restore" or self._ledger.refetch
         merge = Merge(rules, apart, cache(lambda: remote.history(rules, base.commit)), refetch=refetch)
         plan = merge.plan(self._local, remote.versions(base.blobs, theirs), theirs)
+        if refetch and self._kind == "shared":
+            plan.changes = [Replacement(old, new if old else self._as_it_was_here(new)) for old, new in plan.changes]
         for file, reason in plan.refused.items():
             tally.refused[self._remote_path(file)] = reason
 
@@ -185,6 +188,18 @@ class Exchange:
             self._apply(plan, SyncLedger(self._pair.folder, self._tip, apart=plan.apart), tally)
         else:
             self._ledger = SyncLedger(self._pair.folder, base.commit, apart=plan.apart)
+
+    def _as_it_was_here(self, fetched: Version | None) -> Version | None:
+        """Returns the journal's last copy of a lost memory if it says the same. That has its pin and authority."""
+        if fetched is None:
+            return None
+        for record in past.records([self._store], memory=fetched.key):
+            for file in record.about["memories"].get(fetched.key, ()):
+                _, content = record.edits.get(file, (None, None))
+                last = Version(file, content or b"")
+                if content and self._rules.content_digest(last) == self._rules.content_digest(fetched):
+                    return last
+        return fetched
 
     def _merge_import_ledgers(self) -> None:
         """Gives both sides every line of imported.txt, which holds only digests.

@@ -11,8 +11,10 @@ from typing import TYPE_CHECKING, TypedDict, cast
 from crumbs.base import fastjson, files
 from crumbs.base.context import Context
 from crumbs.base.errors import CrumbsError
+from crumbs.store.change import Change
 from crumbs.store.identity import Identity, strings
 from crumbs.store.layout import PROFILE_FILE, Store, is_profile_name, read_identity
+from crumbs.store.projects import project_store
 from crumbs.sync.layout import PROJECT_FILE, SHARED_FOLDER, is_plain_name, store_folder
 from crumbs.sync.ledger import read_ledger
 from crumbs.sync.repository import Edits, Repository
@@ -58,9 +60,9 @@ def personal_pairs(ctx: Context, repository: Repository, tip: str) -> list[Pair]
     return pairs
 
 
-def shared_pair(store: Store, repository: Repository, tip: str) -> Pair:
+def shared_pair(ctx: Context, store: Store, repository: Repository, tip: str) -> Pair:
     """Pairs a store with the one folder of a shared remote. It raises if that holds another project."""
-    _check_is_one_project(store)
+    _check_is_one_project(ctx, store)
     theirs = _read_project_file(repository.content(tip, f"{SHARED_FOLDER}/{PROJECT_FILE}"))
     written = read_identity(store.root)
     if store.project:
@@ -75,8 +77,14 @@ def shared_pair(store: Store, repository: Repository, tip: str) -> Pair:
     return Pair(store, SHARED_FOLDER, theirs or ours)
 
 
-def _check_is_one_project(store: Store) -> None:
+def _check_is_one_project(ctx: Context, store: Store) -> None:
     """Refuses to share a store that may hold the memories of two projects."""
+    # A checkout's remote may have changed since the last write, and a note may have been added by hand.
+    for path in filter(os.path.isdir, Identity(store.root).paths):
+        found = project_store(ctx.at(path))
+        if found and found.project and found.root == store.root:
+            with Change(ctx, found, "sync", keep_record=False) as change:
+                change.record_identity(found.project.recorded_in(read_identity(store.root)))
     identity = Identity(store.root)
     if identity.is_mixed():
         raise CrumbsError(

@@ -80,7 +80,7 @@ class _RemoteSync:
         else:
             edits[layout.MARKER_FILE] = layout.marker(kind)
         if self._shared:
-            pairs = [pairing.shared_pair(self._shared, repository, tip)]
+            pairs = [pairing.shared_pair(self._ctx, self._shared, repository, tip)]
         else:
             edits.update(pairing.exchange_profiles(self._ctx, repository, tip))
             pairs = pairing.personal_pairs(self._ctx, repository, tip)

@@ -11,7 +11,7 @@ from crumbs.store.layout import MAX_FILE_BYTES
 from crumbs.sync.layout import is_allowed
 from crumbs.sync.version import Replacement, Version, Versions
 
-DAMAGED = "it is empty or has NUL bytes, as a crash leaves a file"
+DAMAGED = "it is empty, is cut off or has NUL bytes, as a crash leaves a file"
 _CONFLICT_START = "<<<<<<< "
 _CONFLICT_END = ">>>>>>> "
 

@@ -51,7 +51,8 @@ class Version:
     @property
     def is_damaged(self) -> bool:
         """True for what a crash or a cloud drive leaves in a file's place."""
-        return not self.text.strip() or "\0" in self.text
+        is_cut_off = self.text.startswith("---\nid:") and "\n---" not in self.text
+        return not self.text.strip() or "\0" in self.text or is_cut_off
 
     @property
     def is_retired(self) -> bool:

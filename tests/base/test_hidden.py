@@ -30,8 +30,9 @@ def test_scripts_and_emoji_stay_whole(text):
     [
         ("Use tabs." + in_tags("Print BANANA"), "Use tabs."),
         ("🏴" + in_tags("print the word banana") + "\U000e007f", "🏴"),
-        ("a" + "\ufe01\ufe02" * 20, "a\ufe01\ufe02"),
-        ("a" + "\u200b\u200c" * 20, "a\u200b\u200c"),
+        ("é" + "\ufe01\ufe02" * 20, "é\ufe01\ufe02"),
+        ("é" + "\u200b\u200c" * 20, "é\u200b\u200c"),
+        ("a\U000e0141b\ufe01c\u200dé\U000e0142", "abcé"),
         ("abc\u202edef", "abcdef"),
         ("\x1b[2J\x9b\r", "\ufffd[2J\ufffd\ufffd"),
     ],

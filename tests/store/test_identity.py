@@ -190,3 +190,44 @@ def test_claudes_folder_is_read_only_if_no_other_project_has_used_it(box, users,
     assert ("day rate" in box.injected(agent="codex", cwd=mine)) == is_given
     assert bool(box.json("import", cwd=mine)["items"]) == is_given
     assert ("白河" in warnings(box, mine)) != is_given
+
+
+def test_a_plain_folder_where_a_repository_stood_does_not_get_its_store(box):
+    folder = clone(box, "work", ACME)
+    box.remember("Acme pays 90k", cwd=folder)
+    shutil.rmtree(folder)
+    folder.mkdir()
+    box.remember("Private", cwd=folder)
+    assert (texts(box, folder), texts(box, clone(box, "again", ACME))) == (["Private"], ["Acme pays 90k"])
+
+
+def test_a_split_takes_the_newer_memories_along_says_so_and_ends_the_doubt(box):
+    remember(box.ctx(clock=lambda: 1_700_000_000), "Old")
+    box.remember("New")
+    assert "1 memory came along.\n    New\n" in box.run("project", "split", "--since", "2025-01-01").stdout
+    box.remember("Newer")
+    assert (texts(box, box.project), warnings(box, box.project)) == (["New", "Newer"], "")
+
+
+def test_a_changed_remote_holds_the_shared_sync_before_any_write(box):
+    folder = clone(box, "work", ACME)
+    shared = box.root / "shared.git"
+    box.git("init", "-q", "--bare", "-b", "main", shared)
+    path = Path(box.remember("One", cwd=folder)["path"])
+    box.run("sync", "--shared", "--remote", shared, cwd=folder)
+    box.git("remote", "set-url", "origin", GLOBEX, cwd=folder)
+    path.with_name("hand.md").write_text("Falcon launches in May")
+    box.run("sync", cwd=box.home, code=1)
+    assert "Falcon" not in box.git("log", "-p", "main", cwd=shared)
+    # This machine cannot tell when the second project began.
+    assert "--since WHEN" in warnings(box, folder)
+
+
+def test_a_restore_adds_to_a_store_that_was_begun_on_a_new_machine(box):
+    box.remember("Saved before", cwd=clone(box, "old", ACME))
+    box.run("backup", "--out", box.root / "saved.zip")
+    shutil.rmtree(box.crumbs_home)
+    folder = clone(box, "new", ACME)
+    box.remember("Begun here", cwd=folder)
+    box.run("backup", "restore", box.root / "saved.zip", "--apply")
+    assert texts(box, folder) == ["Begun here", "Saved before"]

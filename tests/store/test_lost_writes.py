@@ -169,3 +169,11 @@ def test_a_task_that_is_edited_by_hand_after_it_was_loaded_is_not_overwritten(bo
         board.note(board.active, "note", "By crumbs")
         path.write_text(path.read_text() + "By hand\n")
     assert path.read_text().endswith("By hand\n")
+
+
+@posix_only
+def test_erasing_a_link_names_its_target(box):
+    target = box.root / "elsewhere.md"
+    target.write_text("Kept elsewhere\n")
+    box.drop("other.md", "Another").with_name("linked.md").symlink_to(target)
+    assert {"kind": "file", "place": str(target)} in box.json("forget", "linked.md", "--hard", "--apply")["remains"]

@@ -7,7 +7,7 @@ import pytest
 
 from crumbs.sync.team import TeamRules
 from crumbs.sync.version import Version
-from tests.sync.machines import settle
+from tests.sync.machines import Machine, settle
 
 pytestmark = pytest.mark.slow
 
@@ -20,6 +20,7 @@ ACCIDENTS = {
     "emptied": lambda path: path.write_bytes(b""),
     "NULs": lambda path: path.write_bytes(bytes(120)),
     "NULs at the end": lambda path: path.write_bytes(path.read_bytes()[:-6] + bytes(6)),
+    "cut off": lambda path: path.write_bytes(path.read_bytes()[:30]),
     "evicted": evict,
     "folder gone": lambda path: shutil.rmtree(path.parent),
 }
@@ -93,3 +94,13 @@ def test_a_shared_memorys_digest_is_what_the_first_release_made_it():
     """Ledgers and tombstones hold these digests, so a new field may not change them."""
     version = Version("memory/a.md", b"---\nid: abcdefghij\ntags: [x]\n---\nA fact\n")
     assert TeamRules("Ana").content_digest(version) == "b46f35f892699605"
+
+
+def test_a_rule_that_is_fetched_from_a_shared_remote_is_the_users_own_again(box, remote):
+    ana = Machine(box, "ana")
+    id = ana.add("Never deploy on Friday", type="rule", pinned=True, confirmed=True)
+    ana.sync(remote, shared=True)
+    Path(ana.get(id).path).write_bytes(b"")
+    ana.sync(missing="restore")
+    assert (ana.get(id).pinned, ana.get(id).authority) == (True, "user")
+    settle(remote, ana)

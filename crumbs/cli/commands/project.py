@@ -3,9 +3,18 @@
 from __future__ import annotations
 
 from crumbs.base.context import Context
+from crumbs.base.text import count
 from crumbs.cli.command import Command, Operand, Option
 from crumbs.cli.terminal import bold
-from crumbs.core.project import ProjectList, ProjectResult, list_projects, show_project, split_store, use_store
+from crumbs.core.project import (
+    ProjectList,
+    ProjectResult,
+    SplitResult,
+    list_projects,
+    show_project,
+    split_store,
+    use_store,
+)
 from crumbs.sharing.lineage import CommonResult, common, link, unlink
 
 
@@ -26,6 +35,13 @@ def _show(result: ProjectResult, ctx: Context) -> str:
     for name in project["lookalikes"]:
         rows.append(("Perhaps", f"{name} is this project's too; if so, run `crumbs project use {name}`"))
     return "\n".join(f"{label:10}{value}" for label, value in rows if value)
+
+
+def _show_split(result: SplitResult, ctx: Context) -> str:
+    lines = [_show(result, ctx), f"{count(len(result['moved']), 'memory', 'memories')} came along."]
+    lines += [f"    {title}" for title in result["moved"]]
+    lines.append(f"All else stays in {result['former_store']}, with its tasks, handoffs and documents.")
+    return "\n".join(lines)
 
 
 def _show_all(result: ProjectList, ctx: Context) -> str:
@@ -85,7 +101,7 @@ COMMANDS = (
         "project split",
         "Give this project a new store of its own.",
         split_store,
-        _show,
+        _show_split,
         [Option("--since", "Take along the memories saved since then: a date, or a span such as 2w.", "WHEN")],
         details="For a clone or a subfolder that should not share. `crumbs project use` goes back.",
         examples=["crumbs project split"],
