@@ -5,6 +5,7 @@ from __future__ import annotations
 import marshal
 import os
 
+from crumbs.base.text import without_surrogates
 from crumbs.model.fields import FOLDERS, TYPES
 from crumbs.store.database import Damaged, Database
 from crumbs.store.layout import time_zone
@@ -81,6 +82,7 @@ class Catalog:
 
     def anchors(self, keys: Sequence[str]) -> list[AnchorRow]:
         """Returns the anchors under these keys, of memories of any status. See `rows.anchor_key`."""
+        keys = [without_surrogates(key) for key in keys]  # A file's name need not be text.
         return self._database.run(lambda db: _where_in(db, "SELECT * FROM anchors WHERE key", keys))
 
     def links(self) -> list[tuple[int, str]]:

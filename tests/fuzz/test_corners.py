@@ -13,6 +13,7 @@ from crumbs.install.editors.marked import Block
 from crumbs.install.editors.structured import Structured
 from crumbs.model import codec, shell
 from crumbs.model.frontmatter import Document
+from crumbs.recall.recall import recall
 from tests.install.test_editors import WANT
 
 LONG = "Run the whole suite before a release, also when only the docs have changed, and"
@@ -137,3 +138,8 @@ def test_only_a_real_here_document_hides_the_lines_below_it(line, programs):
 
 def test_a_line_of_odd_white_space_is_no_title():
     assert codec.parse("#\n\x0b\nJobs run on Dramatiq\n", "memory/a.md")[0].title == "Jobs run on Dramatiq"
+
+
+def test_a_path_that_is_not_text_has_no_memories(box):
+    box.remember("`src/cart.py` rounds once.")
+    assert recall(box.ctx(), path="\udcff")["memories"] == []
