@@ -60,7 +60,8 @@ class Context:
         self.settings = Settings(self.home, env)
 
         self.written: set[str] = set()  # The roots of the stores that this context and its copies have changed.
-        self.found_stores: set[str] = set()  # The roots of the projects' stores that they have looked up.
+        # The root of each project's store that they have looked up, with that of a store which it was refused, if any.
+        self.found_stores: dict[str, str] = {}
         self.change_id = ""  # Changes that share an id are undone together.
 
     def absolute(self, path: str) -> str:

@@ -58,7 +58,7 @@ def stores_in_view(ctx: Context, scope: str | None = None, *, peers: Peers = "li
 
     own_store = project_store(ctx)
     if own_store:
-        ctx.found_stores.add(own_store.root)
+        ctx.found_stores[own_store.root] = own_store.project.doubted_store if own_store.project else ""
     project = _project_of(ctx, own_store)
     candidates = [own_store, global_store(ctx)]
     if project:

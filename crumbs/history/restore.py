@@ -11,13 +11,13 @@ from crumbs.base.text import decode
 from crumbs.core.stores import store_for
 from crumbs.history.archive import Archive, checksum
 from crumbs.history.backup import backup_lock, find_backup, make_backup
-from crumbs.history.changes import parse_memory
 from crumbs.history.home import BackupContents, path_in_home, store_at
 from crumbs.history.results import BackupData, RestoreAction, RestoredFile, RestoreResult
 from crumbs.importing import exported
 from crumbs.importing.export import store_files
 from crumbs.importing.placing import Placing
 from crumbs.importing.source import is_inside
+from crumbs.importing.unpack import id_or_path
 from crumbs.memories.authority import require_oversight
 from crumbs.model import index
 from crumbs.store.change import Change, as_one_change, is_memory_file
@@ -127,13 +127,9 @@ def _edits_in_store(archive: Archive, store: Store, place: str, saved: _Sources)
 
 def _has_only_other_memories(archive: Archive, store: Store, present: list[str], saved: _Sources) -> bool:
     """True if the store and the backup both have memories, and none in common."""
-    here = {_id_of(file, files.read(store.path(file))) for file in present if is_memory_file(file)}
-    there = {_id_of(file, archive.read(source)) for file, source in saved.items() if is_memory_file(file)}
+    here = {id_or_path(file, files.read(store.path(file))) for file in present if is_memory_file(file)}
+    there = {id_or_path(file, archive.read(source)) for file, source in saved.items() if is_memory_file(file)}
     return bool(here and there) and here.isdisjoint(there)
-
-
-def _id_of(file: str, content: bytes | None) -> str:
-    return parse_memory(file, content or b"").id
 
 
 def _check_format(archive: Archive, name: str) -> None:

@@ -119,14 +119,14 @@ def _targets(store: Store, contents: dict[str, bytes]) -> dict[str, str]:
     ids_elsewhere = set()
     for file in Listing(store).stamps:
         if file not in contents:
-            ids_elsewhere.add(_id_of(file, files.read(store.path(file))))
+            ids_elsewhere.add(id_or_path(file, files.read(store.path(file))))
     targets = {}
     for file, content in contents.items():
         here = files.read(store.path(file))
         is_generated_index = here and file == INDEX_FILE and index.is_ours(content)
         if here == content or is_generated_index:
             targets[file] = ""
-        elif here is not None or (ids_elsewhere and _id_of(file, content) in ids_elsewhere):
+        elif here is not None or (ids_elsewhere and id_or_path(file, content) in ids_elsewhere):
             stem, suffix = os.path.splitext(file)
             targets[file] = f"{_ASIDE}/{stem}.{digest(content, 4).hex()}{suffix}"
         else:
@@ -134,7 +134,7 @@ def _targets(store: Store, contents: dict[str, bytes]) -> dict[str, str]:
     return targets
 
 
-def _id_of(file: str, content: bytes | None) -> str:
+def id_or_path(file: str, content: bytes | None) -> str:
     """Returns a memory's id, or the path of any other file."""
     if file.partition("/")[0] not in FOLDERS.values() or file == INDEX_FILE:
         return file

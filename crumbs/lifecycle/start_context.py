@@ -15,7 +15,6 @@ from crumbs.lifecycle.attempt import Attempt
 from crumbs.lifecycle.briefing_cache import BriefingRequest, cached_briefing
 from crumbs.model import block
 from crumbs.model.times import stamp
-from crumbs.store.projects import project_store
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -142,10 +141,10 @@ def _doubted_store(ctx: Context, stores: list[Store]) -> str:
     """Says why a folder that had memories has none. It stops once the project has a store of its own."""
     if any(store.scope == "project" for store in stores):
         return ""
-    store = project_store(ctx)
-    if not (store and store.project and store.project.doubted_store):
+    doubted = [root for root in ctx.found_stores.values() if root]
+    if not doubted:
         return ""
-    name = os.path.basename(store.project.doubted_store)
+    name = os.path.basename(doubted[0])
     return (
         "This folder or its git remote has had memories that now go with another remote, so they are not given. Tell "
         f"the user: if it is the same project, `crumbs project use {name}` brings them back."
