@@ -38,7 +38,7 @@ _KEY_FILE_NAME = re.compile(
     re.IGNORECASE,
 )
 # This is the header of a table that a password manager or a cloud console exports.
-# Redaction would miss its values, since a value that is alone in its cell fits no pattern.
+# Redaction could miss some of its values, such as a password of plain words.
 _KEY_TABLE_HEADER = re.compile(
     r"(?:## .*\n\n)?(?:\|.*)?\| (?:(?:login_)?password|secret access key|client[ _]secret) \|.*\n\| --- ", re.IGNORECASE
 )

@@ -16,6 +16,11 @@ if TYPE_CHECKING:
 _JUDGED_LENGTH = 300  # A longer value is judged by its start.
 _WORDS_IN_REACH = 10
 _REACH = 160
+_LONGEST_ADDRESS = 84
+_LONGEST_NAME_START = 60
+_LONGEST_WORD = 22
+_NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
+_STARTS_OF_OUR_MARKS = ("[redacted ", "[redacted API ", "[redacted access ", "[redacted cloud ", "[redacted private ")
 
 _NAME_END = re.compile(r"[A-Za-z0-9_]{0,40}(?:[.-][A-Za-z0-9_]{1,40}){0,4}")
 
@@ -121,28 +126,29 @@ def after_names(text: str, lowered: str) -> list[Span]:
 
 
 def _name_at(text: str, hint_start: int, end: int) -> _Name | None:
-    before = text[max(0, hint_start - 84) : hint_start]
-    if "arn:aws" in before.rpartition(" ")[2]:
+    """Returns the whole name around a hint, if it is a secret's."""
+    before = text[max(0, hint_start - _LONGEST_ADDRESS) : hint_start]
+    is_in_an_address = "arn:aws" in before.rpartition(" ")[2]
+    if is_in_an_address or before.endswith(_STARTS_OF_OUR_MARKS):
         return None
-    if before.endswith(("[redacted ", "[redacted API ", "[redacted access ", "[redacted cloud ", "[redacted private ")):
-        return None
-    start = hint_start
-    while (
-        start > hint_start - 60
-        and start
-        and text[start - 1].isascii()
-        and (text[start - 1].isalnum() or text[start - 1] in "_.-")
-    ):
-        start -= 1
+    name_before_hint = len(before) - len(before.rstrip(_NAME_CHARACTERS))
+    start = hint_start - min(name_before_hint, _LONGEST_NAME_START)
     name = text[start:end]
-    words_before = text[max(0, start - 22) : start].replace("/", " ").split(" ")
-    word_before = words_before[-2] if len(words_before) > 1 and not words_before[-1] else ""
+    word_before = _word_before(text, start)
     if name.lower() == "identified" and text[end : end + 4].lower() == " by ":
         return _Name(text, start, end, "password", is_flag=False)
     strength = strength_of(name, word_before)
     if not strength:
         return None
     return _Name(text, start, end, strength, is_flag=name.startswith("-"))
+
+
+def _word_before(text: str, position: int) -> str:
+    """Returns the word that ends one space or slash before this position, or nothing."""
+    before = text[max(0, position - _LONGEST_WORD) : position].replace("/", " ")
+    if not before.endswith(" "):
+        return ""
+    return before[:-1].rpartition(" ")[2]
 
 
 def _secret_after(text: str, name: _Name) -> _Value | None:

@@ -15,7 +15,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from crumbs.base.redact import Span
 
+# These say how many characters may lie between a word and the value that it speaks of.
 _REACH = 70
+_REACH_OF_A_PASSWORD_WORD = 100
 _RANDOM_RUN = re.compile(
     r"(?<![A-Za-z0-9_+/.:@-])(?=[A-Za-z_+/-]{0,40}+\d)[A-Za-z0-9_+/-]{16,200}+={0,2}(?![.:]?[A-Za-z0-9])"
 )
@@ -92,23 +94,32 @@ def _after_a_password_word(text: str, lowered: str) -> list[Span]:
     found = []
     searched_to = 0
     for start, end in hints.occurrences(_PASSWORD_WORDS + _SURE_LOGIN_WORDS + hints.FOREIGN_PASSWORDS, lowered):
-        if text[max(0, start - 10) : start] == "[redacted ":
+        if text.endswith("[redacted ", 0, start):
             continue
-        stop = end + len(_rest_of_the_thought(text[end : end + _REACH + 30]))
+        limit = end + _REACH_OF_A_PASSWORD_WORD
+        stop = end + len(_rest_of_the_thought(text[end:limit]))
         for word in _ANY_WORD.finditer(text, max(end, searched_to), stop):
-            value = word[0].rstrip(".:?").strip("*") if word[0].startswith("**") else word[0].rstrip(".:?")
-            user, colon, rest = value.partition(":")
-            if colon and user.isalpha():
-                value = rest
-            is_whole = word.start() > end and word.end() < end + _REACH + 30
+            value = _possible_password_in(word[0])
             if value.lower() in values.OTHER_VALUES or value == "redacted":
                 break
+            is_whole = word.start() > end and word.end() < limit
             if is_whole and values.is_like_a_password(value):
-                start = word.start() + word[0].index(value)
-                found.append((start, start + len(value), "password"))
+                value_start = word.start() + word[0].index(value)
+                found.append((value_start, value_start + len(value), "password"))
                 break
         searched_to = max(searched_to, stop)
     return found
+
+
+def _possible_password_in(word: str) -> str:
+    """Returns the word without punctuation after it, bold marks around it, or `user:` before it."""
+    word = word.rstrip(".:?")
+    if word.startswith("**"):
+        word = word.strip("*")
+    user, colon, rest = word.partition(":")
+    if colon and user.isalpha():
+        return rest
+    return word
 
 
 def _rest_of_the_thought(text: str) -> str:
@@ -159,11 +170,12 @@ def _speaks_of_a_secret(before: str, is_hexadecimal: bool) -> bool:
     if LABEL.search(line) or "[redacted" in line:
         return False
     words = _WORD.findall(line)
+    with_word_before = list(zip(words, ["", *words], strict=False))
     if is_hexadecimal and not _announces_a_key(line):
         # It is most often a commit or a hash, so the word must be the last one, apart from a type.
-        words = words[-2:] if words and words[-1].lower() in ("str", "string") else words[-1:]
-    previous = ["", *_WORD.findall(line)][-len(words) - 1 :]
-    for word, word_before in zip(words, previous, strict=False):
+        ends_with_type = words and words[-1].lower() in ("str", "string")
+        with_word_before = with_word_before[-2:] if ends_with_type else with_word_before[-1:]
+    for word, word_before in with_word_before:
         strength = strength_of(word, word_before)
         if strength and (strength != "key" or word.lower() == "key"):
             return True

@@ -37,6 +37,7 @@ _ORDINARY = frozenset(
     "password passwd pass pwd passphrase secret token key apikey test mock foo bar baz xyz abc current-password "
     "new-password bearer basic".split()
 )
+# The words that describe a password end like this, as `hashed` and `optional` do.
 _ENDINGS = (
     *(
         "ed",
@@ -76,14 +77,18 @@ _PATH = re.compile(
 )
 # A path is no secret even if a part of it is random.
 _FILE = re.compile(r"(?:~|\.{1,2})?/\.?[a-z]{2,}/\S*|\S+\.(?:png|jpe?g|pdf|json|zip|gz|csv|txt|log|md|html|js|pem)")
+# A blockchain address is public.
 _WALLET = re.compile(r"\b0x[0-9a-fA-F]{40}\b")
+# These are spelled like `winter2024`, and are no passwords.
 _NUMBERED_THING = re.compile(
     r"(?i)(?:error|status|issue|python|windows|android|ubuntu|postgres|office|server|node)-?\d"
 )
+# A size, a duration or a version.
 _MEASURE = re.compile(
     r"(?i)\d{1,5}(?:\.\d+)?-?(?:[a-z]{1,3}|bits?|bytes?|chars?|digits?|days?|hours?|characters?)|v?\d+(?:\.\d+)+"
 )
 _DATE = re.compile(r"\d{4}-\d\d-\d\d(?:T[\d:.]+Z?)?")
+# The name of an algorithm or a standard, such as `sha256` or `OAuth2`.
 _TECHNICAL = re.compile(
     r"(?i)(?:scram-|hmac-?|ecdsa-|pbkdf2[-_])?"
     r"(?:sha|[hrep]s|aes|rsa|ed|base|utf|oauth|md|argon|pbkdf|uuid|x|p|rfc|pkcs|tls|wpa|fido|ec|k|s|i|secp|chacha)"
