@@ -1,4 +1,4 @@
-"""Finds the data folders that ship beside the code: hooks/, commands/ and installers/."""
+"""Finds the data folders that ship beside the code: hooks/, commands/, installers/ and roles/."""
 
 import os
 

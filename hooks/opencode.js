@@ -73,6 +73,7 @@ export const Crumbs = async ({ client, directory }) => {
     const payload = {
       session_id: rootOf(session).id,
       agent_id: session.parent ? session.id : undefined,
+      agent_type: session.agent,
       cwd: directory,
       tokens: session.tokens,
       window: session.window,
@@ -86,6 +87,7 @@ export const Crumbs = async ({ client, directory }) => {
     if (session.source === "resume") {
       const found = await client.session.get({ path: { id: session.id } }).catch(() => undefined)
       session.parent = found?.data?.parentID
+      session.agent = found?.data?.agent
     }
     return send("session.created", session, { source: session.source })
   }
@@ -155,6 +157,7 @@ export const Crumbs = async ({ client, directory }) => {
         const created = sessionOf(info.id)
         created.source = "startup"
         created.parent = info.parentID
+        created.agent = info.agent
       }
       const session = sessions.get(sessionID ?? info?.sessionID ?? part?.sessionID)
       if (!session?.context) return // crumbs has not been told of this session's start.

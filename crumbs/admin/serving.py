@@ -119,6 +119,14 @@ def index_text(ctx: Context, scope: str) -> str:
     return decode(render_index(lines))
 
 
+def project_text(ctx: Context, name: str) -> str:
+    """Returns a project's index for a reader who is elsewhere, so it says where the files are."""
+    folder = store_for(ctx, "project").memory_folder
+    _, _, listed = index_text(ctx, "project").partition("\n# Memory\n")
+    opening = f"# Memory of the project {name}\n\nIt holds for that project alone. The files are in {folder}.\n"
+    return opening + (listed or "\nNothing is saved yet.\n")
+
+
 def memory_text(ctx: Context, id: str) -> str:
     """Returns the whole file of the memory with exactly this id."""
     with View(ctx) as view:

@@ -46,6 +46,7 @@ class Context:
 
         self.door = door  # The interface that the request came through.
         self.agent = agent
+        self.agent_type = ""  # The kind of subagent that is acting, such as "reviewer", if its host says.
         self.session = session
         self.user_present = user_present  # True if a person typed the request.
         self.is_confirmed = False  # True if a command was given --confirmed.
@@ -77,6 +78,16 @@ class Context:
     def has_users_word(self) -> bool:
         """True if the user typed the request, or confirmed it to an agent that runs the command while they watch."""
         return self.user_present or (self.is_confirmed and not self.is_unattended)
+
+    @property
+    def roles(self) -> tuple[str, ...]:
+        """The roles that the agent acts in. A plugin's subagent has a type such as `toolkit:reviewer`."""
+        names = (self.agent_type, self.agent_type.rpartition(":")[2], self.profile)
+        return tuple(dict.fromkeys(name.casefold() for name in names if name))
+
+    def is_in_role(self, role: str) -> bool:
+        """True if what is meant for this role is meant for the agent. The empty role is everybody's."""
+        return not role or role.casefold() in self.roles
 
     @property
     def state_folder(self) -> str:

@@ -58,6 +58,7 @@ FIELD_OPTIONS = (
         ),
         field_option("pinned", "Put it first in every conversation's context."),
         field_option("manual", "Give it only when it is asked for, or when one of its triggers matches."),
+        field_option("role", "Give it only to subagents of this type, and to agents bound to this profile.", "NAME"),
         field_option("derive", "Ignore the files and errors that its text names."),
     ),
     *_group(

@@ -43,7 +43,7 @@ def _holds(ctx: Context, rule: Trigger, now: str) -> bool:
 
 def rules_met(ctx: Context, edited: Sequence[str], command: str, folder: str = "") -> Rules:
     """Returns the rules in force on editing these files or running this command, the strictest first."""
-    rules = rules_in_force(ctx)
+    rules = [(store, rule) for store, rule in rules_in_force(ctx) if ctx.is_in_role(rule.role)]
     if not rules:
         return []
     from crumbs.core.action import Action

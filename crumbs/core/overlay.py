@@ -73,7 +73,7 @@ class Overlay:
 
     def may_come_up(self, memory: Memory) -> bool:
         """True if a hook may give the memory to this agent without being asked."""
-        if memory.manual or not self._is_active(memory):
+        if memory.manual or not self._is_active(memory) or not self._ctx.is_in_role(memory.role):
             return False
         if memory.written_for and self._ctx.agent not in memory.written_for:
             return False

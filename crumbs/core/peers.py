@@ -30,6 +30,7 @@ def peer_stores(ctx: Context, roots: list[Root], project: Project, *, is_live: b
 
     Unless `is_live`, no root is touched and all are as they were last seen.
     """
+    roots = roots + [_global_store_of(root) for root in roots if root.get("role")]
     path = ctx.state("cache", "peers", digest(f"{ctx.data} {project.folder}").hex())
     last_seen: LastSeen = files.load_state(path) or {}
     answers = _ask_roots(ctx, roots, project) if is_live else {}
@@ -47,6 +48,11 @@ def peer_stores(ctx: Context, roots: list[Root], project: Project, *, is_live: b
     if is_live and seen != last_seen:
         files.save_state(path, seen)
     return list(by_folder.values())
+
+
+def _global_store_of(role: Root) -> Root:
+    """What a role knows for every project, such as its template, is seen too. No other global store is."""
+    return {**role, "path": os.path.join(role["path"], "global")}
 
 
 def _ask_roots(ctx: Context, roots: list[Root], project: Project) -> dict[str, Store | None]:
@@ -93,6 +99,7 @@ def _peer_store(ctx: Context, root: Root, folder: str, loaded_by: str) -> Store:
     store = Store(ctx, folder, "peer", origin=root["name"])
     store.is_flat = root["kind"] != "crumbs"
     store.loaded_by = loaded_by
+    store.role = root.get("role", "")
     return store
 
 
@@ -109,6 +116,8 @@ def _folder_in(ctx: Context, root: Root, project: Project) -> str:
         from crumbs.core.claude_folder import other_owner
 
         return "" if other_owner(ctx, folder, project.folder) else folder
+    if root.get("role") and root["path"] != ctx.in_profile(root["role"]).data:
+        return root["path"]
     if read_json(os.path.join(root["path"], PROFILE_FILE)).get("kind") == "dedicated":
         return os.path.join(root["path"], "global")
     theirs = ctx.in_profile("").at(project.folder)

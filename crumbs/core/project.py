@@ -10,7 +10,7 @@ from crumbs.base.errors import CrumbsError, NotFound
 from crumbs.core.stores import project_only
 from crumbs.model import times
 from crumbs.store.change import Change, as_one_change
-from crumbs.store.family import parent_stores
+from crumbs.store.family import parent_stores, related_stores
 from crumbs.store.identity import Identity
 from crumbs.store.layout import Store, read_identity
 from crumbs.store.projects import Project, identities, lookalikes
@@ -34,6 +34,7 @@ class CurrentProject(ProjectData):
     origin: str | None
     found_by: str
     parents: list[ParentData]
+    related: list[str]  # The stores of the related projects.
     lookalikes: list[str]  # The names of other stores that could be this project's.
 
 
@@ -67,6 +68,7 @@ def show_project(ctx: Context) -> ProjectResult:
         "origin": origin,
         "found_by": found_by,
         "parents": [{"store": parent.root, "hops": parent.hops} for parent in parent_stores(ctx, store)],
+        "related": [related.root for related in related_stores(ctx, store)],
         "lookalikes": [other.name for other in lookalikes(ctx, store.project, store.root)] if store.project else [],
     }
     return {"project": project}

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
         kind: RootKind
         path: str
         project: NotRequired[str]  # Only a root of kind "folder" has it: the project that it is about.
+        role: NotRequired[str]  # Only a role's profile has it.
 
     class RootRegistry(TypedDict):
         roots: list[Root]
@@ -66,7 +67,10 @@ def roots_in_view(ctx: Context) -> list[Root]:
     roots: list[Root] = []
     for name, profile in known.items():
         if name != ctx.profile and profile.get("federated", True):
-            roots.append({"name": f"profile {name}", "kind": "crumbs", "path": ctx.in_profile(name).data})
+            root: Root = {"name": f"profile {name}", "kind": "crumbs", "path": ctx.in_profile(name).data}
+            if profile.get("role") is True:
+                root["role"] = name
+            roots.append(root)
     if ctx.profile:
         roots.append({"name": "default profile", "kind": "crumbs", "path": ctx.home})
     return roots + read_registry(ctx)["roots"]

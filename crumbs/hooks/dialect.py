@@ -61,6 +61,7 @@ class Dialect:
         if self.has_readable_transcript:
             found.transcript = text(payload, "transcript_path")
         found.subagent = text(payload, "agent_id")
+        found.agent_type = text(payload, "agent_type", "agentType", "agentName")
         found.source = text(payload, "source", "reason")
         found.prompt = text(payload, "prompt")
         if path:

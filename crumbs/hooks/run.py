@@ -96,6 +96,7 @@ def _answer(ctx: Context, words: list[str], watchdog: Watchdog) -> None:
     if not _is_path(event.cwd):
         raise UsageError(f"The payload's folder, {event.cwd[:80]!r}, is no path.")
     ctx.agent = agent
+    ctx.agent_type = event.agent_type
     _note_what_host_can_inject(ctx, event, dialect)
     ctx.session = event.session
     ctx = ctx.at(event.cwd)

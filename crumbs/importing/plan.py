@@ -28,7 +28,18 @@ from crumbs.model.memory import Memory, text_digest
 from crumbs.model.shapes import MemoryFields
 
 # Import sets none of these, so a value in one shows that the user cares about the memory.
-_SIGNS_OF_CARE = ("pinned", "commands", "cites", "verified", "outcomes", "evidence", "risk", "policy", "applies_to")
+_SIGNS_OF_CARE = (
+    "pinned",
+    "commands",
+    "cites",
+    "verified",
+    "outcomes",
+    "evidence",
+    "risk",
+    "policy",
+    "applies_to",
+    "role",
+)
 
 
 @dataclass

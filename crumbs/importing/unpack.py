@@ -6,7 +6,7 @@ import json
 import os
 from typing import Literal, get_args
 
-from crumbs.base import files
+from crumbs.base import fastjson, files
 from crumbs.base.context import Context
 from crumbs.base.digest import digest
 from crumbs.base.errors import CrumbsError
@@ -19,7 +19,8 @@ from crumbs.importing.source import ImportScope, is_inside
 from crumbs.model import codec, index
 from crumbs.model.fields import FOLDERS
 from crumbs.store.change import Change, is_memory_file
-from crumbs.store.family import parent_names
+from crumbs.store.family import LINK_KINDS, linked_names
+from crumbs.store.identity import strings
 from crumbs.store.layout import FORMAT, IDENTITY_FILE, INDEX_FILE, Store, read_identity
 from crumbs.store.scan import Listing
 
@@ -65,7 +66,7 @@ def _restore_store(ctx: Context, store: Store, contents: dict[str, bytes]) -> li
         rows = _rows(store, targets)
         identity_target = targets.get(IDENTITY_FILE, "")
         if identity_target.startswith(_ASIDE) and change.read(identity_target) is None:
-            _add_parents(change, contents[IDENTITY_FILE])
+            _add_links(change, contents[IDENTITY_FILE])
         for file, target in targets.items():
             if is_conversation_file(target):  # It stays out of the journal, so that it can be removed for good.
                 files.write(store.path(target), contents[file])
@@ -84,15 +85,14 @@ def _as_proposed(file: str, content: bytes) -> bytes:
     return encode(codec.render(memory.replace(authority="import"), decode(content)))
 
 
-def _add_parents(change: Change, exported_identity: bytes) -> None:
-    """Adds the export's parent projects to a store that is in use here, and so keeps its own store.json."""
-    try:
-        theirs = [name for name in json.loads(decode(exported_identity))["parents"] if isinstance(name, str)]
-    except _UNREADABLE_JSON:
-        return
+def _add_links(change: Change, exported_identity: bytes) -> None:
+    """Adds the export's links to other projects to a store that is in use here, and so keeps its own store.json."""
+    exported = fastjson.from_file(exported_identity)
     identity = read_identity(change.store.root)
-    identity["parents"] = list(dict.fromkeys([*parent_names(change.store.root), *theirs]))
-    change.record_identity(identity)
+    for kind in LINK_KINDS:
+        if theirs := strings(exported.get(kind)):
+            identity[kind] = list(dict.fromkeys([*linked_names(change.store.root, kind), *theirs]))
+            change.record_identity(identity)
 
 
 def _scope_of(store_name: str) -> ImportScope:

@@ -71,7 +71,7 @@ def _likely_triggers(ctx: Context, event: Event, triggers: Triggers) -> Triggers
     touched = " ".join([ctx.cwd, event.command, *event.paths])
     likely = []
     for store, trigger in triggers:
-        if any(plain in touched for _, plain in trigger.paths + trigger.commands) and trigger.is_for(ctx.agent):
+        if any(plain in touched for _, plain in trigger.paths + trigger.commands) and trigger.is_for(ctx):
             likely.append((store, trigger))
     return likely
 

@@ -8,7 +8,7 @@ from crumbs.base.errors import Unreachable
 from crumbs.core.overlay import Overlay
 from crumbs.lifecycle.outline import Outline
 from crumbs.lifecycle.rule_changes import rule_texts
-from crumbs.lifecycle.selection import OTHERS, PEERS, TEAM, Selection, guidance, is_rule
+from crumbs.lifecycle.selection import OTHERS, PEERS, TEAM, Selection, guidance, is_of_own_role, is_rule
 from crumbs.model import block, times
 from crumbs.model.claim import claim_of
 from crumbs.model.entry import entry
@@ -88,7 +88,7 @@ def build_briefing(
     candidates = _Candidates(catalogs, overlay, now)
     doubt_check = _DoubtCheck(overlay)
 
-    opening = _opening(catalogs, request)
+    opening = _opening(catalogs, request, candidates.memories)
     sections = _Sections(ctx, catalogs, overlay, now, candidates)
     # A mark takes room, which can change what is shown, and so what must be checked.
     while True:
@@ -131,14 +131,15 @@ def build_briefing(
     return result
 
 
-def _opening(catalogs: list[Catalog], request: BriefingRequest) -> str:
+def _opening(catalogs: list[Catalog], request: BriefingRequest, candidates: list[Memory]) -> str:
     """Each folder is named once here, since a path on every entry would halve the entries that fit."""
     folders = []
     peers_folders = []
     for catalog in catalogs:
         store = catalog.store
         memories, _ = catalog.size()
-        if not memories and not catalog.unread:
+        is_for_another_role = store.role and store.role.casefold() not in request.roles
+        if is_for_another_role or (not memories and not catalog.unread):
             continue
         if store.scope == "peer":
             peers_folders.append((store.origin, store.root if store.is_flat else store.memory_folder))
@@ -151,6 +152,7 @@ def _opening(catalogs: list[Catalog], request: BriefingRequest) -> str:
         request.conversation_folders,
         may_save=not request.subagent,
         reads_hosts_memory=request.reads_hosts_memory,
+        role=next((memory.role for memory in candidates if is_of_own_role(memory)), ""),
     )
     if any(catalog.unread for catalog in catalogs):
         return f"{text}\n{_UNFINISHED}"
@@ -165,7 +167,7 @@ class _Candidates:
         self._kept: dict[str, Memory] = {}
         self.passed_over: set[str] = set()
         for catalog in catalogs:
-            self._consider(catalog.pinned(now))
+            self._consider(catalog.pinned(now) + catalog.for_roles(now))
             for type in TYPES:
                 self._add_newest(catalog, type, now)
         self.memories = list(self._kept.values())
@@ -247,10 +249,15 @@ class _Sections:
         """Sessions, goals and problems have the digest, and of other stores only the rules are in this part."""
         if self._is_peers(memory):
             return is_rule(memory)
-        return memory.pinned or memory.type not in _DIGESTED or memory.scope not in ("project", "global")
+        return (
+            memory.pinned
+            or bool(memory.role)
+            or memory.type not in _DIGESTED
+            or memory.scope not in ("project", "global")
+        )
 
     def _is_peers(self, memory: Memory) -> bool:
-        return memory.scope == "peer" and memory.root != self._own_folder
+        return memory.scope == "peer" and memory.root != self._own_folder and not is_of_own_role(memory)
 
     def _map(self, selection: Selection, room: int) -> str:
         shown = {memory.path for memory in selection.shown() + self.in_digest}

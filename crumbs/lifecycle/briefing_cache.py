@@ -38,6 +38,7 @@ class BriefingRequest:
     def __init__(self, ctx: Context, stores: list[Store], room: int, *, subagent: bool) -> None:
         self.room = room
         self.subagent = subagent
+        self.roles = ctx.roles
         self.document_folders = _document_folders(stores)
         self.conversation_folders = [store.path(CONVERSATIONS) for store in with_conversations(stores)]
         self.reads_hosts_memory = not subagent and reads_hosts_memory(ctx, checkout_top(ctx))
@@ -69,7 +70,7 @@ def cached_briefing(ctx: Context, stores: list[Store], request: BriefingRequest,
 
 def _path(ctx: Context, stores: list[Store], request: BriefingRequest) -> str:
     """Each agent has a file for each set of stores, so that two which take turns do not rebuild each other's."""
-    name: list[object] = [request.subagent, ctx.agent, ctx.is_unattended, time_zone()]
+    name: list[object] = [request.subagent, request.roles, ctx.agent, ctx.is_unattended, time_zone()]
     for store in stores:
         name += [store.root, store.origin, store.hops, store.loaded_by]
         if store.project:

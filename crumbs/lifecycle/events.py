@@ -394,9 +394,9 @@ _STEPS: dict[EventKind, tuple[Step, ...]] = {
         _refresh_handoff,
         _request_distillation,
         _request_keeping,
+        _file_task_evidence,
         _request_sync,
         _request_backup,
-        _file_task_evidence,
         _clean_up_state,
     ),
 }

@@ -49,6 +49,11 @@ def _rules_in(ctx: Context, stores: list[Store], now: str) -> list[Memory]:
     wanted = []
     for memory in {memory.path: memory for memory in pinned + rules}.values():
         is_for_this_agent = not memory.written_for or ctx.agent in memory.written_for
-        if is_for_this_agent and not memory.manual and not memory.is_loaded_by(ctx.agent):
+        if (
+            is_for_this_agent
+            and ctx.is_in_role(memory.role)
+            and not memory.manual
+            and not memory.is_loaded_by(ctx.agent)
+        ):
             wanted.append(memory)
     return wanted

@@ -57,7 +57,7 @@ def serve_http(
     if not serving.has_project(ctx):
         raise CrumbsError(f"{ctx.cwd} is not a project, and HTTP serves exactly one; name it with --project.")
     token, token_file = serving.bearer_token(ctx, read_only=read_only)
-    service = MemoryService(ctx, is_fixed=True, read_only=read_only)
+    service = MemoryService(ctx, is_fixed=True, read_only=read_only, every_project=False)
     access = AccessControl(token, allow_host, allow_origin)
     with Listener(port, partial(respond, service, access), partial(service.explain, "http")) as listener:
         announce({"url": listener.origin + PATH, "token_file": token_file, "project": ctx.cwd, "read_only": read_only})

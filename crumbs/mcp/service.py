@@ -67,9 +67,13 @@ class _CallOutcome(NamedTuple):
 
 
 class MemoryService:
-    """Serves the project in `ctx`'s folder. Unless `is_fixed`, the client's roots may choose another."""
+    """Serves the project in `ctx`'s folder. Unless `is_fixed`, the client's roots may choose another.
 
-    def __init__(self, ctx: Context, *, is_fixed: bool, read_only: bool) -> None:
+    With `every_project`, it also offers the index of each other project as a resource.
+    """
+
+    def __init__(self, ctx: Context, *, is_fixed: bool, read_only: bool, every_project: bool = True) -> None:
+        self._every_project = every_project
         self._launch_ctx = ctx
         self._folder = ctx.cwd
         self._is_fixed = is_fixed
@@ -123,7 +127,7 @@ class MemoryService:
             return {"resources": []}
         # Later pages are cut from the same list as the first, so a long list is built once.
         if not cursor or not self._listed_resources:
-            self._listed_resources = resources.list_all(self._new_context())
+            self._listed_resources = resources.list_all(self._new_context(), every_project=self._every_project)
         return resources.page(self._listed_resources, cursor)
 
     def list_templates(self) -> list[ResourceTemplate]:
@@ -132,7 +136,7 @@ class MemoryService:
     def read_resource(self, uri: str) -> ResourceText:
         ctx = self._new_context()
         _refuse_if_off(ctx)
-        resource = resources.read(ctx, uri)
+        resource = resources.read(ctx, uri, every_project=self._every_project)
         resource["text"] = without_hidden(resource["text"])
         return resource
 

@@ -59,6 +59,7 @@ _MAIN_FIELDS = (
     field_argument("paths", "Globs of files that bring it up."),
     field_argument("commands", "Commands that bring it up."),
     field_argument("cites", "FILE or FILE:A-B that it rests on."),
+    field_argument("role", "Only for subagents of this type."),
     field_argument("enforce", "Guard those paths or commands. The user must accept it.", lists_choices=True),
 )
 # `remember` and `update` understand these too, and list none of them.
@@ -125,6 +126,7 @@ def _recall(
     since: str | None = None,
     history: bool = False,
     connected: bool = False,
+    related: bool = False,
 ) -> RecallResult:
     if limit is not None:
         limit = min(limit, MOST_RECALLED)
@@ -139,6 +141,7 @@ def _recall(
         since=since,
         history=history,
         connected=connected,
+        related=related,
     )
 
 
@@ -205,6 +208,7 @@ _RECALL = Tool(
         *_FILTERS,
         Argument("history", "Retired ones too.", "boolean"),
         Argument("connected", "The user's outside sources too.", "boolean"),
+        Argument("related", "Related projects too.", "boolean"),
     ),
     reaches_out=True,
 )

@@ -116,7 +116,7 @@ def recalled(result: RecallResult, now: float) -> str:
         shown = memory.copy()
         shown["excerpt"] = text.replace("\n", "\n    ")
         expanded["memories"].append(shown)
-    return "\n".join([recall_wording.results(expanded, now), *result.get("warnings", [])])
+    return "\n".join([recall_wording.results(expanded, now, dashes=""), *result.get("warnings", [])])
 
 
 def whole_memory(result: ShowResult, now: float) -> str:

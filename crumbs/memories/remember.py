@@ -128,6 +128,7 @@ def _reversed(change: Change, saved: MemoryData) -> list[MemoryData]:
         body=saved["body"],
         paths=tuple(saved["paths"]),
         applies_to=saved["applies_to"] or "",
+        role=saved["role"] or "",
         relations=tuple(saved["relations"]),
         supersedes=tuple(saved["supersedes"]),
     )

@@ -127,12 +127,16 @@ def _would_replace(change: Change, proposal: Memory) -> list[Memory]:
 
 
 def find_duplicate(change: Change, fields: MemoryFields, statuses: Sequence[str] = CURRENT) -> Memory | None:
-    """Returns the memory with the same text, preferring an active one. Under another title, a text is another fact."""
+    """Returns the memory with the same text, preferring an active one.
+
+    Under another title, or for another role, a text is another fact.
+    """
     title = fields.get("title", "").casefold()
     duplicates = []
     for memory in change.catalog.with_text(fields["body"]):
         has_other_title = title and memory.has_own_title and title != memory.title.casefold()
-        if memory.status_at(change.now) in statuses and not memory.forgets and not has_other_title:
+        has_other_role = memory.role.casefold() != fields.get("role", "").casefold()
+        if memory.status_at(change.now) in statuses and not (memory.forgets or has_other_title or has_other_role):
             duplicates.append(memory)
     for memory in duplicates:
         if memory.status == "active":

@@ -49,6 +49,8 @@ def headline(memory: MemoryData, now: float) -> str:
         notes.append(memory["scope"])
     if memory["origin"]:
         notes.append(f"from {memory['origin']}")
+    if memory["role"]:
+        notes.append(f"for the role {memory['role']}")
     notes += memory["marks"]
     if memory["status"] != "active":
         notes.append(memory["status"])

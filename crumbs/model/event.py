@@ -27,6 +27,7 @@ if TYPE_CHECKING:
         transcript: str
         host_record: str
         subagent: str
+        agent_type: str
         source: str
         prompt: str
         paths: tuple[str, ...]
@@ -84,6 +85,7 @@ class Event:
     transcript = ""  # The path of the host's own record of the conversation, if crumbs can read its format.
     host_record = ""  # Where the host keeps the conversation, if that is no transcript and `tells_no_prompt`.
     subagent = ""  # The subagent's id, when the event comes from one.
+    agent_type = ""  # The kind of agent or subagent that it comes from, such as "reviewer".
     source = ""  # Why it started (startup, resume, clear, compact or fork) or ended (clear, or anything else).
     prompt = ""  # What the user typed.
     reply = ""  # The agent's last message in this turn.

@@ -211,6 +211,8 @@ _TABLE = (
           redact=False),
     Field("written_for", "list", "The agents that it addresses. Others get it only when they search",
           merge="same"),
+    Field("role", "text", "The [role](sharing.md#roles) that it is for. Others get it only when they search",
+          noun="role", inherited=True, merge="same"),
     Field("passes_to", "list", "For a preference: the descendant projects that get it, or `all`",
           noun="project name", flag="pass_to", has_commas=True, inherited=True, merge="united"),
     Field("relations", "records", "Each has a `predicate`, and `to` an id or an `entity`; [more](relations.md)",

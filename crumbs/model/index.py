@@ -33,6 +33,8 @@ def index_line(memory: Memory) -> str:
     for mark in "% ()<>\n\r":
         link = link.replace(mark, f"%{ord(mark):02X}")
     line = f"- [{memory.title}]({link})"
+    if memory.role:
+        line += f" (for the role {memory.role})"
     rest, _ = beyond_title(memory, _LINE_BYTES)
     return f"{line} — {rest}" if rest else line
 

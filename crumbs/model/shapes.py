@@ -64,6 +64,7 @@ class MemoryAttributes:
     imported: str
     loaded_by: tuple[str, ...]
     written_for: tuple[str, ...]
+    role: str
     passes_to: tuple[str, ...]
     relations: tuple[dict[str, str], ...]
     supersedes: tuple[str, ...]
@@ -115,6 +116,7 @@ class MemoryFields(TypedDict, total=False):
     imported: str
     loaded_by: tuple[str, ...]
     written_for: tuple[str, ...]
+    role: str
     passes_to: tuple[str, ...]
     relations: tuple[dict[str, str], ...]
     supersedes: tuple[str, ...]
@@ -170,6 +172,7 @@ class MemoryData(TypedDict):
     origin: str | None
     loaded_by: list[str]
     written_for: list[str]
+    role: str | None
     passes_to: list[str]
     relations: list[dict[str, str]]
     supersedes: list[str]

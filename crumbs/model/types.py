@@ -17,3 +17,4 @@ Policy = Literal["ladder", "always_ask", "always_auto"]
 Unattended = Literal["apply", "skip", "by_trust"]
 Enforce = Literal["first", "ask", "deny"]
 Scope = Literal["project", "global", "team", "parent", "peer"]
+LinkKind = Literal["parents", "related"]  # How a project is linked to others.

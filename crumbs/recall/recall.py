@@ -11,6 +11,7 @@ from crumbs.model import times
 from crumbs.model.memory import type_named
 from crumbs.search.excerpt import excerpt, spelling
 from crumbs.search.rank import Ranking, rank
+from crumbs.store.family import linked_names
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from crumbs.recall.results import FoundDetails, FoundMemory, RecallResult, ShownDetails, ShownMemory, ShowResult
     from crumbs.search.rank import Hit
     from crumbs.store.catalog import Catalog
+    from crumbs.store.layout import Store
 
 _MOST_ABOUT_A_FILE = 500
 # A memory that names only a symbol, a folder or a commit of the file needs this score.
@@ -52,15 +54,17 @@ def recall(
     explain: bool = False,
     path: str | None = None,
     connected: bool = False,
+    related: bool = False,
     conversations: bool = True,
 ) -> RecallResult:
     """Finds memories, documents and tasks, and after them the best few past `conversations`.
 
     `history` adds retired memories, and `path` keeps what is about that file. With `connected`, the project's live
     sources are asked as well, and their results are kept apart. `until` and `agent` are for conversations alone.
+    With `related`, the memories of the related projects follow the project's own.
     """
     query = without_surrogates(query).strip()
-    if not query and connected:
+    if not query and (connected or related):
         raise UsageError("The question is empty; say what to look for.")
     other_type = _non_memory_type(type)
     if not query and not path and other_type != "conversation":
@@ -80,6 +84,8 @@ def recall(
             if path:
                 search.about_file = {} if other_type else _memories_about(ctx, view, path)
             result = search.run(query, [] if other_type else view.catalogs, other_catalogs, limit)
+            if related or not (other_type or path or scope):
+                search.add_related(result, query, limit, is_asked_for=related)
         stores = [catalog.store for catalog in view.catalogs] if conversations and not type else []
 
     stores = with_conversations(stores)
@@ -116,6 +122,7 @@ class _Search:
         self._history = history
         self._explain = explain
         self._warnings: list[str] = []
+        self._hits: list[Hit] = []
         # If a file was named: the only memories that may be returned, by their own paths.
         self.about_file: dict[str, _AboutFile] | None = None
 
@@ -134,6 +141,7 @@ class _Search:
         if not query:
             return {"memories": self.without_question(limit), "unmatched_terms": [], "corrections": {}}
         ranking = self.rank(query, memory_catalogs, other_catalogs, limit or self._ctx.settings["recall.limit"])
+        self._hits = ranking.hits
         result: RecallResult = {
             "memories": self.describe(ranking.hits),
             "unmatched_terms": ranking.question.unmatched,
@@ -142,6 +150,24 @@ class _Search:
         if self._warnings:
             result["warnings"] = self._warnings
         return result
+
+    def add_related(self, result: RecallResult, query: str, limit: int | None, *, is_asked_for: bool) -> None:
+        """Adds what the related projects have, or else says which of them have much more than was found here."""
+        store = _store_with_related(self._view)
+        if store is None:
+            if is_asked_for:
+                raise NotFound("This project has no related project; `crumbs project link FOLDER --related` adds one.")
+            return
+        from crumbs.recall.related import RelatedSearch
+
+        limit = limit or self._ctx.settings["recall.limit"]
+        search = RelatedSearch(self._ctx, store, query, self._passes_filters, limit, self._view.now)
+        if is_asked_for:
+            found = search.results(limit)
+            result["memories"] += found
+            result["unmatched_terms"] = [] if found else result["unmatched_terms"]
+        elif better := search.better_than(self._hits):
+            result["related"] = better
 
     def without_question(self, limit: int | None) -> list[FoundMemory]:
         """Returns the memories about the file, in the order in which they were found."""
@@ -208,6 +234,14 @@ class _Search:
         return details
 
 
+def _store_with_related(view: View) -> Store | None:
+    """Returns the project's store, if it is linked to related projects."""
+    for catalog in view.own:
+        if linked_names(catalog.store.root, "related"):
+            return catalog.store
+    return None
+
+
 def _memories_about(ctx: Context, view: View, path: str) -> dict[str, _AboutFile]:
     """Returns the memories with a trigger for the file, and then those whose text is about it, best first."""
     from crumbs.core.action import Action, attached_to
@@ -270,6 +304,7 @@ def show(ctx: Context, ref: str, *, page: int | None = None) -> ShowResult:
             memory = view.find(ref)
         except NotFound:
             other = _show_task_or_document(ctx, view, ref, page) or _show_conversation(ctx, view, ref, page)
+            other = other or _show_related(ctx, view, ref)
             if other is None:
                 raise
             return {"memory": other}
@@ -301,6 +336,17 @@ def _show_conversation(ctx: Context, view: View, ref: str, page: int | None) -> 
     from crumbs.recall.conversations import show_conversation
 
     return show_conversation(ctx, with_conversations(catalog.store for catalog in view.catalogs), ref, page)
+
+
+def _show_related(ctx: Context, view: View, id: str) -> ShownMemory | None:
+    store = _store_with_related(view)
+    if store is None:
+        return None
+    from crumbs.recall.related import find_in_related
+
+    memory = find_in_related(ctx, store, id.strip(), view.now)
+    details: ShownDetails = {"replaced_by": []}
+    return {**memory.data(view.now), **details} if memory else None
 
 
 def _refuse_page(memory: Memory, page: int | None) -> None:

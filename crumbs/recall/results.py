@@ -30,12 +30,21 @@ class FoundMemory(MemoryData, FoundDetails):
     excerpt: str
 
 
+class RelatedMatches(TypedDict):
+    """A related project that answers the question much better than this one."""
+
+    project: str
+    store: str
+    matches: int
+
+
 class RecallResult(TypedDict):
     memories: list[FoundMemory]
     unmatched_terms: list[str]
     corrections: dict[str, str]  # Each mistyped word, with the word that it was read as.
     warnings: NotRequired[list[str]]  # Only if semantic recall is on and did not work in full.
     connected: NotRequired[SearchResult]  # With `connected`: what the live sources found.
+    related: NotRequired[list[RelatedMatches]]  # Only if there are any, and they were not asked for.
 
 
 class ShownDetails(ConversationDetails):

@@ -78,7 +78,8 @@ def _newest(catalogs: Sequence[Catalog], overlay: Overlay, type: MemoryType, now
     for catalog in catalogs:
         if catalog.store.is_own:
             found += catalog.newest(type, now, _MOST_READ)
-    return newest_first([memory for memory in found if not memory.pinned and overlay.may_come_up(memory)])
+    without_section = [memory for memory in found if not (memory.pinned or memory.role)]
+    return newest_first([memory for memory in without_section if overlay.may_come_up(memory)])
 
 
 def _in_planned_order(steps: list[Memory], sessions: list[Memory]) -> list[Memory]:

@@ -93,6 +93,7 @@ class PlanStep:
             source=memory.source,
             origin=memory.origin,
             applies_to=memory.applies_to,
+            role=memory.role,
         )
         rest = [*lines[: first - 1], f"See the skill [[{self.title}]].", *lines[last:]]
         return Effect([MemoryFields(body=trim("\n".join(rest)))], added=[skill])

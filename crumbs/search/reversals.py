@@ -148,4 +148,4 @@ def _may_stand_together(old: Memory, new: Memory) -> bool:
         if (COEXISTS, other.id) in said or ("refines", other.id) in said or other.id in one.supersedes:
             return True
     has_other_paths = bool(old.paths and new.paths) and set(old.paths).isdisjoint(new.paths)
-    return has_other_paths or old.applies_to != new.applies_to
+    return has_other_paths or old.applies_to != new.applies_to or old.role != new.role

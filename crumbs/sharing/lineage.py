@@ -1,4 +1,4 @@
-"""Links parent projects, and finds what several projects repeat so that one store can hold it."""
+"""Links parent and related projects, and finds what several projects repeat so that one store can hold it."""
 
 from __future__ import annotations
 
@@ -21,9 +21,10 @@ from crumbs.model.memory import Memory
 from crumbs.model.names import derived_id
 from crumbs.model.shapes import MemoryData, MemoryFields
 from crumbs.model.terms import plain
+from crumbs.model.types import LinkKind
 from crumbs.store.catalog import Catalog
 from crumbs.store.change import Change, as_one_change
-from crumbs.store.family import parent_names, parent_stores
+from crumbs.store.family import LINK_KINDS, linked_names, parent_stores
 from crumbs.store.layout import Store, global_store, read_identity
 from crumbs.store.projects import identities
 from crumbs.store.scan import Listing
@@ -42,27 +43,29 @@ class CommonResult(TypedDict):
     to: str | None  # The store that they go to.
 
 
-def link(ctx: Context, parent: str) -> ProjectResult:
-    """Lets this project see the memories of a parent project."""
-    child = _own_store(ctx)
-    parent_store = store_named(ctx, parent)
-    ancestors = [parent_store, *parent_stores(ctx, parent_store, _HOPS_CHECKED_FOR_A_CYCLE)]
-    if any(store.root == child.root for store in ancestors):
+def link(ctx: Context, parent: str, *, related: bool = False) -> ProjectResult:
+    """Lets this project see the memories of a parent project. Those of a `related` one are only searched."""
+    own = _own_store(ctx)
+    other = store_named(ctx, parent)
+    if related and other.root == own.root:
+        raise CrumbsError(f"{parent!r} is this project; name another one.")
+    ancestors = [other, *parent_stores(ctx, other, _HOPS_CHECKED_FOR_A_CYCLE)]
+    if not related and any(store.root == own.root for store in ancestors):
         raise CrumbsError(f"{parent!r} is this project or descends from it; a project cannot be its own ancestor.")
-    if not parent_store.exists():
-        with Change(ctx, parent_store, "project") as change:
-            change.record_identity(parent_store.project.recorded_in({}) if parent_store.project else {})
-    _set_parents(ctx, child, [*parent_names(child.root), os.path.basename(parent_store.root)])
+    if not other.exists():
+        with Change(ctx, other, "project") as change:
+            change.record_identity(other.project.recorded_in({}) if other.project else {})
+    _set_link(ctx, own, os.path.basename(other.root), "related" if related else "parents")
     return show_project(ctx)
 
 
 def unlink(ctx: Context, parent: str) -> ProjectResult:
-    child = _own_store(ctx)
-    names = parent_names(child.root)
+    own = _own_store(ctx)
+    names = [name for kind in LINK_KINDS for name in linked_names(own.root, kind)]
     name = parent if parent in names else os.path.basename(store_named(ctx, parent).root)
     if name not in names:
-        raise NotFound(f"{parent!r} is not a parent of this project; `crumbs project` shows those.")
-    _set_parents(ctx, child, [other for other in names if other != name])
+        raise NotFound(f"{parent!r} is not a parent of this project, nor related to it; `crumbs project` shows those.")
+    _set_link(ctx, own, name, None)
     return show_project(ctx)
 
 
@@ -110,16 +113,22 @@ def check_lineage(ctx: Context) -> Iterator[Finding]:
 def _own_store(ctx: Context) -> Store:
     store = project_only(ctx)
     if store.project is None:
-        raise CrumbsError("This store belongs to no one project, so it can have no parent.")
+        raise CrumbsError("This store belongs to no one project, so it cannot be linked to another.")
     return store
 
 
-def _set_parents(ctx: Context, child: Store, names: list[str]) -> None:
-    with Change(ctx, child, "project") as change:
-        identity = read_identity(child.root)
-        identity["parents"] = list(dict.fromkeys(names))
-        if child.project:
-            identity = child.project.recorded_in(identity)
+def _set_link(ctx: Context, store: Store, name: str, wanted: LinkKind | None) -> None:
+    """Links the project to the store of that name in this one way, or in none."""
+    with Change(ctx, store, "project") as change:
+        identity = read_identity(store.root)
+        for kind in LINK_KINDS:
+            names = linked_names(store.root, kind)
+            if kind == wanted:
+                identity[kind] = list(dict.fromkeys([*names, name]))
+            elif name in names:
+                identity[kind] = [other for other in names if other != name]
+        if store.project:
+            identity = store.project.recorded_in(identity)
         change.record_identity(identity)
 
 

@@ -12,9 +12,9 @@ from crumbs.core.roots import profiles
 from crumbs.install.agents import sites_for
 from crumbs.install.site import InstallSite
 from crumbs.model.names import slug
-from crumbs.store.layout import PROFILE_FILE, is_profile_name, read_json
-
-_REMOVED_FILE = "removed.json"
+from crumbs.model.shapes import MemoryData
+from crumbs.sharing.templates import read_template, save_template
+from crumbs.store.layout import PROFILE_FILE, REMOVED_PROFILE_FILE, is_profile_name, read_json
 
 # A dedicated profile has one store for all projects.
 ProfileKind = Literal["per-project", "dedicated"]
@@ -24,6 +24,7 @@ class ProfileData(TypedDict):
     name: str
     kind: ProfileKind
     federated: bool
+    role: bool  # Other profiles are given its memories only in subagents of its name.
     path: str
 
 
@@ -33,6 +34,10 @@ class ProfileList(TypedDict):
 
 class ProfileResult(TypedDict):
     profile: ProfileData
+
+
+class AddedProfile(ProfileResult):
+    memories: list[MemoryData]  # Those that a template added.
 
 
 class ProfileEnv(ProfileResult):
@@ -55,9 +60,17 @@ def list_profiles(ctx: Context) -> ProfileList:
 
 
 def add_profile(
-    ctx: Context, name: str, *, kind: ProfileKind | None = None, federated: bool | None = None
-) -> ProfileResult:
-    """Makes a profile, or changes whether it federates. One that was removed comes back as it was."""
+    ctx: Context,
+    name: str,
+    *,
+    kind: ProfileKind | None = None,
+    federated: bool | None = None,
+    template: str | None = None,
+) -> AddedProfile:
+    """Makes a profile, or changes whether it federates. One that was removed comes back as it was.
+
+    With a `template` the profile is a role, and starts with that template's memories.
+    """
     if not is_profile_name(name):
         raise UsageError(
             f"{name!r} cannot name a profile; use up to 64 letters, digits, dots, hyphens and underscores."
@@ -65,17 +78,21 @@ def add_profile(
     existing = profiles(ctx).get(name)
     if existing and kind and kind != existing.get("kind"):
         raise CrumbsError(f"The profile {name} is {existing.get('kind')}; remove it first, or choose another name.")
+    drafts = read_template(ctx, template, name) if template is not None else []
     folder = ctx.in_profile(name).data
-    removed_path = os.path.join(folder, _REMOVED_FILE)
+    removed_path = os.path.join(folder, REMOVED_PROFILE_FILE)
     earlier = existing or read_json(removed_path)
     written = {"kind": "per-project", "federated": True, **earlier}
     if kind:
         written["kind"] = kind
     if federated is not None:
         written["federated"] = federated
+    if drafts:
+        written["role"] = True
     files.write(os.path.join(folder, PROFILE_FILE), fastjson.to_file(written))
     files.discard(removed_path)
-    return {"profile": _describe(ctx, name)}
+    memories = save_template(ctx.in_profile(name), drafts) if drafts else []
+    return {"profile": _describe(ctx, name), "memories": memories}
 
 
 def profile_env(ctx: Context, name: str) -> ProfileEnv:
@@ -90,7 +107,7 @@ def profile_env(ctx: Context, name: str) -> ProfileEnv:
 def remove_profile(ctx: Context, name: str) -> ProfileResult:
     """Removes a profile. Its memories stay, and so do its settings, so that a private one comes back private."""
     profile = _describe(ctx, name)
-    files.rename(os.path.join(profile["path"], PROFILE_FILE), os.path.join(profile["path"], _REMOVED_FILE))
+    files.rename(os.path.join(profile["path"], PROFILE_FILE), os.path.join(profile["path"], REMOVED_PROFILE_FILE))
     return {"profile": profile}
 
 
@@ -130,5 +147,6 @@ def _describe(ctx: Context, name: str) -> ProfileData:
         "name": name,
         "kind": "dedicated" if written.get("kind") == "dedicated" else "per-project",
         "federated": written.get("federated", True),
+        "role": written.get("role") is True,
         "path": ctx.in_profile(name).data,
     }

@@ -34,6 +34,12 @@ def taste(
     return {**skill, "memories": [memory.data(view.now) for memory in preferences]}
 
 
+def taste_text(ctx: Context) -> str:
+    """Returns the skill's text without its front matter."""
+    with View(ctx) as view:
+        return _body(_without_overridden(_preferences(view))) + "\n"
+
+
 def _preferences(view: View) -> list[Memory]:
     """Returns the nearest store's first, and within a store those that the user stated."""
     found = []
@@ -41,7 +47,7 @@ def _preferences(view: View) -> list[Memory]:
         if catalog.store.is_foreign:
             continue
         for memory in catalog.newest("preference", view.now, -1):
-            if view.is_current(memory):
+            if view.is_current(memory) and not memory.role:
                 found.append(view.overlay.marked(memory))
     return sorted(found, key=lambda memory: (_NEAREST_FIRST.index(memory.scope), memory.authority != "user"))
 

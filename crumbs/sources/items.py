@@ -14,11 +14,16 @@ from crumbs.documents.swap import Swap
 from crumbs.sources.protocol import SHORTEST_SECRET, Source, SourceItem
 
 _LONGEST_TITLE = 200
+_MIRRORS = "source/"
 
 
 def mirror_prefix(source_name: str) -> str:
     """Returns the start of the key of each document in a source's mirror."""
-    return f"source/{source_name}/"
+    return f"{_MIRRORS}{source_name}/"
+
+
+def is_mirror_key(key: str) -> bool:
+    return key.startswith(_MIRRORS)
 
 
 def saved_prefix(source_name: str) -> str:

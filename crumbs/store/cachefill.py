@@ -46,7 +46,7 @@ CREATE TABLE files (doc INTEGER PRIMARY KEY, file, stamp, content, problems);
 CREATE UNIQUE INDEX files_by_name ON files (file, stamp);
 CREATE TABLE memories (doc INTEGER PRIMARY KEY, id, file, title_key, text_key, status, until, is_astray,
                        type_rank, created, pinned, has_links, subject_key, has_trigger, line, title, name, topics,
-                       is_imported, fields);
+                       is_imported, has_role, fields);
 CREATE INDEX by_id ON memories (id);
 CREATE INDEX by_text ON memories (text_key);
 CREATE INDEX in_order ON memories (status, type_rank, created DESC, title, text_key, id, file, until, line);
@@ -54,6 +54,7 @@ CREATE INDEX pinned ON memories (doc) WHERE pinned;
 CREATE INDEX linking ON memories (doc) WHERE has_links;
 CREATE INDEX by_subject ON memories (subject_key) WHERE subject_key IS NOT NULL;
 CREATE INDEX imported ON memories (name) WHERE is_imported;
+CREATE INDEX for_roles ON memories (doc) WHERE has_role;
 CREATE INDEX triggered ON memories (doc) WHERE has_trigger;
 CREATE INDEX may_move ON memories (doc) WHERE is_astray OR until != '~';
 CREATE TABLE postings (term PRIMARY KEY, entries);
@@ -264,6 +265,7 @@ def _insert_memory(db: Connection, doc: int, memory: Memory) -> None:
         "name": note_name(memory),
         "topics": " ".join(topics_of(memory)),
         "is_imported": bool(memory.imported),
+        "has_role": bool(memory.role),
         "fields": pack(memory),
     }
     db.execute(f"INSERT INTO memories VALUES ({','.join('?' * len(row))})", tuple(row.values()))

@@ -93,6 +93,10 @@ class Catalog:
         where = f"doc IN (SELECT doc FROM memories WHERE pinned) AND +{_CURRENT}"
         return self._memories(where, {"status": "active", "now": now})
 
+    def for_roles(self, now: str) -> list[Memory]:
+        where = f"doc IN (SELECT doc FROM memories WHERE has_role) AND +{_CURRENT}"
+        return self._memories(where, {"status": "active", "now": now})
+
     def rule_texts(self, now: str) -> dict[str, bytes]:
         """Returns a digest of the text of each active rule, preference and decision, by its id."""
         sql = f"SELECT id, text_key FROM memories WHERE {_CURRENT} AND type_rank <= :rank"

@@ -232,6 +232,10 @@ class Change:
         move = [os.path.relpath(path, folder), os.path.relpath(new_path, folder) if new_path else ""]
         self.notes.setdefault("state_moves", []).append(move)
 
+    def identity(self) -> StoreIdentity:
+        """Returns store.json as this change has left it so far."""
+        return fastjson.from_file(self.read(IDENTITY_FILE))  # type: ignore[return-value]
+
     def record_identity(self, identity: StoreIdentity) -> None:
         self._set(IDENTITY_FILE, fastjson.to_file({"format": FORMAT, **identity}))
 

@@ -23,7 +23,8 @@ def terms_of(memory: Memory) -> str:
         return ""
     wording = (memory.title, memory.description, memory.body)
     reach = (memory.enforce, memory.paths, memory.commands, memory.expires, memory.written_for)
-    return digest(repr((wording, reach)), 32).hex()
+    terms = (wording, reach, memory.role) if memory.role else (wording, reach)
+    return digest(repr(terms), 32).hex()
 
 
 def needs_approval(memory: Memory) -> bool:

@@ -38,13 +38,15 @@ if TYPE_CHECKING:
         root_commit: str
         chosen_for: list[str]  # The checkouts for which the user chose this store.
         parents: list[str]  # The folder names of the parent projects' stores.
+        related: list[str]  # The same for the projects that `recall` may point to.
 
 
 FORMAT = 1
-_CACHE_LAYOUT = 15  # Raise it when parsing, search terms or the cache's tables change.
+_CACHE_LAYOUT = 16  # Raise it when parsing, search terms or the cache's tables change.
 MAX_FILE_BYTES = 1024 * 1024  # A larger file in a store is skipped and reported.
 IDENTITY_FILE = "store.json"
 PROFILE_FILE = "profile.json"
+REMOVED_PROFILE_FILE = "removed.json"  # A removed profile keeps its settings under this name.
 INDEX_FILE = "memory/MEMORY.md"
 IMPORT_LEDGER = "imported.txt"
 
@@ -69,6 +71,7 @@ class Store:
     listing: Listing | None = None  # Its files, if they could be listed in time.
     is_unreachable = False  # They could not.
     loaded_by = ""  # The agent that loads its MEMORY.md without crumbs.
+    role = ""  # If it belongs to a role's profile, that role. All its memories are then for the role.
 
     def __init__(self, ctx: Context, root: str, scope: Scope, project: Project | None = None, origin: str = "") -> None:
         self.root = root
@@ -121,6 +124,8 @@ class Store:
     def placed(self, memory: Memory) -> Memory:
         """Returns the memory with this store's root, scope and origin, whatever its file claims."""
         memory = memory.replace(root=self.root, scope=self.scope)
+        if self.role and not memory.role:
+            memory = memory.replace(role=self.role)
         if self.is_foreign:
             from crumbs.model.sharing import as_foreign
 

@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 
     # Each pattern, with the plain text that any match must contain. See `globs.literal`.
     Patterns = list[tuple[str, str]]
-    _Row = tuple[str, Patterns, Patterns, str, str, tuple[str, ...], ClaimFields, tuple[str, ...], str, list[str], str]
+    _Names = tuple[str, ...]
+    _Row = tuple[str, Patterns, Patterns, str, str, _Names, ClaimFields, _Names, str, list[str], str, str]
 else:
     _Row = tuple
 
@@ -77,12 +78,17 @@ class Trigger(_Row):
         """What the user must have approved for it to be enforced. It is empty if the memory is their own."""
         return self[10]
 
+    @property
+    def role(self) -> str:
+        return self[11]
+
     def has_expired(self, now: str) -> bool:
         return bool(self.expires) and self.expires < now
 
-    def is_for(self, agent: str) -> bool:
-        """False if the agent has the text already, or if it addresses only other agents."""
-        return agent not in self.loaded_by and (not self.written_for or agent in self.written_for)
+    def is_for(self, ctx: Context) -> bool:
+        """False if the agent has the text already, or if it is meant for other agents or another role."""
+        is_for_others = bool(self.written_for) and ctx.agent not in self.written_for
+        return ctx.agent not in self.loaded_by and not is_for_others and ctx.is_in_role(self.role)
 
 
 def triggers_in(ctx: Context, stores: list[Store]) -> list[tuple[Store, Trigger]]:
@@ -133,8 +139,8 @@ def _row(memory: Memory) -> _Row:
     given = (memory.id, paths, commands, memory.expires, line, loaded_by, claim.fields(), memory.written_for)
     terms = terms_of(memory)
     if not terms:
-        return (*given, "", [], "")
-    return (*given, memory.enforce, path_patterns(memory.paths), terms if needs_approval(memory) else "")
+        return (*given, "", [], "", memory.role)
+    return (*given, memory.enforce, path_patterns(memory.paths), terms if needs_approval(memory) else "", memory.role)
 
 
 def _with_plain_parts(patterns: list[str]) -> Patterns:

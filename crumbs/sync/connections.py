@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import TypedDict
 
 from crumbs.base import fastjson, files
@@ -19,6 +20,8 @@ CONNECTIONS_FILE = "sync.json"
 class _ConnectionsFile(TypedDict, total=False):
     personal: str  # A URL.
     shared: dict[str, str]  # A URL for each store's folder.
+    # What the user has switched on or off for a remote, by its store's folder or "personal".
+    carries: dict[str, dict[str, bool]]
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,15 @@ class Connection:
 
     url: str
     store: str = ""
+    choices: Mapping[str, bool] = field(default_factory=dict, compare=False)  # Whether it carries each optional part.
+
+    @property
+    def tasks(self) -> bool:
+        return self.choices.get("tasks", self.kind == "personal") is True
+
+    @property
+    def documents(self) -> bool:
+        return self.choices.get("documents") is True
 
     @property
     def kind(self) -> RemoteKind:
@@ -53,10 +65,12 @@ def read_connections(ctx: Context) -> list[Connection]:
     connections = []
     try:
         written: _ConnectionsFile = fastjson.loads(decode(files.read(path) or b"{}"))
+        carries = written.get("carries", {})
         if "personal" in written:
-            connections.append(Connection(written["personal"]))
+            connections.append(Connection(written["personal"], "", {**carries.get("personal", {})}))
         for store, url in written.get("shared", {}).items():
-            connections.append(Connection(url, os.path.normpath(os.path.join(ctx.home, store))))
+            root = os.path.normpath(os.path.join(ctx.home, store))
+            connections.append(Connection(url, root, {**carries.get(store, {})}))
     except (ValueError, TypeError, AttributeError):
         raise damaged from None
     for connection in connections:
@@ -65,29 +79,32 @@ def read_connections(ctx: Context) -> list[Connection]:
     return connections
 
 
-def set_connection(ctx: Context, store: str, url: str | None) -> None:
+def set_connection(ctx: Context, store: str, new: Connection | None) -> None:
     """Sets a store's remote, or the personal one if `store` is empty. None removes it. It needs the sync lock."""
     known = read_connections(ctx)
-    urls = {connection.store: connection.url for connection in known}
-    if url:
-        urls[store] = url
+    by_store = {connection.store: connection for connection in known}
+    if new:
+        by_store[store] = new
     else:
-        urls.pop(store, None)
-    _write_connections(ctx, urls)
+        by_store.pop(store, None)
+    _write_connections(ctx, list(by_store.values()))
     for old in known:
-        if old.store == store and old.url != url:
+        if old.store == store and old != new:
             files.remove_tree(old.state_path(ctx))
 
 
-def _write_connections(ctx: Context, urls: dict[str, str]) -> None:
-    """Saves the URL of each store. The file is private and never synced, so a URL may hold credentials."""
+def _write_connections(ctx: Context, connections: list[Connection]) -> None:
+    """The file is private and never synced, so a URL may hold credentials."""
     written: _ConnectionsFile = {}
-    if "" in urls:
-        written["personal"] = urls[""]
-    for store, url in urls.items():
-        if store:
-            relative = store.removeprefix(ctx.home + os.sep)  # So that a home can be moved.
-            written.setdefault("shared", {})[relative] = url
+    for connection in connections:
+        if connection.store:
+            name = connection.store.removeprefix(ctx.home + os.sep)  # So that a home can be moved.
+            written.setdefault("shared", {})[name] = connection.url
+        else:
+            name = "personal"
+            written["personal"] = connection.url
+        if connection.choices:
+            written.setdefault("carries", {})[name] = dict(connection.choices)
     path = os.path.join(ctx.home, CONNECTIONS_FILE)
     if written:
         files.write(path, fastjson.to_file(written))

@@ -1,58 +1,29 @@
-"""Syncs one store: takes in what the remote has, then works out what to send."""
+"""Syncs one store's memories and handoffs: takes in what the remote has, then works out what to send."""
 
 from __future__ import annotations
 
 import os
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import cache
-from typing import NamedTuple
 
-from crumbs.base import fastjson
-from crumbs.base.context import Context
-from crumbs.base.errors import EditedMeanwhile, Unreachable
+from crumbs.base.errors import EditedMeanwhile
 from crumbs.store import past
 from crumbs.store.change import Change
-from crumbs.store.layout import INDEX_FILE, read_identity
-from crumbs.sync.folder import Blobs, RemoteFolder, read_local, tombstone
-from crumbs.sync.layout import IMPORTED_FILE, PROJECT_FILE
-from crumbs.sync.ledger import SyncLedger, read_ledger, write_ledger
+from crumbs.store.layout import INDEX_FILE
+from crumbs.sync.folder import RemoteFolder, read_local, tombstone
+from crumbs.sync.layout import IMPORTED_FILE, NOT_ALLOWED
+from crumbs.sync.ledger import SyncLedger, read_ledger, was_shared_by_first_release, write_ledger
 from crumbs.sync.merge import Merge, MergePlan
 from crumbs.sync.missing import why_doubted
-from crumbs.sync.pairing import Pair, join_identities, project_identity
-from crumbs.sync.repository import Edits, Repository
-from crumbs.sync.results import Missing, RemoteKind, SyncConflict
+from crumbs.sync.pairing import Pair, record_identity
+from crumbs.sync.repository import Edits
+from crumbs.sync.round import Outgoing, Round, Tally
 from crumbs.sync.rules import DAMAGED, Rules
+from crumbs.sync.team import with_later_fields
 from crumbs.sync.version import Replacement, Version
 
-_ATTEMPTS = 5
 _IMPORTED_LINE = re.compile(rb"(?m)^(?P<id>[\w-]+) [0-9a-f-]+(?=\r?$)")
-_NOT_ALLOWED = "only plain Markdown files of up to 1 MB, in a store's folders, sync"
-
-
-@dataclass
-class Tally:
-    """What a sync has done so far. `held` and `refused` give the reason for each path."""
-
-    sent: int = 0
-    received: int = 0
-    conflicts: list[SyncConflict] = field(default_factory=list)
-    held: dict[str, str] = field(default_factory=dict)
-    refused: dict[str, str] = field(default_factory=dict)
-
-
-class Outgoing(NamedTuple):
-    """The edits to make in the remote, and how many memories and handoffs they change."""
-
-    edits: Edits
-    changed: int
-
-
-class _Base(NamedTuple):
-    """The commit that both sides come from, which is empty if there is none, and the files that they had in common."""
-
-    commit: str
-    blobs: Blobs
 
 
 class Exchange:
@@ -61,62 +32,49 @@ class Exchange:
     The store's lock is held to read it and to write it, and never while git runs.
     """
 
-    def __init__(
-        self,
-        ctx: Context,
-        repository: Repository,
-        tip: str,
-        pair: Pair,
-        kind: RemoteKind,
-        rules: Rules,
-        missing: Missing | None,
-    ) -> None:
-        self._missing = missing
-        self._ctx = ctx
-        self._repository = repository
-        self._tip = tip
+    def __init__(self, round: Round, pair: Pair, rules: Rules) -> None:
+        self._missing = round.missing
+        self._ctx = round.ctx
+        self._repository = round.repository
+        self._tip = round.tip
+        self._kind = round.kind
+        self._tally = round.tally
         self._pair = pair
-        self._kind: RemoteKind = kind
         self._rules = rules
         self._store = pair.store
-        self._remote = RemoteFolder(repository, tip, pair.folder)
+        self._remote = RemoteFolder(round.repository, round.tip, pair.folder)
         self._local: dict[str, Version] = {}
         self._ledger = SyncLedger()
         self._imported_to_send: bytes | None = None
 
-    def pull(self, tally: Tally) -> None:
-        """Merges the remote's changes into the store."""
-        if self._kind == "personal":
-            self._merge_import_ledgers()
-        if not self._remote.blobs and not self._store.exists():
-            return
-        for file in self._remote.strays:
-            tally.refused[self._remote_path(file)] = _NOT_ALLOWED
-        with Change(self._ctx, self._store, "index") as change:
-            change.look_at_memories()  # After edits by hand, the folders and the index catch up on this side too.
-        for _ in range(_ATTEMPTS):
-            try:
-                self._try_pull(tally)
-            except EditedMeanwhile:
-                continue
-            return
-        raise Unreachable(f"{self._store.root} kept changing during the sync; try again.")
-
-    def outgoing(self, tally: Tally) -> Outgoing:
-        """Returns what to send. It is called after `pull`."""
-        edits, changed = self._as_edits(self._replacements_to_send(tally))
+    def exchange(self) -> Outgoing:
+        """Takes in what the remote has, and returns what to send."""
+        self._pull(self._tally)
+        edits, changed = self._as_edits(self._replacements_to_send(self._tally))
         if not changed:
             edits = {}
         if self._imported_to_send is not None:
             edits[IMPORTED_FILE] = self._imported_to_send
-        if self._pair.identity and (edits or self._remote.blobs):
-            edits[PROJECT_FILE] = fastjson.to_file(self._pair.identity)
-        return Outgoing({self._remote_path(file): content for file, content in edits.items()}, changed)
+        edits = {self._remote_path(file): content for file, content in edits.items()}
+        if self._remote.blobs:
+            edits.update(self._pair.project_file())
+        return Outgoing(edits, changed)
 
     def note_sent(self, commit: str) -> None:
         """Records the commit that is about to be pushed."""
         with Change(self._ctx, self._store, "sync", keep_record=False) as change:
             write_ledger(change, self._kind, replace(self._ledger, folder=self._pair.folder, sent=commit))
+
+    def _pull(self, tally: Tally) -> None:
+        if self._kind == "personal":
+            self._merge_import_ledgers()
+        if not self._remote.blobs and not self._store.exists():
+            return
+        for file in self._remote.strays:
+            tally.refused[self._remote_path(file)] = NOT_ALLOWED
+        with Change(self._ctx, self._store, "index") as change:
+            change.look_at_memories()  # After edits by hand, the folders and the index catch up on this side too.
+        self._merge(tally)
 
     def _replacements_to_send(self, tally: Tally) -> list[Replacement]:
         rules = self._rules
@@ -157,7 +115,7 @@ class Exchange:
                 changed += 1
         return Outgoing(edits, changed)
 
-    def _try_pull(self, tally: Tally) -> None:
+    def _merge(self, tally: Tally) -> None:
         rules = self._rules
         remote = self._remote
         self._read_store()
@@ -166,13 +124,15 @@ class Exchange:
             del theirs[file]
             remote.set_aside(file)
             tally.refused[self._remote_path(file)] = DAMAGED
+        if self._kind == "shared" and was_shared_by_first_release(self._store):
+            self._apply(MergePlan(changes=with_later_fields(self._local, theirs)), self._ledger, Tally())
         replacements = rules.before_merge(self._local, theirs)
         if self._missing == "restore":
             replacements += [Replacement(ours, None) for ours in self._local.values() if ours.is_damaged]
         if replacements:
             self._apply(MergePlan(changes=replacements), self._ledger, Tally())
 
-        base = self._find_base()
+        base = remote.base(self._ledger)
         apart = self._ledger.apart if base.commit else {}
         refetch = self._missing == "restore" or self._ledger.refetch
         merge = Merge(rules, apart, cache(lambda: remote.history(rules, base.commit)), refetch=refetch)
@@ -224,24 +184,6 @@ class Exchange:
             self._ledger = read_ledger(self._store, self._kind)
             if self._store.exists():
                 self._record_identity(change)
-
-    def _find_base(self) -> _Base:
-        """Returns the base of the merge.
-
-        If the remote was emptied, rolled back or rewritten, no commit is the base, and a file that the remote lacks
-        does not count as deleted.
-        """
-        if self._ledger.folder != self._pair.folder:
-            return _Base("", {})
-        commits = (self._ledger.sent, self._ledger.commit)
-        for commit in commits:
-            if self._repository.is_ancestor(commit, self._tip):
-                return _Base(commit, self._remote.blobs_at(commit))
-        still_there: Blobs = {}
-        for commit in commits:
-            if self._repository.has(commit):
-                still_there.update(self._remote.blobs_at(commit).items() & self._remote.blobs.items())
-        return _Base("", still_there)
 
     def _apply(self, plan: MergePlan, ledger: SyncLedger, tally: Tally) -> None:
         """Writes the plan and the ledger in one transaction."""
@@ -305,17 +247,9 @@ class Exchange:
         return os.path.isdir(self._store.path(file))
 
     def _record_identity(self, change: Change) -> None:
-        """Adds what the remote knows of the project to store.json, so that a checkout finds the store.
-
-        A colleague's remote has no say in that.
-        """
-        if self._kind != "personal":
-            return
-        written = read_identity(self._store.root)
-        ours = project_identity(written)
-        joined = join_identities(ours, self._pair.identity)
-        if joined != ours:
-            change.record_identity({**written, **joined})
+        """A colleague's remote has no say in what the project is."""
+        if self._kind == "personal":
+            record_identity(change, self._pair)
 
     def _remote_path(self, file: str) -> str:
         return f"{self._pair.folder}/{file}"

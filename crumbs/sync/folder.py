@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
 
 from crumbs.base import files
 from crumbs.base.errors import Unreachable
 from crumbs.store.layout import Store
 from crumbs.store.scan import Listing
 from crumbs.sync.layout import ERASED, HANDOFFS, IMPORTED_FILE, PROJECT_FILE, SYNCED_FOLDERS, is_allowed
+from crumbs.sync.ledger import SyncLedger
 from crumbs.sync.merge import RemoteHistory, key_digest
 from crumbs.sync.repository import Repository, TreeEntry
 from crumbs.sync.rules import Rules
@@ -17,6 +19,13 @@ from crumbs.sync.version import Version, Versions
 
 # Git's id for the content of each file, by its path inside the store.
 Blobs = dict[str, str]
+
+
+class Base(NamedTuple):
+    """The commit that both sides come from, which is empty if there is none, and the files that they had in common."""
+
+    commit: str
+    blobs: Blobs
 
 
 def read_local(store: Store) -> dict[str, Version]:
@@ -44,20 +53,42 @@ def read_local(store: Store) -> dict[str, Version]:
 
 
 class RemoteFolder:
-    """One store in a remote. `blobs` are its files at the commit `tip` that may sync, and `strays` the others."""
+    """A store or a part of one in a remote. `blobs` are the files at `tip` that it `allows`, and `strays` the rest."""
 
-    def __init__(self, repository: Repository, tip: str, folder: str) -> None:
+    def __init__(
+        self, repository: Repository, tip: str, folder: str, allows: Callable[[str], bool] = is_allowed
+    ) -> None:
+        self._allows = allows
+        self._folder = folder
         self._repository = repository
         self._tip = tip
         self._prefix = folder + "/"
         self._entries = self._entries_at(tip)
-        self.blobs = _allowed_blobs(self._entries)
+        self.blobs = self._allowed_blobs(self._entries)
         self.strays = [file for file in self._entries if file not in self.blobs and not _is_bookkeeping(file)]
+
+    def base(self, ledger: SyncLedger) -> Base:
+        """Returns the base of a merge.
+
+        If the remote was emptied, rolled back or rewritten, no commit is the base, and a file that the remote lacks
+        does not count as deleted.
+        """
+        if ledger.folder != self._folder:
+            return Base("", {})
+        commits = (ledger.sent, ledger.commit)
+        for commit in commits:
+            if self._repository.is_ancestor(commit, self._tip):
+                return Base(commit, self.blobs_at(commit))
+        still_there: Blobs = {}
+        for commit in commits:
+            if self._repository.has(commit):
+                still_there.update(self.blobs_at(commit).items() & self.blobs.items())
+        return Base("", still_there)
 
     def blobs_at(self, commit: str) -> Blobs:
         """Returns the files at an earlier commit. One that is now a stray is left out, or it would look deleted."""
         strays = set(self.strays)
-        blobs = _allowed_blobs(self._entries_at(commit))
+        blobs = self._allowed_blobs(self._entries_at(commit))
         return {file: blob for file, blob in blobs.items() if file not in strays}
 
     def set_aside(self, file: str) -> None:
@@ -102,6 +133,9 @@ class RemoteFolder:
                     history.setdefault(key, set()).add(content)
         return history
 
+    def _allowed_blobs(self, entries: Mapping[str, TreeEntry]) -> Blobs:
+        return {file: entry.blob for file, entry in entries.items() if entry.is_plain and self._allows(file)}
+
     def _entries_at(self, commit: str) -> dict[str, TreeEntry]:
         entries = {}
         for path, entry in self._repository.tree(commit).items():
@@ -121,7 +155,3 @@ def _is_tombstone(file: str) -> bool:
 
 def _is_bookkeeping(file: str) -> bool:
     return file in (PROJECT_FILE, IMPORTED_FILE) or _is_tombstone(file)
-
-
-def _allowed_blobs(entries: Mapping[str, TreeEntry]) -> Blobs:
-    return {file: entry.blob for file, entry in entries.items() if entry.is_plain and is_allowed(file)}

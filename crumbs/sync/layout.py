@@ -1,4 +1,7 @@
-"""Describes what a remote holds. This is a lasting format: docs/sync.md has it, and a change raises `FORMAT`."""
+"""Describes what a remote holds. This is a lasting format: docs/sync.md has it.
+
+A change raises `FORMAT`, unless earlier releases pass it over unharmed.
+"""
 
 from __future__ import annotations
 
@@ -18,7 +21,10 @@ SHARED_FOLDER = "project"
 IMPORTED_FILE = "imported.txt"
 ERASED = "erased"
 HANDOFFS = "handoffs"
+WORK = "work"  # It holds the tasks, documents and links of each store.
 SYNCED_FOLDERS = ("memory", "inbox", "archive", HANDOFFS)
+NOT_ALLOWED = "only plain Markdown files of up to 1 MB, in a store's folders, sync"
+UNSAFE_NAME = "its name would not be safe on every system; rename it"
 
 _STORE = re.compile(r"(?:profiles/(?P<profile>[^/]+)/)?(?:global|projects/[^/]+)(?=/)")
 _UNSAFE = re.compile(r"[\x00-\x1f\x7f\\\ud800-\udfff]")
@@ -63,14 +69,18 @@ def store_folder(path: str) -> str:
 
 def is_allowed(file: str) -> bool:
     """True if a file may sync, going by its path inside a store."""
-    folder, *names = file.split("/")
-    deepest = 1 if folder == HANDOFFS else _DEEPEST
-    if folder not in SYNCED_FOLDERS or not names or len(names) > deepest:
+    folder, _, below = file.partition("/")
+    if folder not in SYNCED_FOLDERS or (folder == HANDOFFS and "/" in below):
         return False
+    is_index = below.rpartition("/")[2].lower() == "memory.md"  # It would be, where case is ignored.
+    return not is_index and is_markdown_path(below)
+
+
+def is_markdown_path(file: str) -> bool:
+    """True if this is a path to a Markdown file that is safe on every system."""
+    names = file.split("/")
     *subfolders, file_name = names
-    if file_name.lower() == "memory.md":  # Where case is ignored, this would be the index.
-        return False
-    if not _is_markdown(file_name) or any(_is_markdown(name) for name in subfolders):
+    if len(names) > _DEEPEST or not _is_markdown(file_name) or any(_is_markdown(name) for name in subfolders):
         return False
     return all(is_plain_name(name) for name in names)
 

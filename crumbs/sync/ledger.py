@@ -8,14 +8,14 @@ from __future__ import annotations
 
 import re
 from dataclasses import asdict, dataclass, field, replace
-from typing import get_args
 
 from crumbs.base import fastjson, files
 from crumbs.store.change import Change
 from crumbs.store.layout import Store
-from crumbs.sync.results import RemoteKind
+from crumbs.sync.layout import WORK
 
 LEDGER_FILE = "synced.json"
+_KNOWS_LATER_FIELDS = "shared with later fields"  # The first release does not write this key.
 _COMMIT_OR_EMPTY = re.compile("(?:[0-9a-f]{40})?")
 
 
@@ -35,11 +35,14 @@ class SyncLedger:
     refetch: bool = False
 
 
-def read_ledger(store: Store, kind: RemoteKind) -> SyncLedger:
-    """Returns the ledger for one kind of remote. A damaged one is empty, and the remote's history stands in for it."""
+def read_ledger(store: Store, name: str) -> SyncLedger:
+    """Returns a ledger. A damaged one is empty, and the remote's history stands in for it.
+
+    The ledger of the memories is named for the kind of remote, and the others like "personal tasks".
+    """
     ledgers = fastjson.from_file(files.read(store.path(LEDGER_FILE)))
     try:
-        ledger = SyncLedger(**ledgers.get(kind, {}))
+        ledger = SyncLedger(**ledgers.get(name, {}))
         has_commits = _COMMIT_OR_EMPTY.fullmatch(ledger.commit) and _COMMIT_OR_EMPTY.fullmatch(ledger.sent)
     except TypeError:
         return SyncLedger()
@@ -48,17 +51,34 @@ def read_ledger(store: Store, kind: RemoteKind) -> SyncLedger:
     return SyncLedger()
 
 
-def write_ledger(change: Change, kind: RemoteKind, ledger: SyncLedger) -> None:
+def write_ledger(change: Change, name: str, ledger: SyncLedger) -> None:
     ledgers = fastjson.from_file(change.read(LEDGER_FILE))
-    ledgers[kind] = asdict(ledger)
+    ledgers[name] = asdict(ledger)
+    if name == "shared":
+        ledgers[_KNOWS_LATER_FIELDS] = {}
     if not ledger.refetch:
-        del ledgers[kind]["refetch"]  # Releases without that key take a ledger that has it for damaged.
+        del ledgers[name]["refetch"]  # Releases without that key take a ledger that has it for damaged.
     change.put(LEDGER_FILE, fastjson.to_file(ledgers))
+
+
+def was_shared_by_first_release(store: Store) -> bool:
+    ledgers = fastjson.from_file(files.read(store.path(LEDGER_FILE)))
+    return "shared" in ledgers and _KNOWS_LATER_FIELDS not in ledgers
 
 
 def note_restore(change: Change) -> None:
     """Tells the next sync with each remote that the store has been put back from a backup."""
-    for kind in get_args(RemoteKind):
-        ledger = read_ledger(change.store, kind)
+    for name in fastjson.from_file(change.read(LEDGER_FILE)):
+        ledger = read_ledger(change.store, name)
         if ledger.folder:
-            write_ledger(change, kind, replace(ledger, refetch=True))
+            write_ledger(change, name, replace(ledger, refetch=True))
+
+
+def last_folder(store: Store) -> str:
+    """Returns the store's folder in the personal remote when any part of it last synced, or nothing."""
+    if folder := read_ledger(store, "personal").folder:
+        return folder
+    for name in fastjson.from_file(files.read(store.path(LEDGER_FILE))):
+        if name.startswith("personal "):
+            return read_ledger(store, name).folder.removeprefix(WORK + "/").rpartition("/")[0]
+    return ""

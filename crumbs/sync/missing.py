@@ -20,10 +20,18 @@ def why_doubted(store: Store, local: Versions, deleted: list[Version]) -> str:
     cause = _cause(store, local, [version for version in deleted if not version.is_retired])
     if not cause:
         return ""
+    return question_about(count(len(deleted), "file"), cause)
+
+
+def question_about(deleted: str, cause: str) -> str:
     return (
-        f"{count(len(deleted), 'file')} would be deleted on every machine, and {cause}; run `crumbs sync "
+        f"{deleted} would be deleted on every machine, and {cause}; run `crumbs sync "
         "--missing restore` to fetch what is missing, or `crumbs sync --missing delete` if you meant it"
     )
+
+
+def is_most_of_them(deleted: int, kept: int) -> bool:
+    return deleted >= _LEAST_DOUBTED and deleted > kept
 
 
 def _cause(store: Store, local: Versions, deleted_in_use: list[Version]) -> str:
@@ -36,10 +44,8 @@ def _cause(store: Store, local: Versions, deleted_in_use: list[Version]) -> str:
     were_active = any(version.file.startswith("memory/") for version in memories)
     if were_active and not os.path.isdir(store.memory_folder):
         return "the whole folder memory/ is gone"
-    if len(memories) < _LEAST_DOUBTED:
-        return ""
     kept = [version for version in local.values() if not version.is_handoff and not version.is_retired]
-    return "that is most of the store" if len(memories) > len(kept) else ""
+    return "that is most of the store" if is_most_of_them(len(memories), len(kept)) else ""
 
 
 def _placeholder_in(store: Store) -> str:

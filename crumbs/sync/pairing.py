@@ -13,10 +13,10 @@ from crumbs.base.context import Context
 from crumbs.base.errors import CrumbsError
 from crumbs.store.change import Change
 from crumbs.store.identity import Identity, strings
-from crumbs.store.layout import PROFILE_FILE, Store, is_profile_name, read_identity
+from crumbs.store.layout import Store, is_profile_name, read_identity
 from crumbs.store.projects import project_store
-from crumbs.sync.layout import PROJECT_FILE, SHARED_FOLDER, is_plain_name, store_folder
-from crumbs.sync.ledger import read_ledger
+from crumbs.sync.layout import PROJECT_FILE, SHARED_FOLDER, WORK, is_plain_name, store_folder
+from crumbs.sync.ledger import last_folder
 from crumbs.sync.repository import Edits, Repository
 
 if TYPE_CHECKING:
@@ -43,11 +43,17 @@ class Pair:
     folder: str
     identity: ProjectIdentity
 
+    def project_file(self) -> Edits:
+        """Returns the edit that tells the remote which project this is. A global store has none."""
+        if not self.identity:
+            return {}
+        return {f"{self.folder}/{PROJECT_FILE}": fastjson.to_file(self.identity)}
+
 
 def personal_pairs(ctx: Context, repository: Repository, tip: str) -> list[Pair]:
     """Returns a pair for every store that is here or in the personal remote, in every profile."""
     identities = _remote_identities(repository, tip)
-    profiles = set(_local_profiles(ctx))
+    profiles = set(local_profiles(ctx))
     for folder in identities:
         if folder.startswith("profiles/"):
             profiles.add(folder.split("/")[1])
@@ -93,25 +99,13 @@ def _check_is_one_project(ctx: Context, store: Store) -> None:
         )
 
 
-def exchange_profiles(ctx: Context, repository: Repository, tip: str) -> Edits:
-    """Makes the profiles that are new here, and returns those that are new there. One removed here stays removed."""
-    tree = repository.tree(tip)
-    names = set(_local_profiles(ctx))
-    for path in tree:
-        parts = path.split("/")
-        if len(parts) == 3 and path.endswith(PROFILE_FILE) and is_profile_name(parts[1]):
-            names.add(parts[1])
-    outgoing: Edits = {}
-    for name in names:
-        folder = ctx.in_profile(name).data
-        local_path = os.path.join(folder, PROFILE_FILE)
-        remote_path = f"profiles/{name}/{PROFILE_FILE}"
-        if remote_path not in tree:
-            if content := _portable_profile(files.read(local_path)):
-                outgoing[remote_path] = content
-        elif not os.path.lexists(folder) and (content := _portable_profile(repository.content(tip, remote_path))):
-            files.write(local_path, content)
-    return outgoing
+def record_identity(change: Change, pair: Pair) -> None:
+    """Adds what the remote knows of the project to store.json, so that a checkout finds the store."""
+    written = change.identity()
+    ours = project_identity(written)
+    joined = join_identities(ours, pair.identity)
+    if joined != ours:
+        change.record_identity({**written, **joined})
 
 
 def join_identities(first: ProjectIdentity, second: ProjectIdentity) -> ProjectIdentity:
@@ -156,17 +150,10 @@ def _portable(written: StoreIdentity) -> ProjectIdentity:
     return portable
 
 
-def _portable_profile(content: bytes | None) -> bytes:
-    """Returns a profile.json with only its kind and its switches, or nothing. Any other value may be a path."""
-    written = fastjson.from_file(content)
-    portable = {key: value for key, value in written.items() if key == "kind" or isinstance(value, bool)}
-    return fastjson.to_file(portable) if portable else b""
-
-
 def _remote_identities(repository: Repository, tip: str) -> dict[str, ProjectIdentity]:
     """Returns the identity of each store in the remote, by its folder."""
     tree = repository.tree(tip)
-    folders = sorted({store_folder(path) for path in tree} - {""})
+    folders = sorted({store_folder(path.removeprefix(WORK + "/")) for path in tree} - {""})
     blobs = {}
     for folder in folders:
         entry = tree.get(f"{folder}/{PROJECT_FILE}")
@@ -188,7 +175,7 @@ class _LocalProject:
         self.store = Store(ctx, os.path.join(parent, name), "project")
         try:
             self.identity = _portable(read_identity(self.store.root))
-            folder = read_ledger(self.store, "personal").folder
+            folder = last_folder(self.store)
         except CrumbsError:  # Its own exchange reports that it cannot be read.
             self.identity = {}
             folder = prefix + name
@@ -290,7 +277,7 @@ def _claim_name(wanted: str, taken: set[str]) -> str:
     return name
 
 
-def _local_profiles(ctx: Context) -> Iterator[str]:
+def local_profiles(ctx: Context) -> Iterator[str]:
     parent = os.path.join(ctx.home, "profiles")
     for name in files.names_in(parent):
         if is_profile_name(name) and os.path.isdir(os.path.join(parent, name)):

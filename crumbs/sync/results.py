@@ -12,6 +12,8 @@ class RemoteData(TypedDict):
     kind: RemoteKind
     url: str  # Without credentials.
     store: str | None  # The store that a shared remote holds.
+    tasks: bool  # Whether this machine syncs them with it.
+    documents: bool
 
 
 class UnsyncedFile(TypedDict):

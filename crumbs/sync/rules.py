@@ -8,7 +8,7 @@ from crumbs.base.redact import credential_warning, redact
 from crumbs.base.text import encode, is_misread
 from crumbs.model.fences import outside_fences
 from crumbs.store.layout import MAX_FILE_BYTES
-from crumbs.sync.layout import is_allowed
+from crumbs.sync.layout import UNSAFE_NAME, is_allowed
 from crumbs.sync.version import Replacement, Version, Versions
 
 DAMAGED = "it is empty, is cut off or has NUL bytes, as a crash leaves a file"
@@ -56,19 +56,19 @@ class Rules:
         if version.is_damaged:
             return f"{DAMAGED}; delete it, or run `crumbs sync --missing restore`"
         if not is_allowed(version.file):
-            return "its name would not be safe on every system; rename it"
+            return UNSAFE_NAME
         sent = self.as_sent(version, None)
         if len(sent.content) > MAX_FILE_BYTES:
             return "it is larger than 1 MB; split it"
         if warning := credential_warning([sent.file, sent.text], sent.memory.not_secret):
             return warning
-        if _has_conflict_markers(sent.text):
+        if has_conflict_markers(sent.text):
             return "it holds merge conflict markers; keep one side"
         return ""
 
     def why_refused(self, version: Version) -> str:
         """Returns why a file may not be taken in, or nothing if it may."""
-        if _has_conflict_markers(version.text):
+        if has_conflict_markers(version.text):
             return "it holds merge conflict markers"
         return ""
 
@@ -104,7 +104,7 @@ def _is_on_every_side(ours: Version, sides: tuple[Versions, ...]) -> bool:
     return all(ours.file in side and side[ours.file].blob == ours.blob for side in sides)
 
 
-def _has_conflict_markers(text: str) -> bool:
+def has_conflict_markers(text: str) -> bool:
     """True if a conflict starts outside the code blocks, which may quote one.
 
     Its end counts anywhere, since the two sides of a conflict can leave a code block open.

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
+from dataclasses import replace
 
 from crumbs.base import files, git
 from crumbs.base.context import Context
@@ -19,7 +20,7 @@ from crumbs.store.identity import Identity
 from crumbs.store.layout import Store, read_identity
 from crumbs.sync import address
 from crumbs.sync.connections import Connection, read_connections, set_connection
-from crumbs.sync.exchange import Tally
+from crumbs.sync.remote import synchronise
 from crumbs.sync.results import (
     DisconnectResult,
     LastRun,
@@ -31,22 +32,33 @@ from crumbs.sync.results import (
     SyncStatus,
     UnsyncedFile,
 )
-from crumbs.sync.rounds import synchronise
+from crumbs.sync.round import Tally
 
 _LOCK_WAIT_SECONDS = 150.0  # Longer than a background run may take.
 _GIT_SECONDS = 10
 
 
 def sync(
-    ctx: Context, *, remote: str | None = None, shared: bool = False, missing: Missing | None = None
+    ctx: Context,
+    *,
+    remote: str | None = None,
+    shared: bool = False,
+    missing: Missing | None = None,
+    tasks: bool | None = None,
+    documents: bool | None = None,
 ) -> SyncResult:
     """Syncs with every remote, or only this project's `shared` one. Given a `remote`, it connects to that instead.
 
-    `missing` says what to do about memories that the remote has and a store here has lost.
+    `missing` says what to do about memories that the remote has and a store here has lost. `tasks` and `documents`
+    say whether the personal remote, or the `shared` one, carries those from now on.
     """
+    choices = {part: is_on for part, is_on in (("tasks", tasks), ("documents", documents)) if is_on is not None}
     with _lock(ctx):
         if remote is not None:
-            return {"remotes": [_connect(ctx, address.validate(ctx, remote), shared, missing)]}
+            return {"remotes": [_connect(ctx, address.validate(ctx, remote), shared, missing, choices)]}
+        if choices:
+            chosen = _find_connection(ctx, shared)
+            set_connection(ctx, chosen.store, replace(chosen, choices={**chosen.choices, **choices}))
         connections = [_find_connection(ctx, shared)] if shared else read_connections(ctx)
         if not connections:
             raise NotFound("Sync has no remote yet; give it an empty git repository with `crumbs sync --remote URL`.")
@@ -93,17 +105,20 @@ def check_sync(ctx: Context) -> Iterator[Finding]:
             yield Finding("warning", "sync", f"held back from {remote['url']}: {held['reason']}", held["path"])
 
 
-def _connect(ctx: Context, url: str, shared: bool, missing: Missing | None) -> RemoteReport:
+def _connect(ctx: Context, url: str, shared: bool, missing: Missing | None, choices: dict[str, bool]) -> RemoteReport:
     """Syncs with a new remote, and saves it only if that works."""
     store = project_only(ctx) if shared else None
     connection = Connection(url, store.root if store else "")
     known = read_connections(ctx)
     for other in known:
-        if other.url == url and other != connection:
+        if other == connection:
+            choices = {**other.choices, **choices}
+        elif other.url == url:
             user = f"the store {other.store}" if other.store else "your personal stores"
             raise UsageError(
                 f"{address.public_url(url)} is already the remote of {user}; give each a repository of its own."
             )
+    connection = replace(connection, choices=choices)
     try:
         report = _sync_with(ctx, connection, missing, store)
     except CrumbsError:
@@ -114,7 +129,7 @@ def _connect(ctx: Context, url: str, shared: bool, missing: Missing | None) -> R
         with Change(ctx, store, "sync", keep_record=False) as change:
             # Even an empty store must be found again, if its checkout moves.
             change.record_identity(store.project.recorded_in(read_identity(store.root)))
-    set_connection(ctx, connection.store, url)
+    set_connection(ctx, connection.store, connection)
     return report
 
 
@@ -202,7 +217,13 @@ def _find_connection(ctx: Context, shared: bool) -> Connection:
 
 
 def _describe(connection: Connection) -> RemoteData:
-    return {"kind": connection.kind, "url": address.public_url(connection.url), "store": connection.store or None}
+    return {
+        "kind": connection.kind,
+        "url": address.public_url(connection.url),
+        "store": connection.store or None,
+        "tasks": connection.tasks,
+        "documents": connection.documents,
+    }
 
 
 def _lock(ctx: Context) -> Lock:

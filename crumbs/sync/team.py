@@ -23,6 +23,7 @@ from crumbs.sync.version import Replacement, Version, Versions, with_standard_pa
 _LOCAL = {"authority", "confidence", "pinned", "origin", "source", "imported", "loaded_by", "passes_to", "forgets"}
 _LOCAL |= {"saved_on", "shared_as"}  # These are about this user's checkouts.
 _SHARED = tuple(name for name in FIELDS if name not in _LOCAL)
+_UNKNOWN_TO_FIRST_RELEASE = ("enforce", "derive", "manual", "not_secret", "written_for", "role")
 _LONGEST_AUTHOR = 60
 
 
@@ -105,6 +106,23 @@ class TeamRules(Rules):
                 replacements.append(Replacement(new, new.rewritten(with_standard_path(accepted))))
                 replacements.append(Replacement(old, old.rewritten(with_standard_path(replaced))))
         return replacements
+
+
+def with_later_fields(local: Versions, remote: Versions) -> list[Replacement]:
+    """Gives the memories that the first release took in the fields that it left out. Their lack is no edit to send."""
+    ours = _by_id(local)
+    replacements = []
+    for id, theirs in _by_id(remote).items():
+        old = ours.get(id)
+        if old is None or old.memory.authority != "import":
+            continue
+        lacking = {}
+        for name in _UNKNOWN_TO_FIRST_RELEASE:
+            if getattr(old.memory, name) == FIELDS[name].default != getattr(theirs.memory, name):
+                lacking[name] = getattr(theirs.memory, name)
+        if lacking:
+            replacements.append(Replacement(old, old.rewritten(old.memory.replace(**lacking))))
+    return replacements
 
 
 def _local_name(received: Memory, ours: Version | None) -> str:

@@ -1,4 +1,4 @@
-"""One side's copy of a memory or a handoff."""
+"""One side's copy of a file, which is most often a memory."""
 
 from __future__ import annotations
 
@@ -78,14 +78,19 @@ class Version:
             return Version(memory.file, self.content)
         return Version(memory.file, encode(codec.render(memory, self.text)))
 
-    def with_free_name(self, taken: Container[str]) -> Version:
-        """Returns it under a name that is not taken. `taken` is case-folded, since some file systems ignore case."""
+    def free_name(self, taken: Container[str]) -> str:
+        """Returns its path, numbered if it is taken. `taken` is case-folded, since some file systems ignore case."""
         stem, _, suffix = self.file.rpartition(".")
         file = self.file
         number = 1
         while file.casefold() in taken:
             number += 1
             file = f"{stem}-{number}.{suffix}"
+        return file
+
+    def with_free_name(self, taken: Container[str]) -> Version:
+        """Returns the memory or the handoff under a name that is not taken."""
+        file = self.free_name(taken)
         if file == self.file:
             return self
         if self.is_handoff:

@@ -171,10 +171,17 @@ class Board:
                     chains.append([*chain, other])
 
     def _free_from_removed_blockers(self) -> None:
-        """Reads a task as being in the backlog if its last blocker has gone. It is blocked again if that comes back."""
+        """Reads a task as being in the backlog if its last blocker has gone, or was closed on another machine.
+
+        It is blocked again if that comes back.
+        """
         for task in self.tasks.values():
+            if task.state != "blocked" or task.reason or self.open_blockers(task):
+                continue
             has_lost_a_blocker = any(id not in self.tasks for id in task.blocked_by)
-            if has_lost_a_blocker and task.state == "blocked" and not task.reason and not self.open_blockers(task):
+            last_block = task.last("blocked")
+            was_blocked_by_tasks = last_block >= 0 and task.timeline[last_block].text.startswith("by ")
+            if has_lost_a_blocker or (task.blocked_by and was_blocked_by_tasks):
                 task.state = "backlog"
 
     def _best_matches(self, wanted: str) -> list[Task]:

@@ -27,6 +27,7 @@ _COMMAND_IN_BACKTICKS = rf"{_PREAMBLE}(?:(?:{_PROGRAMS}|{_WORDS}|{_SCRIPT})(?: |
 _BARE_COMMAND = rf"{_PREAMBLE}(?:(?:{_PROGRAMS}|{_SCRIPT})(?: |$)|(?:{_WORDS}) -|{_WITH_TARGET})"
 _PROSE = r" (?:the|an?|is|are|was|has|have|should|must|no longer|looks?|feels?|with|and|to|of) "
 _SUCCEEDS = r" (?:pass(?:es)?|succeeds|exits|returns 0|is green|is clean|runs)\b"
+_NOT_COMPUTED = ("user", "sharing")  # The values of `fitness_by` whose label is not worked out from the criteria.
 
 
 class _Fitness(NamedTuple):
@@ -74,8 +75,27 @@ def override(task: Task, label: str, reason: str) -> None:
     task.fitness_by = "user"
 
 
+def remove_label(task: Task) -> None:
+    task.fitness = ""
+    task.fitness_reason = ""
+    task.fitness_for = ""
+    task.fitness_by = ""
+
+
+def label_after_sharing(task: Task, before: Task | None) -> None:
+    """Labels a task that came from a shared remote. No runner gets a colleague's words until the user says so."""
+    if before and (_digest_of_words(before) == _digest_of_words(task) or _keeps_runners_away(before)):
+        task.fitness = before.fitness
+        task.fitness_reason = before.fitness_reason
+        task.fitness_for = before.fitness_for
+        task.fitness_by = before.fitness_by
+        return
+    override(task, "human", "a colleague wrote it; read it, then give it to runners with `--set machine`")
+    task.fitness_by = "sharing"
+
+
 def is_overridden(task: Task) -> bool:
-    return task.fitness_by == "user" and not is_stale(task)
+    return task.fitness_by in _NOT_COMPUTED and not is_stale(task)
 
 
 def is_stale(task: Task) -> bool:
@@ -83,9 +103,11 @@ def is_stale(task: Task) -> bool:
 
     A person's word that keeps runners away outlasts an edit, which an agent could otherwise use to lift it.
     """
-    if task.fitness_by == "user" and task.fitness != "machine":
-        return False
-    return task.fitness_for != _digest_of_words(task)
+    return not _keeps_runners_away(task) and task.fitness_for != _digest_of_words(task)
+
+
+def _keeps_runners_away(task: Task) -> bool:
+    return task.fitness_by in _NOT_COMPUTED and task.fitness != "machine"
 
 
 def _is_command(span: re.Match[str], criterion: str) -> bool:

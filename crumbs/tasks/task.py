@@ -53,7 +53,7 @@ class Task:
     fitness = ""
     fitness_reason = ""
     fitness_for = ""  # A digest of the words that the fitness label was given for.
-    fitness_by = ""  # It is "user" if a person chose the label.
+    fitness_by = ""  # It is "user" if a person chose the label, and "sharing" if a colleague wrote the words.
 
     def __init__(self, file: str, text: str = "") -> None:
         self.file = file
@@ -69,7 +69,7 @@ class Task:
         body = split_body(document.body)
         self.description = body.description
         self.timeline = body.timeline
-        self._appendix = body.appendix
+        self.appendix = body.appendix
         self.id = self.id or names.derived_id(file)
         self.title = self.title or title_from(self.description) or self.file_name.removesuffix(".md")
 
@@ -95,6 +95,14 @@ class Task:
         """The files that the timeline records as edited, each once."""
         paths = [entry.text for entry in self.timeline if entry.kind == EDITED]
         return list(dict.fromkeys(paths))
+
+    @property
+    def other_keys(self) -> str:
+        """The lines of the front matter that crumbs does not read."""
+        document = Document(self.text)
+        for key in (*_KEYS, *_OTHER_SPELLINGS.values()):
+            document.remove(key)
+        return "\n".join(line for line in document.lines if line.removesuffix(":") not in _KEYS)
 
     def as_read(self) -> Task:
         """Returns the task as its file had it, without the changes made since."""
@@ -124,7 +132,7 @@ class Task:
                 document.remove(_OTHER_SPELLINGS.get(key, ""))
             elif not value and key in self._values_in_file:
                 document.remove(key)
-        document.body = join_body(self.description, self.timeline, self._appendix)
+        document.body = join_body(self.description, self.timeline, self.appendix)
         return document.render()
 
     def _drop_repeats(self, kind: EntryKind, text: str) -> None:

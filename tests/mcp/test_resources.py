@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from crumbs.mcp import resources
+from crumbs.mcp.rpc import Fault
 from tests.mcp.talk import connect, request
 from tests.sandbox import CHECKOUT
 
@@ -12,13 +13,38 @@ from tests.sandbox import CHECKOUT
 def test_each_resource_is_its_file(box):
     own, everywhere = box.remember("Jobs run on Dramatiq"), box.remember("Be brief", "--scope", "global", "--confirmed")
     handoff, peer = box.json("handoff", "--next", "Ship it")["handoff"], connect(box)
-    assert {resource["uri"]: peer.read(resource["uri"]) for resource in peer.ask("resources/list")["resources"]} == {
+    texts = {resource["uri"]: peer.read(resource["uri"]) for resource in peer.ask("resources/list")["resources"]}
+    del texts["crumbs://taste"], texts["crumbs://project/project"]
+    assert texts == {
         "crumbs://index": (box.memory_folder / "MEMORY.md").read_text(),
         "crumbs://global/index": Path(everywhere["path"]).with_name("MEMORY.md").read_text(),
         "crumbs://handoff": handoff["text"],
         **{f"crumbs://memory/{memory['id']}": Path(memory["path"]).read_text() for memory in (own, everywhere)},
     }
     assert "Be brief" in connect(box, box.home).read("crumbs://index")
+
+
+def test_each_project_and_the_users_taste_are_resources(box):
+    app = box.repository("app")
+    private = box.repository("private")
+    box.remember("Push needs a certificate", cwd=app)
+    box.remember("Nothing to see", cwd=private)
+    box.run("off", cwd=private)
+    box.remember("Prefers short functions", "--type", "preference", "--scope", "global", "--confirmed")
+    peer = connect(box)
+    uris = [resource["uri"] for resource in peer.ask("resources/list")["resources"]]
+    assert [uri for uri in uris if "/project/" in uri] == ["crumbs://project/app"]
+    assert "- [Push needs a certificate]" in peer.read("crumbs://project/app")
+    assert "Prefers short functions" in peer.read("crumbs://taste")
+
+
+def test_a_server_for_one_project_shows_no_other(box):
+    box.remember("Jobs run on Dramatiq")
+    box.remember("Push needs a certificate", cwd=box.repository("app"))
+    uris = [resource["uri"] for resource in resources.list_all(box.ctx(), every_project=False)]
+    assert [uri for uri in uris if "/project/" in uri] == ["crumbs://project/project"]
+    with pytest.raises(Fault, match="no resource"):
+        resources.read(box.ctx(), "crumbs://project/app", every_project=False)
 
 
 def test_a_file_dropped_in_by_hand_is_there_at_once(box):
@@ -36,8 +62,8 @@ def test_pages_hold_every_memory_once(box, monkeypatch):
     pages = [peer.ask("resources/list", cursor="")]
     while "nextCursor" in pages[-1]:
         pages.append(connect(box).ask("resources/list", cursor=pages[-1]["nextCursor"]))
-    assert [len(page["resources"]) for page in pages] == [2, 2, 2]
-    assert sorted([resource["uri"][-10:] for page in pages for resource in page["resources"]][3:]) == sorted(ids)
+    assert [len(page["resources"]) for page in pages] == [2, 2, 2, 2]
+    assert sorted([resource["uri"][-10:] for page in pages for resource in page["resources"]][5:]) == sorted(ids)
     assert peer.exchange(request("resources/list", cursor="-1"))["error"]["code"] == -32602
 
 

@@ -13,6 +13,7 @@ from crumbs.memories import revise
 from crumbs.memories.remember import remember
 from crumbs.review import inbox
 from crumbs.sync.run import sync
+from crumbs.tasks import writing
 from tests.sandbox import Sandbox, snapshot
 
 ORIGIN = "https://example.com/acme/api"
@@ -92,6 +93,19 @@ class Machine(Sandbox):
 
     def reject(self, id):
         inbox.reject(self.ctx(), [id])
+
+    def task(self, *arguments):
+        return self.json("task", *arguments)["task"]
+
+    def log_on(self, id, note):
+        writing.log_work(self.ctx(), note, ref=id)
+
+    def edit_task(self, id, **details):
+        writing.edit_task(self.ctx(), id, **details)
+
+    @property
+    def task_files(self):
+        return {name: content for name, content in self.files.items() if name.startswith("tasks/")}
 
     def memories(self, status=None, cwd=None):
         with View(self.ctx(cwd)) as view:

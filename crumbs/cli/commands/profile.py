@@ -8,14 +8,18 @@ import shlex
 from crumbs.base.context import Context
 from crumbs.cli.command import Command, Operand, Option
 from crumbs.sharing import profiles
-from crumbs.sharing.profiles import ImportedProfiles, ProfileData, ProfileEnv, ProfileList, ProfileResult
+from crumbs.sharing.profiles import AddedProfile, ImportedProfiles, ProfileData, ProfileEnv, ProfileList, ProfileResult
 
 _NAME = Operand("name", "The profile's name.")
 
 
 def _line(profile: ProfileData) -> str:
-    privacy = "" if profile["federated"] else ", private"
-    return f"{profile['name']}  {profile['path']}  ({profile['kind']}{privacy})"
+    notes: list[str] = [profile["kind"]]
+    if profile["role"]:
+        notes.append("a role")
+    if not profile["federated"]:
+        notes.append("private")
+    return f"{profile['name']}  {profile['path']}  ({', '.join(notes)})"
 
 
 def _show_all(result: ProfileList, ctx: Context) -> str:
@@ -24,9 +28,14 @@ def _show_all(result: ProfileList, ctx: Context) -> str:
     return "\n".join(_line(profile) for profile in result["profiles"])
 
 
-def _show_added(result: ProfileResult, ctx: Context) -> str:
+def _show_added(result: AddedProfile, ctx: Context) -> str:
     profile = result["profile"]
-    return f"{_line(profile)}\nBind an agent to it: crumbs install --agent AGENT --profile {profile['name']}"
+    lines = [_line(profile)]
+    lines += [f"    {memory['title']}" for memory in result["memories"]]
+    if profile["role"] and profile["federated"]:
+        lines.append(f"Subagents of the type {profile['name']} are given its memories.")
+    lines.append(f"Bind an agent to it: crumbs install --agent AGENT --profile {profile['name']}")
+    return "\n".join(lines)
 
 
 def _show_removed(result: ProfileResult, ctx: Context) -> str:
@@ -67,7 +76,7 @@ COMMANDS = (
     Command("profile list", "List the profiles.", profiles.list_profiles, _show_all, examples=["crumbs profile list"]),
     Command(
         "profile add",
-        "Make a profile, or change whether it federates.",
+        "Make a profile or a role, or change whether it federates.",
         profiles.add_profile,
         _show_added,
         [
@@ -83,8 +92,14 @@ COMMANDS = (
                 const=False,
             ),
             Option("--federated", "Let it see and be seen, read-only; the default."),
+            Option(
+                "--template",
+                "Make it a role that starts from this template, or from a Markdown file of yours.",
+                "NAME",
+                usual=("project-manager", "reviewer"),
+            ),
         ],
-        examples=["crumbs profile add work --private", "crumbs profile add reviewer --dedicated"],
+        examples=["crumbs profile add work --private", "crumbs profile add reviewer --template reviewer"],
     ),
     Command(
         "profile env",

@@ -32,6 +32,7 @@ def _show(result: ProjectResult, ctx: Context) -> str:
     for parent in project["parents"]:
         label = "Parent" if parent["hops"] == 1 else "Above it"
         rows.append((label, parent["store"]))
+    rows += [("Related", store) for store in project["related"]]
     for name in project["lookalikes"]:
         rows.append(("Perhaps", f"{name} is this project's too; if so, run `crumbs project use {name}`"))
     return "\n".join(f"{label:10}{value}" for label, value in rows if value)
@@ -70,12 +71,12 @@ def _show_common(result: CommonResult, ctx: Context) -> str:
     return "\n".join(lines)
 
 
-_PARENT = Operand("parent", "A name from `crumbs project list`, or the parent's folder.")
+_PARENT = Operand("parent", "A name from `crumbs project list`, or the other project's folder.")
 
 COMMANDS = (
     Command(
         "project",
-        "Show or correct which store this folder uses, and link parents.",
+        "Show or correct which store this folder uses, and link other projects.",
         show_project,
         _show,
         examples=["crumbs project"],
@@ -111,12 +112,17 @@ COMMANDS = (
         "Let this project see a parent's memories too, and those of its parents.",
         link,
         _show,
-        [_PARENT],
+        [_PARENT, Option("--related", "It is no parent: give none of its memories, but let `recall` point to them.")],
         details="On the same --subject the nearer memory wins. Preferences pass down only with --pass-to.",
-        examples=["crumbs project link ../platform"],
+        examples=["crumbs project link ../platform", "crumbs project link ../mobile-app --related"],
     ),
     Command(
-        "project unlink", "Stop seeing a parent.", unlink, _show, [_PARENT], examples=["crumbs project unlink platform"]
+        "project unlink",
+        "Remove the link to a parent or a related project.",
+        unlink,
+        _show,
+        [_PARENT],
+        examples=["crumbs project unlink platform"],
     ),
     Command(
         "project common",

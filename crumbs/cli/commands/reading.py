@@ -48,6 +48,7 @@ COMMANDS = (
                 "FILE",
             ),
             Option("--explain", "Show why each result ranked where it did."),
+            Option("--related", "Search the related projects too."),
             Option("--connected", "Ask this project's connected sources too, and keep their results apart."),
         ],
         details="With --type conversation and no question, it lists the latest conversations.",

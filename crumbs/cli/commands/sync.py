@@ -11,8 +11,6 @@ from crumbs.sync.autosync import run_requested
 from crumbs.sync.results import DisconnectResult, Missing, RemoteReport, RemoteStatus, SyncResult, SyncStatus
 from crumbs.sync.run import disconnect, sync, sync_status
 
-_NOT_SYNCED = "Tasks, documents and secret pointers are not synced."
-
 
 def _sync(
     ctx: Context,
@@ -21,10 +19,12 @@ def _sync(
     remote: str | None = None,
     shared: bool = False,
     missing: Missing | None = None,
+    tasks: bool | None = None,
+    documents: bool | None = None,
 ) -> SyncResult:
     if not background:
-        return sync(ctx, remote=remote, shared=shared, missing=missing)
-    if remote is not None or shared or missing:
+        return sync(ctx, remote=remote, shared=shared, missing=missing, tasks=tasks, documents=documents)
+    if remote is not None or shared or missing or tasks is not None or documents is not None:
         raise UsageError("--background syncs with every remote; leave out the other options.")
     return run_requested(ctx)
 
@@ -68,9 +68,18 @@ def _show_status(status: SyncStatus, ctx: Context) -> str:
         if remote["synced"]:
             when = f"last synced {times.age(remote['synced'], ctx.clock())}"
         lines += _remote_lines(remote, f"{remote['kind']}, {when}")
-    lines.append(_NOT_SYNCED)
+        lines.append(f"    {_what_it_carries(remote)}")
     lines.append(f"Automatic sync (sync.auto) is {'on' if status['auto'] else 'off'}.")
     return "\n".join(lines)
+
+
+def _what_it_carries(remote: RemoteStatus) -> str:
+    command = "crumbs sync --shared" if remote["store"] else "crumbs sync"
+    sentences = []
+    for part, is_on in (("tasks", remote["tasks"]), ("documents", remote["documents"])):
+        state = "are synced" if is_on else f"are not synced; `{command} --{part}` adds them"
+        sentences.append(f"{part.capitalize()} {state}.")
+    return " ".join(sentences)
 
 
 def _show_disconnected(result: DisconnectResult, ctx: Context) -> str:
@@ -99,6 +108,10 @@ COMMANDS = (
         [
             Option("--remote", "Connect to this git repository, which is empty or was made by sync.", "URL"),
             Option("--shared", "Sync only this project's store, with a remote that colleagues share."),
+            Option("--tasks", "Sync tasks from now on. Only a shared remote needs to be told."),
+            Option("--no-tasks", "Stop syncing tasks.", key="tasks", const=False),
+            Option("--documents", "Sync ingested documents from now on."),
+            Option("--no-documents", "Stop syncing documents.", key="documents", const=False),
             Option(
                 "--missing",
                 "For memories that are gone here: fetch them again, or delete them on every machine.",
@@ -107,8 +120,7 @@ COMMANDS = (
             ),
             Option("--background", "Run as automatic sync does: no prompts, a time limit, and failures only noted."),
         ],
-        details=f"{_NOT_SYNCED} It exits 1 when a file was held back, as one that holds a secret is. The other files "
-        "still go.",
+        details="It exits 1 when a file was held back, as one that holds a secret is. The other files still go.",
         examples=[
             "crumbs sync --remote git@github.com:me/memory.git",
             "crumbs sync",

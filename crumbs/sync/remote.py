@@ -4,20 +4,32 @@ from __future__ import annotations
 
 import random
 import time
+from collections.abc import Callable
+from functools import partial
 
 from crumbs.base.context import Context
-from crumbs.base.errors import CrumbsError, Unreachable
+from crumbs.base.errors import CrumbsError, EditedMeanwhile, Unreachable
 from crumbs.store.layout import Store
 from crumbs.sync import layout, pairing
 from crumbs.sync.connections import Connection
-from crumbs.sync.exchange import Exchange, Tally
+from crumbs.sync.exchange import Exchange
+from crumbs.sync.pairing import Pair
+from crumbs.sync.profiles import ProfileSync
 from crumbs.sync.repository import Damaged, Edits, Repository, TreeEntry, blob_of
 from crumbs.sync.results import Missing
+from crumbs.sync.round import Outgoing, Round, Tally
 from crumbs.sync.rules import Rules
 from crumbs.sync.team import TeamRules
+from crumbs.sync.work.documents import DocumentSync
+from crumbs.sync.work.links import LinkSync
+from crumbs.sync.work.part import Part
+from crumbs.sync.work.tasks import TaskSync
+
+_StartPart = Callable[[], Exchange | Part]
 
 _MOST_ROUNDS = 8
 _MOST_PUSHES_ON_ONE_TIP = 2
+_MOST_MERGES = 5  # A merge starts again when someone writes to the store meanwhile.
 _BACK_OFF_SECONDS = 0.1
 
 
@@ -79,40 +91,68 @@ class _RemoteSync:
             layout.check_marker(repository.content(tip, layout.MARKER_FILE), kind, repository.name)
         else:
             edits[layout.MARKER_FILE] = layout.marker(kind)
+        self._tally.held.clear()
+        round = Round(self._ctx, repository, tip, kind, self._missing, self._tally)
+        profiles = ProfileSync(round)
+        changed = 0
         if self._shared:
             pairs = [pairing.shared_pair(self._ctx, self._shared, repository, tip)]
         else:
-            edits.update(pairing.exchange_profiles(self._ctx, repository, tip))
+            profile_edits, changed = profiles.exchange()
+            edits.update(profile_edits)
             pairs = pairing.personal_pairs(self._ctx, repository, tip)
 
-        self._tally.held.clear()
         senders = []
-        changed = 0
         for pair in pairs:
-            exchange = Exchange(self._ctx, repository, tip, pair, kind, self._rules, self._missing)
-            try:
-                exchange.pull(self._tally)
-                outgoing = exchange.outgoing(self._tally)
-            except CrumbsError as error:
-                if isinstance(error, Damaged) or self._shared or not self._ctx.seconds_left():
-                    raise
-                self._tally.held[pair.store.root] = str(error)  # One store in trouble does not stop the others.
-                continue
-            edits.update(outgoing.edits)
-            if outgoing.changed:
-                senders.append(exchange)
-                changed += outgoing.changed
+            for start_part in self._parts(round, pair, pairs):
+                part, outgoing = self._exchange(pair, start_part)
+                if outgoing.edits:
+                    edits.update(outgoing.edits | pair.project_file())
+                if part and outgoing.changed:
+                    senders.append(part)
+                    changed += outgoing.changed
 
         edits = _real_changes(edits, repository.tree(tip))
         if not edits:
             return ""
         commit = repository.commit(tip, edits, self._author)
-        for exchange in senders:
-            exchange.note_sent(commit)
+        for sender in senders:
+            sender.note_sent(commit)
         refusal = repository.push(commit)
         if not refusal:
+            profiles.note_pushed()
             self._tally.sent += changed
         return refusal
+
+    def _parts(self, round: Round, pair: Pair, pairs: list[Pair]) -> list[_StartPart]:
+        """Returns a way to start on each part of a store that this remote carries."""
+        parts: list[_StartPart] = [partial(Exchange, round, pair, self._rules)]
+        if self._connection.tasks:
+            parts.append(partial(TaskSync, round, pair))
+        if self._connection.documents:
+            parts.append(partial(DocumentSync, round, pair))
+        if not self._shared and pair.store.scope == "project":
+            parts.append(partial(LinkSync, round, pair, pairs))
+        return parts
+
+    def _exchange(self, pair: Pair, start_part: _StartPart) -> tuple[Exchange | Part | None, Outgoing]:
+        """Runs one part's exchange. A part in trouble is reported, and does not stop the others."""
+        problem = "it kept changing during the sync; try again"
+        for _ in range(_MOST_MERGES):
+            part = None
+            try:
+                part = start_part()
+                return part, part.exchange()
+            except EditedMeanwhile:
+                continue
+            except CrumbsError as error:
+                is_all_of_it = self._shared and not isinstance(part, Part)
+                if isinstance(error, Damaged) or is_all_of_it or not self._ctx.seconds_left():
+                    raise
+                problem = str(error)
+                break
+        self._tally.held.setdefault(pair.store.root, problem)
+        return None, Outgoing({}, 0)
 
 
 def _real_changes(edits: Edits, tree: dict[str, TreeEntry]) -> Edits:
