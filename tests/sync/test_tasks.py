@@ -85,7 +85,9 @@ def test_a_task_that_was_closed_stays_closed(remote, a, b):
 def test_leases_and_the_active_task_stay_on_their_machine(remote, a, b):
     leased = a.task("new", "Lint", "--criterion", "`ruff check` passes")["id"]
     a.task("claim", "--owner", "runner")
-    active = shared_task(a, b, activate=True)
+    active = a.task("new", "Retry uploads", "--activate")["id"]
+    a.run("sync")
+    b.run("sync")
     assert b.task("show", leased)["lease"] is None
     assert not b.task("show", active)["active_here"]
     assert "Retry uploads" not in b.injected()
