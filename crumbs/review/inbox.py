@@ -9,6 +9,7 @@ from crumbs.graph.writing import repoint
 from crumbs.memories.saving import as_edit_of, retire, write_result
 from crumbs.memories.validation import as_correction, validate_fields
 from crumbs.model.edge import joined, proposed_edge
+from crumbs.records.parts import parts_of
 from crumbs.review import enforcing
 from crumbs.store.change import Change, as_one_change
 from crumbs.store.enforced import is_in_force
@@ -45,7 +46,11 @@ def entry_for(view: View, proposal: Memory) -> ProposalData | ProposedEdge:
     if proposed_edge(proposal):
         entry = inbox_entry(view, proposal)
     else:
-        entry = {**proposal.data(view.now), "awaiting": [old.data(view.now) for old in _targets_in(view, proposal)]}
+        entry = {
+            **proposal.data(view.now),
+            "awaiting": [old.data(view.now) for old in _targets_in(view, proposal)],
+            "closes": [goal.data(view.now) for goal in _goals_closed(_catalog_of(view, proposal), proposal)],
+        }
     entry["revision"] = joint_revision(entry, entry["awaiting"])
     return entry
 
@@ -142,6 +147,9 @@ def _accept_memory(
             fields["relations"] = joined(old.relations, proposal.relations)
     fields.update(policy_on_accept(proposal, corrections))
     memory = change.update(proposal, **fields)
+    for goal in _goals_closed(change.catalog, proposal):
+        if change.read(goal.file) is not None:  # An earlier proposal of the same change may have closed it.
+            change.update(goal, status="archived", updated=change.now)
     return memory, write_result("accepted", change, memory, superseded=retire(change, targets))
 
 
@@ -205,8 +213,18 @@ def _by_store(view: View, proposals: Sequence[Memory]) -> dict[Store, list[Memor
 
 
 def _targets_in(view: View, proposal: Memory) -> list[Memory]:
-    catalog = next(catalog for catalog in view.catalogs if catalog.store.root == proposal.root)
-    return _targets(catalog, proposal)
+    return _targets(_catalog_of(view, proposal), proposal)
+
+
+def _catalog_of(view: View, proposal: Memory) -> Catalog:
+    return next(catalog for catalog in view.catalogs if catalog.store.root == proposal.root)
+
+
+def _goals_closed(catalog: Catalog, proposal: Memory) -> list[Memory]:
+    """Returns the active goals that a session record reports as done. They are archived when it is accepted."""
+    if proposal.type != "session":
+        return []
+    return [goal for role, goal in parts_of(proposal, catalog.with_id) if role == "done" and goal.status == "active"]
 
 
 def _targets(catalog: Catalog, proposal: Memory) -> list[Memory]:

@@ -15,6 +15,7 @@ ReviewOutcome = Literal["kept", "edited", "retired", "skipped"]
 
 class ProposalData(MemoryData):
     awaiting: list[MemoryData]  # The active memories that accepting it would retire.
+    closes: list[MemoryData]  # The goals that accepting it would close.
 
 
 class InboxList(TypedDict):

@@ -83,6 +83,8 @@ def _describe(proposal: ProposalData | ProposedEdge, now: float) -> str:
         for old in proposal["awaiting"]:
             lines += _changes_agreed_to(old, proposal)
         lines += [f"Would replace {named(old)}" for old in proposal["awaiting"]]
+    closed = cast("list[MemoryData]", proposal.get("closes", []))  # A proposed relation has no such key.
+    lines += [f"Would close the goal {named(goal)}" for goal in closed]
     indented = [textwrap.indent(line, "    ") for line in lines]
     return "\n".join([bold(heading), *indented])
 

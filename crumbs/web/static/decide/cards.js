@@ -136,6 +136,7 @@ function proposalContent(item) {
     proposal.edge?.evidence && h("p.muted", `Evidence: ${proposal.edge.evidence}`),
     hasOwnReason && h("p.muted", withoutIds(conflict.reason, conflict)),
     comparisons.length > 0 ? comparisons : wholeText(proposal),
+    proposal.closes?.map((goal) => h("p.muted", "Closes the goal ", memoryLink(goal))),
     reach(proposal, "Would be enforced"),
     others.map((old) => [h("p.muted", "Is at odds with ", memoryLink(old)), scrolling(textDiff(old.body, ""))]),
     others.length > 0 && h("p.muted", "If you approve: ", withoutIds(conflict.choices.new, conflict)),
