@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
-from typing import Literal, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
 from crumbs.base import files
 from crumbs.base.context import Context
@@ -25,6 +25,7 @@ class _SavedBookmark(TypedDict):
     model: int
     none: int
     summary: int
+    promises: NotRequired[int]  # How far it has been searched for promises, and for goals that are done.
     so_far: str  # The summary of what has been read.
     store: str
     opening: bytes  # A digest of the conversation's first message.
@@ -51,6 +52,14 @@ class Bookmark:
     @property
     def summary(self) -> str:
         return self._saved["so_far"]
+
+    @property
+    def promises_read(self) -> int:
+        return self._saved.get("promises", 0)
+
+    def advance_promises(self, end: int) -> None:
+        self._saved["promises"] = end
+        files.save_state(self._path, self._saved)
 
     def unread(self, reader: Reader) -> Iterator[Passage]:
         offset = self._saved[reader] or self._saved["model"]

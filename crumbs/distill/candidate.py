@@ -27,6 +27,7 @@ class Candidate:
     title: str = ""
     keywords: tuple[str, ...] = ()
     must_wait: bool = False  # If so, it goes to the inbox whatever the capture mode.
+    said: str = ""  # When the quote was said, if the memory is to have that date.
 
     def source(self, conversation: str, note: str = "") -> str:
         """Returns the memory's `source`. It tells the user where it came from, and lets a later run know the quote."""

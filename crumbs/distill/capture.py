@@ -154,7 +154,7 @@ class Capture:
         fields["authority"] = "agent"
         fields["confidence"] = candidate.confidence
         fields["source"] = candidate.source(self._conversation, note)
-        fields["created"] = self._created
+        fields["created"] = candidate.said or self._created
         return fields
 
     def _may_retire(self, older: Memory, as_judged: Memory) -> bool:

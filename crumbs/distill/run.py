@@ -10,17 +10,22 @@ from crumbs.base.context import Context
 from crumbs.base.errors import CrumbsError, NotFound
 from crumbs.conversations.unforgotten import unforgotten_transcripts
 from crumbs.core.stores import project_only
+from crumbs.core.switch import said_while_on
 from crumbs.distill.bookmark import Bookmark, Reader, reading_lock
 from crumbs.distill.capture import Capture, Tally
+from crumbs.distill.closing import offer_closing
 from crumbs.distill.extraction import extraction, summarising
+from crumbs.distill.promises import open_promises, withdraw_kept_promises
 from crumbs.distill.relations import propose_relations
 from crumbs.distill.results import DistillCost, DistillResult
 from crumbs.distill.standing import standing_instructions
+from crumbs.distill.statements import statements
 from crumbs.distill.withdrawing import withdraw_taken_back
 from crumbs.llm.backends import ask, chosen_models
 from crumbs.llm.errors import BackendError
 from crumbs.llm.usage import read_usage
 from crumbs.transcripts.read import origin_of, read_transcript
+from crumbs.transcripts.rewinds import standing_after
 
 
 def require_capture(ctx: Context) -> None:
@@ -162,6 +167,7 @@ class _Distiller:
         with self._lock:
             withdraw_taken_back(self._ctx, self._store, self._path, self._conversation)
             bookmark = Bookmark(self._ctx, self._store, self._path, again=again)
+            self._follow_promises(bookmark, capture)
             if not may_ask or not chosen_models(self._ctx):
                 self._read_without_model(bookmark, capture)
                 return
@@ -181,6 +187,18 @@ class _Distiller:
             if last:
                 self.summary, _ = ask(self._ctx, summarising(last, bookmark.summary))
                 bookmark.advance("summary", last, self.summary)
+
+    def _follow_promises(self, bookmark: Bookmark, capture: Capture) -> None:
+        """Only the unread part can make a promise or close a goal, but a promise is judged by the whole."""
+        items = list(said_while_on(self._ctx, standing_after(self._path, 0)))
+        read = bookmark.promises_read
+        if not items or items[-1].end <= read:
+            return
+        said = list(statements(items, os.path.getmtime(self._path)))
+        withdraw_kept_promises(self._ctx, self._store, said, self._conversation)
+        offer_closing(self._ctx, self._store, said, read, self._conversation, self._tally)
+        capture.keep(open_promises(said, read), check_contradictions=False)
+        bookmark.advance_promises(items[-1].end)
 
     def _read_with_model(self, bookmark: Bookmark, capture: Capture) -> None:
         settings = self._ctx.settings

@@ -14,7 +14,7 @@ from crumbs.model.types import MemoryType
 
 _CONFIDENCE = 0.9
 _LONGEST_SENTENCE = 400
-_LONG_PROMPT = 2000  # A longer one is a brief or a document, whose "always" and "never" are about its own task.
+LONG_PROMPT = 2000  # A longer one is a brief or a document, whose "always" and "never" are about its own task.
 
 # An instruction has a bare verb. This list tells "always rebase" from "always crashes" or "always slow".
 _VERBS = """
@@ -105,10 +105,10 @@ def standing_instructions(passage: Passage) -> Iterator[Candidate]:
     said = []
     for message in passage.messages:
         if message.speaker == USER:
-            is_long = len(message.text) > _LONG_PROMPT
+            is_long = len(message.text) > LONG_PROMPT
             said += [_Sentence(text, is_long) for text in own_sentences(message.text)]
     for sentence, following in zip_longest(said, said[1:]):
-        if following and _TAKEN_BACK.match(following.text):
+        if following and takes_back(following.text):
             continue
         if candidate := _candidate(sentence):
             yield candidate
@@ -116,7 +116,12 @@ def standing_instructions(passage: Passage) -> Iterator[Candidate]:
 
 def own_sentences(prompt: str) -> Iterator[str]:
     """Yields the sentences that the user wrote, and did not paste."""
-    return _sentences(own_lines(prompt))
+    return sentences(own_lines(prompt))
+
+
+def takes_back(sentence: str) -> bool:
+    """True if it takes back the sentence before it."""
+    return bool(_TAKEN_BACK.match(sentence))
 
 
 def is_for_now(sentence: str) -> bool:
@@ -125,7 +130,7 @@ def is_for_now(sentence: str) -> bool:
 
 def is_instruction(text: str) -> bool:
     """True if some sentence tells the agent what to do from now on."""
-    for sentence in _sentences(text.split("\n")):
+    for sentence in sentences(text.split("\n")):
         plain = without_lead_in(_with_straight_apostrophes(sentence))
         if _ALWAYS_OR_NEVER.match(plain) or _FROM_NOW_ON.match(plain) or _DIRECTIVE.search(plain):
             return True
@@ -163,7 +168,7 @@ def _type_of(text: str, *, asks_to_remember: bool, is_in_long_prompt: bool) -> M
     return None
 
 
-def _sentences(lines: list[str]) -> Iterator[str]:
+def sentences(lines: list[str]) -> Iterator[str]:
     """Yields each sentence. A wrapped line is joined to the next, since half a sentence can mean its opposite."""
     text = "\n".join(line.rstrip() for line in lines)
     text = _BULLET.sub("\n", text)

@@ -27,11 +27,17 @@ def withdraw_taken_back(ctx: Context, store: Store, transcript: str, conversatio
     still_said = _speech(standing(read_transcript(transcript)))
     quotes = {_quote_of(proposal) for proposal in proposals}
     taken_back = {quote for quote in quotes if quote in said and quote not in still_said}
-    if not taken_back:
+    if taken_back:
+        withdraw(ctx, store, conversation, taken_back)
+
+
+def withdraw(ctx: Context, store: Store, conversation: str, quotes: set[str]) -> None:
+    """Erases the conversation's proposals that rest on one of these quotes, as `comparable` gives them."""
+    if not store.exists():
         return
     with Change(ctx, store, "distill") as change:
         for proposal in _proposals(change.catalog, conversation, change.now):
-            if _quote_of(proposal) in taken_back:
+            if _quote_of(proposal) in quotes:
                 change.erase(proposal)
 
 

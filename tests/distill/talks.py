@@ -10,6 +10,7 @@ class Talk:
     def __init__(self, box, session="s1", cwd=None):
         self.session, self.cwd = session, str(cwd or box.project)
         self.path = box.home / ".claude/projects" / re.sub("[^A-Za-z0-9]", "-", self.cwd) / f"{session}.jsonl"
+        self.time = None  # If it is set, the lines that follow have this timestamp.
         self.path.parent.mkdir(parents=True, exist_ok=True)
 
     def user(self, content):
@@ -29,6 +30,8 @@ class Talk:
 
     def _add(self, role, content):
         line = {"type": role, "sessionId": self.session, "cwd": self.cwd, "message": {"role": role, "content": content}}
+        if self.time:
+            line["timestamp"] = self.time
         with self.path.open("a") as file:
             file.write(json.dumps(line) + "\n")
         return self

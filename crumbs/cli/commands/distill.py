@@ -119,7 +119,7 @@ def _show(data: _Result, ctx: Context) -> str:
         return f"{_describe_run(data)}\n{count(data['unread'], 'conversation is', 'conversations are')} still unread."
     if "done" in data:
         return f"Distilled {count(data['done'], 'conversation')}; {data['waiting']} still queued."
-    if "results" in data and (data["passages"] or data["error"]):
+    if "results" in data and (data["passages"] or data["results"] or data["error"]):
         return _describe_run(data)
     return _describe_cost(data["plan"])
 
