@@ -157,7 +157,7 @@ def test_one_word_is_enough_for_an_offer_but_not_to_drop_a_waiting_promise(box, 
     assert texts(box, "pending") == ["Add the index."]
     box.run("inbox", "accept", "--all")
     distil(box, later, "--again")
-    assert [offer["title"] for offer in waiting(box)] == ["Done: Add the index"]
+    assert [offer["title"] for offer in waiting(box)] == ["Done: Add the index."]
 
 
 def test_later_work_offers_to_close_the_goal_and_only_the_user_closes_it(box, goal):

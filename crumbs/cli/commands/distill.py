@@ -141,7 +141,7 @@ def _describe_run(data: DistillResult) -> str:
     elif data["error"]:
         lines.append(f"Stopped; the next run goes on from here. {data['error']}")
     elif data["backends"] == ["none"] and not data["results"]:
-        lines.append(terminal.dim("With no model, only standing instructions are found; see `crumbs backend --help`."))
+        lines.append(terminal.dim("With no model, only rules and promises are found; see `crumbs backend --help`."))
     return "\n".join(lines)
 
 
