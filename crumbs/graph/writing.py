@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from crumbs.base.context import Context
@@ -93,13 +93,14 @@ def _check_end(memory: Memory, now: str, *, must_be_active: bool) -> None:
         raise CrumbsError(f"{memory.id} is {status}; run `crumbs restore {memory.id}` first.")
 
 
-def repoint(ctx: Context, successors: Mapping[str, str], action: str) -> None:
+def repoint(ctx: Context, successors: Mapping[str, str], action: str, *, also_in: Collection[str] = ()) -> None:
     """Points the edges and proposed edges in the user's own stores from each of these ids to its successor.
 
-    Where the successor is the empty string, the edge is removed.
+    Where the successor is the empty string, the edge is removed. `also_in` has the roots of further stores.
     """
     with View(ctx) as view:
-        stores = [catalog.store for catalog in view.own if _with_edges_at(catalog, successors, view.now)]
+        catalogs = [catalog for catalog in view.catalogs if catalog.store.is_own or catalog.store.root in also_in]
+        stores = [catalog.store for catalog in catalogs if _with_edges_at(catalog, successors, view.now)]
     for store in stores:
         with Change(ctx, store, action) as change:
             for memory in _with_edges_at(change.catalog, successors, change.now):

@@ -11,6 +11,7 @@ from crumbs.memories.validation import as_correction, validate_fields
 from crumbs.model.edge import joined, proposed_edge
 from crumbs.records.parts import parts_of
 from crumbs.review import enforcing
+from crumbs.review.waiting import waiting_proposals
 from crumbs.store.change import Change, as_one_change
 from crumbs.store.enforced import is_in_force
 from crumbs.store.seen import joint_revision
@@ -34,8 +35,7 @@ if TYPE_CHECKING:
 def inbox(ctx: Context) -> InboxList:
     result: InboxList = {"memories": [], "to_enforce": []}
     with View(ctx) as view:
-        for catalog in view.own:
-            result["memories"] += [entry_for(view, proposal) for proposal in catalog.with_status("pending", view.now)]
+        result["memories"] = [entry_for(view, proposal) for proposal in waiting_proposals(view)]
         result["to_enforce"] = [memory.data(view.now) for memory in enforcing.undecided(ctx, view)]
     return result
 
@@ -83,7 +83,8 @@ def accept(
     decisions["results"] += enforcing.decide_on(ctx, rules, approves=True)
     successors: dict[str, str] = {}
     accepted = []
-    for store, proposals in _by_store(view, others).items():
+    by_store = _by_store(view, others)
+    for store, proposals in by_store.items():
         with Change(ctx, store, "accept") as change:
             for proposal in proposals:
                 proposal = reload(change.catalog, proposal)
@@ -97,7 +98,7 @@ def accept(
                     decisions["results"].append(result)
     confirm_accepted(ctx, accepted)
     if successors:
-        repoint(ctx, successors, "accept")
+        repoint(ctx, successors, "accept", also_in={store.root for store in by_store})
         with View(ctx) as view:
             edges = [view.find(proposal.id) for proposal in edges]
     # Relations come last, since their ends may have been among the proposals.
@@ -192,8 +193,7 @@ def _chosen(ctx: Context, view: View, action: str, refs: Sequence[str], all: boo
         raise UsageError(f"Name the proposals to {action}, or pass --all; `crumbs inbox` lists them.")
     chosen = [view.find(ref, ("pending",)) for ref in refs]
     if all:
-        for catalog in view.own:
-            chosen += catalog.with_status("pending", view.now)
+        chosen += waiting_proposals(view)
     for memory in chosen:
         if memory.status != "pending" and not enforcing.can_be_decided(memory):
             raise CrumbsError(f"{memory.id} is {memory.status}, not a proposal; `crumbs inbox` lists those.")

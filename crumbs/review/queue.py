@@ -18,6 +18,7 @@ from crumbs.review.conflicts import describe, find_conflicts
 from crumbs.review.organize import current_plan
 from crumbs.review.reasons import Concern
 from crumbs.review.results import ConflictData, PlanItem, Queue, QueueItem, QueueKind
+from crumbs.review.waiting import waiting_proposals
 from crumbs.store.projects import project_store
 from crumbs.trust import consent
 from crumbs.trust.results import Instruction
@@ -89,19 +90,18 @@ class _Waiting:
         self._undescribed: dict[str, Memory] = {}
 
     def add_proposals(self) -> None:
-        for catalog in self._view.own:
-            for proposal in catalog.with_status("pending", self._view.now):
-                entry = inbox.entry_for(self._view, proposal)
-                item = self._add(proposal.path, "proposal", _IS_PROPOSED)
-                item["memory"] = entry
-                item["revision"] = entry["revision"]
-                if any(_is_the_users(old) for old in entry["awaiting"]):
-                    item["weight"] = _CHANGES_THE_USERS_OWN
-                if proposal.enforce:
-                    self._add(proposal.path, "enforcement", _ASKS_FOR_ENFORCEMENT)
-                if inbox.touches_enforced(self._ctx, self._view, proposal):
-                    self._add(proposal.path, "enforcement", _WEAKENS_ENFORCEMENT)
-                    item["alone"] = True
+        for proposal in waiting_proposals(self._view):
+            entry = inbox.entry_for(self._view, proposal)
+            item = self._add(proposal.path, "proposal", _IS_PROPOSED)
+            item["memory"] = entry
+            item["revision"] = entry["revision"]
+            if any(_is_the_users(old) for old in entry["awaiting"]):
+                item["weight"] = _CHANGES_THE_USERS_OWN
+            if proposal.enforce:
+                self._add(proposal.path, "enforcement", _ASKS_FOR_ENFORCEMENT)
+            if inbox.touches_enforced(self._ctx, self._view, proposal):
+                self._add(proposal.path, "enforcement", _WEAKENS_ENFORCEMENT)
+                item["alone"] = True
 
     def add_conflicts(self) -> None:
         for conflict in find_conflicts(self._view):

@@ -7,7 +7,8 @@ from playwright.sync_api import expect
 
 from crumbs.graph.relate import relate
 from crumbs.memories.remember import remember
-from crumbs.memories.revise import edit
+from crumbs.memories.revise import edit, forget
+from tests.distill.talks import Talk
 from tests.web.running import button, expect_refusal, visit
 
 pytestmark = pytest.mark.slow  # These tests need Chromium.
@@ -245,3 +246,21 @@ def test_an_edit_ends_staleness_and_what_is_skipped_can_be_brought_back(page, sh
     page.locator("h1").hover()
     button(page, "Bring back 1 set aside").click()
     expect(card(page, "Reported wrong")).to_have_count(1)
+
+
+def test_a_proposal_against_a_parents_memory_is_labelled_and_decided_here(box, page, server):
+    box.run("project", "link", parent := box.repository("platform"))
+    old = box.remember("Jobs run on Celery", "--confirmed", cwd=parent)["id"]
+    forget(box.ctx(parent, door="mcp"), old)
+    visit(page, server, "decide")
+    expect(card(page, "Jobs run on Celery")).to_contain_text("parent project platform")
+    button(card(page, "Jobs run on Celery"), "Approve").click()
+    expect(page.locator(".card").first).to_contain_text("Approved")
+    assert box.json("list", cwd=parent)["memories"] == []
+
+
+def test_an_offer_to_close_a_goal_names_it(box, page, server):
+    box.remember("Add the index on orders", "--type", "goal")
+    box.run("distill", Talk(box).user("Go on.").agent("I added the index on orders.").path)
+    visit(page, server, "decide")
+    expect(card(page, "Done: ")).to_contain_text("Closes the goal Add the index on orders")

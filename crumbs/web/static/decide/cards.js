@@ -124,7 +124,7 @@ function wholeText(memory) {
 function proposalContent(item) {
   const { memory: proposal, conflict } = item;
   const what = whatIsProposed(proposal);
-  const badges = what === "memory" ? memoryBadges({ ...proposal, status: null }) : badge(what);
+  const badges = what === "memory" ? memoryBadges({ ...proposal, status: null }) : [badge(what), scopeBadge(proposal)];
   const warning = item.alone && badge("changes an enforced rule", "bad");
   const others = conflict?.old.filter((old) => !proposal.awaiting.some(({ path }) => path === old.path)) ?? [];
   const comparisons = proposal.awaiting.map((old) => comparison(old, proposal));
