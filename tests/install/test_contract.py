@@ -7,6 +7,7 @@ import shlex
 import shutil
 import subprocess
 import tomllib
+from pathlib import Path
 
 import pytest
 import yaml
@@ -18,7 +19,7 @@ from crumbs.install.targets import hook_events, targets
 from tests.install import wiring
 from tests.install.wiring import LAUNCHER, READ, configs, files_of, outside, put, walk
 from tests.marks import needs_links, needs_sh
-from tests.sandbox import IS_WINDOWS, snapshot
+from tests.sandbox import CHECKOUT, IS_WINDOWS, snapshot
 
 pytestmark = pytest.mark.slow
 
@@ -209,6 +210,16 @@ def test_commands_are_well_formed_and_a_file_without_its_marker_is_the_users(age
         agent.uninstall()
         assert path.read_bytes() == owned.encode()
     assert bool(paths) == any(p.format == "commands" and p.places(agent.local) for p in agent.site.agent.pieces)
+
+
+def test_the_crumbs_command_carries_the_whole_interview(agent):
+    source = (CHECKOUT / "commands/crumbs.md").read_text(encoding="utf-8")
+    interview = source[source.index('With "interview"') : source.index("Otherwise use")]
+    agent.install()
+    paths = [Path(target.path) for target in targets(agent.site)]
+    carried = [path for path in paths if path.is_file() and interview in path.read_text(encoding="utf-8")]
+    has_commands = any(p.format == "commands" and p.places(agent.local) for p in agent.site.agent.pieces)
+    assert bool(carried) == has_commands
 
 
 def test_every_wired_event_is_one_that_the_dialect_knows(agent):

@@ -49,3 +49,11 @@ def test_an_agents_own_memory_changes_at_once(box):
     id = peer.remember("Jobs run on Celery")["id"]
     assert peer.data("update", ref=id, text="Jobs run on RQ")["outcome"] == "updated"
     assert peer.data("forget", ref=id)["outcome"] == "forgotten"
+
+
+def test_an_answer_saved_as_the_interview_says_has_the_users_authority(box):
+    peer = connect(box)
+    assert 'With "interview"' in str(peer.ask("prompts/get", name="crumbs", arguments={"text": "interview"}))
+    for type in ("goal", "rule", "decision", "preference", "fact"):
+        saved = peer.remember(f"An answer that is a {type}", type=type, title=type, confirmed=True)
+        assert (saved["type"], saved["status"], saved["authority"]) == (type, "active", "user")
