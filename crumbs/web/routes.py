@@ -22,7 +22,7 @@ from crumbs.review import walk as review
 from crumbs.review.queue import queue
 from crumbs.sharing.roots import remove_root
 from crumbs.sharing.share import share
-from crumbs.tasks import reading, transitions, writing
+from crumbs.tasks import leasing, reading, transitions, writing
 from crumbs.trust import consent
 from crumbs.web.browsing import conversations, files, memories, reach, search, setup, workspace
 from crumbs.web.browsing.version import version
@@ -115,6 +115,8 @@ ROUTES = (
     Route("GET /tasks/{ref}", reading.show_task, "`task show`"),
     Route("POST /tasks/{ref}/edit", writing.edit_task, "`task edit`", **_TASK_FIELDS),
     Route("POST /tasks/{ref}/log", writing.log_work, "`task log`", text=str),
+    Route("POST /tasks/{ref}/evidence", files.add_artifact, "`task evidence`, inside the project", artifact=str),
+    Route("POST /tasks/{ref}/fitness", leasing.set_fitness, "`task fitness --set`", label=str, why=str),
     Route("POST /tasks/{ref}/activate", transitions.activate, "`task activate`"),
     Route("POST /tasks/{ref}/pause", transitions.pause, "`task pause`"),
     Route("POST /tasks/{ref}/block", transitions.block, "`task block`", why=str, blocked_by=list),

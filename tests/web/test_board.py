@@ -111,3 +111,39 @@ def test_a_new_task_is_in_sight_in_a_long_backlog(box, page, server):
     button(page, "Save").click()
     expect(page.locator(".toast")).to_contain_text("Added to Backlog")
     expect(ticket(page, "The newest")).to_be_in_viewport()
+
+
+def test_artifacts_are_seen_and_added_inside_the_project(box, page, server):
+    ship = add(box, "Ship")
+    for name in ("first.log", "run & more.log"):
+        (box.project / name).write_text("ok")
+    box.run("task", "evidence", ship, "--artifact", "first.log")
+    visit(page, server, f"tasks?id={ship}")
+    button(page, "Add artifact").click()
+    for path, problem, status in (("../other.log", "not inside the project", 400), ("gone.log", "There is no", 404)):
+        page.get_by_label("File or folder").fill(path)
+        button(page.get_by_role("dialog"), "Add").click()
+        expect(page.locator(".problem")).to_contain_text(problem)
+        expect_refusal(page, status)
+    page.get_by_label("File or folder").fill("run & more.log")
+    button(page.get_by_role("dialog"), "Add").click()
+    expect(page.locator("dt:text-is('Artifacts') + dd code")).to_have_text(["first.log", "run & more.log"])
+    assert box.json("task", "show", ship)["task"]["artifacts"] == ["first.log", "run & more.log"]
+
+
+def test_the_fitness_label_is_set_and_taken_back(box, page, server):
+    ship = add(box, "Ship", criteria=["`make test` passes"])
+    shown = page.locator("dt:text-is('Fitness') + dd")
+    visit(page, server, f"tasks?id={ship}")
+    button(page, "Set fitness").click()
+    page.get_by_role("combobox", name="Label").select_option("human")
+    page.get_by_label("Why").fill("it touches billing")
+    button(page, "Save").click()
+    expect(shown).to_have_text("Human, since it touches billing your label")
+    assert box.json("task", "show", ship)["task"]["fitness"]["by_user"]
+
+    button(page, "Set fitness").click()
+    page.get_by_role("combobox", name="Label").select_option("auto")
+    button(page, "Save").click()
+    expect(shown).to_have_text("Machine, since every criterion is a command")
+    assert not box.json("task", "show", ship)["task"]["fitness"]["by_user"]

@@ -19,8 +19,9 @@ from crumbs.model.types import Scope
 from crumbs.recall.recall import recall
 from crumbs.recall.results import FoundMemory, RecallResult
 from crumbs.store.projects import find_project
+from crumbs.tasks.evidence import add_evidence
 from crumbs.tasks.reading import list_tasks
-from crumbs.tasks.results import TaskData
+from crumbs.tasks.results import TaskChange, TaskData
 
 _MOST_FILES = 50
 _GIT_SECONDS = 10
@@ -93,6 +94,11 @@ def known_of_file(ctx: Context, path: str) -> KnownOfFile:
         "conversations": recall(ctx, path=path, type="conversation")["memories"],
         "tasks": [task for task in tasks if any((file + "/").startswith(path + "/") for file in task["files"])],
     }
+
+
+def add_artifact(ctx: Context, ref: str, artifact: str) -> TaskChange:
+    ctx, path = _inside_project(ctx, artifact)
+    return add_evidence(ctx, ref, artifact=path)
 
 
 def find_files(ctx: Context, query: str = "") -> FileList:

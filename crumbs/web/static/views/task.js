@@ -1,7 +1,7 @@
 // The dialogs that show a task and move it to another state.
 
 import { apiPath, post } from "../lib/api.js";
-import { button, dialog, field } from "../lib/controls.js";
+import { button, dialog, field, select } from "../lib/controls.js";
 import { h } from "../lib/dom.js";
 import { capitalize, timeAgo, withCode } from "../lib/format.js";
 import { markdown } from "../lib/markdown.js";
@@ -13,6 +13,12 @@ import { blockerPicker, editTask, fetchTask, fetchTasks, isOpen, openBlockers, s
 const PRIORITY_TONES = { urgent: "bad", high: "warn" };
 // The button for any other move has the move's own name.
 const MOVE_TITLES = { done: "Mark done", cancel: "Cancel task" };
+const FITNESS_LABELS = [
+  ["machine", "Machine: commands can check it"],
+  ["split", "Split: some of it needs a person"],
+  ["human", "Human: it needs a person"],
+  ["auto", "Automatic: as its criteria say"],
+];
 const SHORT_COMMIT_LENGTH = 12;
 
 export function taskBadges(task) {
@@ -106,6 +112,8 @@ export async function openTask(id) {
   }
   buttons.append(closingButton("Edit", () => editTask(task), { look: "quiet" }));
   if (isOpen(task)) buttons.append(closingButton("Add subtask", () => editTask(null, task), { look: "quiet" }));
+  if (isOpen(task)) buttons.append(closingButton("Add artifact", () => addArtifact(task), { look: "quiet" }));
+  buttons.append(closingButton("Set fitness", () => setFitness(task), { look: "quiet" }));
 
   function taskLink(other) {
     const link = closingButton(other.title, () => openTask(other.id), { look: "link" });
@@ -123,6 +131,38 @@ export async function openTask(id) {
   const element = dialog(task.title, content, "Add note", addNoteAndReopen);
 }
 
+function addArtifact(task) {
+  const input = h("input", { name: "artifact", required: true, autocomplete: "off" });
+  const path = field("File or folder", input, "From the project's top. It is not copied.");
+  dialog(`Add an artifact to “${task.title}”`, path, "Add", (values) => saveAndReopen(task, "evidence", values));
+}
+
+function setFitness(task) {
+  const own = task.fitness?.by_user ? task.fitness : null;
+  const why = field("Why", h("input", { name: "why", autocomplete: "off", value: own?.reason ?? "" }));
+  const labels = select("Label", FITNESS_LABELS, own?.label ?? "auto", null, { name: "label" });
+
+  // The old reason belongs to the old label.
+  labels.addEventListener("change", () => {
+    const input = why.querySelector("input");
+    if (input.value === own?.reason) input.value = "";
+  });
+
+  const content = [field("Label", labels), why];
+  dialog(`Fitness of “${task.title}”`, content, "Save", (values) => saveAndReopen(task, "fitness", values));
+}
+
+async function saveAndReopen(task, action, values) {
+  await post(apiPath`/tasks/${task.id}/${action}`, values);
+  refresh();
+  await openTask(task.id);
+}
+
+function describeFitness({ label, reason, stale, by_user: isOwn }) {
+  const badges = [isOwn && badge("your label"), stale && badge("stale", "warn")];
+  return h("span", `${capitalize(label)}, since `, withCode(reason), " ", badges);
+}
+
 function taskFacts(task, allTasks, taskLink) {
   const parents = allTasks.filter((other) => other.id === task.parent);
   const waiting = allTasks.filter((other) => other.blocked_by.some((blocker) => blocker.id === task.id));
@@ -135,6 +175,8 @@ function taskFacts(task, allTasks, taskLink) {
     ["Waits for", oneBelowAnother(task.blocked_by, taskLink)],
     ["Blocks", oneBelowAnother(waiting, taskLink)],
     ["Files", task.files.map((path) => h("a.anchor", { href: href("file", { path }) }, path))],
+    ["Artifacts", oneBelowAnother(task.artifacts, (path) => h("code", path))],
+    ["Fitness", task.fitness && describeFitness(task.fitness)],
     ["Commit", task.commit && h("code", task.commit.slice(0, SHORT_COMMIT_LENGTH))],
     ["Pull request", task.pr],
   ]);
