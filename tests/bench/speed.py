@@ -25,6 +25,7 @@ from tests.sandbox import CHECKOUT, Sandbox
 from tests.transcripts.talk import Talk
 
 PEER = "foldcrumbs==0.13.2"
+BARE = [os.path.realpath(sys.executable), "-I", "-S", "-c", "pass"]
 GOALS = {
     "SessionStart hook": {1000: 3, 10_000: 8},
     "Prompt hook, with recall": {1000: 5, 10_000: 6},
@@ -191,13 +192,13 @@ def write_transcript(path):
 
 def measure(tool, notes, runs):
     """Each row's ratio and peak memory. Bare starts alternate with the calls, so both see the same load."""
-    bare, rows = [os.path.realpath(sys.executable), "-I", "-S", "-c", "pass"], {}
+    rows = {}
     for row, (call, expected) in tool.cases(notes).items():
         if call() is None:
             continue
         for _ in range(2):
             tool.run(*call())
-        pairs = [(tool.run(bare)[0], *tool.run(*call())) for _ in range(runs)]
+        pairs = [(tool.run(BARE)[0], *tool.run(*call())) for _ in range(runs)]
         assert 2 * sum(expected in output for *_, output in pairs) > runs, f"{row} did no work: {pairs[-1]}"
         start = median(pair[0] for pair in pairs)
         rows[row] = (median(pair[1] for pair in pairs) / start, tool.peak_megabytes(*call()), start)
