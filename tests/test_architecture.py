@@ -22,6 +22,7 @@ INTERFACES = ("hooks", "mcp", "web", "cli")
 PUBLIC = {
     "store": {"seen"},
     "admin": {
+        "after_writing",
         "configuring",
         "doctor",
         "first_minute",

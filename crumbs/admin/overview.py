@@ -20,6 +20,7 @@ from crumbs.core.githistory import read_history, read_history_alone
 from crumbs.core.stores import store_for, stores_in_view
 from crumbs.core.switch import why_off
 from crumbs.core.view import View
+from crumbs.lifecycle.next_start import prepare
 from crumbs.lifecycle.start_context import start_context
 from crumbs.model import block, times
 from crumbs.model.memory import Memory
@@ -40,11 +41,17 @@ def path(ctx: Context, *, scope: str | None = None) -> PathResult:
     return {"path": store_for(ctx, scope).memory_folder}
 
 
-def reindex(ctx: Context, *, scope: str | None = None, checkout: str | None = None) -> IndexResult:
+def reindex(
+    ctx: Context, *, scope: str | None = None, checkout: str | None = None, next_start: bool = False
+) -> IndexResult:
     """Moves each memory to the folder of its status, rewrites MEMORY.md if it is ours and outdated, and reads git.
 
-    With a `checkout`, it only reads that checkout's history.
+    With a `checkout`, it only reads that checkout's history. With `next_start`, it only rebuilds the start contexts
+    that writes have asked for.
     """
+    if next_start:
+        prepare(ctx)
+        return {"stores": []}
     if checkout is not None:
         read_history_alone(ctx.at(checkout))
         return {"stores": []}

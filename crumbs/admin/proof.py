@@ -139,7 +139,7 @@ def what_a_call_meets(ctx: Context, command: str, path: str) -> CallResult:
         fired = []
         for catalog in view.catalogs:
             if catalog.store.scope != "peer":
-                ids = [trigger.id for trigger in publish_triggers(catalog) if action.fires(trigger)]
+                ids = [trigger.id for trigger in publish_triggers(ctx, catalog) if action.fires(trigger)]
                 fired += [memory for id in ids for memory in catalog.with_id(id) if view.is_current(memory)]
         met = rules_met(ctx, paths, command)
         enforced = [memory for _, rule in met if (memory := view.with_id(rule.id))]

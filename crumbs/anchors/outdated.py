@@ -52,6 +52,8 @@ def departed_files(checkout: Checkout, names: Iterable[str]) -> list[Departure]:
     """Returns each file or folder once, under the fullest name that the note gives it."""
     found: dict[str, Departure] = {}
     for name in names:
+        if not checkout.history.has_removal(name):  # Most names end here, before the checkout is listed.
+            continue
         kind: Kind = "file"
         removed = checkout.removal_of(name)
         if not removed and "/" in name:

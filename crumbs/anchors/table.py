@@ -44,6 +44,9 @@ class PathTable:
             found = text.find(f"/{name}\0", found + 1)
         return rows
 
+    def has_ending(self, name: str) -> bool:
+        return f"/{name}\0" in self.groups.get(_group(name), "")
+
     def rows(self) -> dict[str, str]:
         rows = {}
         for text in self.groups.values():

@@ -1,4 +1,4 @@
-"""Facts about a git repository, read from its files. Only `run`, `stream` and `call` start a process."""
+"""Facts about a repository, read from its files. Only `run`, `Running`, `stream` and `call` start a process."""
 
 from __future__ import annotations
 
@@ -140,19 +140,27 @@ def normalise_remote(url: str, base: str) -> str:
 
 def run(env: Mapping[str, str], folder: str, *arguments: str, timeout: float, fine: Sequence[int] = (0,)) -> str | None:
     """Returns git's output, or None when git is missing, takes too long, or ends with a code that is not `fine`."""
-    import subprocess
+    return Running(env, folder, *arguments).output(timeout, fine)
 
-    try:
-        done = subprocess.run(
-            _command(env, folder, arguments),
-            env=_environment(env, _ONLY_READING),
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            timeout=timeout,
-        )
-    except (OSError, subprocess.TimeoutExpired):
-        return None
-    return done.stdout.decode("utf-8", "replace") if done.returncode in fine else None
+
+class Running:
+    """A git command that only reads, and runs while its caller does something else."""
+
+    def __init__(self, env: Mapping[str, str], folder: str, *arguments: str) -> None:
+        from crumbs.base.child import Child
+
+        self._child: Child | None
+        try:
+            self._child = Child(_command(env, folder, arguments), _environment(env, _ONLY_READING))
+        except OSError:
+            self._child = None
+
+    def output(self, timeout: float, fine: Sequence[int] = (0,)) -> str | None:
+        """Waits for the end, and returns what `run` does."""
+        if self._child is None:
+            return None
+        code, output = self._child.finish(timeout)
+        return output.decode("utf-8", "replace") if code in fine else None
 
 
 def stream(env: Mapping[str, str], folder: str, *arguments: str, timeout: float) -> Iterator[str]:
@@ -186,14 +194,12 @@ def _command(env: Mapping[str, str], folder: str, arguments: Sequence[str]) -> l
 
 
 def _program(env: Mapping[str, str]) -> str:
-    """Given the bare name, Windows would run a git.exe in the current folder, which is the project's."""
-    if sys.platform != "win32":
-        return "git"
+    """Given the bare name, a system may run a git in the current folder, which is the project's."""
     from crumbs.base.processes import find_program
 
-    path = find_program("git.exe", env)
+    path = find_program("git.exe" if sys.platform == "win32" else "git", env)
     if not path:
-        raise FileNotFoundError("git.exe")
+        raise FileNotFoundError("git")
     return path
 
 

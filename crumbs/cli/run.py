@@ -101,9 +101,9 @@ class _Invocation:
         text = "" if is_json else command.show(result, self._ctx)
         self._print(result, text)
         if self._ctx.written:
-            from crumbs.history import autobackup
+            from crumbs.admin.after_writing import after_writing
 
-            autobackup.request(self._ctx)
+            after_writing(self._ctx)
         return 1 if command.failed(result) else 0
 
     def _print(self, result: object, text: str) -> None:

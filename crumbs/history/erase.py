@@ -7,6 +7,7 @@ import os
 from crumbs.base import files
 from crumbs.base.context import Context
 from crumbs.base.errors import NotFound
+from crumbs.base.processes import Background
 from crumbs.conversations import reading
 from crumbs.conversations.removing import remove
 from crumbs.conversations.results import RemovedConversation
@@ -26,6 +27,8 @@ from crumbs.store.catalog import Catalog
 from crumbs.store.change import Change, as_one_change
 from crumbs.store.layout import Store
 from crumbs.tasks import task
+
+_REBUILDING_SECONDS = 300
 
 
 def erase(ctx: Context, ref: str, *, apply: bool = False) -> EraseResult:
@@ -49,7 +52,9 @@ def erase(ctx: Context, ref: str, *, apply: bool = False) -> EraseResult:
         # The memory may have been shared or promoted, so any store's tasks may quote it.
         for any_store in every_store(ctx):
             _erase_from_tasks(ctx, any_store, traces)
-        scrub_state(ctx, store, traces)
+        # A start context that is being rebuilt may still have the text.
+        with Background(ctx, "next-start").lock(_REBUILDING_SECONDS):
+            scrub_state(ctx, store, traces)
     erased_paths = {each.path for each in to_erase}
     remains = find_leftover_copies(ctx, store, memory, traces, erased_paths, is_scrubbed=apply)
     for target in link_targets:  # Only the link is removed, since its target is not the store's.

@@ -21,6 +21,7 @@ _INPUT_SECONDS = 1.5
 _WORK_SECONDS = 5.0  # Slow work stops here and gives what it has.
 # These flags mark hooks that a host may run beside those in the user's settings, so that one event arrives twice.
 _ROUTE_FLAGS = ("--plugin", "--local")
+_SHELL_FLAG = "--shell"  # It is for the launcher, which can answer that hook without starting Python.
 _STDOUT = 1
 
 
@@ -71,7 +72,8 @@ def _answer(ctx: Context, words: list[str], watchdog: Watchdog) -> None:
     from crumbs.lifecycle.events import respond
 
     route = " ".join(word for word in words if word in _ROUTE_FLAGS)
-    words = [word for word in words if word not in _ROUTE_FLAGS]
+    is_for_shell = _SHELL_FLAG in words
+    words = [word for word in words if word not in (*_ROUTE_FLAGS, _SHELL_FLAG)]
     if len(words) != 2:
         raise UsageError("A hook takes an agent and an event; run `crumbs install` again.")
     agent, name = words
@@ -83,6 +85,8 @@ def _answer(ctx: Context, words: list[str], watchdog: Watchdog) -> None:
     guest = dialect.guest_call(name, payload, ctx.env)
     if guest:
         route = f"{agent} {route}"
+        if is_for_shell:  # A guest that ignores matchers runs both of the hooks before a tool.
+            route += _SHELL_FLAG
         agent = guest.agent
         name = guest.name
         payload = guest.payload

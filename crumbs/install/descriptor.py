@@ -51,6 +51,7 @@ Formats
 Placeholders, in paths, keys and values
     @hook:EVENT@       The guarded command for that event, in the host's shell on this system.
                        `@sh:EVENT@`, `@powershell:EVENT@` and `@cmd:EVENT@` name the shell.
+    @shell_hook:EVENT@ The same before a shell command. The launcher answers it alone while no memory has a trigger.
     @agent@            The descriptor's name, for a manifest that several hosts share.
     @program@          The program that starts the launcher without a shell.
     @mcp_args@         Its arguments for the MCP server. As an item of a list, it is spliced in.

@@ -166,8 +166,8 @@ class InstallSite:
         return flags
 
     def _hook_command(self, placeholder: str, event: str) -> str:
-        """`placeholder` is the name of a shell, or "hook" for the one that the host uses on this system."""
-        if placeholder != "hook":
+        """`placeholder` is the name of a shell, or else stands for the one that the host uses on this system."""
+        if placeholder not in ("hook", "shell_hook"):
             shell = placeholder
         elif _is_windows():
             shell = self.agent.windows_shell
@@ -179,7 +179,10 @@ class InstallSite:
             program = _forward_slashes(program)
         elif _is_windows():
             program += ".cmd"
-        words = [program, "hook", self.agent.name, event, *self._flags()]
+        words = [program, "hook", self.agent.name, event]
+        if placeholder == "shell_hook":
+            words.append("--shell")
+        words += self._flags()
         if self.checkout:
             words.append("--local")
         return guarded(shell, words, is_windows=_is_windows())

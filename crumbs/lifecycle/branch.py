@@ -13,29 +13,46 @@ if TYPE_CHECKING:
     from crumbs.recall.about_files import Match
 
 _MAIN_BRANCHES = ("remotes/origin/HEAD", "remotes/origin/main", "remotes/origin/master", "heads/main", "heads/master")
+_NAMES = ("--name-only", "-z", "--no-renames", "--diff-filter=d", "--ignore-submodules")
 _MOST_FILES = 30
 _MOST_NOTES = 5
 _LONGEST_TEXT = 400
 _SECONDS = 1.0
 
 
-def notes_on_changes(ctx: Context, version: bytes, shown: list[str]) -> list[tuple[str, str]]:
-    """Returns each note's id and line, best first. `version` changes when the memories do."""
+class BranchChanges:
+    """Asks git at once which files differ from the main branch, committed or not. `notes` waits for the answer."""
+
+    def __init__(self, ctx: Context, repository: git.Repository) -> None:
+        self._ctx = ctx
+        self._repository = repository
+        name = f"{repository.worktree} {ctx.agent} {ctx.roles} {ctx.is_unattended}"
+        self._path = ctx.state("cache", "branches", digest(name).hex())
+        self._cached = files.load_state(self._path) or {}
+        commits = [repository.commit(), *map(repository.ref, _MAIN_BRANCHES)]
+        self._tips = list(dict.fromkeys(commit for commit in commits if commit))
+        is_known = self._cached.get("tips") == self._tips
+        self._base = self._cached["base"] if is_known else _fork_point(ctx, repository, self._tips)
+        self._diff = None
+        if self._base:
+            self._diff = git.Running(ctx.env, repository.worktree, "diff", *_NAMES, self._base, "--")
+
+    def notes(self, version: bytes, shown: list[str]) -> list[tuple[str, str]]:
+        """Returns each note's id and line, best first. `version` changes when the memories do."""
+        output = self._diff.output(_SECONDS) if self._diff else None
+        changed = (output or "").split("\0")[:-1][:_MOST_FILES]
+        key = [version, changed, shown, History(self._ctx, self._repository).tips()]
+        cached = self._cached
+        if cached.get("tips") != self._tips or cached["key"] != key:
+            cached = {"tips": self._tips, "base": self._base, "key": key, "notes": _notes(self._ctx, changed, shown)}
+            files.save_state(self._path, cached)
+        notes: list[tuple[str, str]] = cached["notes"]
+        return notes
+
+
+def ask_for_changes(ctx: Context) -> BranchChanges | None:
     repository = git.find_repository(project_root(ctx))
-    if not repository:
-        return []
-    path = ctx.state("cache", "branches", digest(f"{repository.worktree} {ctx.agent} {ctx.is_unattended}").hex())
-    cached = files.load_state(path) or {}
-    commits = [repository.commit(), *map(repository.ref, _MAIN_BRANCHES)]
-    tips = list(dict.fromkeys(commit for commit in commits if commit))
-    base = cached["base"] if cached.get("tips") == tips else _fork_point(ctx, repository, tips)
-    changed = _changed_since(ctx, repository, base) if base else []
-    key = [version, changed, shown, History(ctx, repository).tips()]
-    if cached.get("tips") != tips or cached["key"] != key:
-        cached = {"tips": tips, "base": base, "key": key, "notes": _notes(ctx, changed, shown)}
-        files.save_state(path, cached)
-    notes: list[tuple[str, str]] = cached["notes"]
-    return notes
+    return BranchChanges(ctx, repository) if repository else None
 
 
 def _fork_point(ctx: Context, repository: git.Repository, tips: list[str]) -> str:
@@ -44,13 +61,6 @@ def _fork_point(ctx: Context, repository: git.Repository, tips: list[str]) -> st
         return repository.commit()
     base = git.run(ctx.env, repository.worktree, "merge-base", *tips, timeout=_SECONDS)
     return (base or repository.commit()).strip()
-
-
-def _changed_since(ctx: Context, repository: git.Repository, base: str) -> list[str]:
-    """Returns the files that differ from that commit, whether the changes are committed or not."""
-    options = ("--name-only", "-z", "--no-renames", "--diff-filter=d", "--ignore-submodules")
-    output = git.run(ctx.env, repository.worktree, "diff", *options, base, "--", timeout=_SECONDS)
-    return (output or "").split("\0")[:-1][:_MOST_FILES]
 
 
 def _notes(ctx: Context, changed: list[str], shown: list[str]) -> list[tuple[str, str]]:

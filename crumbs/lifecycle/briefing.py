@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import os
-
 from crumbs.base.errors import Unreachable
 from crumbs.core.overlay import Overlay
 from crumbs.lifecycle.outline import Outline
-from crumbs.lifecycle.rule_changes import rule_texts
+from crumbs.lifecycle.rule_changes import rules_in
 from crumbs.lifecycle.selection import OTHERS, PEERS, TEAM, Selection, guidance, is_of_own_role, is_rule
 from crumbs.model import block, times
 from crumbs.model.claim import claim_of
@@ -20,7 +18,7 @@ from crumbs.sharing.retiring import archive_shared
 from crumbs.store.catalog import Catalog
 from crumbs.store.change import Change
 from crumbs.store.rows import NEVER
-from crumbs.store.triggers import publish_triggers
+from crumbs.store.triggers import note_if_none, publish_triggers
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,7 +27,7 @@ if TYPE_CHECKING:
     from crumbs.base.context import Context
     from crumbs.core.reads import Stamps
     from crumbs.lifecycle.briefing_cache import BriefingRequest
-    from crumbs.lifecycle.rule_changes import RuleTexts
+    from crumbs.lifecycle.rule_changes import Rules
     from crumbs.model.claim import ClaimFields
     from crumbs.model.memory import Memory
     from crumbs.model.types import MemoryType
@@ -52,7 +50,7 @@ if TYPE_CHECKING:
         total: int  # How many memories this agent could be given.
         pending: int  # How many proposals wait for the user.
         challenged: list[str]  # The ids of the shown memories that one of them would replace or retire.
-        rules: RuleTexts  # All of them, shown or not, so that a later change can be told.
+        rules: Rules  # All of them, shown or not, so that a later change can be told.
         # The rest is for the cache.
         claims: list[MarkedClaim]
         reads: Stamps  # The files that were read besides the memories.
@@ -84,7 +82,7 @@ def build_briefing(
     overlay = Overlay(ctx, catalogs, now)
     for store, listing in stores:
         if not listing:  # A peer that was not listed is read as it was last cached.
-            overlay.reads.note(os.path.join(store.cache_folder, "catalog.sqlite"))
+            overlay.reads.note(store.catalog_path)
     candidates = _Candidates(catalogs, overlay, now)
     doubt_check = _DoubtCheck(overlay)
 
@@ -118,7 +116,7 @@ def build_briefing(
         "reads": overlay.reads.stamps,
         "pending": sum(catalog.counts(now)["pending"] for catalog in catalogs if catalog.store.is_own),
         "challenged": _challenged(catalogs, shown, now),
-        "rules": rule_texts(catalogs, now),
+        "rules": rules_in(catalogs, now),
         "until": min((catalog.next_expiry(now) for catalog in catalogs), default=NEVER),
         "may_be_cached": all(settled) and is_fully_read,
         "version": b"",
@@ -126,8 +124,10 @@ def build_briefing(
     overlay.doubts.save()
     for catalog in catalogs:
         if catalog.store.scope in ("team", "parent"):
-            publish_triggers(catalog)
+            publish_triggers(ctx, catalog)
         catalog.close()
+    if settle and all(settled):
+        note_if_none(ctx)
     return result
 
 

@@ -15,7 +15,7 @@ from crumbs.core.roots import reads_hosts_memory
 from crumbs.core.stores import CONVERSATIONS, checkout_top, with_conversations
 from crumbs.model.times import stamp
 from crumbs.store.layout import edition, time_zone
-from crumbs.store.scan import listing_of
+from crumbs.store.scan import listing_of, stamp_at
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,10 +26,18 @@ if TYPE_CHECKING:
     from crumbs.store.layout import Store
     from crumbs.store.scan import Listing
 
+    # For each large store, by its root: the stamps of its folders, and its version when they had those.
+    _LargeStores = dict[str, tuple[dict[str, int], list[object]]]
+
     class _Cached(TypedDict):
         key: bytes
         since: str  # When it was built. It is not used if the clock has gone back before that.
         briefing: Briefing
+        large: _LargeStores
+
+
+_LARGE = 2000  # In files. To look at this many takes about as long as Python takes to start.
+_CHECKED = ".checked"  # This file says when every file of the large stores was last looked at.
 
 
 class BriefingRequest:
@@ -46,31 +54,75 @@ class BriefingRequest:
 
 def cached_briefing(ctx: Context, stores: list[Store], request: BriefingRequest, *, settle: bool) -> Briefing:
     """Returns the cached briefing if that still holds, and otherwise builds one. With `settle`, it is then kept."""
-    now = stamp(ctx.clock())
+    started = ctx.clock()
+    now = stamp(started)
     listings = [listing_of(store) for store in stores]
-    key = digest(repr([edition(), vars(request), *map(_version_of, stores, listings)]))
+    key = _key(request, list(map(_version_of, stores, listings)))
+    large: _LargeStores = {}
+    for store, listing in zip(stores, listings, strict=True):
+        if listing and listing.size >= _LARGE and store.scope != "peer":
+            large[store.root] = (listing.folder_stamps, _version_of(store, listing))
+
     path = _path(ctx, stores, request)
     cached: _Cached | None = files.load_state(path)
-    if (
-        cached
-        and cached["key"] == key
-        and cached["since"] <= now
-        and _still_holds(ctx, stores, cached["briefing"], now)
-    ):
-        return cached["briefing"]
-    from crumbs.lifecycle.briefing import build_briefing
+    if cached and _is_usable(ctx, stores, cached, key):
+        briefing = cached["briefing"]
+        if settle and cached["large"] != large:
+            files.save_state(path, cached | {"large": large})
+    else:
+        from crumbs.lifecycle.briefing import build_briefing
 
-    briefing = build_briefing(ctx, list(zip(stores, listings, strict=True)), request, settle=settle)
-    briefing["version"] = digest(repr((key, briefing["reads"])))
-    if briefing["may_be_cached"] and settle:
-        cached = {"key": key, "since": now, "briefing": briefing}
-        files.save_state(path, cached)
+        briefing = build_briefing(ctx, list(zip(stores, listings, strict=True)), request, settle=settle)
+        briefing["version"] = digest(repr((key, briefing["reads"])))
+        if briefing["may_be_cached"] and settle:
+            cached = {"key": key, "since": now, "briefing": briefing, "large": large}
+            files.save_state(path, cached)
+    if large and settle:
+        files.save_state(path + _CHECKED, (started, briefing["version"]))
     return briefing
+
+
+def unchecked_briefing(ctx: Context, stores: list[Store], request: BriefingRequest) -> Briefing | None:
+    """Returns the cached briefing of a large store without looking at each of its files, if its folders are unchanged.
+
+    That misses only a file that was edited in place. Whoever calls this has to see to a check afterwards.
+    """
+    path = _path(ctx, stores, request)
+    cached: _Cached | None = files.load_state(path) if os.path.exists(path + _CHECKED) else None
+    if not cached or not cached["large"]:
+        return None
+    versions = []
+    for store in stores:
+        if store.root not in cached["large"]:
+            versions.append(_version_of(store, listing_of(store)))
+            continue
+        folder_stamps, version = cached["large"][store.root]
+        if any(stamp_at(folder) != its_stamp for folder, its_stamp in folder_stamps.items()):
+            return None
+        versions.append(version)
+    return cached["briefing"] if _is_usable(ctx, stores, cached, _key(request, versions)) else None
+
+
+def version_checked_since(ctx: Context, stores: list[Store], request: BriefingRequest, since: float) -> bytes:
+    """Returns the briefing's version as a look at every file found it, at that time or later."""
+    checked_at, version = files.load_state(_path(ctx, stores, request) + _CHECKED) or (0.0, b"")
+    if since <= checked_at <= ctx.clock():
+        return bytes(version)
+    return cached_briefing(ctx, stores, request, settle=True)["version"]
+
+
+def _key(request: BriefingRequest, versions: list[list[object]]) -> bytes:
+    return digest(repr([edition(), vars(request), *versions]))
+
+
+def _is_usable(ctx: Context, stores: list[Store], cached: _Cached, key: bytes) -> bool:
+    now = stamp(ctx.clock())
+    return cached["key"] == key and cached["since"] <= now and _still_holds(ctx, stores, cached["briefing"], now)
 
 
 def _path(ctx: Context, stores: list[Store], request: BriefingRequest) -> str:
     """Each agent has a file for each set of stores, so that two which take turns do not rebuild each other's."""
-    name: list[object] = [request.subagent, request.roles, ctx.agent, ctx.is_unattended, time_zone()]
+    name: list[object] = [edition(), request.subagent, request.roles, ctx.agent, ctx.is_unattended, time_zone()]
     for store in stores:
         name += [store.root, store.origin, store.hops, store.loaded_by]
         if store.project:

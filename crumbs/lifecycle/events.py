@@ -25,7 +25,6 @@ if TYPE_CHECKING:
     Step = Callable[[Context, Event], str | None]
 
 _MOST_BYTES = 9500  # Hosts cut a longer reply, or move it to a file.
-_PROMPT_ROOM = 1500
 _END_SECONDS = 0.8  # Hosts wait about a second for this hook.
 
 
@@ -128,6 +127,7 @@ def _give_start_context(ctx: Context, event: Event) -> str:
     from crumbs.core.shown import Shown
     from crumbs.lifecycle.rule_changes import note_start
     from crumbs.lifecycle.start_context import start_context
+    from crumbs.model.block import PROMPT_ROOM
 
     shown = Shown(ctx, event)
     state = shown.load()
@@ -143,7 +143,7 @@ def _give_start_context(ctx: Context, event: Event) -> str:
         shown.save(state)
         return ""
     # When it goes out with a prompt or a tool's result, it shares one reply with the memories about that.
-    fill_to = _MOST_BYTES - _PROMPT_ROOM if event.prompt or event.kind == kinds.AFTER_TOOL else 0
+    fill_to = _MOST_BYTES - PROMPT_ROOM if event.prompt or event.kind == kinds.AFTER_TOOL else 0
     start = start_context(ctx, event, subagent=event.kind == kinds.SUBAGENT_START, fill_to=fill_to)
     state["is_owed"] = False
     state["given"] = list({*state.get("given", []), *start["shown"]})
@@ -170,18 +170,12 @@ def _answer_prompt(ctx: Context, event: Event) -> str:
     start = _owed_start_context(ctx, event)
     if not event.prompt:
         return start
-    from crumbs.core.view import View
-    from crumbs.lifecycle.at_prompt import on_prompt
-    from crumbs.lifecycle.rule_changes import on_changes
+    from crumbs.lifecycle.prompt_reply import replies
 
     texts = [start]
-
-    def room() -> int:
-        return min(_PROMPT_ROOM, _MOST_BYTES - size("\n".join(texts)) - 1)
-
-    with Attempt(ctx, f"hook {ctx.agent} {event.kind}"), View(ctx, trust_cache=True) as view:
-        texts.append(_recorded(ctx, event, "rules", on_changes(ctx, event, view, room())))
-        texts.append(_recorded(ctx, event, "prompt", on_prompt(ctx, event, view, room())))
+    with Attempt(ctx, f"hook {ctx.agent} {event.kind}"):
+        for occasion, text in replies(ctx, event, _MOST_BYTES - size(start) - 1):
+            texts.append(_recorded(ctx, event, occasion, text))
     return "\n".join(text for text in texts if text)
 
 
@@ -249,9 +243,13 @@ def _give_start_context_after_tool(ctx: Context, event: Event) -> str:
 
 
 def _give_memories_after_action(ctx: Context, event: Event) -> str:
-    """This is for a host that takes no text before the tool runs."""
-    if event.is_told_before_tool or not (event.can_inject and (event.paths or event.command)):
+    """This is for a host that takes no text before the tool runs, and for a hook there that the launcher skipped."""
+    if not (event.can_inject and (event.paths or event.command)):
         return ""
+    if event.is_told_before_tool:
+        may_name_a_file = "." in event.command or "/" in event.command
+        if not (event.may_skip_before_command and may_name_a_file) or os.path.exists(ctx.state("triggers")):
+            return ""
     from crumbs.core.stores import stores_in_view
     from crumbs.lifecycle.at_action import on_action
     from crumbs.store.triggers import triggers_in
@@ -310,14 +308,9 @@ def _refresh_handoff(ctx: Context, event: Event) -> None:
 
 
 def _read_live_notes(ctx: Context, event: Event) -> None:
-    """The prompt and tool hooks use only the cache, so the notes that a host wrote in this turn are read now."""
-    from crumbs.core.stores import stores_in_view
+    from crumbs.lifecycle.live_notes import read_live_notes
 
-    for store in stores_in_view(ctx, "peer"):
-        if store.is_flat and store.listing:
-            from crumbs.store.catalog import Catalog
-
-            Catalog(ctx, store, store.listing).close()
+    read_live_notes(ctx)
 
 
 def _request_distillation(ctx: Context, event: Event) -> None:

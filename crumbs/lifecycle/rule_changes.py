@@ -2,54 +2,79 @@
 
 from __future__ import annotations
 
-import os
+import marshal
 
 from crumbs.base import files
 from crumbs.core.conversation import Conversation
 from crumbs.core.reads import Reads
+from crumbs.model.times import stamp
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from crumbs.base.context import Context
+    from crumbs.core.reads import Stamps
     from crumbs.core.view import View
     from crumbs.model.event import Event
     from crumbs.model.memory import Memory
     from crumbs.store.catalog import Catalog
+    from crumbs.store.layout import Store
 
     RuleTexts = dict[str, bytes]  # A digest of the text of each rule, preference and decision, by its id.
+    # The stamps of the stores' caches when the rules were read, and when the first memory expires.
+    Checked = tuple[Stamps, str]
+    # The `RuleTexts` as bytes, which a start passes on without unpacking those of a large store.
+    Rules = tuple[bytes, Checked]
 
 _HEADING = "The saved rules and decisions have changed since you were given them:"
 _MORE = "More have changed; `crumbs list --type rule` shows those that hold."
+_RULES = "rules"
+_CHECKED = "rules-checked"
 _LONGEST_TEXT = 400
 _LONGEST_TITLE = 120
 
 
-def rule_texts(catalogs: Sequence[Catalog], now: str) -> RuleTexts:
+def rules_in(catalogs: Sequence[Catalog], now: str) -> Rules:
+    stamps = _cache_stamps([catalog.store for catalog in catalogs])
     texts: RuleTexts = {}
     for catalog in reversed(catalogs):  # If an id is repeated, the nearest store's memory counts.
         if catalog.store.scope != "peer":
             texts |= catalog.rule_texts(now)
-    return texts
+    until = min((catalog.next_expiry(now) for catalog in catalogs), default=now)
+    return marshal.dumps(texts), (stamps, until)
 
 
-def note_start(ctx: Context, event: Event, texts: RuleTexts) -> None:
+def note_start(ctx: Context, event: Event, rules: Rules) -> None:
     """A resumed conversation still holds the old rules, so it must hear of what has become of them."""
-    path = _path(ctx)
-    if event.source != "resume" or files.load_state(path) is None:
-        files.save_state(path, texts)
+    if event.source != "resume" or known_rules(ctx) is None:
+        _save(ctx, rules)
+
+
+def known_rules(ctx: Context) -> RuleTexts | None:
+    """Returns the rules as they were when the conversation last heard of them."""
+    saved = files.load_state(Conversation(ctx).path(_RULES))
+    known: RuleTexts | None = marshal.loads(saved) if isinstance(saved, bytes) else saved
+    return known
+
+
+def may_have_changed(ctx: Context, stores: Sequence[Store]) -> bool:
+    """False if no store's cache has been written, and nothing has expired, since the conversation last heard."""
+    checked: Checked | None = files.load_state(Conversation(ctx).path(_CHECKED))
+    if checked is None:
+        return True
+    stamps, until = checked
+    return stamps != _cache_stamps(stores) or (bool(stamps) and stamp(ctx.clock()) > until)
 
 
 def on_changes(ctx: Context, event: Event, view: View, room: int) -> str:
-    if event.subagent or not _may_have_changed(ctx, view):
+    if event.subagent or not may_have_changed(ctx, [catalog.store for catalog in view.catalogs]):
         return ""
-    known: RuleTexts | None = files.load_state(_path(ctx))
-    current = rule_texts(view.catalogs, view.now)
-    if known == current:
-        return ""
-    files.save_state(_path(ctx), current)
-    if known is None:
+    known = known_rules(ctx)
+    rules = rules_in(view.catalogs, view.now)
+    _save(ctx, rules)
+    current: RuleTexts = marshal.loads(rules[0])
+    if known is None or known == current:
         return ""
     from crumbs.core.shown import Shown, in_block
     from crumbs.model import block
@@ -70,18 +95,18 @@ def on_changes(ctx: Context, event: Event, view: View, room: int) -> str:
     return in_block(_HEADING, lines)
 
 
-def _may_have_changed(ctx: Context, view: View) -> bool:
-    """False if no store's cache has been written, and nothing has expired, since the last prompt asked this."""
+def _save(ctx: Context, rules: Rules) -> None:
+    texts, checked = rules
+    files.save_state(Conversation(ctx).path(_RULES), texts)
+    files.save_state(Conversation(ctx).path(_CHECKED), checked)
+
+
+def _cache_stamps(stores: Sequence[Store]) -> Stamps:
     reads = Reads()
-    for catalog in view.catalogs:
-        reads.note(os.path.join(catalog.store.cache_folder, "catalog.sqlite"))
-    path = Conversation(ctx).path("rules-checked")
-    stamps, until = files.load_state(path) or (None, "")
-    if stamps == reads.stamps and view.now <= until:
-        return False
-    until = min((catalog.next_expiry(view.now) for catalog in view.catalogs), default=view.now)
-    files.save_state(path, (reads.stamps, until))
-    return True
+    for store in stores:
+        if store.scope != "peer":
+            reads.note(store.catalog_path)
+    return reads.stamps
 
 
 def _entries(view: View, known: RuleTexts, current: RuleTexts, given: set[str]) -> dict[str, str]:
@@ -115,7 +140,3 @@ def _retired(id: str, memory: Memory | None) -> str:
 
     title = shorten(memory.title, _LONGEST_TITLE) if memory else "a rule that has been removed"
     return defuse(one_line(f"- No longer holds: {title} [{id}]"))
-
-
-def _path(ctx: Context) -> str:
-    return Conversation(ctx).path("rules")

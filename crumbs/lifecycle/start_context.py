@@ -11,9 +11,11 @@ import os
 from crumbs.base import files
 from crumbs.base.text import count
 from crumbs.core.stores import stores_in_view
+from crumbs.lifecycle import next_start
 from crumbs.lifecycle.attempt import Attempt
-from crumbs.lifecycle.briefing_cache import BriefingRequest, cached_briefing
+from crumbs.lifecycle.briefing_cache import BriefingRequest, cached_briefing, unchecked_briefing, version_checked_since
 from crumbs.model import block
+from crumbs.model.event import START
 from crumbs.model.times import stamp
 
 TYPE_CHECKING = False
@@ -21,8 +23,9 @@ if TYPE_CHECKING:
     from typing import TypedDict
 
     from crumbs.base.context import Context
+    from crumbs.lifecycle.branch import BranchChanges
     from crumbs.lifecycle.briefing import Briefing, Entries
-    from crumbs.lifecycle.rule_changes import RuleTexts
+    from crumbs.lifecycle.rule_changes import Rules
     from crumbs.model.event import Event
     from crumbs.store.layout import Store
 
@@ -30,7 +33,7 @@ if TYPE_CHECKING:
         text: str
         shown: list[str]  # The ids of the memories in the text.
         budget: int
-        rules: RuleTexts
+        rules: Rules
 
 
 _CHANGING_SHARE = 0.22  # The briefing leaves this much of the room to the changing parts.
@@ -51,18 +54,17 @@ def start_context(
 
     A subagent gets only the briefing, in a smaller budget. With `fill_to`, further memories stop at that many bytes.
     """
-    budget = ctx.settings["context.subagent_budget"] if subagent else ctx.settings["context.budget"]
+    budget = _budget(ctx, subagent=subagent)
     room = budget - block.size(block.wrap(""))
-    briefing_room = room - _LAST_LINE_BYTES if subagent else int(room * (1 - _CHANGING_SHARE))
     stores = stores_in_view(ctx, peers="cached" if subagent else "live")
-    request = BriefingRequest(ctx, stores, briefing_room, subagent=subagent)
-    briefing = cached_briefing(ctx, stores, request, settle=settle)
+    changes = None if subagent else _ask_git_early(ctx, stores)
+    briefing = _briefing(ctx, event, stores, subagent=subagent, settle=settle)
+    on_branch = [] if subagent else _branch_notes(ctx, stores, briefing, changes, settle=settle)
     if not briefing["text"]:
         return {"text": "", "shown": [], "budget": budget, "rules": briefing["rules"]}
 
     parts = _Parts(briefing["text"], briefing["shown"], room - _LAST_LINE_BYTES)
     if not subagent:
-        on_branch = _branch_notes(ctx, stores, briefing, settle)
         _add_changing_parts(ctx, event, stores, briefing, parts, on_branch)
         if fill_to:
             parts.room -= max(0, budget - fill_to)
@@ -71,6 +73,49 @@ def start_context(
     if left_out > 0:
         parts.texts.append(f"Not shown: {count(left_out, 'more memory', 'more memories')}. Search as above.")
     return {"text": block.wrap(parts.text()), "shown": parts.shown, "budget": budget, "rules": briefing["rules"]}
+
+
+def prepare_start(ctx: Context) -> None:
+    """Builds and keeps all of a start context that can be cached, and gives it to nobody."""
+    from crumbs.core.githistory import read_history
+
+    read_history(ctx)
+    stores = stores_in_view(ctx)
+    request = _request(ctx, stores, subagent=False)
+    briefing = cached_briefing(ctx, stores, request, settle=True)
+    _branch_notes(ctx, stores, briefing, None, settle=False)
+
+
+def checked_version(ctx: Context, since: float) -> bytes:
+    """Returns the version of the briefing once every file has been looked at, at that time or later."""
+    stores = stores_in_view(ctx)
+    return version_checked_since(ctx, stores, _request(ctx, stores, subagent=False), since)
+
+
+def _budget(ctx: Context, *, subagent: bool) -> int:
+    return ctx.settings["context.subagent_budget"] if subagent else ctx.settings["context.budget"]
+
+
+def _request(ctx: Context, stores: list[Store], *, subagent: bool) -> BriefingRequest:
+    room = _budget(ctx, subagent=subagent) - block.size(block.wrap(""))
+    briefing_room = room - _LAST_LINE_BYTES if subagent else int(room * (1 - _CHANGING_SHARE))
+    return BriefingRequest(ctx, stores, briefing_room, subagent=subagent)
+
+
+def _briefing(ctx: Context, event: Event | None, stores: list[Store], *, subagent: bool, settle: bool) -> Briefing:
+    """Only a start that has a prompt still to come may go without a look at each file."""
+    request = _request(ctx, stores, subagent=subagent)
+    if event is None or subagent:
+        return cached_briefing(ctx, stores, request, settle=settle)
+    is_before_prompt = event.kind == START and event.source != "compact"
+    unchecked = unchecked_briefing(ctx, stores, request) if is_before_prompt else None
+    briefing = unchecked or cached_briefing(ctx, stores, request, settle=settle)
+    next_start.note_start(ctx, briefing["total"])
+    if unchecked:
+        from crumbs.lifecycle.late_check import owe_check
+
+        owe_check(ctx, briefing["version"])
+    return briefing
 
 
 class _Parts:
@@ -153,18 +198,36 @@ def _doubted_store(ctx: Context, stores: list[Store]) -> str:
     )
 
 
-def _branch_notes(ctx: Context, stores: list[Store], briefing: Briefing, settle: bool) -> Entries:
+def _names_files(stores: list[Store]) -> bool:
+    return any(os.path.exists(store.anchors_flag) for store in stores)
+
+
+def _ask_git_early(ctx: Context, stores: list[Store]) -> BranchChanges | None:
+    """A project with many memories will have some left to give, so git can work while the briefing is read."""
+    if _names_files(stores) and next_start.has_many_memories(ctx):
+        from crumbs.lifecycle.branch import ask_for_changes
+
+        with Attempt(ctx, "notes on the branch"):
+            return ask_for_changes(ctx)
+    return None
+
+
+def _branch_notes(
+    ctx: Context, stores: list[Store], briefing: Briefing, changes: BranchChanges | None, *, settle: bool
+) -> Entries:
     """Git is asked nothing unless some memory names a file, and some memory is left to give."""
-    if not any(os.path.exists(store.anchors_flag) for store in stores):
+    if not changes and not _names_files(stores):
         return []
     from crumbs.core.githistory import have_history_read
-    from crumbs.lifecycle.branch import notes_on_changes
+    from crumbs.lifecycle.branch import ask_for_changes
 
     with Attempt(ctx, "notes on the branch"):
         if settle:
             have_history_read(ctx)
-        if briefing["total"] > len(briefing["shown"]):
-            return notes_on_changes(ctx, briefing["version"], briefing["shown"])
+        if not changes and briefing["total"] > len(briefing["shown"]):
+            changes = ask_for_changes(ctx)
+        if changes:
+            return changes.notes(briefing["version"], briefing["shown"])
     return []
 
 

@@ -9,6 +9,7 @@ from urllib.parse import unquote, urlsplit
 
 from crumbs import __version__
 from crumbs.admin import serving
+from crumbs.admin.after_writing import after_writing
 from crumbs.base import log
 from crumbs.base.context import Context
 from crumbs.base.errors import CrumbsError, closest
@@ -16,7 +17,6 @@ from crumbs.base.hidden import without_hidden
 from crumbs.base.redact import redact
 from crumbs.base.text import shorten
 from crumbs.core.switch import why_off
-from crumbs.history import autobackup
 from crumbs.lifecycle.start_context import start_context
 from crumbs.mcp import no_project, prompts, resources, rpc, tools, wording
 from crumbs.mcp.results import (
@@ -253,7 +253,7 @@ def _run_tool(ctx: Context, tool: AnyTool, arguments: JsonObject) -> _CallOutcom
     if not serving.has_project(ctx):
         text += no_project.further_text(ctx, tool.name, values.get("query", ""))
     if ctx.written:
-        autobackup.request(ctx)
+        after_writing(ctx)
     return _CallOutcome(data, text, is_error=data.get("outcome") == "conflict")
 
 

@@ -5,6 +5,7 @@ from crumbs.base.text import encode, one_line
 
 OPEN = "<crumbs-memory>"
 CLOSE = "</crumbs-memory>"
+PROMPT_ROOM = 1500  # In bytes, for what a prompt brings up.
 START_OPENING = "This is memory from earlier conversations, kept by crumbs."
 
 # Our own tag, and the tags that hosts put around a hook's text.

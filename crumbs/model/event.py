@@ -55,6 +55,7 @@ if TYPE_CHECKING:
         taken: tuple[str, ...]
         is_briefed_at_start: bool
         is_told_before_tool: bool
+        may_skip_before_command: bool
         compacts_unannounced: bool
         is_briefed_after_tool: bool
         kills_tool_hooks: bool
@@ -122,6 +123,7 @@ class Event:
     # How the host behaves.
     is_briefed_at_start = True  # It has a start event whose reply reaches the model.
     is_told_before_tool = False  # It has an event before each tool whose reply reaches the model.
+    may_skip_before_command = False  # Before a shell command, that runs only once some memory has a trigger.
     compacts_unannounced = False  # Only its transcript shows that it has compacted.
     is_briefed_after_tool = False  # After a compaction, the reply after a tool can carry the start context.
     kills_tool_hooks = False  # True if the host does not wait for tool hooks, and ends them with the turn.

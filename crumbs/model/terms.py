@@ -189,8 +189,17 @@ def _split_camel_case(name: str) -> list[str]:
 
 
 def _stem(word: str) -> str:
+    """Identifiers repeat each other's parts, and share the cache of words so that each part is stemmed once."""
     if word.isascii():
-        return stem(word) if word.isalpha() else word
+        if not word.isalpha():
+            return word
+        known = _terms_by_word.get(word) if word.islower() and len(word) <= _LONGEST_WORD else None
+        if known:
+            return known[0]
+        its_stem = stem(word)
+        if word not in STOP_WORDS and len(word) <= _LONGEST_WORD:
+            _terms_by_word[word] = (its_stem,)
+        return its_stem
     if "а" <= word[-1] <= "я" and len(word) > 3:
         return _russian_stem(word)
     return word

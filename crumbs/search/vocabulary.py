@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from crumbs.model.terms import terms
+from crumbs.model.terms import terms, words
 
+_LONGEST_FILLER = 200
 _LETTERS = "abcdefghijklmnopqrstuvwxyz"
 
 # Abbreviations and near-synonyms of everyday software work, one group between commas.
@@ -68,3 +69,8 @@ def misspelt_as(term: str) -> list[str]:
             near.append(head + rest)  # A letter was added.
             near += [head + letter + rest for letter in _LETTERS]  # A letter is wrong.
     return near
+
+
+def is_filler(prompt: str) -> bool:
+    """True for a short prompt that only keeps a conversation going, such as "ok, continue"."""
+    return len(prompt) <= _LONGEST_FILLER and all(word.lower() in WORTH for word, _ in words(prompt))

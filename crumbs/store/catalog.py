@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import marshal
-import os
 
 from crumbs.base.text import without_surrogates
 from crumbs.model.fields import FOLDERS, TYPES
@@ -46,8 +45,7 @@ class Catalog:
         self.listing = listing
         self.unread = 0  # How many files could not be read before the deadline.
         self._deadline = ctx.deadline
-        path = os.path.join(store.cache_folder, "catalog.sqlite")
-        self._database = Database(path, min(_MOST_WAIT_SECONDS, ctx.seconds_left() / 2), self._prepare)
+        self._database = Database(store.catalog_path, min(_MOST_WAIT_SECONDS, ctx.seconds_left() / 2), self._prepare)
         self._is_first_connection = True
         self._database.run(lambda db: None)  # This opens the cache and brings it up to date.
 

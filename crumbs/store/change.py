@@ -380,7 +380,7 @@ class Change:
         if catalog is None:
             return
         catalog.reread(dict.fromkeys(changed))
-        publish_triggers(catalog)
+        publish_triggers(self._ctx, catalog)
         path = self.store.path(INDEX_FILE)
         old = files.read(path)
         self.has_foreign_index = index.is_foreign(old)

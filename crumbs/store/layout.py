@@ -101,6 +101,10 @@ class Store:
         self.lock_path = ctx.state("locks", self.key)
 
     @property
+    def catalog_path(self) -> str:
+        return os.path.join(self.cache_folder, "catalog.sqlite")
+
+    @property
     def plan_path(self) -> str:
         """The plan lies among the caches because it may quote a memory, and `forget --hard` empties those."""
         return os.path.join(self.cache_folder, "plan")

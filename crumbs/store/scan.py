@@ -28,6 +28,8 @@ class Listing:
         self.ignored: list[str] = []  # The files that are not Markdown, and the folders that cannot be read.
         self.leftovers: list[str] = []  # The files that a killed writer had staged.
         self.index_stamp = 0
+        # The stamp of each folder before it was read, by its path. It changes when a file is added, moved or replaced.
+        self.folder_stamps: dict[str, int] = {}
         self._store = store
         # For each folder, the start of its files' paths, their names and their stamps.
         self._found: list[tuple[str, list[str], list[int]]] = []
@@ -35,6 +37,7 @@ class Listing:
         while self._waiting_folders:
             self._visit(self._waiting_folders.pop())
         self.is_empty = not self._found
+        self.size = sum(len(names) for _, names, _ in self._found)
         self.fingerprint = digest(marshal.dumps(self._found, 2))
 
     @property
@@ -49,6 +52,7 @@ class Listing:
     def _visit(self, folder: str) -> None:
         path = os.path.join(self._store.root, folder)
         prefix = f"{folder}/" if folder else ""
+        self.folder_stamps[path] = stamp_at(path)
         try:
             if self._store.leads_outside(path):
                 self.ignored.append(folder)
@@ -106,6 +110,13 @@ def stamp_of(status: os.stat_result) -> int:
     return hash((status.st_mtime_ns, status.st_ctime_ns, status.st_size))
 
 
+def stamp_at(path: str) -> int:
+    try:
+        return stamp_of(os.stat(path))
+    except OSError:
+        return NO_FILE
+
+
 def may_change_unseen(status: os.stat_result) -> bool:
     """A file written within the current tick of its file system's clock can change and keep its stamp."""
     has_fine_clock = status.st_mtime_ns % 10**9 != 0
@@ -139,13 +150,7 @@ def _stamps(folder: str, names: list[str]) -> list[int]:
             pass  # There is a dead link, or a file has just gone. The loop below allows for that.
         finally:
             os.close(descriptor)
-    stamps = []
-    for name in names:
-        try:
-            stamps.append(stamp_of(stat(os.path.join(folder, name))))
-        except OSError:
-            stamps.append(NO_FILE)
-    return stamps
+    return [stamp_at(os.path.join(folder, name)) for name in names]
 
 
 def _is_link_to_outside(store: Store, path: str) -> bool:

@@ -103,10 +103,10 @@ def read_triggers(ctx: Context, store: Store) -> list[Trigger]:
         return list(map(Trigger, rows))
     from crumbs.store.catalog import Catalog
 
-    return publish_triggers(Catalog(ctx, store, None))
+    return publish_triggers(ctx, Catalog(ctx, store, None))
 
 
-def publish_triggers(catalog: Catalog) -> list[Trigger]:
+def publish_triggers(ctx: Context, catalog: Catalog) -> list[Trigger]:
     """Brings the file up to date with the catalog, and returns its triggers."""
     version = catalog.triggers_version()
     saved_edition, saved_version, rows = _load(catalog.store)
@@ -115,7 +115,19 @@ def publish_triggers(catalog: Catalog) -> list[Trigger]:
         if version:
             rows = [_row(memory) for memory in catalog.triggered() if not _depends_on_the_child(memory)]
         files.save_state(_path(catalog.store), (edition(), version, rows))
+    if rows and not os.path.exists(ctx.state("triggers")):
+        files.touch(ctx.state("triggers"))
+    if rows:
+        files.discard(_no_triggers_mark(ctx))
     return list(map(Trigger, rows))
+
+
+def note_if_none(ctx: Context) -> None:
+    """Lets the launcher skip the hook before a shell command, if no store of this home has ever had a trigger."""
+    if not os.path.exists(ctx.state("triggers")) and not os.path.exists(_no_triggers_mark(ctx)):
+        files.touch(_no_triggers_mark(ctx))
+    if os.path.exists(ctx.state("triggers")):  # It is asked again, since one may have been saved just now.
+        files.discard(_no_triggers_mark(ctx))
 
 
 def _depends_on_the_child(memory: Memory) -> bool:
@@ -160,3 +172,8 @@ def _load(store: Store) -> tuple[str, bytes, list[_Row]]:
 
 def _path(store: Store) -> str:
     return os.path.join(store.cache_folder, f"triggers-{store.scope}")
+
+
+def _no_triggers_mark(ctx: Context) -> str:
+    """hooks/launcher.sh has this path too."""
+    return ctx.state("cache", "no-triggers")

@@ -6,13 +6,13 @@ import json
 import os
 from urllib.parse import parse_qs
 
+from crumbs.admin.after_writing import after_writing
 from crumbs.base import fastjson, files, log
 from crumbs.base.context import Context
 from crumbs.base.errors import CrumbsError, NotFound, UsageError
 from crumbs.base.listener import Headers, Request, ServerReply, bearer_token, is_json
 from crumbs.base.redact import redact
 from crumbs.base.text import encode
-from crumbs.history import autobackup
 from crumbs.history.undo import undoable
 from crumbs.web.access import AccessControl, Refusal
 from crumbs.web.browsing.errors import for_browser
@@ -92,7 +92,7 @@ class WebSite:
         ctx = undoable(ctx)
         result = _run(ctx, route, path_arguments | arguments)
         if ctx.written:
-            autobackup.request(ctx)
+            after_writing(ctx)
         if ctx.written or ctx.change_id in DECISIONS:
             return _json_reply(200, result, {"Crumbs-Change": ctx.change_id})
         return _json_reply(200, result)

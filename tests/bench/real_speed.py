@@ -2,8 +2,8 @@
 
     python -m tests.bench.real_speed [FOLDER_OF_NOTES] [--runs 21]
 
-The folder lies in a git checkout, which is cloned so that nothing in it changes. With no folder, it generates a checkout
-and 444 notes of about 3 KB that name its files, symbols and pull requests, as an agent's own notes do.
+The folder lies in a git checkout, which is cloned so that nothing in it changes. With no folder, it generates a
+checkout and 444 notes of about 3 KB that name its files, symbols and pull requests, as an agent's own notes do.
 """
 
 import argparse
@@ -120,15 +120,10 @@ class Cases:
         return seconds
 
     def around_ls(self):
-        """Runs both hooks, and counts those that the host is told to wait for."""
         call = {"tool_name": "Bash", "tool_input": {"command": "ls"}, "session_id": "bench"}
-        result = {"tool_response": {"stdout": "README.md\nsrc\n"}}
-        waited = 0
-        for event, payload in (("PreToolUse", call), ("PostToolUse", call | result)):
-            seconds, _ = self.tool.run(*self.tool.hook(event, **payload))
-            if not self.tool.hooks[event][0]["hooks"][0].get("async"):
-                waited += seconds
-        return waited
+        before, _ = self.tool.run(*self.tool.hook("PreToolUse", **call))
+        after, _ = self.tool.run(*self.tool.hook("PostToolUse", **call, tool_response={"stdout": "README.md\nsrc\n"}))
+        return before + after
 
 
 def ratio(tool, case, runs):
@@ -146,7 +141,7 @@ def measure(tool, folder, runs):
     cases = Cases(tool, folder)
     few = max(1, runs // 7)
     importing = ratio(tool, cases.import_notes, few)
-    tool.run([tool.program, "index"])
+    tool.box.git("status")  # Until git has refreshed its index once, it reads every file of a new checkout.
     cases.start()
     ratios = [
         ratio(tool, cases.start_after_save, runs),

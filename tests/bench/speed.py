@@ -122,7 +122,10 @@ class Tool:
             return None
         common = {"cwd": str(self.box.project), "transcript_path": self.transcript, "hook_event_name": event}
         payload = {"session_id": f"s{next(self.sessions)}"} | common | payload
-        return ["/bin/sh", "-c", self.hooks[event][0]["hooks"][0]["command"]], json.dumps(payload)
+        tool = payload.get("tool_name", "")
+        matching = [entry for entry in self.hooks[event] if tool in entry.get("matcher", "").split("|")]
+        entry = (matching or self.hooks[event])[0]
+        return ["/bin/sh", "-c", entry["hooks"][0]["command"]], json.dumps(payload)
 
     def hook_with_task(self, event, **payload):
         """The task stays active, so these cases come last."""

@@ -150,6 +150,7 @@ COMMANDS = (
         [
             Option("--scope", "Only this store.", "SCOPE", choices=SCOPES),
             Option("--checkout", "Only read this checkout's git history. Hooks run this in the background.", "FOLDER"),
+            Option("--next-start", "Only rebuild the start contexts that writes have outdated. They run this too."),
         ],
         details="Every write and every conversation's start does the same. It also reads which files git's new "
         "commits changed, moved and deleted.",

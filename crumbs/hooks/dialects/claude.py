@@ -74,6 +74,7 @@ class Claude(Dialect):
     def read(self, name: str, payload: Payload, env: Mapping[str, str]) -> event.Event | None:
         found = self.read_common(name, payload)
         found.started_in = env.get("CLAUDE_PROJECT_DIR", "")
+        found.may_skip_before_command = True
         found.window = number(table(payload, "context_window"), "context_window_size")
         attended = env.get("CLAUDE_CODE_SESSION_ATTENDED")
         found.is_attended = attended == "1"
