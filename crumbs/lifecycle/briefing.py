@@ -56,6 +56,7 @@ if TYPE_CHECKING:
         reads: Stamps  # The files that were read besides the memories.
         until: str  # When the first memory expires.
         may_be_cached: bool
+        is_cold: bool  # The caches could not be searched yet when it was built.
         version: bytes  # A digest of all that it was built from.
 
 
@@ -119,6 +120,7 @@ def build_briefing(
         "rules": rules_in(catalogs, now),
         "until": min((catalog.next_expiry(now) for catalog in catalogs), default=NEVER),
         "may_be_cached": all(settled) and is_fully_read,
+        "is_cold": any(catalog.unread or catalog.lacks_postings() for catalog in catalogs),
         "version": b"",
     }
     overlay.doubts.save()
@@ -137,9 +139,8 @@ def _opening(catalogs: list[Catalog], request: BriefingRequest, candidates: list
     peers_folders = []
     for catalog in catalogs:
         store = catalog.store
-        memories, _ = catalog.size()
         is_for_another_role = store.role and store.role.casefold() not in request.roles
-        if is_for_another_role or (not memories and not catalog.unread):
+        if is_for_another_role or (catalog.is_empty() and not catalog.unread):
             continue
         if store.scope == "peer":
             peers_folders.append((store.origin, store.root if store.is_flat else store.memory_folder))

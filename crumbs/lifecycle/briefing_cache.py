@@ -75,7 +75,7 @@ def cached_briefing(ctx: Context, stores: list[Store], request: BriefingRequest,
         briefing = build_briefing(ctx, list(zip(stores, listings, strict=True)), request, settle=settle)
         briefing["version"] = digest(repr((key, briefing["reads"])))
         if briefing["may_be_cached"] and settle:
-            cached = {"key": key, "since": now, "briefing": briefing, "large": large}
+            cached = {"key": key, "since": now, "briefing": briefing | {"is_cold": False}, "large": large}
             files.save_state(path, cached)
     if large and settle:
         files.save_state(path + _CHECKED, (started, briefing["version"]))

@@ -50,10 +50,12 @@ _MOST_KNOWN_WORDS = 50_000
 _LONGEST_QUOTATION = 400
 _HEAD_WEIGHT = 3  # A mention in the title or description counts as this many in the body.
 
-_BETWEEN_WORDS = str.maketrans(dict.fromkeys("`\"'<>|=;!?“”‘’«»→—–…，。、：；（）「」", " ") | {"\\": "/"})
-_BETWEEN_PATHS = str.maketrans(dict.fromkeys("()[]{},:", " "))
+_WIDE_MARKS = "“”‘’«»→—–…，。、：；（）「」"
+_BETWEEN_WORDS = bytes.maketrans(b"`\"'<>|=;!?\\", b"          /")
 _PUNCTUATION = "".join(chr(code) for code in range(128) if not chr(code).isalnum() and chr(code) != "_")
-_BETWEEN_IDENTIFIERS = str.maketrans(dict.fromkeys(_PUNCTUATION, " "))
+# Each table has every ASCII character, since `str.translate` is slow on one that it does not find.
+_BETWEEN_PATHS = [" " if chr(code) in "()[]{},:" else chr(code) for code in range(128)]
+_BETWEEN_IDENTIFIERS = [" " if chr(code) in _PUNCTUATION else chr(code) for code in range(128)]
 _known: dict[str, tuple[Mention, ...]] = {}
 
 
@@ -61,11 +63,12 @@ def mentions_in(text: str) -> dict[Mention, int]:
     """Counts how often the text names each thing. The keys are in the order of their first mention."""
     counts: dict[Mention, int] = {}
     previous = ""
-    for word in text.translate(_BETWEEN_WORDS).split():
-        is_ordinary = word.isalpha() and word[1:].islower() and word not in _FILES_WITHOUT_EXTENSION
-        if not is_ordinary:
-            for mention in _mentions_in_word(word, previous):
-                counts[mention] = counts.get(mention, 0) + 1
+    for word in _words_of(text):
+        mentions = _known.get(word)  # Indexing runs this for every word, so the cache is tried here, without a call.
+        if mentions is None:
+            mentions = _mentions_in_word(word, previous)
+        for mention in mentions:
+            counts[mention] = counts.get(mention, 0) + 1
         previous = word
     return counts
 
@@ -202,17 +205,26 @@ def _paths_with_spaces(text: str) -> list[Mention]:
     return found
 
 
+def _words_of(text: str) -> list[str]:
+    """It works on bytes, since one dash or arrow makes `str.translate` many times slower."""
+    if not text.isascii():
+        for mark in _WIDE_MARKS:
+            text = text.replace(mark, " ")
+    return text.encode("utf-8", "surrogatepass").translate(_BETWEEN_WORDS).decode("utf-8", "surrogatepass").split()
+
+
 def _mentions_in_word(word: str, previous: str) -> tuple[Mention, ...]:
-    """The notes of one project repeat each other's words, so the result for each word is kept."""
-    if word[0] in "#0123456789" and previous.strip("*(").lower() in _WORDS_BEFORE_NUMBERS:
-        number = word.strip("#*.,:()")
-        if number.isascii() and number.isdigit():
-            return (("number", number),)
-    if word not in _known:
-        if len(_known) > _MOST_KNOWN_WORDS:
-            _known.clear()
-        _known[word] = tuple(_in_word(word)) if _may_name_something(word) else ()
-    return _known[word]
+    """The notes of one project repeat each other's words, so the result is kept unless it may depend on `previous`."""
+    number = word.strip("#*.,:()") if word[0] in "#0123456789" else ""
+    is_number = number.isascii() and number.isdigit()
+    if is_number and previous.strip("*(").lower() in _WORDS_BEFORE_NUMBERS:
+        return (("number", number),)
+    mentions = tuple(_in_word(word)) if _may_name_something(word) else ()
+    if len(_known) > _MOST_KNOWN_WORDS:
+        _known.clear()
+    if not is_number:
+        _known[word] = mentions
+    return mentions
 
 
 def _may_name_something(word: str) -> bool:
@@ -233,6 +245,9 @@ def _in_word(word: str) -> Iterator[Mention]:
         return
     bare = word.strip("*.,:()")
     if bare.isdigit():
+        return
+    if bare.isidentifier() and not word.lstrip("*(,:").startswith(".") and bare not in _FILES_WITHOUT_EXTENSION:
+        yield from _symbols_and_commits(bare)  # Many words are one name, and need none of the steps below.
         return
     if "#" in word:
         yield from _numbers(word)

@@ -4,13 +4,11 @@ from __future__ import annotations
 
 import marshal
 import os
-import stat
 import sys
 import time
 
 from crumbs.base import files
 from crumbs.base.digest import digest
-from crumbs.base.files import open_to_read
 from crumbs.base.text import MISREAD, decode, is_misread, unix_lines
 from crumbs.model import codec, index, times
 from crumbs.model.fields import FOLDERS
@@ -18,9 +16,10 @@ from crumbs.model.mentions import mentions_of, note_name, paths_in
 from crumbs.model.native import beyond_the_cut, without_index_lines
 from crumbs.model.terms import weighted_terms
 from crumbs.model.topics import topics_of
-from crumbs.store.layout import MAX_FILE_BYTES, edition, time_zone
+from crumbs.store.layout import edition, time_zone
+from crumbs.store.loading import UNSURE, LoadedFile, load
 from crumbs.store.rows import NEVER, POSTING_BYTES, anchor_rows, name_key, pack, posting, read_summary, text_key, unpack
-from crumbs.store.scan import NO_FILE, may_change_unseen, stamp_of
+from crumbs.store.scan import NO_FILE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,9 +36,10 @@ if TYPE_CHECKING:
 _FILES_PER_TRANSACTION = 5000
 _FILES_PER_DEADLINE_CHECK = 100
 _MANY_FILES = 1000
-_UNSURE = 0  # The stamp of a file that must be read again, whatever its times say.
+_FEWEST_PUT_OFF = 100
 
 # `doc` is a file's number. `until` is a memory's expiry. `is_astray` means that it is not in its status's folder.
+# An `unposted` memory has no postings yet, since a start needs none and they take half of the time.
 _SCHEMA = """
 CREATE TABLE summary (edition, fingerprint, documents, length, zone);
 CREATE TABLE files (doc INTEGER PRIMARY KEY, file, stamp, content, problems);
@@ -58,6 +58,7 @@ CREATE INDEX for_roles ON memories (doc) WHERE has_role;
 CREATE INDEX triggered ON memories (doc) WHERE has_trigger;
 CREATE INDEX may_move ON memories (doc) WHERE is_astray OR until != '~';
 CREATE TABLE postings (term PRIMARY KEY, entries);
+CREATE TABLE unposted (doc INTEGER PRIMARY KEY);
 CREATE TABLE anchors (key, doc, name, count, total, PRIMARY KEY (key, doc, name)) WITHOUT ROWID;
 """
 _APPEND = """
@@ -65,8 +66,11 @@ INSERT INTO postings VALUES (?, ?) ON CONFLICT (term) DO UPDATE SET entries = CA
 """
 
 
-def catch_up(db: Connection, store: Store, listing: Listing, deadline: float) -> int:
-    """Rereads every file that differs from the listing. Returns how many are still unread at the deadline."""
+def catch_up(db: Connection, store: Store, listing: Listing, deadline: float, *, is_hurried: bool) -> int:
+    """Rereads every file that differs from the listing. Returns how many are still unread at the deadline.
+
+    If it `is_hurried` and there are many, their postings are left to `finish_postings`.
+    """
     if not read_summary(db):
         _create_tables(db)
     version = _data_version(db)
@@ -75,7 +79,7 @@ def catch_up(db: Connection, store: Store, listing: Listing, deadline: float) ->
     changed = [file for file, stamp in listed.items() if cached.get(file) != stamp]
     gone = [file for file in cached if file not in listed]
     names = sorted(changed + gone, key=_reading_order)
-    unread = reread(db, store, names, deadline)
+    unread = reread(db, store, names, deadline, with_postings=not is_hurried or len(names) < _FEWEST_PUT_OFF)
 
     # The listing's fingerprint lets the next reader skip all this, so it is saved only if the cache matches it.
     db.execute("BEGIN IMMEDIATE")
@@ -86,17 +90,35 @@ def catch_up(db: Connection, store: Store, listing: Listing, deadline: float) ->
     return unread
 
 
+def finish_postings(db: Connection, store: Store, deadline: float) -> None:
+    """Adds the postings that were put off, in steps that let other processes come between."""
+    while time.monotonic() < deadline:
+        db.execute("BEGIN IMMEDIATE")
+        sql = "SELECT doc, fields FROM memories WHERE doc IN (SELECT doc FROM unposted LIMIT ?)"
+        rows = db.execute(sql, (_MANY_FILES,)).fetchall()
+        batch = _Batch(db, store, with_postings=True)
+        for doc, packed in rows:
+            batch.add_postings(doc, unpack(packed, store))
+        batch.write_postings()
+        db.executemany("DELETE FROM unposted WHERE doc = ?", [(doc,) for doc, _ in rows])
+        db.execute("COMMIT")
+        if len(rows) < _MANY_FILES:
+            return
+
+
 def change_time_zone(db: Connection, store: Store) -> None:
     """Rereads the memories that expire, which are all that the time zone matters to."""
     expiring = [file for (file,) in db.execute("SELECT file FROM memories WHERE until != ?", (NEVER,))]
     db.execute("BEGIN IMMEDIATE")
-    db.executemany("UPDATE files SET stamp = ?, content = NULL WHERE file = ?", [(_UNSURE, file) for file in expiring])
+    db.executemany("UPDATE files SET stamp = ?, content = NULL WHERE file = ?", [(UNSURE, file) for file in expiring])
     db.execute("UPDATE summary SET zone = ?", (time_zone(),))
     db.execute("COMMIT")
     reread(db, store, expiring)
 
 
-def reread(db: Connection, store: Store, names: list[str], deadline: float = float("inf")) -> int:
+def reread(
+    db: Connection, store: Store, names: list[str], deadline: float = float("inf"), *, with_postings: bool = True
+) -> int:
     """Rereads these files, and returns how many are still unread at the deadline.
 
     Each is read inside the transaction, so an old listing cannot undo a new write.
@@ -108,7 +130,7 @@ def reread(db: Connection, store: Store, names: list[str], deadline: float = flo
     is_late = False
     while done < len(names) and not is_late:
         db.execute("BEGIN IMMEDIATE")
-        batch = _Batch(db, store)
+        batch = _Batch(db, store, with_postings=with_postings)
         for file in names[done : done + _FILES_PER_TRANSACTION]:
             is_late = (done + 1) % _FILES_PER_DEADLINE_CHECK == 0 and time.monotonic() > deadline
             if is_late:
@@ -123,7 +145,8 @@ def reread(db: Connection, store: Store, names: list[str], deadline: float = flo
 class _Batch:
     """The files of one transaction. Their postings and anchors are collected, and `finish` writes them together."""
 
-    def __init__(self, db: Connection, store: Store) -> None:
+    def __init__(self, db: Connection, store: Store, *, with_postings: bool) -> None:
+        self._with_postings = with_postings
         self._db = db
         self._store = store
         self._parser = store.parser or codec.parse
@@ -137,7 +160,7 @@ class _Batch:
     def reread(self, file: str) -> None:
         db = self._db
         known = db.execute("SELECT doc, content FROM files WHERE file = ?", (file,)).fetchone()
-        loaded = _load(self._store, file)
+        loaded = load(self._store, file)
         if loaded is None:
             if known:
                 self._drop(known[0])
@@ -161,6 +184,13 @@ class _Batch:
         )
 
     def finish(self) -> None:
+        self.write_postings()
+        self._db.executemany("INSERT INTO anchors VALUES (?, ?, ?, ?, ?)", sorted(self._anchors))
+        if self._anchors:
+            files.touch(self._store.anchors_flag)
+        self._db.execute("UPDATE summary SET fingerprint = NULL, documents = documents + ?", (self._more_documents,))
+
+    def write_postings(self) -> None:
         db = self._db
         for term, dropped in self._dropped_postings.items():
             row = db.execute("SELECT entries FROM postings WHERE term = ?", (term,)).fetchone()
@@ -170,15 +200,9 @@ class _Batch:
             else:
                 db.execute("DELETE FROM postings WHERE term = ?", (term,))
         db.executemany(_APPEND, sorted(self._added_postings.items()))
-        db.executemany("INSERT INTO anchors VALUES (?, ?, ?, ?, ?)", sorted(self._anchors))
-        if self._anchors:
-            files.touch(self._store.anchors_flag)
-        db.execute(
-            "UPDATE summary SET fingerprint = NULL, documents = documents + ?, length = length + ?",
-            (self._more_documents, self._more_length),
-        )
+        db.execute("UPDATE summary SET length = length + ?", (self._more_length,))
 
-    def _parse(self, file: str, loaded: _LoadedFile) -> tuple[Memory | None, list[str]]:
+    def _parse(self, file: str, loaded: LoadedFile) -> tuple[Memory | None, list[str]]:
         """Returns the file's memory, if it holds one, and what is wrong with the file."""
         if loaded.why_skipped:
             return None, [loaded.why_skipped]
@@ -204,10 +228,15 @@ class _Batch:
         named_files = paths_in(mentions)
         if named_files:
             memory = memory.replace(named_files=tuple(named_files))
-        self._add_postings(doc, weighted_terms(memory))
+        if self._with_postings:
+            self.add_postings(doc, memory)
+        else:
+            self._db.execute("INSERT INTO unposted VALUES (?)", (doc,))
+        self._more_documents += 1
         _insert_memory(self._db, doc, memory)
 
-    def _add_postings(self, doc: int, weights: dict[str, int]) -> None:
+    def add_postings(self, doc: int, memory: Memory) -> None:
+        weights = weighted_terms(memory)
         length = sum(weights.values())
         # Most terms of a memory have the same few weights, so each posting is packed once.
         packed = {weight: _as_bytes(posting(doc, length, weight)) for weight in set(weights.values())}
@@ -217,7 +246,6 @@ class _Batch:
                 added[term] += packed[weight]
             else:
                 added[term] = bytearray(packed[weight])
-        self._more_documents += 1
         self._more_length += length
 
     def _drop(self, doc: int) -> None:
@@ -227,7 +255,8 @@ class _Batch:
             memory = unpack(row[0], self._store)
             keys = [(key, doc) for key, *_ in anchor_rows(doc, self._mentions(memory))]
             self._db.executemany("DELETE FROM anchors WHERE key = ? AND doc = ?", keys)
-            weights = weighted_terms(memory)
+            was_unposted = self._db.execute("DELETE FROM unposted WHERE doc = ?", (doc,)).rowcount
+            weights = {} if was_unposted else weighted_terms(memory)
             length = sum(weights.values())
             for term, weight in weights.items():
                 self._dropped_postings.setdefault(term, set()).add(posting(doc, length, weight))
@@ -322,44 +351,6 @@ def _reading_order(file: str) -> tuple[int, str]:
     if file.startswith("memory/"):
         return 1, file
     return 2, file
-
-
-class _LoadedFile:
-    """A file's stamp, with either its bytes or the reason why it is skipped."""
-
-    def __init__(self, stamp: int, data: bytes, why_skipped: str = "") -> None:
-        self.stamp = stamp
-        self.data = data
-        self.why_skipped = why_skipped
-
-
-def _skipped(stamp: int, reason: str) -> _LoadedFile:
-    return _LoadedFile(stamp, b"", f"it is skipped because {reason}")
-
-
-def _load(store: Store, file: str) -> _LoadedFile | None:
-    """Returns None if the file is gone, or is a link that leads out of the store."""
-    path = os.path.join(store.root, file)
-    try:
-        if store.leads_outside(path):
-            return None
-        status = os.stat(path)
-        stamp = _UNSURE if may_change_unseen(status) else stamp_of(status)
-        if not stat.S_ISREG(status.st_mode):
-            return _skipped(stamp, "it is not a regular file; move it away")
-        if status.st_size > MAX_FILE_BYTES:
-            return _skipped(stamp, "it is larger than 1 MB; split it into single facts")
-        with open_to_read(path) as opened:
-            data = opened.read()
-    except (FileNotFoundError, NotADirectoryError):
-        return None
-    except OSError as error:
-        return _skipped(_UNSURE, f"it cannot be read ({error.strerror}); check its permissions")
-    if not data.strip():
-        return _skipped(stamp, "it is empty; fill or delete it")
-    if b"\0" in data and "\0" in decode(data):
-        return _skipped(stamp, "it is not text; save it as UTF-8")
-    return _LoadedFile(stamp, data)
 
 
 def _as_bytes(entry: int) -> bytes:

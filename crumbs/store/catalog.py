@@ -45,6 +45,7 @@ class Catalog:
         self.listing = listing
         self.unread = 0  # How many files could not be read before the deadline.
         self._deadline = ctx.deadline
+        self._is_hurried = ctx.door == "hook"
         self._database = Database(store.catalog_path, min(_MOST_WAIT_SECONDS, ctx.seconds_left() / 2), self._prepare)
         self._is_first_connection = True
         self._database.run(lambda db: None)  # This opens the cache and brings it up to date.
@@ -177,8 +178,16 @@ class Catalog:
             found += [(file, problem) for problem in marshal.loads(packed)]
         return found
 
+    def is_empty(self) -> bool:
+        return self._rows("SELECT documents FROM summary") == [(0,)]
+
+    def lacks_postings(self) -> bool:
+        """True if a hook has put off the postings of some memories. `size` adds them."""
+        return bool(self._rows("SELECT 1 FROM unposted LIMIT 1"))
+
     def size(self) -> tuple[int, int]:
-        """Returns the number of memories, and of terms in all of them."""
+        """Returns the number of memories, and of terms in all of them. Every search starts with this."""
+        self._database.run(self._finish_postings)
         documents, length = self._rows("SELECT documents, length FROM summary")[0]
         return documents, length
 
@@ -231,7 +240,13 @@ class Catalog:
             self.store.is_unreachable = True  # There is nothing cached, and its root must not be touched now.
         if not is_first or not self.listing:
             self.listing = Listing(self.store)
-        self.unread = catch_up(db, self.store, self.listing, self._deadline)
+        self.unread = catch_up(db, self.store, self.listing, self._deadline, is_hurried=self._is_hurried)
+
+    def _finish_postings(self, db: Connection) -> None:
+        if db.execute("SELECT 1 FROM unposted LIMIT 1").fetchone():
+            from crumbs.store.cachefill import finish_postings
+
+            finish_postings(db, self.store, self._deadline)
 
     def _can_use_as_it_is(self, summary: Summary) -> bool:
         if self.listing:
