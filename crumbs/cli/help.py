@@ -6,19 +6,22 @@ import textwrap
 from collections.abc import Sequence
 
 from crumbs.cli.command import COMMON_OPTIONS, Command, Operand, Option
-from crumbs.cli.table import HEADINGS, find, with_subcommands
+from crumbs.cli.table import HEADINGS, MAIN_COMMANDS, find, with_subcommands
 from crumbs.cli.terminal import bold
 
 _WIDTH = 100
 _COMMAND_COLUMN = 12  # The overview's tables share this width, so that they line up.
 
 
-def overview() -> str:
+def overview(*, every_command: bool = False) -> str:
     parts = ["crumbs: memory for coding agents.", "Usage: crumbs COMMAND [--json] [--home DIR] [--profile NAME]"]
-    for heading, names in HEADINGS.items():
+    for heading, names in (HEADINGS if every_command else MAIN_COMMANDS).items():
         rows = [(name, with_subcommands(name)[0].summary) for name in names]
         parts.append(_table(heading, rows, _COMMAND_COLUMN))
-    parts.append("`crumbs COMMAND --help` has the options and examples.")
+    closing = "`crumbs COMMAND --help` has the options and examples."
+    if not every_command:
+        closing += "\n`crumbs help --all` lists every command, with those for tasks, sync, documents and tidying."
+    parts.append(closing)
     return "\n\n".join(parts)
 
 

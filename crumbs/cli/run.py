@@ -71,7 +71,7 @@ class _Invocation:
         if words[0] == "help":
             words = words[1:]
         if not words or words == ["--json"] or (wants_help and words[0].startswith("-")):
-            return _print_overview()
+            return _print_overview(every_command="--all" in words)
         if words[0] not in MODULES:
             raise UsageError(f"There is no command {words[0]!r}; {_advice_for_command(words)}")
 
@@ -129,10 +129,10 @@ def _context(home: str = "", profile: str = "") -> Context:
     return Context(os.environ, working_folder(), home=home, profile=profile, user_present=is_user)
 
 
-def _print_overview() -> int:
+def _print_overview(*, every_command: bool = False) -> int:
     from crumbs.cli.help import overview
 
-    terminal.say(overview())
+    terminal.say(overview(every_command=every_command))
     return 0
 
 
@@ -144,7 +144,7 @@ def _advice_for_command(words: list[str]) -> str:
     meant = _COMMAND_SYNONYMS.get(first) or closest(first, list(MODULES))
     if meant:
         return f"did you mean {meant}?"
-    return "`crumbs --help` lists them."
+    return "`crumbs help --all` lists them."
 
 
 def _command_first(arguments: list[str]) -> list[str]:

@@ -1,4 +1,4 @@
-"""Lists every command under its heading in `crumbs --help`, with the module that declares it."""
+"""Lists every command under its heading in `crumbs help --all`, with the module that declares it."""
 
 from __future__ import annotations
 
@@ -80,6 +80,12 @@ HEADINGS: dict[str, dict[str, str]] = {
         "completion": "completion",
     },
     "Run by agents": {"hook": "hook", "mcp": "mcp"},
+}
+# A new user needs these. They are all that `crumbs --help` shows.
+MAIN_COMMANDS = {
+    "Every day": ("remember", "recall", "list", "show", "edit", "forget"),
+    "Look inside": ("inbox", "context", "ui"),
+    "Set up": ("install", "import", "doctor"),
 }
 MODULES: dict[str, str] = {}
 for _modules in HEADINGS.values():

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -31,6 +32,15 @@ def test_help_leads_with_the_daily_commands(box):
     text = box.run("--help").stdout
     assert text.index("remember") < text.index("recall") < text.index("install")
     assert box.run("help", "recall").stdout == box.run("recall", "-h").stdout
+
+
+def test_help_shows_a_dozen_commands_and_says_how_to_see_the_rest(box):
+    def listed(*arguments):
+        return {line.split()[0] for line in box.run(*arguments).stdout.split("\n") if re.match("  [a-z]", line)}
+
+    assert len(listed("--help")) == 12
+    assert "`crumbs help --all`" in box.run("--help").stdout
+    assert listed("help", "--all") == listed("--help", "--all") == set(MODULES)
 
 
 def test_it_runs_as_a_module_from_a_plain_checkout(box):
