@@ -158,12 +158,11 @@ class _IngestRun:
 
         name = os.path.basename(path)
         converted = formats.convert(data, name, self._ctx.env)
-        if converted.warning:
-            self._warnings.append(self._remark(path, converted.warning))
         text = converted.text()
         if is_key_file(name, text):
             self._skipped.append(self._remark(path, "it looks like a file of credentials"))
             return
+        self._warnings += [self._remark(path, warning) for warning in converted.warnings()]
         title = converted.title.strip() or _only_top_heading(text[:MB]) or os.path.splitext(name)[0]
         self._batch.append(
             NewDocument(key=key, title=title, text=CleanText(text), source=source, origin=source, version=version)

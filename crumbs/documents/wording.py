@@ -15,8 +15,7 @@ def describe_ingest(result: IngestResult) -> str:
     documents = result["documents"]
     lines = _name_each("Added", [document for document in documents if document["outcome"] == "created"])
     lines += _name_each("Updated", [document for document in documents if document["outcome"] == "updated"])
-    for warning in result["warnings"]:
-        lines.append(f"Check {warning['source']}: {warning['reason']}.")
+    lines += _warnings_by_file(result["warnings"])
     for failure in result["failed"]:
         lines.append(f"Could not ingest {failure['source']}: {failure['reason']}.")
     if result["redacted"]:
@@ -67,6 +66,16 @@ def _name_each(verb: str, documents: Sequence[DocumentData]) -> list[str]:
         lines.append(f'{verb} {document["id"]} "{document["title"]}" from {document["source"]} ({pages}).')
     if len(documents) > _MOST_NAMED:
         lines.append(f"… and {len(documents) - _MOST_NAMED:,} more.")
+    return lines
+
+
+def _warnings_by_file(warnings: list[FileRemark]) -> list[str]:
+    reasons_by_source: dict[str, list[str]] = {}
+    for warning in warnings:
+        reasons_by_source.setdefault(warning["source"], []).append(warning["reason"])
+    lines = [f"Check {source}: {'; '.join(reasons)}." for source, reasons in reasons_by_source.items()]
+    if len(lines) > _MOST_NAMED:
+        lines[_MOST_NAMED:] = [f"… and {len(lines) - _MOST_NAMED:,} more to check, which --json lists."]
     return lines
 
 

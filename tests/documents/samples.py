@@ -66,3 +66,14 @@ def xlsx(rows, about="", **parts):
 
 def odf(kind, body):
     return zipped({"mimetype": f"application/vnd.oasis.opendocument.{kind}", "content.xml": f"<body>{body}</body>"})
+
+
+def pptx(shapes):
+    slides = f'<presentation xmlns:r="{_RELATIONS}"><sldId r:id="slide"/></presentation>'
+    return office(slides, slide=f"<sld><spTree>{shapes}</spTree></sld>")
+
+
+def with_parts(data, owner, **parts):
+    """Adds parts that belong to another one, such as a slide's comments."""
+    added = {f"{kind}.xml": content for kind, content in parts.items()}
+    return zipped(unzipped(data) | added | {f"_rels/{owner}.rels": _relations(*parts)})

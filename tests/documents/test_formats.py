@@ -185,7 +185,7 @@ def test_rtf_code_pages_and_what_is_not_text():
             "[go](/a%20b) no (image: map)",
         ),
         ("<pre><code class=language-sh>a\n  ```\n</code></pre>", "````sh\na\n  ```\n````"),
-        ("<table><tr><th rowspan=2>a<th>b<tr><td>c</table>", "| a | b |\n| --- | --- |\n|  | c |"),
+        ("<table><tr><th rowspan=2>a<th>b<tr><td>c</table>", "| a | b |\n| --- | --- |\n| a | c |"),
         ("<table><tr><td><h1>Layout</h1>text<td>more</table>", "# Layout\n\ntext\n\nmore"),
         ("<div>" * 5000 + "deep<![bogus", "deep"),
     ],

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from crumbs.documents.convert import html
+from crumbs.documents.convert import css, html
 from crumbs.documents.convert.limits import Refusal, corrupt
 from crumbs.documents.convert.package import Package, resolve
 from crumbs.documents.convert.writer import Writer
@@ -23,6 +23,12 @@ def convert(package: Package, out: Writer) -> None:
     references = package.elements_if_present("META-INF/encryption.xml", "CipherReference")
     encrypted_parts = {resolve("", reference.get("URI", "")) for reference in references}
 
+    struck_selectors: set[str] = set()
+    for sheet in items.values():
+        name = resolve(manifest, sheet.get("href", ""))
+        if sheet.get("media-type") == "text/css" and package.has(name):
+            struck_selectors |= css.struck_selectors(html.decode_page(package.read(name)))
+
     for id in dict.fromkeys(reading_order):
         item = items.get(id)
         if item is None or "html" not in item.get("media-type", "html"):
@@ -32,7 +38,8 @@ def convert(package: Package, out: Writer) -> None:
             raise Refusal("it is encrypted with DRM; get a copy without it")
         is_table_of_contents = "nav" in item.get("properties", "").split()
         if not is_table_of_contents:
-            html.write(html.decode_page(package.read(chapter)), out, keep_relative_links=False)
+            page = html.decode_page(package.read(chapter))
+            html.write(page, out, keep_relative_links=False, struck_selectors=struck_selectors)
 
 
 def _manifest_name(package: Package) -> str:

@@ -24,7 +24,7 @@ from crumbs.documents.convert.limits import Refusal, corrupt, encrypted
 from crumbs.documents.convert.package import Package, Relations
 from crumbs.documents.convert.writer import Writer
 
-EDITION = 1  # Raise it when a converter improves, so that a rerun converts unchanged files again.
+EDITION = 2  # Raise it when a converter improves, so that a rerun converts unchanged files again.
 
 _TEXT_CONVERTERS = {
     ".html": html.convert,

@@ -3,16 +3,21 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from xml.etree.ElementTree import Element
 
 from crumbs.base.text import decode, one_line, unix_lines
+from crumbs.documents.convert import css, marks, mathml
 from crumbs.documents.convert.html_tree import BLOCKS, HEADINGS, Node, parse
 from crumbs.documents.convert.limits import check_columns, whole_number
-from crumbs.documents.convert.writer import Writer, link, pad_row, picture, superscript
+from crumbs.documents.convert.merges import RowSpans
+from crumbs.documents.convert.writer import Writer, link, pad_row, picture
 
 _HIDDEN_TAGS = {"script", "style", "title", "template", "noscript", "nav", "svg", "iframe", "select", "annotation"}
 _HIDDEN_STYLE = re.compile(r"display\s*:\s*none", re.IGNORECASE)
-_TAGS_WITH_MARKUP = ("a", "code", "sup")  # These inline elements leave a mark around their text.
+_TAGS_WITH_MARKUP = ("a", "code", "sup", "math")  # These inline elements are more than the text in them.
+_EMBEDDING_TAGS = ("iframe", "object", "embed", "video", "audio", "canvas")
+_MATH_ATTRIBUTES = ("alttext", "open", "close", "separators", "linethickness", "notation")
 _CODE_LANGUAGE = re.compile(r"\blang(?:uage)?-([\w+#-]{1,20})")
 _DECLARED_ENCODING = re.compile(
     rb"""(?:<meta[^>]{0,200}charset|<\?xml[^>]{0,40}encoding)\s*=\s*["']?([\w-]{1,30})""", re.IGNORECASE
@@ -31,13 +36,17 @@ def convert(data: bytes, out: Writer) -> None:
     write(decode_page(data), out)
 
 
-def write(text: str, out: Writer, *, keep_relative_links: bool = True) -> None:
+def write(text: str, out: Writer, *, keep_relative_links: bool = True, struck_selectors: Iterable[str] = ()) -> None:
+    """`struck_selectors` are those of the style sheets that the page links to."""
     root = parse(unix_lines(text))
     if not out.title:
         titles = root.nearest("title", "svg")  # Naming `svg` keeps a picture's title from being found.
         if titles:
             out.title = one_line(_raw_text(titles[0]))
-    page = _PageWriter(out, keep_relative_links)
+    selectors = set(struck_selectors)
+    for sheet in root.nearest("style"):
+        selectors |= css.struck_selectors(_raw_text(sheet))
+    page = _PageWriter(out, keep_relative_links, selectors)
     page.write_children(root)
     page.end_line()
 
@@ -67,25 +76,30 @@ def _is_utf8(data: bytes) -> bool:
 
 
 class _PageWriter:
-    def __init__(self, out: Writer, keep_relative_links: bool) -> None:
+    def __init__(self, out: Writer, keep_relative_links: bool, struck_selectors: set[str]) -> None:
         self._out = out
+        self._struck_selectors = struck_selectors
+        self._is_struck = False  # True inside an element that strikes its text out.
         self._keep_relative_links = keep_relative_links
         self._line: list[str] = []  # The pieces of the paragraph or list item that is being collected.
         self._next_numbers: list[int | None] = []  # One for each open list. A list with bullets has None.
         self._is_in_item = False
 
     def write_children(self, parent: Node) -> None:
+        was_struck = self._is_struck
+        self._is_struck = was_struck or css.is_struck(parent, self._struck_selectors)
         for node in parent.children:
             if isinstance(node, str):
-                self._line.append(node.replace("\n", " "))
-            elif _is_hidden(node):
+                self._line.append(self._inline_text(node))
+            elif self._leaves_out(node):
                 continue
             elif node.tag in BLOCKS:
                 self._write_block(node)
-            elif node.children and (node.tag not in _TAGS_WITH_MARKUP or node.has_blocks):
+            elif node.children and (node.tag.rpartition(":")[2] not in _TAGS_WITH_MARKUP or node.has_blocks):
                 self.write_children(node)
             else:
-                self._line.append(self._inline_text(node))
+                self._line.append(self._element_text(node))
+        self._is_struck = was_struck
 
     def end_line(self) -> None:
         """Writes the collected text as a list item or a paragraph."""
@@ -135,43 +149,67 @@ class _PageWriter:
         self.end_line()
 
     def _rows(self, table: Node) -> Iterator[list[str]]:
-        """Yields the rows. A cell that spans rows or columns has its text in the first, and the others are empty."""
+        """Yields the rows. A cell that spans columns has its text in the first, and the others are empty."""
         rows = table.nearest("tr") or [table]
-        visible_rows = [row for row in rows if not _is_hidden(row)]
-        spanned_until: dict[int, int] = {}  # For a column, this is the last row that a cell above reaches down to.
+        visible_rows = [row for row in rows if not self._leaves_out(row)]
+        spans = RowSpans()
         for row_number, row in enumerate(visible_rows):
+            is_struck = css.is_struck(row, self._struck_selectors)
             cells: list[str] = []
             for cell in row.nearest("td", "th"):
-                while spanned_until.get(len(cells), -1) >= row_number:
+                while spans.covers(row_number, len(cells)):
                     cells.append("")
                 start = len(cells)
                 check_columns(start)
                 width = whole_number(cell.get("colspan"), default=1, most=_WIDEST_CELL) or 1
                 height = whole_number(cell.get("rowspan"), default=1)
                 for column in range(start, start + width):
-                    spanned_until[column] = row_number + height - 1
-                cells.append(self._inline_text(cell))
+                    spans.add(row_number, column, height)
+                text = self._inline_text(cell)
+                cells.append(marks.struck(text) if is_struck else text)
                 pad_row(cells, start + width)
+            spans.fill(row_number, cells)
             yield cells
+
+    def _leaves_out(self, node: Node) -> bool:
+        """True for an element that is not written. What a reader of the page would miss is counted."""
+        omissions = self._out.omissions
+        is_hidden = _is_hidden(node)
+        if node.tag in _EMBEDDING_TAGS:
+            omissions.add("embedded object")
+        elif node.tag == "select":
+            omissions.add("form control")
+        elif node.tag == "svg" and node.nearest("text", "image"):  # Any other is most likely an icon.
+            omissions.add("picture")
+        elif is_hidden and node.tag not in _HIDDEN_TAGS and node.get("role") != "navigation":
+            omissions.add_hidden(_raw_text(node))
+        return is_hidden or _repeats_an_equation(node)
 
     def _inline_text(self, node: Node | str) -> str:
         if isinstance(node, str):
-            return node.replace("\n", " ")
-        if _is_hidden(node):
-            return ""
+            return marks.shown(node.replace("\n", " "), {"is_struck": self._is_struck})
+        return "" if self._leaves_out(node) else self._element_text(node)
+
+    def _element_text(self, node: Node) -> str:
         if node.tag == "br":
             return "\n"
         if node.tag == "img":
+            if node.get("alt") is None:  # An empty one says that the picture is only an ornament.
+                self._out.omissions.add("picture without a description")
             return picture(node.get("alt") or "")
-        if node.tag == "input" and node.get("type") == "checkbox":
-            return "[ ] " if node.get("checked") is None else "[x] "
+        if node.tag == "input" and (node.get("type") or "").lower() in ("checkbox", "radio"):
+            return marks.box(node.get("checked") is not None)
+        if node.tag.rpartition(":")[2] == "math":
+            return mathml.text_of(_as_element(node))
         text = "".join(map(self._inline_text, node.children))
+        if css.is_struck(node, self._struck_selectors):
+            text = marks.struck(text)
         if node.tag == "a":
             target = node.get("href") or ""
             has_scheme = ":" in target
             return link(text, target) if has_scheme or self._keep_relative_links else text
         if node.tag == "sup":
-            return superscript(text)
+            return marks.raised(text)
         if node.tag == "code" and text.strip() and "`" not in text:
             return f"`{text}`"
         if node.tag in BLOCKS:
@@ -184,7 +222,28 @@ def _is_hidden(node: Node) -> bool:
         return True
     if node.get("hidden") not in (None, "until-found"):
         return True
-    return _HIDDEN_STYLE.search(node.get("style") or "") is not None
+    if not _HIDDEN_STYLE.search(node.get("style") or ""):
+        return False
+    # Wikipedia shows a picture of an equation, and hides the equation itself.
+    return "mwe-math-mathml" not in (node.get("class") or "")
+
+
+def _repeats_an_equation(node: Node) -> bool:
+    """True for the drawing of an equation that KaTeX and Wikipedia put beside its MathML."""
+    classes = node.get("class") or ""
+    return "katex-html" in classes or "mwe-math-fallback" in classes
+
+
+def _as_element(node: Node) -> Element:
+    """Returns a part of an equation as XML has it."""
+    element = Element(node.tag.rpartition(":")[2])
+    for name in _MATH_ATTRIBUTES:
+        value = node.get(name)
+        if value is not None:
+            element.set(name, value)
+    element.text = "".join(child for child in node.children if isinstance(child, str))
+    element.extend([_as_element(child) for child in node.children if isinstance(child, Node)])
+    return element
 
 
 def _holds_data(table: Node) -> bool:

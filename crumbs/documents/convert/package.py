@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import posixpath
+import re
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
@@ -79,6 +80,27 @@ class Package:
         if self.has(name):
             yield from self.elements(name, *tags)
 
+    def search(self, name: str, pattern: re.Pattern[bytes]) -> Iterator[re.Match[bytes]]:
+        """Yields the matches in a part, if it is present. This takes a small share of the time that parsing does.
+
+        A match must start at a `<` and hold no other.
+        """
+        if not self.has(name):
+            return
+        rest = b""
+        for chunk in self._chunks(name):
+            text = rest + chunk
+            last_tag = text.rfind(b"<", -MB)
+            cut = len(text) if last_tag < 0 else last_tag
+            yield from pattern.finditer(text, 0, cut)
+            rest = text[cut:]
+        yield from pattern.finditer(rest)
+
+    def count(self, name: str, tag: str) -> int:
+        """Returns how many elements of a part have this tag."""
+        start_tag = re.compile(rb"<(?:\w{1,20}:)?%b[\s>/]" % tag.encode())
+        return sum(1 for _ in self.search(name, start_tag))
+
     def _chunks(self, name: str) -> Iterator[bytes]:
         """Unpacks a part. Every read counts towards the limits, since a document can name one part many times."""
         part = self._parts.get(name.lower())
@@ -111,7 +133,7 @@ class Relations:
     def __init__(self, package: Package, name: str) -> None:
         self.parts: dict[str, str] = {}
         self.links: dict[str, str] = {}
-        self._parts_by_kind: dict[str, str] = {}
+        self._parts_by_kind: dict[str, list[str]] = {}
         folder, file = posixpath.split(name)
         relations_part = posixpath.join(folder, "_rels", file + ".rels")
         for relation in package.elements_if_present(relations_part, "Relationship"):
@@ -122,11 +144,14 @@ class Relations:
             else:
                 self.parts[id] = resolve(name, target)
                 kind = relation.get("Type", "").rpartition("/")[2]
-                self._parts_by_kind.setdefault(kind, self.parts[id])
+                self._parts_by_kind.setdefault(kind, []).append(self.parts[id])
 
     def part_of_kind(self, kind: str) -> str:
         """Returns the name of the first part of a kind, such as `styles`, or an empty string."""
-        return self._parts_by_kind.get(kind, "")
+        return self._parts_by_kind.get(kind, [""])[0]
+
+    def parts_of_kind(self, kind: str) -> list[str]:
+        return self._parts_by_kind.get(kind, [])
 
 
 def resolve(base_part: str, target: str) -> str:

@@ -18,6 +18,7 @@ _TOKEN = re.compile(
 _ESCAPE = re.compile(rb"\\'(?P<hex>..)|\\(?P<character>.)|[\r\n]+")
 _HEADER_BYTES = 1000  # The document's code page is believed only within this many bytes of its start.
 _NO_FONT = -1
+_SYMBOL_CHARSET = 2
 _CHARACTERS = {
     "tab": "\t", "line": "\n", "emdash": "—", "endash": "–", "bullet": "•", "~": " ", "_": "-",
     "lquote": "‘", "rquote": "’", "ldblquote": "“", "rdblquote": "”", "emspace": " ", "enspace": " ",
@@ -67,6 +68,11 @@ def tokens(data: bytes) -> Iterator[Control | str]:
     raise corrupt("it is cut short")
 
 
+def joined(pieces: list[str]) -> str:
+    """Joins the pieces of a text. A character beyond 16 bits comes as two halves, which are united here."""
+    return "".join(pieces).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
 class _Decoder:
     """Follows the controls that say how text is encoded.
 
@@ -106,6 +112,8 @@ class _Decoder:
             self._font = _NO_FONT
         elif word == "ansicpg" and is_in_header:
             self._document_encoding = _encoding_of(number)
+        elif word == "fcharset" and number == _SYMBOL_CHARSET:
+            self._font_encodings[self._font] = "latin-1"  # This keeps each code as it is.
         elif word == "fcharset" and number in _CODE_PAGE_OF_CHARSET:
             self._font_encodings[self._font] = _encoding_of(_CODE_PAGE_OF_CHARSET[number])
 

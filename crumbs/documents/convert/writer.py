@@ -9,6 +9,11 @@ from typing import Literal
 
 from crumbs.base.text import one_line
 from crumbs.documents.convert.limits import MOST_CELLS, MOST_TEXT, check_columns, too_large
+from crumbs.documents.convert.marks import finished
+from crumbs.documents.convert.omissions import Omissions
+
+# This stands for a cell that is merged with the one above. It repeats that one's text, so that each row is whole.
+AS_ABOVE = "\ufdd5"
 
 # This matches the start of a line that Markdown would take for a heading or a code fence.
 _LOOKS_LIKE_MARKUP = re.compile(r"^(?=#{1,6} |```|~~~)", re.MULTILINE)
@@ -42,14 +47,28 @@ class Writer:
     """Collects a document block by block. A block that has no text is left out."""
 
     def __init__(self) -> None:
-        self.title = ""  # What the document calls itself, if anything.
-        self.warning = ""  # What the user should know of the result.
+        self.warning = ""  # What the user should know of the result, besides the omissions.
+        self.omissions = Omissions()
         self.quote_depth = 0  # Blocks are written inside this many levels of quotation.
+        self._title = ""
         self._pieces: list[str] = []
         self._characters = 0
         self._cells = 0
         self._waiting_heading = ""
         self._last_item_depth: int | None = None  # None unless the last block was a list item.
+
+    @property
+    def title(self) -> str:
+        """What the document calls itself, if anything."""
+        return self._title
+
+    @title.setter
+    def title(self, text: str) -> None:
+        self._title = finished(text)
+
+    def warnings(self) -> list[str]:
+        own = [self.warning] if self.warning else []
+        return own + self.omissions.warnings()
 
     def text(self) -> str:
         # The joined text replaces its pieces, so that a large one is held in memory only once.
@@ -60,7 +79,7 @@ class Writer:
         self._add(markdown)
 
     def heading(self, level: int, text: str) -> None:
-        text = one_line(text)
+        text = one_line(finished(text))
         if text:
             level = min(max(level, 1), _DEEPEST_HEADING)
             self._add(f"{'#' * level} {text}")
@@ -81,12 +100,14 @@ class Writer:
             self.quotation(f"Notes: {text}")
 
     def paragraph(self, text: str) -> None:
-        lines = [one_line(line) for line in text.split("\n")]
+        lines = [one_line(line) for line in finished(text).split("\n")]
         self.plain_text("\n".join(line for line in lines if line))
 
     def plain_text(self, text: str) -> None:
         """Writes text with its spacing as it is. A line that would read as a heading or a fence is escaped."""
-        self._add(_LOOKS_LIKE_MARKUP.sub(r"\\", text))
+        if "#" in text or "`" in text or "~" in text:  # This test takes far less time than the search.
+            text = _LOOKS_LIKE_MARKUP.sub(r"\\", text)
+        self._add(text)
 
     def quotation(self, text: str) -> None:
         self.quote_depth += 1
@@ -95,7 +116,7 @@ class Writer:
 
     def item(self, depth: int, text: str, number: int | None = None) -> None:
         """Writes a list item, which has a bullet if it has no number. The outermost list has depth 0."""
-        text = one_line(text)
+        text = one_line(finished(text))
         if not text:
             return
         # An item goes at most one level deeper than the last, since Markdown would take a deeper one for code.
@@ -104,7 +125,13 @@ class Writer:
         marker = "-" if number is None else f"{number}."
         self._add(f"{'    ' * depth}{marker} {text}", item_depth=depth)
 
+    def outline(self, items: Iterable[tuple[int, str]]) -> None:
+        """Writes a list from the depth and the text of each item."""
+        for depth, text in items:
+            self.item(depth, text)
+
     def code(self, text: str, language: str = "") -> None:
+        text = finished(text)
         if not text.strip():
             return
         longest_run = max((len(run) for run in re.findall("`{3,}", text)), default=2)
@@ -134,16 +161,22 @@ class Writer:
         """Returns each row that is not empty as one string with tabs, which takes far less memory than a list."""
         lines = []
         characters = 0
+        above: Sequence[str] = []
         for row in rows:
             check_columns(len(row))
             self._cells += len(row) + _ROW_COST
             if self._cells > MOST_CELLS:
                 raise too_large("its tables have too many cells")
+            has_own_text = True
+            if AS_ABOVE in row:
+                has_own_text = any(cell.strip() for cell in row if cell != AS_ABOVE)
+                row = _with_merged_cells(row, above)
+            above = row
             characters += sum(map(len, row))
             self._check_room(characters)
-            cells = [one_line(cell) if cell else "" for cell in row]
+            cells = [one_line(finished(cell)) if cell else "" for cell in row]
             line = "\t".join(cells).rstrip("\t")
-            if line:
+            if line and has_own_text:
                 lines.append(line)
         return lines
 
@@ -171,6 +204,14 @@ class Writer:
     def _check_room(self, characters: int) -> None:
         if self._characters + characters > MOST_TEXT:
             raise too_large("its text would take more than 150 MB")
+
+
+def _with_merged_cells(row: Sequence[str], above: Sequence[str]) -> list[str]:
+    cells = list(row)
+    for column, cell in enumerate(row):
+        if cell == AS_ABOVE:
+            cells[column] = above[column] if column < len(above) else ""
+    return cells
 
 
 def _count_caption_rows(lines: list[str]) -> int:
@@ -223,12 +264,6 @@ def field_link(instruction: str, text: str) -> str:
     if not match:
         return text
     return link(text, match[1] or match[2] or "")
-
-
-def superscript(text: str) -> str:
-    """Marks a raised number with `^`. Without a mark, ten to the third would read as 103."""
-    is_number = text.lstrip("[-−")[:1].isdigit()
-    return "^" + text if is_number else text
 
 
 def picture(description: str) -> str:
