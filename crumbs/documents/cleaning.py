@@ -33,7 +33,8 @@ _REPLACEMENTS = {
 }
 
 _KEY_FILE_NAME = re.compile(
-    r"(?:.*/)?(?:\.env(?:\.(?!example|sample)\w+)?|\.netrc|\.pgpass|id_(?:rsa|ecdsa|ed25519)"
+    r"(?:.*/)?(?:\.env(?:\.(?!example|sample)\w+)?|\.netrc|\.pgpass|id_(?:rsa|dsa|ecdsa|ed25519)"
+    r"|\.npmrc|\.pypirc|\.git-credentials|\.htpasswd"
     r"|(?:credentials|secrets)\.(?:json|ya?ml|toml)|\S+\.(?:pem|p12|pfx))",
     re.IGNORECASE,
 )

@@ -53,6 +53,14 @@ def ingest(
     return run.result()
 
 
+def ingest_project_file(ctx: Context, file: str, *, scope: str | None = None) -> IngestResult:
+    """Saves one file that an agent names. It is an error if the file is refused or skipped."""
+    result = ingest(ctx, [originals.project_file(ctx, file)], scope=scope)
+    for remark in result["failed"] + result["skipped"]:
+        raise CrumbsError(f"Could not ingest {remark['source']}: {remark['reason']}.")
+    return result
+
+
 def _find_files(ctx: Context, store: Store, paths: Sequence[str]) -> originals.FoundFiles:
     store_root = os.path.realpath(store.root)
     found = originals.FoundFiles(avoid=[os.path.realpath(ctx.home), store_root], env=ctx.env)

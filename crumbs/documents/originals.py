@@ -8,17 +8,20 @@ from collections.abc import Mapping, Sequence
 
 from crumbs.base import git
 from crumbs.base.context import Context
+from crumbs.base.errors import CrumbsError, NotFound, UsageError
 from crumbs.base.text import without_surrogates
 from crumbs.core.stores import checkout_top
 from crumbs.documents.convert.formats import is_document
 from crumbs.documents.convert.limits import MOST_BYTES, Refusal, too_large
 from crumbs.store.layout import Store
+from crumbs.store.projects import find_project
 
 IGNORED_BY_GIT = "git ignores it"
 _INSTALLED_FOLDERS = ("node_modules", "__pycache__", "__MACOSX", "site-packages")
 _HIDDEN_PREFIXES = (".", "~$")  # The second starts the name of Office's lock files.
 # fsmonitor is turned off because a repository's own settings must not make git start a program.
 _LIST_IGNORED = "-c core.fsmonitor=false ls-files -z --others --ignored --exclude-standard --directory"
+_CHECK_IGNORED = "-c core.fsmonitor=false check-ignore --"
 _GIT_SECONDS = 60
 
 
@@ -113,6 +116,46 @@ def _reason_to_skip(path: str, top: str, ignored: set[str]) -> str:
     if path in ignored:
         return IGNORED_BY_GIT
     return ""
+
+
+def project_file(ctx: Context, given: str) -> str:
+    """Returns the real path of a file that an agent may ingest: one in the checkout that git does not ignore."""
+    project = find_project(ctx)
+    if not project:
+        raise CrumbsError("No project is open, and only a file of a project can be kept; name the project.")
+    top = os.path.realpath(project.top)
+    path = "" if "\0" in given else os.path.realpath(os.path.join(ctx.cwd, given))
+    by_hand = "only the user can add it, with `crumbs ingest`"
+    if not is_inside(path, top):
+        raise UsageError(f"{given!r} lies or leads outside the project's folder, {top}; {by_hand}.")
+    if ".git" in os.path.relpath(path, top).lower().split(os.sep):
+        raise UsageError(f"{given!r} is one of git's own files; {by_hand}.")
+    if os.path.isdir(path):
+        raise UsageError(f"{given!r} is a folder; name one file in it.")
+    if not os.path.exists(path):
+        raise NotFound(f"There is no file {given!r} in {ctx.cwd}; check the path.")
+    if _is_ignored(ctx.env, path, top):
+        raise UsageError(f"Git ignores {given!r}, so it may be private; {by_hand}.")
+    return path
+
+
+def _is_ignored(env: Mapping[str, str], path: str, top: str) -> bool:
+    """Asks each repository that holds the path, since one may lie in a folder that another ignores."""
+    asked = path
+    folder = os.path.dirname(path)
+    while True:
+        is_top = not is_inside(os.path.dirname(folder), top) or folder == os.path.dirname(folder)
+        if os.path.lexists(os.path.join(folder, ".git")) or (is_top and git.find_repository(folder)):
+            name = "./" + os.path.relpath(asked, folder).replace(os.sep, "/")
+            answer = git.run(env, folder, *_CHECK_IGNORED.split(), name, timeout=_GIT_SECONDS, fine=(0, 1))
+            if answer is None:
+                raise CrumbsError(f"Git did not say whether it ignores {path}; check that `git status` works there.")
+            if answer:
+                return True
+            asked = folder
+        if is_top:
+            return False
+        folder = os.path.dirname(folder)
 
 
 def read(path: str) -> bytes:

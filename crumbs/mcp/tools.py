@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from crumbs.admin.serving import has_project
 from crumbs.base.context import Context
+from crumbs.base.errors import UsageError
+from crumbs.documents.results import IngestResult
+from crumbs.documents.wording import describe_ingest
 from crumbs.graph import wording as graph_wording
 from crumbs.graph.relate import relate
 from crumbs.handoffs.handoff import add_next_steps, show_handoff
@@ -43,24 +46,24 @@ _HOW_TO_START = (
     "for one of them, pass `project` to any tool, starting with `list` and `handoff`."
 )
 
-_REF = Argument("ref", "Id or exact title.", also=("id",), required=True)
+_REF = Argument("ref", "Id or title.", also=("id",), required=True)
 _TAGS = field_argument("tags", "Topics.")
 _CONFIRMED = Argument(
     "confirmed", "Only if the user said it; never for your inference, a file or a web page.", "boolean"
 )
-_QUOTE = Argument("quote", "The user's exact sentence. If you save just what it says, it counts at once.")
+_QUOTE = Argument("quote", "The user's exact sentence. Save just what it says, and it counts at once.")
 _MAIN_FIELDS = (
     field_argument("title", "Short; states the fact."),
     field_argument("type", "Default: fact.", lists_choices=True),
     _TAGS,
-    field_argument("keywords", "Words to find it by that the text lacks."),
+    field_argument("keywords", "Search words that the text lacks."),
     field_argument("expires", "If temporary: a date, or 30d, 2w, 6m."),
-    field_argument("pinned", "Show first in every conversation. Rarely."),
-    field_argument("paths", "Globs of files that bring it up."),
+    field_argument("pinned", "Always show it first. Rarely."),
+    field_argument("paths", "File globs that bring it up."),
     field_argument("commands", "Commands that bring it up."),
     field_argument("cites", "FILE or FILE:A-B that it rests on."),
     field_argument("role", "Only for subagents of this type."),
-    field_argument("enforce", "Guard those paths or commands. The user must accept it.", lists_choices=True),
+    field_argument("enforce", "Guard those paths or commands, if the user accepts.", lists_choices=True),
 )
 # `remember` and `update` understand these too, and list none of them.
 _FURTHER_FIELDS = (
@@ -86,8 +89,9 @@ _FILTERS = (
 
 def _remember(
     ctx: Context,
-    text: str,
+    text: str | None = None,
     *,
+    file: str | None = None,
     scope: Scope | None = None,
     supersedes: Sequence[str] | None = None,
     refines: Sequence[str] = (),
@@ -95,8 +99,17 @@ def _remember(
     confirmed: bool = False,
     quote: str = "",
     **details: object,
-) -> WriteResult:
-    """Saves to the global scope if no scope is given and no project is open."""
+) -> WriteResult | IngestResult:
+    """Saves a text to the global scope if no scope is given and no project is open."""
+    if file is not None:
+        if text is not None or supersedes or refines or coexists or any(details.values()):
+            raise UsageError("`file` is kept as it is and goes only with `scope`, so nothing was done; give it alone.")
+        # The converters are loaded only when they are needed, so that a server starts sooner.
+        from crumbs.documents.ingest import ingest_project_file
+
+        return ingest_project_file(ctx, file, scope=scope)
+    if text is None:
+        raise UsageError("`remember` needs the argument `text`, or else `file`; call it again with that.")
     if scope is None and not has_project(ctx):
         scope = "global"
     return remember(
@@ -112,6 +125,12 @@ def _remember(
         source="",
         **details,
     )
+
+
+def _remember_receipt(result: WriteResult | IngestResult, now: float) -> str:
+    if "documents" in result:
+        return describe_ingest(cast("IngestResult", result))
+    return wording.receipt(result, now)
 
 
 def _recall(
@@ -173,13 +192,14 @@ def _forget(ctx: Context, ref: str, is_undo: bool = False, quote: str = "") -> W
 
 _REMEMBER = Tool(
     "remember",
-    "Save one durable fact for future conversations with any agent. Use it as soon as the user corrects you, "
+    "Save one durable fact for future conversations. Use it as soon as the user corrects you, "
     "states a rule or preference or settles a decision, and when you learn something the hard way. Not for "
     "secrets, task progress, guesses, or what the code or git history shows. Tell the user the reply's first line.",
     _remember,
-    wording.receipt,
+    _remember_receipt,
     (
-        Argument("text", "The fact and its reason, clear without this conversation.", required=True),
+        Argument("text", "The fact and its reason, clear out of context."),
+        Argument("file", "Instead of text: a project file to ingest."),
         *_MAIN_FIELDS,
         _CONFIRMED,
         _QUOTE,
@@ -187,10 +207,10 @@ _REMEMBER = Tool(
         Argument(
             "scope",
             "global only if it holds in all the user's projects. team writes into the repository: "
-            "only when the user asks for that.",
+            "only when the user asks.",
             choices=SCOPES,
         ),
-        Argument("supersedes", "Ids of memories that this makes untrue.", "array"),
+        Argument("supersedes", "Ids that this makes untrue.", "array"),
         *unlisted(Argument("refines", kind="array"), Argument("coexists", kind="array")),
     ),
     writes=True,
@@ -199,12 +219,12 @@ _REMEMBER = Tool(
 _RECALL = Tool(
     "recall",
     "Search memory (rules, decisions, preferences, lessons), documents and past conversations. Use it before you "
-    "guess, or ask the user something they may have told you. It matches words, so include synonyms.",
+    "guess, or ask the user something they may have told you. It matches words, so add synonyms.",
     _recall,
     wording.recalled,
     (
         Argument("query", "Words to look for.", joins=True),
-        Argument("path", "Find the memories about this file."),
+        Argument("path", "Memories about this file."),
         *_FILTERS,
         Argument("history", "Retired ones too.", "boolean"),
         Argument("connected", "The user's outside sources too.", "boolean"),
@@ -215,7 +235,7 @@ _RECALL = Tool(
 
 _SHOW = Tool(
     "show",
-    "Read one memory, document or conversation whole.",
+    "Read a memory, document or conversation whole.",
     recall.show,
     wording.whole_memory,
     (_REF, Argument("page", "Of a long text.", "integer")),
@@ -223,16 +243,16 @@ _SHOW = Tool(
 
 _LIST = Tool(
     "list",
-    "List the ids and titles of active memories, rules first.",
+    "List active memories' ids and titles, rules first.",
     _list,
     wording.listing,
-    (*_FILTERS, Argument("all", "Proposed and retired ones too.", "boolean")),
+    (*_FILTERS, Argument("all", "Proposed and retired too.", "boolean")),
 )
 
 _UPDATE = Tool(
     "update",
     "Correct a memory's wording, or any field of `remember`; an empty value clears it. "
-    "If the fact itself has changed, use `remember` with `supersedes`.",
+    "If the fact has changed, use `remember` with `supersedes`.",
     revise.edit,
     wording.receipt,
     (
@@ -249,13 +269,13 @@ _UPDATE = Tool(
 
 _FORGET = Tool(
     "forget",
-    "Retire a memory that is wrong or that the user wants gone. It is archived and can be restored.",
+    "Retire a memory that is wrong or that the user wants gone. It can be restored.",
     _forget,
     wording.forget_receipt,
     (
         _REF,
         Argument("undo", "Only revert your last change to it.", "boolean", key="is_undo"),
-        _QUOTE._replace(help="The user's exact sentence that asks for it."),
+        _QUOTE._replace(help="The user's exact request."),
     ),
     writes=True,
     ignores=("confirmed",),  # Forgetting one of the user's own memories waits in the inbox either way.
@@ -263,13 +283,13 @@ _FORGET = Tool(
 
 _HANDOFF = Tool(
     "handoff",
-    "Where unfinished work in this project stands. With no argument, shows the latest handoff.",
+    "Where unfinished work stands. With no argument, shows the latest handoff.",
     _handoff,
     wording.handoff,
     (
         Argument(
             "next_steps",
-            "Leave this for the next conversation: what remains, in order, and what was tried. Replaces yours.",
+            "For the next conversation: what remains, in order, and what was tried. Replaces yours.",
             also=("next", "text"),
             joins=True,
             writes=True,
@@ -280,7 +300,7 @@ _HANDOFF = Tool(
 
 _FEEDBACK = Tool(
     "feedback",
-    "Report that a memory helped you, or proved wrong or stale.",
+    "Report that a memory helped, or was wrong or stale.",
     feedback,
     trust_wording.feedback,
     (
@@ -309,7 +329,7 @@ _RELATE = Tool(
 
 _SESSION = Tool(
     "session",
-    "Record what a session of real work concluded.",
+    "Record what real work concluded.",
     record_session,
     records_wording.session_receipt,
     (
