@@ -15,7 +15,10 @@ _LONGEST_SECRET = 25_000
 
 # These characters look like plain text, or like nothing, and so would keep grep from finding a phrase.
 # One that has no replacement is dropped.
-_ODD_CHARACTER = re.compile("[\0-\x08\x0b-\x1f\x7f\xa0\xad\u2007\u200b\u202f\u2060\ufb00-\ufb04\ufeff]")
+_ODD_CHARACTERS = (
+    *map(chr, [*range(0x09), *range(0x0B, 0x20), *range(0xFB00, 0xFB05)]),
+    *"\x7f\xa0\xad\u2007\u200b\u202f\u2060\ufeff",
+)
 _REPLACEMENTS = {
     # The vertical tab and the form feed.
     "\x0b": "\n",
@@ -89,11 +92,19 @@ def is_key_file(name: str, text: str) -> bool:
 
 def _with_plain_characters(text: str) -> str:
     text = unix_lines(without_surrogates(text))
-    text = _ODD_CHARACTER.sub(lambda odd: _REPLACEMENTS.get(odd[0], ""), text)
+    for character in _ODD_CHARACTERS:  # Many searches for one character are far faster than one for any of them.
+        if character in text:
+            text = text.replace(character, _REPLACEMENTS.get(character, ""))
     if unicodedata.is_normalized("NFC", text):
         return text
+    return "\n".join(map(_with_composed_accents, text.split("\n")))
+
+
+def _with_composed_accents(line: str) -> str:
+    if line.isascii():
+        return line
     # Accents are composed a word at a time, since a long run of them takes quadratic time.
-    return re.sub(r"\S{1,500}", lambda word: unicodedata.normalize("NFC", word[0]), text)
+    return re.sub(r"\S{1,500}", lambda word: unicodedata.normalize("NFC", word[0]), line)
 
 
 def _safe_cut(text: str, earliest: int) -> int:
