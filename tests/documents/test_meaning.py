@@ -4,7 +4,7 @@ import pytest
 
 from crumbs.documents.convert.html import to_markdown
 from crumbs.documents.wording import describe_ingest
-from tests.documents.samples import converted, docx, odf, pptx, text_of, unzipped, with_parts, xlsx, zipped
+from tests.documents.samples import FIXTURES, converted, docx, odf, pptx, text_of, unzipped, with_parts, xlsx, zipped
 
 STRUCK = "Deploys are ~~not at all~~ allowed."
 BOXES = "- [x] Rotate\n- [ ] Restore"
@@ -393,6 +393,11 @@ _GRAPHICS = (
 )
 def test_what_is_left_out_is_counted(data, left_out):
     assert warnings(data) == [f"left out {kind}" for kind in left_out.split(", ")]
+
+
+@pytest.mark.parametrize("name", ["budget.xlsx", "budget.ods", "handbook.docx", "handbook.rtf", "slides.odp"])
+def test_a_file_that_loses_nothing_gets_no_warning(name):
+    assert warnings((FIXTURES / "libreoffice" / name).read_bytes()) == []
 
 
 def test_each_file_gets_one_line_of_warnings_and_a_tree_only_a_few(box):

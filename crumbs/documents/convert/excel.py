@@ -21,7 +21,7 @@ _AFTER_THE_ROWS = re.compile(
     rb"""<(?:\w{1,20}:)?(?:mergeCell\s+ref=["'](?P<column>[A-Z]{1,3})(?P<top>\d{1,7}):[A-Z]{1,3}(?P<bottom>\d{1,7})"""
     rb"|(?:odd|even|first)(?:Header|Footer)>(?P<margin>[^<]+))"
 )
-_MARGIN_CODE = re.compile(r'&amp;(?:(?:"|&quot;).{0,80}?(?:"|&quot;)|K\w{6}|.)')  # A font, a colour, or a field.
+_MARGIN_CODE = re.compile(r'&amp;(?:(?:"|&quot;).{0,80}?(?:"|&quot;)|K\w{6}|\d+|.)')  # A font, colour, size or field.
 
 _Runs = list[tuple[str, Look | None]]  # A run that has no look of its own has that of its cell.
 
@@ -104,7 +104,7 @@ class _Workbook:
         heights = {}
         for found in self._package.search(sheet_part, _AFTER_THE_ROWS):
             if found["margin"]:
-                self._omissions.add_header_or_footer(_MARGIN_CODE.sub("", found["margin"].decode(errors="replace")))
+                self._omissions.add_header_or_footer(_MARGIN_CODE.sub(" ", found["margin"].decode(errors="replace")))
             elif found["top"] != found["bottom"]:
                 top = int(found["top"])
                 heights[top, _column_index(found["column"].decode())] = int(found["bottom"]) - top + 1
