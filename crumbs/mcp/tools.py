@@ -109,7 +109,7 @@ def _remember(
 
         return ingest_project_file(ctx, file, scope=scope)
     if text is None:
-        raise UsageError("`remember` needs the argument `text`, or else `file`; call it again with that.")
+        raise UsageError("The text is empty or missing; `remember` needs the argument `text`, or else `file`.")
     if scope is None and not has_project(ctx):
         scope = "global"
     return remember(

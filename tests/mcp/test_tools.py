@@ -47,7 +47,10 @@ def test_codex_may_run_every_tool_unasked(peer):
 @pytest.mark.parametrize("tool", tools.TOOLS[:-2], ids=lambda tool: tool.name)  # The last two stand for many commands.
 def test_arguments_mirror_the_flags(tool):
     command = with_subcommands(COMMANDS.get(tool.name, tool.name))[0]
-    assert {a.key or a.name for a in tool.arguments} - {"is_undo"} <= {argument.key for argument in command.arguments}
+    of_other_commands = {"is_undo", "file"}  # These run `undo` and `ingest`.
+    assert {a.key or a.name for a in tool.arguments} - of_other_commands <= {
+        argument.key for argument in command.arguments
+    }
 
 
 @pytest.mark.parametrize(
