@@ -4,7 +4,7 @@ python=@python@
 program=@program@
 
 # Until some memory has a trigger, all that there is to say about a shell command can be said after it has run.
-if [ "${4:-}" = --shell ] && [ -e "${0%/*}/../state/cache/no-triggers" ]; then
+if [ "${4:-}" = --shell ] && [ -e "${0%/*}/../state/cache/launcher/no-triggers" ]; then
   exec 3<&0
   while read -r _; do :; done <&3 >/dev/null 2>&1 & # A host reports an error if nobody takes its payload.
   exit 0

@@ -38,7 +38,7 @@ PUBLIC = {
     "documents": {"ingest", "manage"},
     "graph": {"diagram", "entities", "queries", "relate"},
     "handoffs": {"file", "handoff"},
-    "history": {"autobackup", "backup", "decay", "decisions", "erase", "log", "prune", "restore", "undo"},
+    "history": {"backup", "decay", "decisions", "erase", "log", "prune", "restore", "undo"},
     "importing": {"conversations", "export", "run", "source"},
     "lifecycle": {"echo", "events", "rescue", "start_context"},
     "memories": {"remember", "revise"},

@@ -20,7 +20,7 @@ from crumbs.core.githistory import read_history, read_history_alone
 from crumbs.core.stores import store_for, stores_in_view
 from crumbs.core.switch import why_off
 from crumbs.core.view import View
-from crumbs.lifecycle.next_start import prepare
+from crumbs.lifecycle.preparing import prepare
 from crumbs.lifecycle.start_context import start_context
 from crumbs.model import block, times
 from crumbs.model.memory import Memory

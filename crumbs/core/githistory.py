@@ -23,6 +23,29 @@ def read_history(ctx: Context) -> None:
         History(ctx, repository).catch_up()
 
 
+class ReadingHistory:
+    """A `with` block after which the history has been read. If it is surely needed, that is done meanwhile."""
+
+    def __init__(self, ctx: Context, *, is_surely_needed: bool) -> None:
+        self._ctx = ctx
+        self._repository = git.find_repository(project_root(ctx)) if is_surely_needed else None
+
+    def __enter__(self) -> None:
+        from threading import Thread
+
+        self._thread = Thread(target=self._read, daemon=True)
+        self._thread.start()
+
+    def __exit__(self, kind: type[BaseException] | None, *details: object) -> None:
+        if kind is None:
+            self._thread.join()
+            read_history(self._ctx)
+
+    def _read(self) -> None:
+        if self._repository:
+            History(self._ctx, self._repository).catch_up()
+
+
 def have_history_read(ctx: Context) -> None:
     """Starts a detached process to read the new commits, so that a hook need not wait for them."""
     repository = git.find_repository(project_root(ctx))

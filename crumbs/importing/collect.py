@@ -23,6 +23,8 @@ _GENERATED_NOTICE = re.compile(r"(?i)<!--[^>\n]{0,100}\b(?:generated|synced|buil
 _NOTICE_WITHIN_CHARACTERS = 5000
 _MARKDOWN_FILE_NAME = re.compile(r"(?<![\w./-])[\w./-]+\.mdc?\b")
 
+_LONG_NOTE = 500  # In characters. A short text by itself may look like a secret where its file did not.
+
 
 class SourceText(NamedTuple):
     """The text of a file that was opened, and the scope that it was read for."""
@@ -43,6 +45,7 @@ class Collected:
     remarks: list[Remark] = field(default_factory=list)
     texts: dict[str, SourceText] = field(default_factory=dict)
     redacted: list[str] = field(default_factory=list)
+    clean_bodies: set[str] = field(default_factory=set)  # Each was redacted as the whole body of its file.
 
 
 class _ReadFile(NamedTuple):
@@ -114,6 +117,10 @@ def _read(site: ImportSite, file: File, collected: Collected) -> _ReadFile:
         remarks.append(Remark(file.path, "it says nothing of its own"))
     collected.remarks += remarks
     collected.redacted += opened.redacted
+    if opened.is_redacted and len(items) == 1:
+        body = items[0].draft.body
+        if len(body) >= _LONG_NOTE and opened.text.rstrip().endswith(f"\n{body}"):
+            collected.clean_bodies.add(body)
     collected.texts[portable] = SourceText(file.scope, opened.text)
     return _ReadFile(file, items, hints)
 

@@ -44,6 +44,7 @@ class SafeText(NamedTuple):
     text: str
     redacted: list[str]
     is_misread: bool
+    is_redacted: bool
 
 
 def why_forbidden(path: str, within: str) -> str:
@@ -93,9 +94,10 @@ def read_safely(file: File) -> SafeText:
         raise NoText("it is empty")
     redacted: list[str] = []
     # A manifest must still parse, so its reader redacts each fact instead.
-    if _is_markdown(file.real) or file.real.lower().endswith(".txt"):
+    is_prose = _is_markdown(file.real) or file.real.lower().endswith(".txt")
+    if is_prose:
         text, redacted = redact(text)
-    return SafeText(text, redacted, is_misread(data))
+    return SafeText(text, redacted, is_misread(data), is_prose)
 
 
 def _read_bytes(path: str) -> bytes:

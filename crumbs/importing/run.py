@@ -13,7 +13,7 @@ from crumbs.base.context import Context
 from crumbs.base.errors import CrumbsError, UsageError
 from crumbs.conversations import following
 from crumbs.conversations.gather import Gathering, conversation_counts, empty_report
-from crumbs.core.githistory import read_history
+from crumbs.core.githistory import ReadingHistory
 from crumbs.core.stores import store_for
 from crumbs.importing import conversations, exported
 from crumbs.importing.classify import Classifier
@@ -38,6 +38,8 @@ SOURCE_NAMES = (*SOURCES, *conversations.SOURCE_NAMES)
 
 # It is told what is being done, how many of its steps are done, and how many there are.
 OnProgress = Callable[[str, int, int], None]
+
+_MANY_NOTES = 100  # Among so many, some will name a file.
 
 
 class _Destination(NamedTuple):
@@ -160,8 +162,8 @@ def import_sources(
     if apply:
         if classifier:
             classifier.ask_model(partial(on_progress, "Classifying"))
-        plans = [_apply(site, collected, destination, origin, classifier) for destination in destinations]
-        read_history(ctx)
+        with ReadingHistory(ctx, is_surely_needed=len(collected.items) >= _MANY_NOTES):
+            plans = [_apply(site, collected, destination, origin, classifier) for destination in destinations]
     return _result(collected, destinations, plans, classifier, is_applied=apply)
 
 
@@ -259,6 +261,7 @@ def _apply(
     if not destination.items and not destination.store.exists():
         return []
     with Change(site.ctx, destination.store, "import") as change:
+        change.already_clean = collected.clean_bodies
         memories = change.catalog.everything()
         ledger = parse_ledger(change.read(IMPORT_LEDGER))
         steps = plan(site, collected, destination.items, memories, ledger, origin)

@@ -4,27 +4,18 @@ from __future__ import annotations
 
 from crumbs.base import files
 from crumbs.core.conversation import Conversation
+from crumbs.lifecycle.next_start import UNCHECKED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from crumbs.base.context import Context
     from crumbs.model.event import Event
 
-_PART = "unchecked"
-
-
-def owe_check(ctx: Context, version: bytes) -> None:
-    """Has the files looked at in the background, which is usually done before the user has typed anything."""
-    from crumbs.lifecycle import next_start
-
-    Conversation(ctx).save(_PART, {"since": ctx.clock(), "version": version})
-    next_start.request(ctx)
-
 
 def check_if_owed(ctx: Context, event: Event) -> None:
     """Brings the cache up to date. If a file was edited, the memories that the start gave may be given again."""
     conversation = Conversation(ctx)
-    owed = conversation.load(_PART)
+    owed = conversation.load(UNCHECKED)
     if not owed:
         return
     from crumbs.core.shown import Shown
@@ -32,7 +23,7 @@ def check_if_owed(ctx: Context, event: Event) -> None:
     from crumbs.lifecycle.start_context import checked_version
 
     version = checked_version(ctx, owed["since"])
-    files.discard(conversation.path(_PART))
+    files.discard(conversation.path(UNCHECKED))
     if version == owed["version"]:
         return
     rules = known_rules(ctx) or {}  # A change to one of those is told anyway.

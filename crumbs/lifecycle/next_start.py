@@ -13,7 +13,6 @@ from crumbs.base.digest import digest
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
     from typing import Final
 
     from crumbs.base.context import Context
@@ -22,9 +21,10 @@ if TYPE_CHECKING:
     Starter = tuple[str, str, str, str, bool]
 
 RUNNER: Final = "next-start"
+WANTED = ".wanted"
+UNCHECKED = "unchecked"  # The part of a conversation's state that says its start did not look at each file.
 _FEWEST_MEMORIES = 100
 _MOST_STARTERS = 3  # For each project.
-_WANTED = ".wanted"
 
 
 def note_start(ctx: Context, memories: int) -> None:
@@ -54,7 +54,7 @@ def request(ctx: Context) -> None:
 
     try:
         for path in paths:
-            files.touch(path + _WANTED)
+            files.touch(path + WANTED)
         Background(ctx, RUNNER).start("index", "--next-start")
     except (CrumbsError, OSError) as problem:
         from crumbs.base.log import log
@@ -62,46 +62,12 @@ def request(ctx: Context) -> None:
         log(ctx, "next start", problem)
 
 
-def prepare(ctx: Context) -> None:
-    """This is what the detached process runs."""
-    from crumbs.base.errors import CrumbsError
-    from crumbs.base.log import log
-    from crumbs.base.processes import Background
-    from crumbs.lifecycle.start_context import prepare_start
+def owe_check(ctx: Context, version: bytes) -> None:
+    """Has each file looked at in the background, which is usually done before the user has typed anything."""
+    from crumbs.core.conversation import Conversation
 
-    runner = Background(ctx, RUNNER)
-    while True:
-        with runner.lock(ctx.settings["store.lock_wait"]):
-            runner.note_running()
-            for as_hook in _take_requests(ctx):
-                try:
-                    prepare_start(as_hook)
-                except CrumbsError as problem:
-                    log(ctx, "next start", problem)
-        if not _requests(ctx):
-            return
-
-
-def _take_requests(ctx: Context) -> Iterator[Context]:
-    """Yields a context like that of each start that is wanted."""
-    from crumbs.core.switch import why_off
-
-    for path in _requests(ctx):
-        files.remove(path)
-        starters: list[Starter] = files.load_state(path.removesuffix(_WANTED)) or []
-        for folder, profile, agent, agent_type, is_unattended in starters:
-            as_hook = ctx.in_profile(profile).at(folder)
-            as_hook.door = "hook"
-            as_hook.agent = agent
-            as_hook.agent_type = agent_type
-            as_hook.is_unattended = is_unattended
-            as_hook.written = set()  # What it tidies is no reason to run again.
-            if os.path.isdir(folder) and not why_off(as_hook):
-                yield as_hook
-
-
-def _requests(ctx: Context) -> list[str]:
-    return [ctx.state(RUNNER, name) for name in files.names_in(ctx.state(RUNNER)) if name.endswith(_WANTED)]
+    Conversation(ctx).save(UNCHECKED, {"since": ctx.clock(), "version": version})
+    request(ctx)
 
 
 def _path(ctx: Context, root: str) -> str:

@@ -75,18 +75,8 @@ def start_context(
     return {"text": block.wrap(parts.text()), "shown": parts.shown, "budget": budget, "rules": briefing["rules"]}
 
 
-def prepare_start(ctx: Context) -> None:
+def fill_caches(ctx: Context, stores: list[Store]) -> None:
     """Builds and keeps all of a start context that can be cached, and gives it to nobody."""
-    from crumbs.core.githistory import read_history
-    from crumbs.store.catalog import Catalog
-    from crumbs.store.scan import listing_of
-
-    stores = stores_in_view(ctx)
-    for store in stores:
-        catalog = Catalog(ctx, store, listing_of(store))
-        catalog.size()  # This finishes what a start with no cache has put off.
-        catalog.close()
-    read_history(ctx)
     request = _request(ctx, stores, subagent=False)
     briefing = cached_briefing(ctx, stores, request, settle=True)
     _branch_notes(ctx, stores, briefing, None, settle=False)
@@ -118,9 +108,7 @@ def _briefing(ctx: Context, event: Event | None, stores: list[Store], *, subagen
     briefing = unchecked or cached_briefing(ctx, stores, request, settle=settle)
     next_start.note_start(ctx, briefing["total"])
     if unchecked:
-        from crumbs.lifecycle.late_check import owe_check
-
-        owe_check(ctx, briefing["version"])
+        next_start.owe_check(ctx, briefing["version"])
     elif briefing["is_cold"]:
         next_start.request(ctx)
     return briefing

@@ -67,10 +67,7 @@ INSERT INTO postings VALUES (?, ?) ON CONFLICT (term) DO UPDATE SET entries = CA
 
 
 def catch_up(db: Connection, store: Store, listing: Listing, deadline: float, *, is_hurried: bool) -> int:
-    """Rereads every file that differs from the listing. Returns how many are still unread at the deadline.
-
-    If it `is_hurried` and there are many, their postings are left to `finish_postings`.
-    """
+    """Rereads every file that differs from the listing. Returns how many are still unread at the deadline."""
     if not read_summary(db):
         _create_tables(db)
     version = _data_version(db)
@@ -79,7 +76,7 @@ def catch_up(db: Connection, store: Store, listing: Listing, deadline: float, *,
     changed = [file for file, stamp in listed.items() if cached.get(file) != stamp]
     gone = [file for file in cached if file not in listed]
     names = sorted(changed + gone, key=_reading_order)
-    unread = reread(db, store, names, deadline, with_postings=not is_hurried or len(names) < _FEWEST_PUT_OFF)
+    unread = reread(db, store, names, deadline, is_hurried=is_hurried)
 
     # The listing's fingerprint lets the next reader skip all this, so it is saved only if the cache matches it.
     db.execute("BEGIN IMMEDIATE")
@@ -117,12 +114,14 @@ def change_time_zone(db: Connection, store: Store) -> None:
 
 
 def reread(
-    db: Connection, store: Store, names: list[str], deadline: float = float("inf"), *, with_postings: bool = True
+    db: Connection, store: Store, names: list[str], deadline: float = float("inf"), *, is_hurried: bool = False
 ) -> int:
     """Rereads these files, and returns how many are still unread at the deadline.
 
-    Each is read inside the transaction, so an old listing cannot undo a new write.
+    Each is read inside the transaction, so an old listing cannot undo a new write. If it `is_hurried` and there are
+    many, their postings are left to `finish_postings`.
     """
+    with_postings = not is_hurried or len(names) < _FEWEST_PUT_OFF
     if len(names) > _MANY_FILES:
         # This is 16 MB. Rows arrive in no order, so SQLite would keep spilling a small page cache to disk.
         db.execute("PRAGMA cache_size = -16000")

@@ -56,7 +56,7 @@ class Catalog:
     def reread(self, files: Iterable[str]) -> None:
         from crumbs.store.cachefill import reread
 
-        self._database.run(lambda db: reread(db, self.store, list(files)))
+        self._database.run(lambda db: reread(db, self.store, list(files), is_hurried=True))
 
     def is_in_step(self) -> bool:
         """True if the cache holds exactly the listed files, none of which can have changed unseen."""
@@ -182,7 +182,7 @@ class Catalog:
         return self._rows("SELECT documents FROM summary") == [(0,)]
 
     def lacks_postings(self) -> bool:
-        """True if a hook has put off the postings of some memories. `size` adds them."""
+        """True if a hook or a large write has put off the postings of some memories. `size` adds them."""
         return bool(self._rows("SELECT 1 FROM unposted LIMIT 1"))
 
     def size(self) -> tuple[int, int]:

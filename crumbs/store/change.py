@@ -70,6 +70,7 @@ class Change:
         self.notes: journal.Notes = {}  # These go into the journal's record.
         self.redacted: list[str] = []  # The kind of each secret that was removed.
         self.not_secret: set[str] = set()  # The fingerprints of values that redaction is to keep.
+        self.already_clean: set[str] = set()  # Texts that have just been redacted, and need not be again.
         self.moved: list[Memory] = []  # The memories that committing moved to their proper folders.
         self.wrote_index = False
         self.has_foreign_index = False
@@ -133,6 +134,8 @@ class Change:
 
     def clean(self, text: str) -> str:
         """Returns the text without secrets."""
+        if text in self.already_clean:
+            return text
         from crumbs.base.redact import redact
 
         text, found = redact(text, self.not_secret)

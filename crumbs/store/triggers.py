@@ -176,4 +176,4 @@ def _path(store: Store) -> str:
 
 def _no_triggers_mark(ctx: Context) -> str:
     """hooks/launcher.sh has this path too."""
-    return ctx.state("cache", "no-triggers")
+    return ctx.state("cache", "launcher", "no-triggers")

@@ -64,6 +64,7 @@ def test_the_plugin_has_the_packages_version(folder):
 def test_the_plugin_has_the_hooks_that_install_writes():
     def events(name):
         hooks = json.loads((CHECKOUT / "hooks" / name).read_text())["hooks"]
-        return {event: [group.get("matcher") for group in groups] for event, groups in hooks.items()}
+        matchers = {event: "|".join(group.get("matcher", "") for group in groups) for event, groups in hooks.items()}
+        return {event: sorted(matcher.split("|")) for event, matcher in matchers.items()}
 
     assert events("hooks.json") == events("claude.json")

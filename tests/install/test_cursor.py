@@ -144,4 +144,4 @@ def test_on_windows_each_hook_names_its_shell(box, monkeypatch, agent, system, s
     monkeypatch.setattr(launcher, "SYSTEM", system)
     install(box.ctx(), [agent])
     hooks = json.loads((box.home / f".{agent}/settings.json").read_text())["hooks"]
-    assert {group["hooks"][0].get("shell") for (group,) in hooks.values()} == {shell}
+    assert {group["hooks"][0].get("shell") for groups in hooks.values() for group in groups} == {shell}

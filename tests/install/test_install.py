@@ -76,7 +76,7 @@ def test_claude_gets_its_hooks_narrow_permissions_and_the_server(box):
     settings, script = read(box.home / ".claude/settings.json"), f"{box.crumbs_home}/bin/{LAUNCHER}"
     command = f"""/bin/sh -c '"$0" "$@" 2>/dev/null || true' {script} hook claude SessionStart"""
     assert settings["hooks"]["SessionStart"] == [{"hooks": [{"type": "command", "command": command, "timeout": 10}]}]
-    assert [event for event, (group,) in settings["hooks"].items() if "matcher" in group] == ["PreToolUse"]
+    assert [event for event, groups in settings["hooks"].items() if "matcher" in groups[0]] == ["PreToolUse"]
     folders = (
         "projects/*/memory",
         "global/memory",

@@ -9,7 +9,7 @@ import time
 import pytest
 
 from crumbs.base.processes import Background
-from crumbs.lifecycle import briefing, briefing_cache, next_start
+from crumbs.lifecycle import briefing, briefing_cache, next_start, preparing
 from crumbs.lifecycle.events import respond
 from crumbs.model.event import PROMPT, START, Event
 from crumbs.store.catalog import Catalog
@@ -60,6 +60,17 @@ def test_after_a_write_the_next_start_builds_nothing(box, monkeypatch):
     assert box.log == ""
 
 
+@pytest.mark.usefixtures("many")
+def test_a_search_adds_the_postings_that_a_start_with_no_cache_put_off(box, started):
+    hook(box, START)
+    assert started == [("index", "--next-start")]
+    (box.memory_folder / "fact-7.md").unlink()
+    found = box.json("recall", "service 8 log", "--explain")["memories"]
+    shutil.rmtree(box.crumbs_home / "state" / "cache")
+    assert found[0]["body"] == "Service 8 has a log of its own."
+    assert box.json("recall", "service 8 log", "--explain")["memories"] == found
+
+
 def test_a_small_store_starts_no_process(box, started):
     box.remember("The queue is Redis.")
     hook(box, START)
@@ -95,7 +106,7 @@ class TestLargeStore:
         box.drop("port.md", FACT.format(6543))
         assert "port 5433" in hook(box, START)
         if is_checked_meanwhile:
-            next_start.prepare(box.ctx())
+            preparing.prepare(box.ctx())
         reply = hook(box, PROMPT, prompt="which port does the staging database listen on?")
         assert "Reworded: Never squash before merging." in reply
         assert "port 6543" in reply
@@ -103,7 +114,7 @@ class TestLargeStore:
 
     def test_the_first_prompt_looks_at_no_file_once_the_background_has(self, box, monkeypatch):
         hook(box, START)
-        next_start.prepare(box.ctx())
+        preparing.prepare(box.ctx())
         monkeypatch.setattr(briefing_cache, "listing_of", refuse)
         assert hook(box, PROMPT, prompt="which port does the staging database listen on?") == ""
         assert box.log == ""

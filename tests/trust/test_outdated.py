@@ -64,10 +64,10 @@ def test_a_file_that_comes_back_clears_it(box, shop, gone):
 def test_no_hook_walks_history_but_a_start_has_it_read(box, gone, monkeypatch):
     shutil.rmtree(box.crumbs_home / "state" / "cache")
     asked = []
-    run = git.run
-    monkeypatch.setattr(git, "run", lambda *words, **options: asked.append(words[2:]) or run(*words, **options))
+    running = git.Running
+    monkeypatch.setattr(git, "Running", lambda *words: asked.append(words[2:]) or running(*words))
     text = respond(box.ctx(door="hook", agent="claude"), event.Event(event.START, can_inject=True)).context
-    assert TEXT in text and asked and not [words for words in asked if "log" in words]
+    assert TEXT in text and MARK not in text and not [words for words in asked if "log" in words]
     give_up = time.monotonic() + 60
     while MARK not in box.injected():
         assert time.monotonic() < give_up

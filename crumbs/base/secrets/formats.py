@@ -53,25 +53,33 @@ _LOGINS = (
 def in_known_formats(text: str, lowered: str) -> list[Span]:
     found = _key_files(text) if "private" in lowered else []
     for kind, hint, pattern in _FIXED_FORMS:
-        if hint in lowered:
-            for match in re.finditer(pattern, text):
-                start, end = match.span(match.lastindex or 0)
-                if not re.search(r"(?i)example|x{8}", text[start:end]):
-                    found.append((start, end, kind))
+        for match in _matches(pattern, hint, text, lowered):
+            start, end = match.span(match.lastindex or 0)
+            if not re.search(r"(?i)example|x{8}", text[start:end]):
+                found.append((start, end, kind))
     for kind, prefixes in hints.PREFIXES.items():
         for prefix in prefixes:
             if prefix in text:
                 found += _with_prefix(text, prefix, kind)
     for hint, pattern in _LOGINS:
-        if hint in lowered:
-            for match in re.finditer(pattern, text):
-                if values.grade(match[1]) != values.STAND_IN:
-                    found.append((*match.span(1), "password"))
+        for match in _matches(pattern, hint, text, lowered):
+            if values.grade(match[1]) != values.STAND_IN:
+                found.append((*match.span(1), "password"))
     if "@" in text:
         for match in re.finditer(r"://([\w-]{20,200}):?@(?![\w.]{0,60}sentry)", text):
             if values.is_random(match[1]):
                 found.append((*match.span(1), "access token"))
     return found
+
+
+def _matches(pattern: str, hint: str, text: str, lowered: str) -> list[re.Match[str]]:
+    """Searches only the lines that have the hint, since a match holds it. An address's scheme may stand elsewhere."""
+    if hint == "://":
+        return list(re.finditer(pattern, text)) if hint in lowered else []
+    matches: list[re.Match[str]] = []
+    for start, end in hints.lines_with((hint,), lowered):
+        matches += re.compile(pattern).finditer(text, start, end)
+    return matches
 
 
 def _with_prefix(text: str, prefix: str, kind: str) -> list[Span]:

@@ -93,6 +93,20 @@ def occurrences(words: tuple[str, ...], lowered: str) -> list[tuple[int, int]]:
     return sorted(spans)
 
 
+def lines_with(words: tuple[str, ...], lowered: str) -> list[tuple[int, int]]:
+    """Returns where each line that has one of the words starts and ends, in the text's order."""
+    lines = set()
+    for word in words:
+        found = lowered.find(word)
+        while found >= 0:
+            end = lowered.find("\n", found)
+            if end < 0:
+                end = len(lowered)
+            lines.add((lowered.rfind("\n", 0, found) + 1, end))
+            found = lowered.find(word, end)
+    return sorted(lines)
+
+
 def has_long_jumble(text: str) -> bool:
     """True if some long word has both digits and letters, and is not hexadecimal."""
     for word in text.split():

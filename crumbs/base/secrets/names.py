@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from crumbs.base.secrets import hints
 
@@ -58,10 +59,17 @@ _AFTER_SECRETS = frozenset(
     "prod production staging stage dev development test live local old new base value key secret token string "  # noqa: SIM905
     "confirm confirmation primary secondary".split()
 )
+_TELLING_WORDS = _BEFORE_SECRETS | _BEFORE_PASSWORDS | _BEFORE_OTHERS | set(_BEFORE_OTHER_KEYS)
 
 
 def strength_of(name: str, word_before: str = "") -> Strength | None:
     """Returns None if the name is not that of a secret. In prose, `word_before` is a part of it too."""
+    word_before = word_before.lower()
+    return _strength(name, word_before if word_before in _TELLING_WORDS else "")
+
+
+@lru_cache(maxsize=4096)
+def _strength(name: str, word_before: str) -> Strength | None:
     lowered = name.lower()
     if any(word in lowered for word in hints.FOREIGN_PASSWORDS):
         return "password"
@@ -70,7 +78,7 @@ def strength_of(name: str, word_before: str = "") -> Strength | None:
     words = [word.lower() for word in _WORDS.findall(name)]
     if "public" in words and "key" in words and "secret" not in words:
         return None
-    found = {_strength_at(words, place, word_before.lower()) for place in range(len(words))}
+    found = {_strength_at(words, place, word_before) for place in range(len(words))}
     for strength in _SUREST_FIRST:
         if strength in found:
             return strength

@@ -21,6 +21,9 @@ _REACH_OF_A_PASSWORD_WORD = 100
 _RANDOM_RUN = re.compile(
     r"(?<![A-Za-z0-9_+/.:@-])(?=[A-Za-z_+/-]{0,40}+\d)[A-Za-z0-9_+/-]{16,200}+={0,2}(?![.:]?[A-Za-z0-9])"
 )
+# With each character of a run turned into `x`, the long runs are found by a plain search.
+_RUN_CHARACTERS = bytes(ord("x" if re.match(rb"[\w+/-]", bytes([code])) else " ") for code in range(256))
+_LONG_RUN = re.compile(b"x" * 16 + b"x*")
 _WORD = re.compile(r"[A-Za-z][A-Za-z0-9_-]*")
 _CUE = re.compile(
     r"(?i)hmac|\bt?otp\b|\.sign\(|\bauthenticate|(?:recovery|backup) (?:code|key)"
@@ -73,18 +76,22 @@ def near_cues(text: str, lowered: str) -> list[Span]:
             found.append((*match.span(group), "password"))
     found += _after_a_password_word(text, lowered)
     if "PIN" in text or "pin " in lowered or "passcode" in lowered:
-        found += [(*match.span(1), "password") for match in re.finditer(_PIN, text)]
+        for start, end in hints.lines_with(("pin", "pın", "passcode"), lowered):
+            found += [(*match.span(1), "password") for match in re.compile(_PIN).finditer(text, start, end)]
     return found
 
 
 def _in_a_passwords_place(text: str, lowered: str) -> list[re.Match[str]]:
     """A pattern is compiled only when it is needed, since that takes longer than all the rest."""
     matches = []
+    occurrences: dict[tuple[str, ...], list[tuple[int, int]]] = {}
     for words, needed, pattern in _PLACES:
-        for _, end in hints.occurrences(words, lowered):
+        if words not in occurrences:
+            occurrences[words] = hints.occurrences(words, lowered)
+        for _, end in occurrences[words]:
             if needed in text[end : end + _SOON]:
                 matches.append(re.compile(pattern).match(text, end))
-    for start, _ in hints.occurrences(_PASSWORD_WORDS, lowered):
+    for start, _ in occurrences[_PASSWORD_WORDS]:
         matches.append(re.compile(_BEFORE_PASSWORD).search(text, max(0, start - _SOON), start))
     return [match for match in matches if match]
 
@@ -133,10 +140,11 @@ def _rest_of_the_thought(text: str) -> str:
 
 def _random_runs(text: str) -> list[Span]:
     found = []
-    for match in _RANDOM_RUN.finditer(text):
-        run = match[0]
-        if not _could_be_a_key(run):
+    for long_run in _LONG_RUN.finditer(text.encode("ascii", "replace").translate(_RUN_CHARACTERS)):
+        match = _RANDOM_RUN.match(text, long_run.start())
+        if not match or not _could_be_a_key(match[0]):
             continue
+        run = match[0]
         is_hexadecimal = values.is_hexadecimal(run)
         if (
             is_hexadecimal

@@ -33,16 +33,26 @@ def in_columns(text: str) -> list[Span]:
     columns: dict[int, int] = {}  # The grade that a secret needs, by each column's place.
     position = 0
     for line in text.split("\n"):
+        if not columns and line.rstrip().endswith((".", ":")):  # No heading ends so.
+            position += len(line) + 1
+            continue
         cells: list[re.Match[str]] = list(cell_pattern.finditer(line)) if cell_pattern and columns else []
         if cells and len(cells) == width:
             found += _in_row(cells, position, columns)
         elif not line.strip() or line.strip(_RULE):
-            cell_pattern = next((pattern for mark, pattern in _CELLS.items() if mark in line.strip(" ")), None)
+            cell_pattern = _cell_pattern(line.strip(" "))
             headings = cell_pattern.findall(line) if cell_pattern else []
             width = len(headings)
-            columns = _secret_columns(headings)
+            columns = _secret_columns(headings) if headings else {}
         position += len(line) + 1
     return found
+
+
+def _cell_pattern(line: str) -> re.Pattern[str] | None:
+    for mark, pattern in _CELLS.items():
+        if mark in line:
+            return pattern
+    return None
 
 
 def _secret_columns(headings: list[str]) -> dict[int, int]:
