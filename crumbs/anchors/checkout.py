@@ -11,6 +11,8 @@ from crumbs.base.digest import digest
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from crumbs.anchors.rows import Removal
     from crumbs.base.context import Context
 
@@ -32,6 +34,7 @@ class Checkout:
         self.top = repository.worktree
         self._history: History | None = None
         self._listing: _Listing | None = None
+        self.on_disk_look: Callable[[str], object] = lambda path: None  # It is told each path that is looked for.
 
     @property
     def history(self) -> History:
@@ -101,7 +104,7 @@ class Checkout:
         current = path
         for _ in range(_MOST_MOVES):
             # A file that is still on disk has only left git, and one in a submodule has only changed owner.
-            if removal is None or self._is_in_submodule(current) or os.path.lexists(os.path.join(self.top, current)):
+            if removal is None or self._is_in_submodule(current) or self._is_on_disk(current):
                 return None
             if not removal.moved_to or tracked.get(removal.moved_to) is not None:
                 return path, removal
@@ -114,6 +117,11 @@ class Checkout:
         arguments = ("diff", "--name-only", "-z", "--no-renames", "--diff-filter=D", "HEAD", "--")
         output = git.run(self._ctx.env, self.top, *arguments, timeout=_SECONDS) or ""
         return PathTable.of(dict.fromkeys(output.split("\0")[:-1], ""))
+
+    def _is_on_disk(self, file: str) -> bool:
+        path = os.path.join(self.top, file)
+        self.on_disk_look(path)
+        return os.path.lexists(path)
 
     def _is_in_submodule(self, path: str) -> bool:
         return any(path.startswith(submodule + "/") for submodule in self.listing.submodules)
@@ -179,3 +187,9 @@ def checkout_at(ctx: Context, top: str) -> Checkout | None:
     if repository and os.path.normpath(repository.worktree) == os.path.normpath(top):
         return Checkout(ctx, repository)
     return None
+
+
+def version_of_checkout(ctx: Context, top: str) -> list[object]:
+    """Returns a value that changes with the tracked files, and with what has been read of their history."""
+    checkout = checkout_at(ctx, top)
+    return [top, checkout.version(), History(ctx, checkout.repository).tips()] if checkout else []

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from crumbs.anchors.checkout import version_of_checkout
 from crumbs.base.errors import Unreachable
 from crumbs.core.overlay import Overlay
+from crumbs.core.stores import project_root
 from crumbs.lifecycle.outline import Outline
 from crumbs.lifecycle.rule_changes import rules_in
 from crumbs.lifecycle.selection import OTHERS, PEERS, TEAM, Selection, guidance, is_of_own_role, is_rule
@@ -53,6 +55,9 @@ if TYPE_CHECKING:
         rules: Rules  # All of them, shown or not, so that a later change can be told.
         # The rest is for the cache.
         claims: list[MarkedClaim]
+        # Those that only name files of this checkout are kept apart. Their marks hold while it has this version.
+        file_claims: list[MarkedClaim]
+        checkout: list[object]
         reads: Stamps  # The files that were read besides the memories.
         until: str  # When the first memory expires.
         may_be_cached: bool
@@ -86,6 +91,8 @@ def build_briefing(
             overlay.reads.note(store.catalog_path)
     candidates = _Candidates(catalogs, overlay, now)
     doubt_check = _DoubtCheck(overlay)
+    names_files = any(memory.named_files for memory in candidates.memories)
+    checkout = version_of_checkout(ctx, project_root(ctx)) if names_files else []
 
     opening = _opening(catalogs, request, candidates.memories)
     sections = _Sections(ctx, catalogs, overlay, now, candidates)
@@ -114,6 +121,8 @@ def build_briefing(
         "from_peers": _entries(doubt_check, sections.peers_left_out(shown)),
         "total": candidates.total,
         "claims": doubt_check.claims,
+        "file_claims": doubt_check.file_claims,
+        "checkout": checkout,
         "reads": overlay.reads.stamps,
         "pending": sum(catalog.counts(now)["pending"] for catalog in catalogs if catalog.store.is_own),
         "challenged": _challenged(catalogs, shown, now),
@@ -272,13 +281,16 @@ class _DoubtCheck:
         self._doubts = overlay.doubts
         self._done: dict[str, Memory | None] = {}
         self.claims: list[MarkedClaim] = []
+        self.file_claims: list[MarkedClaim] = []
 
     def check(self, memory: Memory) -> Memory | None:
         """Returns the memory with its marks, or None if this run goes without it."""
         if memory.path not in self._done:
             claim = claim_of(memory)
             marks = self._doubts.marks_if_given(claim)
-            if claim.can_lapse:
+            if claim.only_names_files and memory.scope != "parent":
+                self.file_claims.append((claim.fields(), marks))
+            elif claim.can_lapse:
                 self.claims.append((claim.fields(), marks))
             if marks is None:
                 self._done[memory.path] = None

@@ -12,7 +12,7 @@ from crumbs.base import files
 from crumbs.base.digest import digest
 from crumbs.core.reads import are_unchanged
 from crumbs.core.roots import reads_hosts_memory
-from crumbs.core.stores import CONVERSATIONS, checkout_top, with_conversations
+from crumbs.core.stores import CONVERSATIONS, checkout_top, project_root, with_conversations
 from crumbs.model.times import stamp
 from crumbs.store.layout import edition, time_zone
 from crumbs.store.scan import listing_of, stamp_at
@@ -142,14 +142,20 @@ def _version_of(store: Store, listing: Listing | None) -> list[object]:
 def _still_holds(ctx: Context, stores: list[Store], briefing: Briefing, now: str) -> bool:
     if now > briefing["until"] or not are_unchanged(briefing["reads"]):
         return False
-    if not briefing["claims"]:
+    claims = briefing["claims"]
+    if briefing["file_claims"]:
+        from crumbs.anchors.checkout import version_of_checkout
+
+        if briefing["checkout"] != version_of_checkout(ctx, project_root(ctx)):
+            claims = claims + briefing["file_claims"]
+    if not claims:
         return True
     # Cited code can change, and time can pass, while no memory does.
     from crumbs.core.doubts.marks import Doubts
     from crumbs.model.claim import Claim
 
     doubts = Doubts(ctx, stores, now)
-    has_same_marks = all(doubts.marks_if_given(Claim(fields)) == marks for fields, marks in briefing["claims"])
+    has_same_marks = all(doubts.marks_if_given(Claim(fields)) == marks for fields, marks in claims)
     doubts.save()
     return has_same_marks
 

@@ -72,6 +72,11 @@ class Claim:
         return vars(self).copy()  # type: ignore[return-value]
 
     @property
+    def only_names_files(self) -> bool:
+        """True if nothing but a file that leaves the checkout can put it in doubt."""
+        return bool(self.named_files) and not (self.cites or self.saved_on or self.days or self.policy)
+
+    @property
     def can_lapse(self) -> bool:
         """True if time or a change to the code can put it in doubt, even when nobody has reported it."""
         return bool(self.cites or self.named_files or self.saved_on or self.days or self.policy)

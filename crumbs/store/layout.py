@@ -42,7 +42,7 @@ if TYPE_CHECKING:
 
 
 FORMAT = 1
-_CACHE_LAYOUT = 18  # Raise it when parsing, search terms or the cache's tables change.
+_CACHE_LAYOUT = 19  # Raise it when parsing, search terms or the cache's tables change.
 MAX_FILE_BYTES = 1024 * 1024  # A larger file in a store is skipped and reported.
 IDENTITY_FILE = "store.json"
 PROFILE_FILE = "profile.json"

@@ -38,6 +38,7 @@ class Doubts:
         self._now = now
         self._thorough = thorough
         self._stores = {store.root: store for store in stores}
+        self._reads = reads
         if reads:
             for store in self._stores.values():
                 reads.note(store.use_path)
@@ -127,7 +128,10 @@ class Doubts:
             from crumbs.core.stores import code_folder, project_root
 
             top = code_folder(self._ctx, self._stores[root]) if key else project_root(self._ctx)
-            self._checkouts[key] = checkout_at(self._ctx, top)
+            checkout = checkout_at(self._ctx, top)
+            if checkout and self._reads:
+                checkout.on_disk_look = self._reads.note
+            self._checkouts[key] = checkout
         return self._checkouts[key]
 
     def reports(self, claim: Claim) -> UseEntry:
