@@ -1,13 +1,16 @@
 """Measures recall and the prompt hook on retrieval sets, through the product's own operations.
 
-    python -m tests.bench.quality SET.json [SET.json ...] [--embeddings URL --model NAME]
+    python -m tests.bench.quality SET.json [SET.json ...] [--part tuning|held-out] [--embeddings URL --model NAME]
 
 A set is {"corpora": [{"memories": [{"key", "text", "date"?}], "queries": [{"query", "relevant": [key]}]}]}.
-Each corpus becomes a store. With two sets, each one's queries are also put to the other's stores, where the
-prompt hook should stay silent.
+Each corpus becomes a store. With two sets, each one's queries are also put to the other's stores, where
+recall and the prompt hook should stay silent.
+
+Two queries in five are held out, by a hash of their text. Try changes with `--part tuning`, and report the rest.
 """
 
 import argparse
+import hashlib
 import json
 import tempfile
 from pathlib import Path
@@ -25,6 +28,18 @@ CHATTER = """ok, continue|yes|no|thanks!|go ahead|looks good|do it|try again|kee
 continue please|great, thank you|hmm, that's not right|what do you think?|why?|undo that|stop|wait|carry on|perfect|
 yes please do that|that works|nice work|can you explain?|never mind|let's move on|one more time|are you sure?|
 same again|fix it|it still fails|please finish|lgtm|commit it|what's left?|show me|good morning"""
+
+
+def part_of(question):
+    return "held-out" if hashlib.sha256(question.encode()).digest()[0] % 5 < 2 else "tuning"
+
+
+def load(path, part):
+    corpora = json.loads(path.read_text())["corpora"]
+    if part:
+        for corpus in corpora:
+            corpus["queries"] = [query for query in corpus["queries"] if part_of(query["query"]) == part]
+    return corpora
 
 
 def build(folder, corpus, env):
@@ -46,7 +61,7 @@ def measure(stores, foreign):
             places.append(next((n for n, key in enumerate(found, 1) if key in query["relevant"]), float("inf")))
             given.append(any(keys[m.id] in query["relevant"] for m in strong_matches(ctx, query["query"])))
         quiet += [not strong_matches(ctx, query) for query in foreign]
-        empty += [not recall(ctx, query)["memories"] for query in foreign[::10]]
+        empty += [not recall(ctx, query)["memories"] for query in foreign]
         still += [not strong_matches(ctx, prompt.strip()) for prompt in CHATTER.split("|")]
     figures = {
         "hit@5": [place <= 5 for place in places],
@@ -62,11 +77,12 @@ def measure(stores, foreign):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sets", nargs="+", type=Path)
+    parser.add_argument("--part", choices=("tuning", "held-out"), help="the queries to ask; all by default")
     parser.add_argument("--embeddings", default="")
     parser.add_argument("--model", default="")
     arguments = parser.parse_args()
     env = {"CRUMBS_EMBEDDINGS_URL": arguments.embeddings, "CRUMBS_EMBEDDINGS_MODEL": arguments.model}
-    sets = {path.name: json.loads(path.read_text())["corpora"] for path in arguments.sets}
+    sets = {path.name: load(path, arguments.part) for path in arguments.sets}
     for name, corpora in sets.items():
         others = [corpus for other, group in sets.items() if other != name for corpus in group]
         with tempfile.TemporaryDirectory() as scratch:
