@@ -24,14 +24,12 @@ if TYPE_CHECKING:
 
 # What each signal adds to a score. Each signal is about 1 at its best.
 WEIGHTS = {
-    "rare words": 1.0,  # The BM25 score.
-    "share of the question": 1.25,
-    "share of the title": 0.25,
-    "opening words": 0.75,  # A memory starts with what it is about.
-    "wording": 1.9,  # Runs of four characters in common, which also catch phrases and parts of words.
-    "parts of words": 0.8,
+    "rare words": 1.5,  # The BM25 score.
+    "share of the question": 1.0,
+    "opening words": 0.6,  # A memory starts with what it is about.
+    "wording": 1.5,  # Runs of four characters in common, which also catch phrases and parts of words.
+    "wording of the headline": 1.0,
     "date": 1.45,
-    "saved with a match": 0.4,
     "meaning": 3.0,  # This needs an embeddings endpoint.
     "reported use": 0.5,  # The signal is negative for a memory that was reported wrong or stale.
     "outdated": -0.5,  # The memory names files that have been deleted or moved.
@@ -43,9 +41,9 @@ _HURRIED_CANDIDATES = 25
 _CANDIDATES_BY_MEANING = 20
 _WEAKEST_SHARE = 0.3  # A hit with less than this share of the best score is dropped.
 _LONGEST_COMPARED = 3000  # In characters of a memory's body.
+_OPENING_LENGTH = 200  # This much of a body stands in for a missing description.
 _OPENING_SHARES = (0.65, 0.35)  # For the first and the second term of a title.
 _RUN_LENGTH = 4
-_HOUR_LENGTH = len("2026-03-02T09")
 
 
 class Hit:
@@ -57,6 +55,7 @@ class Hit:
         self.terms = set(candidate.strengths)  # The asked terms and stand-ins that it has.
         title = memory.title if memory.has_own_title else ""
         self.text = plain(f"{title} {' '.join(memory.keywords)} {memory.body[:_LONGEST_COMPARED]}")
+        self.headline = plain(f"{memory.title} {memory.description or memory.body[:_OPENING_LENGTH]}")
         self.signals: dict[str, float] = {}  # By their names in WEIGHTS.
         # A long text holds many words by chance, so this is below 1 for one of more than twice the average length.
         self.density: float = min(1.0, 2 / candidate.length) ** 0.3
@@ -117,7 +116,7 @@ def rank(
     if nearness:
         _add_meaning(hits, nearness)
     _add_wording(hits, question)
-    _add_saved_with_a_match(hits)
+    _add_wording_of_headline(hits, question)
     hits = _worth_showing(hits, question)
 
     if standing:  # These signals come last, so that they order the matches but hide none.
@@ -157,14 +156,10 @@ def _hit_for(candidate: Candidate, question: Question, gains: dict[str, float], 
     bm25 = sum(_best_score(query, candidate, gains) for query in hit.fits)
     matched_worth = sum(query.worth * fit for query, fit in hit.fits.items())
     opening = sum(share for share, term in zip(_OPENING_SHARES, title, strict=False) if term in asked_in_title)
-    missing = [query for query in question.terms if query not in hit.fits]
-    parts = sum(query.worth * query.rarity * _share_of_word(query, hit.text) for query in missing)
     hit.signals = {
         "rare words": bm25 / question.weight,
         "share of the question": hit.density * matched_worth / (question.total_worth or 1),
-        "share of the title": len(asked_in_title) / max(3, len(set(title))),
         "opening words": opening,
-        "parts of words": hit.density * parts / question.weight,
         "date": question.period.nearness(memory.created) if question.period else 0.0,
         "recent": _recency(memory, now),
         "from the user": 1.0 if memory.authority == "user" else 0.0,
@@ -182,15 +177,6 @@ def _recency(memory: Memory, now: str) -> float:
     changed = memory.updated or memory.created or "1970-01-01T00:00:00Z"
     days_old = (times.seconds(now) - times.seconds(changed)) / times.DAY
     return 30 / (30 + max(0.0, days_old))
-
-
-def _share_of_word(query: QueryTerm, text: str) -> float:
-    """Returns how much of a word is in a text that lacks the word itself, as "auth" is in "authorise"."""
-    if len(query.word) < _RUN_LENGTH or query.term[:3] not in text:
-        return 0.0
-    runs = _runs(f" {query.word.lower()} ")
-    share = sum(run in text for run in runs) / len(runs)
-    return share if share >= 0.3 else 0.0
 
 
 def _add_meaning(hits: list[Hit], nearness: Sequence[tuple[Memory, float]]) -> None:
@@ -214,20 +200,12 @@ def _add_wording(hits: list[Hit], question: Question) -> None:
             hit.signals["wording"] = hit.signals.get("wording", 0.0) + hit.density * value / total
 
 
-def _add_saved_with_a_match(hits: list[Hit]) -> None:
-    """Credits each hit that was saved in the same hour as one of the ten best.
-
-    Such memories share a subject, though not always its words.
-    """
-    hours = {hit: hit.memory.created[:_HOUR_LENGTH] for hit in hits}
-    if len(set(hours.values())) < 4:  # They were probably imported together, which says nothing of their subjects.
-        return
-    best = sorted(hits, key=lambda hit: (-hit.signals["rare words"], hit.memory.id))[:10]
-    for hit, hour in hours.items():
-        for other in best:
-            if hour and other is not hit and hours[other] == hour:
-                hit.signals["saved with a match"] = other.signals["rare words"]
-                break
+def _add_wording_of_headline(hits: list[Hit], question: Question) -> None:
+    """A long note has many runs somewhere, and those at its top say what it is about."""
+    runs = _runs(question.phrase)
+    for hit in hits:
+        found = [run for run in runs if run in hit.headline]
+        hit.signals["wording of the headline"] = len(found) / max(1, len(runs))
 
 
 def _worth_showing(hits: list[Hit], question: Question) -> list[Hit]:

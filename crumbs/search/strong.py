@@ -59,7 +59,7 @@ def _is_strong(hit: Hit, question: Question) -> bool:
     share = hit.signals["share of the question"]
     if share >= 0.45 or (share >= 0.25 and _count_words(exact) >= 4):
         return True
-    return _names_keyword(hit) or hit.signals["share of the title"] >= 0.5 or _names_subject(question, hit.memory)
+    return _names_keyword(hit) or _names_half_of_title(hit) or _names_subject(question, hit.memory)
 
 
 def _is_one_word_enough(word: str, hit: Hit, question: Question) -> bool:
@@ -113,6 +113,12 @@ def _names_keyword(hit: Hit) -> bool:
         if its_terms and its_terms <= hit.terms:
             return True
     return False
+
+
+def _names_half_of_title(hit: Hit) -> bool:
+    title = set(terms(hit.memory.title))
+    named = {term for query in hit.content_terms for term in query.accepted if term in title}
+    return 2 * len(named) >= max(3, len(title))
 
 
 def _is_name(word: str, memory: Memory) -> bool:
