@@ -18,8 +18,11 @@ STOP_WORDS = frozenset(
     "wouldnt im ive youre theyre weve".split()
 )
 
-_SEPARATORS = str.maketrans(dict.fromkeys('!"$%&()*,:;<=>?@[\\]^`{|}~/…—–“”', " ") | {"’": "'"})
-_PUNCTUATION = _SEPARATORS | str.maketrans(dict.fromkeys(".-'’#+", " "))
+_ASCII_SEPARATORS = b'!"$%&()*,:;<=>?@[\\]^`{|}~/'
+_ASCII_PUNCTUATION = _ASCII_SEPARATORS + b".-'#+"
+_SEPARATORS = bytes.maketrans(_ASCII_SEPARATORS, b" " * len(_ASCII_SEPARATORS))
+_PUNCTUATION = bytes.maketrans(_ASCII_PUNCTUATION, b" " * len(_ASCII_PUNCTUATION))
+_OTHER_SEPARATORS = "…—–“”"
 _LONGEST_WORD = 80
 _TITLE_WEIGHT = 2
 _KEYWORD_WEIGHT = 3
@@ -82,7 +85,7 @@ def _weighted_texts(memory: Memory) -> list[tuple[str, int]]:
 
 def plain(text: str) -> str:
     """Returns the words in lower case and without punctuation, with one space between them and at each end."""
-    return f" {' '.join(text.lower().translate(_PUNCTUATION).split())} "
+    return f" {' '.join(_spaced(text.lower(), _PUNCTUATION).split())} "
 
 
 def is_unspaced(character: str) -> bool:
@@ -95,8 +98,17 @@ def is_unspaced(character: str) -> bool:
     )
 
 
+def _spaced(text: str, marks: bytes) -> str:
+    """Turns marks into spaces. It works on bytes, since one dash or arrow makes `str.translate` many times slower."""
+    if not text.isascii():
+        text = text.replace("’", "'")
+        for mark in _OTHER_SEPARATORS:
+            text = text.replace(mark, " ")
+    return text.encode("utf-8", "surrogatepass").translate(marks).decode("utf-8", "surrogatepass")
+
+
 def _split(text: str) -> list[str]:
-    text = text.translate(_SEPARATORS)
+    text = _spaced(text, _SEPARATORS)
     if text.isascii():
         return text.split()
     found = []
@@ -115,7 +127,7 @@ def _split_non_ascii(text: str) -> list[str]:
     unaccented = "".join(c for c in normalize("NFKD", text) if not "\u0300" <= c <= "\u036f")
     characters = []
     was_unspaced = False
-    for character in normalize("NFC", unaccented).translate(_SEPARATORS):
+    for character in _spaced(normalize("NFC", unaccented), _SEPARATORS):
         kind = "L" if character.isascii() else category(character)[0]  # L is a letter, N a number and M a mark.
         if kind != "M" and was_unspaced != is_unspaced(character):
             was_unspaced = not was_unspaced
