@@ -9,8 +9,9 @@ from crumbs.core.view import View
 from crumbs.documents.catalogs import SEARCHED_FOLDERS, ExtraCatalogs
 from crumbs.model import times
 from crumbs.model.memory import type_named
+from crumbs.search.answered import is_answered
 from crumbs.search.excerpt import excerpt, spelling
-from crumbs.search.rank import Ranking, rank
+from crumbs.search.rank import HITS_JUDGED, Ranking, rank
 from crumbs.store.family import linked_names
 
 TYPE_CHECKING = False
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
     from crumbs.model.types import Scope
     from crumbs.recall.about_files import Anchors
     from crumbs.recall.results import FoundDetails, FoundMemory, RecallResult, ShownDetails, ShownMemory, ShowResult
-    from crumbs.search.rank import Hit
+    from crumbs.search.rank import Hit, Meaning
     from crumbs.store.catalog import Catalog
     from crumbs.store.layout import Store
 
@@ -185,13 +186,15 @@ class _Search:
         """Ranks the memories together with the documents and tasks of `other_catalogs`."""
         now = self._view.now
         standing = self._view.overlay.doubts.standing
-        near: list[tuple[Memory, float]] = []
+        near: list[Meaning] = []
         if self._ctx.settings["embeddings.url"] and self._ctx.door != "hook" and memory_catalogs:
             from crumbs.recall.semantic import nearness
 
             near, self._warnings = nearness(self._ctx, query, memory_catalogs, self.is_wanted)
         if not other_catalogs:
-            return rank(query, memory_catalogs, self.is_wanted, limit, now, nearness=near, standing=standing)
+            most = max(limit, HITS_JUDGED)
+            ranking = rank(query, memory_catalogs, self.is_wanted, most, now, nearness=near, standing=standing)
+            return Ranking(ranking.question, self._unless_by_chance(ranking)[:limit])
 
         from crumbs.documents import search
 
@@ -199,7 +202,13 @@ class _Search:
         most = max(limit, _FEWEST_DOCUMENTS_RANKED) * search.PAGES_RANKED
         keep = search.with_few_pages(self.is_wanted)
         ranking = rank(query, [*memory_catalogs, *other_catalogs], keep, most, now, nearness=near, standing=standing)
-        return Ranking(ranking.question, search.fair_share(ranking.hits, limit))
+        return Ranking(ranking.question, search.fair_share(self._unless_by_chance(ranking), limit))
+
+    def _unless_by_chance(self, ranking: Ranking) -> list[Hit]:
+        """A memory about a file that was named is never there by chance."""
+        if self.about_file is not None or is_answered(ranking):
+            return ranking.hits
+        return []
 
     def describe(self, hits: Sequence[Hit]) -> list[FoundMemory]:
         successors = self._view.successors() if self._history else {}

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from itertools import pairwise
 from operator import mul
 from statistics import fmean, pstdev
 from typing import NamedTuple
@@ -16,6 +17,7 @@ from crumbs.llm.embeddings import embed, may_take_less
 from crumbs.llm.errors import Refusal, TooSlow
 from crumbs.model.memory import Memory
 from crumbs.recall.endpoint_health import EndpointHealth
+from crumbs.search.rank import Meaning
 from crumbs.store.catalog import Catalog
 from crumbs.store.vectors import Vectors
 
@@ -25,10 +27,13 @@ _FILLING_SECONDS = 20
 # With fewer memories than this, the spread of their cosines cannot be measured, and the usual one is assumed.
 _FEWEST_TO_MEASURE = 10
 _USUAL_SPREAD = 0.08
+# A close memory's cosine is this share of the way from the usual one between two memories to 1.
+_CLOSE = 0.15
+_PAIRS_SAMPLED = 200
 
 
 class Nearness(NamedTuple):
-    scores: list[tuple[Memory, float]]
+    scores: list[Meaning]
     warnings: list[str]
 
 
@@ -55,15 +60,15 @@ def nearness(ctx: Context, question: str, catalogs: Sequence[Catalog], keep: Cal
     elif comparison.left_out and (health.has_new_refusals or not cosines):
         left_out = count(comparison.left_out, "memory", "memories")
         warnings.append(f"Semantic recall leaves out {left_out}: {health.refusal}")
-    return Nearness(_standardised(cosines), warnings)
+    return Nearness(_meanings(cosines, comparison.vectors), warnings)
 
 
 def _not_working(problem: str) -> str:
     return f"Semantic recall is not working, so only words were matched: {problem}"
 
 
-def _standardised(cosines: list[tuple[Memory, float]]) -> list[tuple[Memory, float]]:
-    """Returns each cosine in standard deviations above the mean, since each model has its own range."""
+def _meanings(cosines: list[tuple[Memory, float]], vectors: list[bytes]) -> list[Meaning]:
+    """Measures each cosine against the store's own, since each model has its own range."""
     if not cosines:
         return []
 
@@ -75,7 +80,23 @@ def _standardised(cosines: list[tuple[Memory, float]]) -> list[tuple[Memory, flo
     else:
         middle = fmean(values)
         spread = pstdev(values) or 1.0
-    return [(memory, (cosine - middle) / spread) for memory, cosine in cosines]
+    usual = _usual_cosine(vectors)
+    close = usual + _CLOSE * (1 - usual)
+    return [Meaning(memory, (cosine - middle) / spread, is_close=cosine > close) for memory, cosine in cosines]
+
+
+def _usual_cosine(vectors: list[bytes]) -> float:
+    """Returns the mean cosine between two memories that say different things."""
+    # The order of their bytes pairs them up by chance, and alike on every run.
+    mixed = sorted(set(vectors))[: _PAIRS_SAMPLED + 1]
+    if len(mixed) < 2:
+        return 1.0
+    return fmean(_cosine(memoryview(one).cast("f"), other) for one, other in pairwise(mixed))
+
+
+def _cosine(numbers: Iterable[float], vector: bytes) -> float:
+    """Both have length 1, so their dot product is the cosine."""
+    return float(sum(map(mul, numbers, memoryview(vector).cast("f"))))
 
 
 class _Comparison:
@@ -90,6 +111,7 @@ class _Comparison:
         self._batch_size = health.largest_batch
         self._was_last_text_refused = False
         self.failure = ""  # Why the fetching stopped.
+        self.vectors: list[bytes] = []  # Those of the memories that were compared.
         self.left_out = 0  # How many memories have a text that the endpoint refuses.
 
     def cosines(self, catalog: Catalog, keep: Callable[[Memory], bool]) -> list[tuple[Memory, float]]:
@@ -100,9 +122,8 @@ class _Comparison:
         for memory, text in zip(memories, texts, strict=True):
             vector = vectors.get(digest(text))
             if vector is not None:
-                # Both have length 1, so their dot product is the cosine.
-                cosine = sum(map(mul, self._question_vector, memoryview(vector).cast("f")))
-                cosines.append((memory, cosine))
+                cosines.append((memory, _cosine(self._question_vector, vector)))
+                self.vectors.append(vector)
             elif self._health.refuses(text):
                 self.left_out += 1
         return cosines

@@ -36,6 +36,7 @@ WEIGHTS = {
     "recent": 0.02,  # These last two only settle near ties.
     "from the user": 0.02,
 }
+HITS_JUDGED = 5  # Whether a question has a real answer is judged by this many of the best hits.
 _CANDIDATES = 50  # From each store.
 _HURRIED_CANDIDATES = 25
 _CANDIDATES_BY_MEANING = 20
@@ -44,6 +45,16 @@ _LONGEST_COMPARED = 3000  # In characters of a memory's body.
 _OPENING_LENGTH = 200  # This much of a body stands in for a missing description.
 _OPENING_SHARES = (0.65, 0.35)  # For the first and the second term of a title.
 _RUN_LENGTH = 4
+_STANDS_OUT = 0.6  # The signal of meaning at which a memory needs no word of the question.
+
+
+class Meaning:
+    """How near a memory is to a question in meaning."""
+
+    def __init__(self, memory: Memory, deviations: float, *, is_close: bool) -> None:
+        self.memory = memory
+        self.deviations = deviations  # In standard deviations above the mean of all memories.
+        self.is_close = is_close  # Some memory is the nearest even to a question that has nothing to do with any.
 
 
 class Hit:
@@ -57,6 +68,7 @@ class Hit:
         self.text = plain(f"{title} {' '.join(memory.keywords)} {memory.body[:_LONGEST_COMPARED]}")
         self.headline = plain(f"{memory.title} {memory.description or memory.body[:_OPENING_LENGTH]}")
         self.signals: dict[str, float] = {}  # By their names in WEIGHTS.
+        self.is_close_in_meaning = False
         # A long text holds many words by chance, so this is below 1 for one of more than twice the average length.
         self.density: float = min(1.0, 2 / candidate.length) ** 0.3
         # Each term of the question that it has, with 1 for the term itself and less for a stand-in.
@@ -69,6 +81,11 @@ class Hit:
     @property
     def score(self) -> float:
         return sum(WEIGHTS[name] * value for name, value in self.signals.items())
+
+    @property
+    def is_from_the_period(self) -> bool:
+        """True if it was saved at about the time that the question names."""
+        return self.signals["date"] >= 0.5
 
     @property
     def content_terms(self) -> list[QueryTerm]:
@@ -95,13 +112,13 @@ def rank(
     now: str,
     *,
     is_hurried: bool = False,
-    nearness: Sequence[tuple[Memory, float]] = (),
+    nearness: Sequence[Meaning] = (),
     standing: Callable[[Memory], dict[str, float]] | None = None,
 ) -> Ranking:
     """Returns the best `limit` matches that are worth showing, among the memories that `keep` accepts.
 
     A hurried ranking looks at fewer candidates and corrects no typos.
-    `nearness` says how near each memory is in meaning, in standard deviations above the mean.
+    `nearness` says how near each memory is in meaning.
     `standing` returns a memory's signals that do not depend on the question.
     """
     corpus = Corpus(catalogs)
@@ -137,11 +154,11 @@ def _gains(question: Question, corpus: Corpus) -> dict[str, float]:
     return gains
 
 
-def _nearest_others(nearness: Sequence[tuple[Memory, float]], candidates: list[Candidate]) -> list[Memory]:
+def _nearest_others(nearness: Sequence[Meaning], candidates: list[Candidate]) -> list[Memory]:
     """Returns those of the memories nearest in meaning that are not candidates yet."""
     found = {candidate.memory.path for candidate in candidates}
-    nearest = sorted(nearness, key=lambda pair: (-pair[1], pair[0].id))[:_CANDIDATES_BY_MEANING]
-    return [memory for memory, _ in nearest if memory.path not in found]
+    nearest = sorted(nearness, key=lambda meaning: (-meaning.deviations, meaning.memory.id))[:_CANDIDATES_BY_MEANING]
+    return [meaning.memory for meaning in nearest if meaning.memory.path not in found]
 
 
 def _hit_for(candidate: Candidate, question: Question, gains: dict[str, float], now: str) -> Hit:
@@ -179,11 +196,14 @@ def _recency(memory: Memory, now: str) -> float:
     return 30 / (30 + max(0.0, days_old))
 
 
-def _add_meaning(hits: list[Hit], nearness: Sequence[tuple[Memory, float]]) -> None:
+def _add_meaning(hits: list[Hit], nearness: Sequence[Meaning]) -> None:
     """The signal is 1 at four standard deviations."""
-    by_path = {memory.path: max(0.0, deviations) / 4 for memory, deviations in nearness}
+    by_path = {meaning.memory.path: meaning for meaning in nearness}
     for hit in hits:
-        hit.signals["meaning"] = by_path.get(hit.memory.path, 0.0)
+        meaning = by_path.get(hit.memory.path)
+        if meaning:
+            hit.signals["meaning"] = max(0.0, meaning.deviations) / 4
+            hit.is_close_in_meaning = meaning.is_close
 
 
 def _add_wording(hits: list[Hit], question: Question) -> None:
@@ -220,9 +240,9 @@ def _worth_showing(hits: list[Hit], question: Question) -> list[Hit]:
 
 def _is_relevant(hit: Hit, question: Question) -> bool:
     asked = len(question.content_terms)
-    if hit.signals.get("meaning", 0.0) >= 0.6:
+    if hit.is_close_in_meaning and hit.signals["meaning"] >= _STANDS_OUT:
         return True
-    if hit.signals["date"] >= 0.5 or asked == 0:
+    if hit.is_from_the_period or asked == 0:
         return bool(hit.fits) or hit.signals["date"] > 0
     matched = hit.content_terms
     if len(matched) != 1:

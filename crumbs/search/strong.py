@@ -6,7 +6,7 @@ The evidence for a match is the sum of the rarities of the prompt's terms that i
 from __future__ import annotations
 
 from crumbs.model.terms import terms
-from crumbs.search.rank import rank
+from crumbs.search.rank import HITS_JUDGED, rank
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from crumbs.store.catalog import Catalog
 
 _NEAR_THE_BEST = 0.75  # As a share of the best score.
-_SHORT_TEXT = 500  # In characters, as are the next two.
+SHORT_TEXT = 500  # In characters, as are the next two.
 _OPENING = 200
 _LONGEST_READ = 8000
 _EVIDENCE_FOR_ONE_WORD = 2.5
@@ -37,12 +37,14 @@ def strong(
     now: str,
     standing: Callable[[Memory], dict[str, float]] | None = None,
 ) -> list[Memory]:
-    ranking = rank(prompt, catalogs, keep, limit, now, is_hurried=True, standing=standing)
+    ranking = rank(prompt, catalogs, keep, max(limit, HITS_JUDGED), now, is_hurried=True, standing=standing)
     found = []
     for hit in ranking.hits:
         is_near_the_best = hit.score >= _NEAR_THE_BEST * ranking.hits[0].score
         if is_near_the_best and _is_strong(hit, ranking.question) and _is_about(hit.memory, ranking.question):
             found.append(hit.memory)
+        if len(found) == limit:
+            break
     return found
 
 
@@ -59,7 +61,7 @@ def _is_strong(hit: Hit, question: Question) -> bool:
     share = hit.signals["share of the question"]
     if share >= 0.45 or (share >= 0.25 and _count_words(exact) >= 4):
         return True
-    return _names_keyword(hit) or _names_half_of_title(hit) or _names_subject(question, hit.memory)
+    return names_keyword(hit) or _names_half_of_title(hit) or _names_subject(question, hit.memory)
 
 
 def _is_one_word_enough(word: str, hit: Hit, question: Question) -> bool:
@@ -67,14 +69,14 @@ def _is_one_word_enough(word: str, hit: Hit, question: Question) -> bool:
     asked = _count_words(question.content_terms)
     if asked == 1 and question.phrase.startswith(_ASKING) and hit.signals["opening words"] > 0:
         return True
-    if asked <= 2 and _names_keyword(hit):
+    if asked <= 2 and names_keyword(hit):
         return True
-    return asked <= 4 and _is_name(word, hit.memory)
+    return asked <= 4 and is_name(word, hit.memory)
 
 
 def _is_about(memory: Memory, question: Question) -> bool:
     """A long note has most of a prompt's words somewhere, so they must stand at its top, or in one sentence."""
-    if len(memory.body) <= _SHORT_TEXT:
+    if len(memory.body) <= SHORT_TEXT:
         return True
     asked = question.content_terms
     total = sum(query.rarity for query in asked)
@@ -92,7 +94,7 @@ def _is_about(memory: Memory, question: Question) -> bool:
     if at_top >= _MUCH_EVIDENCE or (at_top > 0 and at_top + in_title >= _SHARE_AT_THE_TOP * total):
         return True
     sentences = memory.body[:_LONGEST_READ].replace("\n-", ". ").replace("\n\n", ". ").split(". ")
-    short_sentences = [sentence for sentence in sentences if len(sentence) <= _SHORT_TEXT]
+    short_sentences = [sentence for sentence in sentences if len(sentence) <= SHORT_TEXT]
     return any(evidence_in(sentence) >= _SHARE_IN_A_SENTENCE * total for sentence in short_sentences)
 
 
@@ -106,7 +108,7 @@ def _count_words(queries: list[QueryTerm]) -> int:
     return len({query.word for query in queries})
 
 
-def _names_keyword(hit: Hit) -> bool:
+def names_keyword(hit: Hit) -> bool:
     """True if the prompt has all the terms of one of the memory's keywords."""
     for keyword in hit.memory.keywords:
         its_terms = set(terms(keyword))
@@ -121,7 +123,7 @@ def _names_half_of_title(hit: Hit) -> bool:
     return 2 * len(named) >= max(3, len(title))
 
 
-def _is_name(word: str, memory: Memory) -> bool:
+def is_name(word: str, memory: Memory) -> bool:
     """True if the title spells the word as a name: `CORS`, `WeasyPrint`, or `Redis` inside a sentence."""
     starts_sentence = True
     for token in memory.title.split():

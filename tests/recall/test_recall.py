@@ -77,6 +77,46 @@ def test_a_question_about_nothing_in_the_store_finds_nothing(ask):
     assert ids(ask("how long should I bake a chocolate cake, an hour?")) == []
 
 
+def test_a_few_words_of_a_long_question_are_chance(ask):
+    assert ids(ask("which knitting patterns suit a beginner with one hour for evening sessions in winter?")) == []
+    assert ids(ask("one hour for evening sessions")) == ["cache"]
+
+
+@pytest.mark.parametrize("name", ["Celery", "celery"])
+def test_a_name_at_the_start_of_a_memory_is_enough_in_a_long_question(box, name):
+    box.drop("queue.md", "---\nid: queue\n---\nAvoid Celery, as it lost tasks on deploys.")
+    box.drop("mail.md", "---\nid: mail\n---\nAvoid attachments over ten megabytes.")
+    question = "what made the team move nightly report generation away from {} last spring?"
+    assert ids(recall(box.ctx(), question.format(name))) == ["queue"]
+    assert ids(recall(box.ctx(), question.format("attachments"))) == []
+
+
+def test_a_keyword_is_enough_in_a_long_question(box):
+    saved = remember(box.ctx(), "Use Dramatiq", keywords=["queue"])["memory"]["id"]
+    assert ids(recall(box.ctx(), "which queue suits nightly report generation for big customers?")) == [saved]
+
+
+def long_note(box, id, description, sentence):
+    filler = "Nothing else of interest happened. " * 20
+    box.drop(f"{id}.md", f"---\nid: {id}\ntitle: Notes\ndescription: {description}\n---\n{filler}{sentence}")
+
+
+def test_words_deep_in_a_long_note_must_be_much_of_the_question(box):
+    long_note(box, "fonts", "Fonts load late", "The spinner covers the garden theme.")
+    assert ids(recall(box.ctx(), "which covers protect garden tomatoes against frost overnight?")) == []
+    assert ids(recall(box.ctx(), "which fonts protect against late flashes overnight?")) == ["fonts"]
+    assert ids(recall(box.ctx(), "what covers the garden theme?")) == ["fonts"]
+    assert ids(recall(box.ctx(), "spinner zeppelin")) == ["fonts"]
+
+
+def test_words_in_the_headline_count_for_more_than_the_same_words_further_down(box):
+    long_note(box, "a-passing", "Fonts load late", "Uploads time out.")
+    long_note(box, "b-about", "Uploads time out", "Fonts load late. Uploads time out.")
+    long_note(box, "a-twice", "Fonts load late", "Uploads time out. Uploads time out.")
+    first = recall(box.ctx(), "uploads time out", explain=True)["memories"][0]
+    assert (first["id"], first["why"]["signals"]["wording of the headline"]) == ("b-about", 1.0)
+
+
 def test_keywords_tags_and_filters(box):
     ctx = box.ctx()
     rule = remember(ctx, "Use Dramatiq", keywords=["queue"], tags=["Jobs"], type="rule")["memory"]["id"]

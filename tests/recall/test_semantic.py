@@ -56,6 +56,20 @@ def test_meaning_finds_what_words_do_not_and_is_off_by_default(box, endpoint):
     assert found(box, "vehicle") == ["The automobile is parked outside"]
 
 
+def test_the_nearest_memory_is_no_answer_unless_it_is_close(box, endpoint):
+    # Like some real models, this one gives any two texts a high cosine.
+    vectors = {"vehicle": [3, 1, 0, 0, 0], "weather": [3, 0.8, 0, 0, 2]}
+    vectors |= {CAR: [3, 1.5, 0, 0, 0], "Broth is served at noon": [3, -1, 1, 0, 0]}
+    vectors["Tax is due in April"] = [3, -1, 0, 1, 0]
+
+    def answer(texts):
+        endpoint.reply = {"data": [{"index": n, "embedding": vectors[text]} for n, text in enumerate(texts)]}
+
+    endpoint.refuse = answer
+    assert found(box, "vehicle") == [CAR]
+    assert found(box, "weather") == []
+
+
 def test_vectors_are_batched_and_cached_by_model_and_content(box, endpoint):
     found(box, "vehicle")
     box.drop("new.md", "Soup needs DB_PASSWORD=" + "hunter2")
