@@ -58,7 +58,7 @@ def test_meaning_finds_what_words_do_not_and_is_off_by_default(box, endpoint):
 
 def test_the_nearest_memory_is_no_answer_unless_it_is_close(box, endpoint):
     # Like some real models, this one gives any two texts a high cosine.
-    vectors = {"vehicle": [3, 1, 0, 0, 0], "weather": [3, 0.8, 0, 0, 2]}
+    vectors = {"vehicle": [3, 1, 0, 0, 0], "weather": [3, 1.5, 0, 0, 3.6]}
     vectors |= {CAR: [3, 1.5, 0, 0, 0], "Broth is served at noon": [3, -1, 1, 0, 0]}
     vectors["Tax is due in April"] = [3, -1, 0, 1, 0]
 
