@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from crumbs.base.errors import Unreachable
 from crumbs.core.switch import why_project_is_off
+from crumbs.search.answered import is_answered
 from crumbs.search.excerpt import excerpt
-from crumbs.search.rank import rank
+from crumbs.search.rank import HITS_JUDGED, rank
 from crumbs.store.catalog import Catalog
 from crumbs.store.family import related_stores
 from crumbs.store.identity import Identity
@@ -34,7 +35,9 @@ class RelatedSearch:
         self._now = now
         self._hits: list[tuple[Store, list[Hit]]] = []
         for catalog in _catalogs(ctx, store):
-            self._hits.append((catalog.store, rank(query, [catalog], is_wanted, limit, now).hits))
+            ranking = rank(query, [catalog], is_wanted, max(limit, HITS_JUDGED), now)
+            if is_answered(ranking):
+                self._hits.append((catalog.store, ranking.hits[:limit]))
 
     def results(self, limit: int) -> list[FoundMemory]:
         hits = [hit for _, its_hits in self._hits for hit in its_hits]

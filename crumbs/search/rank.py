@@ -137,9 +137,7 @@ def rank(
     hits = _worth_showing(hits, question)
 
     if standing:  # These signals come last, so that they order the matches but hide none.
-        for hit in hits:
-            hit.signals |= standing(hit.memory)
-        hits.sort(key=lambda hit: -hit.score)
+        _add_standing(hits, standing, len(hits) if nearness else limit)
     if nearness:  # Meaning never lifts a memory above one that has every word of the question.
         hits.sort(key=lambda hit: not _has_every_word(hit, question))
     return Ranking(question, hits[:limit])
@@ -226,6 +224,18 @@ def _add_wording_of_headline(hits: list[Hit], question: Question) -> None:
     for hit in hits:
         found = [run for run in runs if run in hit.headline]
         hit.signals["wording of the headline"] = len(found) / max(1, len(runs))
+
+
+def _add_standing(hits: list[Hit], standing: Callable[[Memory], dict[str, float]], limit: int) -> None:
+    """Sorts the hits again. Standing takes a look at the checkout, so one that cannot reach the top goes without."""
+    scores: list[float] = []
+    for hit in hits:
+        best_possible = hit.score + WEIGHTS["reported use"]
+        if sum(score > best_possible for score in scores) >= limit:
+            break
+        hit.signals |= standing(hit.memory)
+        scores.append(hit.score)
+    hits.sort(key=lambda hit: -hit.score)
 
 
 def _worth_showing(hits: list[Hit], question: Question) -> list[Hit]:
