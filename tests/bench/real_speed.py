@@ -14,7 +14,7 @@ import time
 from pathlib import Path
 from statistics import median
 
-from tests.bench.speed import BARE, Notes, Tool, installed, write_transcript
+from tests.bench.speed import Notes, Tool, installed, write_transcript
 from tests.sandbox import CHECKOUT
 
 NOTES = 444
@@ -99,7 +99,7 @@ class Cases:
         return self.start()
 
     def start_with_no_cache(self):
-        time.sleep(PAUSE_SECONDS)
+        self.tool.bare_start()
         for folder in (self.tool.box.crumbs_home / "state" / "cache").iterdir():
             if (folder / "catalog.sqlite").exists() or folder.name == "briefings":
                 shutil.rmtree(folder)
@@ -132,7 +132,7 @@ def ratio(tool, case, runs):
     bare = []
     timed = []
     for _ in range(runs):
-        bare.append(tool.run(BARE)[0])
+        bare.append(tool.bare_start())
         timed.append(case())
     return median(timed) / median(bare)
 
@@ -143,6 +143,7 @@ def measure(tool, folder, runs):
     importing = ratio(tool, cases.import_notes, few)
     tool.box.git("status")  # Until git has refreshed its index once, it reads every file of a new checkout.
     cases.start()
+    tool.bare_start()
     ratios = [
         ratio(tool, cases.start_after_save, runs),
         ratio(tool, cases.prompt_with_matches, runs),
@@ -151,6 +152,7 @@ def measure(tool, folder, runs):
         ratio(tool, cases.start_with_no_cache, few),
         importing,
     ]
+    tool.bare_start()
     assert tool.box.log == "", tool.box.log
     return dict(zip(GOALS, ratios, strict=True))
 

@@ -21,6 +21,7 @@ from pathlib import Path
 from statistics import median
 
 from crumbs.base.hosts import claude_project_name
+from crumbs.base.locks import Lock
 from tests.sandbox import CHECKOUT, Sandbox
 from tests.transcripts.talk import Talk
 
@@ -117,6 +118,14 @@ class Tool:
             output.seek(0)
             return seconds, output.read().decode()
 
+    def bare_start(self):
+        """Waits for what crumbs does in the background first, since that would slow it and so flatter the ratios."""
+        state = self.box.crumbs_home / "state"
+        while any((state / "next-start").glob("*.wanted")):
+            time.sleep(0.02)
+        with Lock(str(state / "locks" / "next-start"), 900):
+            return self.run(BARE)[0]
+
     def hook(self, event, **payload):
         if event not in self.hooks:
             return None
@@ -201,10 +210,11 @@ def measure(tool, notes, runs):
             continue
         for _ in range(2):
             tool.run(*call())
-        pairs = [(tool.run(BARE)[0], *tool.run(*call())) for _ in range(runs)]
+        pairs = [(tool.bare_start(), *tool.run(*call())) for _ in range(runs)]
         assert 2 * sum(expected in output for *_, output in pairs) > runs, f"{row} did no work: {pairs[-1]}"
         start = median(pair[0] for pair in pairs)
         rows[row] = (median(pair[1] for pair in pairs) / start, tool.peak_megabytes(*call()), start)
+    tool.bare_start()
     assert not tool.has_task or tool.box.json("task", "ripe")["ripe"], "the hooks attached no evidence"
     assert tool.box.log == "", tool.box.log
     return rows
