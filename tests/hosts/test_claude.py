@@ -91,6 +91,22 @@ def test_a_subagent_gets_the_rules(claude, box):
     assert "Never push to main" in subagent
 
 
+def test_a_subagent_of_a_custom_type_alone_gets_its_roles_memory(claude, box):
+    claude.install()
+    definition = box.project / ".claude" / "agents" / "reviewer.md"
+    definition.parent.mkdir(parents=True, exist_ok=True)
+    definition.write_text("---\nname: reviewer\ndescription: Reviews changes\n---\nYou review changes.\n")
+    box.remember("Migrations often lack a rollback", "--role", "reviewer")
+    box.remember("Estimates are in days", "--role", "planner")
+    errand = call("Agent", description="Look", prompt="Look.", subagent_type="reviewer", run_in_background=False)
+
+    turn = claude.ask("Delegate this", script=[errand, "Fine.", "done"])
+
+    assert ["You review changes." in step for step in turn.steps] == [False, True, False]
+    assert [step.count("Migrations often lack a rollback") for step in turn.steps] == [0, 1, 0]
+    assert not any("Estimates are in days" in step for step in turn.steps)
+
+
 @pytest.mark.parametrize(
     ("command", "words"),
     [

@@ -67,12 +67,14 @@ def test_an_opencode_subagent_gets_the_rules_and_its_errand_is_not_taken_for_the
     opencode.install()
     opencode.install("--local")  # Both copies of the plugin load.
     box.remember(RULE, "--type", "rule")
+    box.remember("Hidden files count too", "--role", "general")
     errand = call("task", description="Count", prompt="Count the files.", subagent_type="general")
 
     turn = opencode.ask("Delegate this", script=[errand, opencode.write(box.project / "n.txt", "3"), "Three.", "done"])
 
     assert "Delegate this" not in turn.steps[1]
     assert [step.count(RULE) for step in turn.steps] == [1, 1, 1, 1]
+    assert [step.count("Hidden files count too") for step in turn.steps] == [0, 1, 1, 0]
     handoff = box.run("handoff").stdout
     assert "Delegate this" in handoff
     assert "Count the files." not in handoff
