@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from crumbs.tasks.timeline import MemoryKind
 
 _MOST_CRITERIA = 100
-_SHORTEST_ID = 6  # A shorter start of an id could be the first word of a note.
+_SHORTEST_TITLE = 6  # A shorter title could be the first word of a note.
 
 
 class TaskDetails(TypedDict, total=False):
@@ -110,10 +110,11 @@ def names_a_task(ctx: Context, word: str) -> bool:
     if not word:
         return False
     try:
-        board.find(word)
+        task = board.find(word)
     except CrumbsError:
         return False
-    return len(word) >= _SHORTEST_ID or board.active is None
+    is_start_of_id = task.id.casefold().startswith(word.casefold())
+    return is_start_of_id or len(word) >= _SHORTEST_TITLE or board.active is None
 
 
 def _log_as_memory(

@@ -144,6 +144,14 @@ def test_done_with_nothing_to_show_is_unconfirmed(work, box):
     assert transitions.done(work.ctx)["task"]["unconfirmed"]
 
 
+def test_a_note_goes_to_the_task_that_a_short_id_names_and_not_to_the_active_one(box):
+    other = box.json("task", "new", "Docs")["task"]["id"]
+    active = box.json("task", "new", "Retry uploads", "--activate")["task"]["id"]
+    assert box.json("task", "log", other[:4], "half written")["task"]["id"] == other
+    assert box.json("task", "show", other)["task"]["timeline"][-1]["text"] == "half written"
+    assert box.json("task", "log", "docs", "come", "later")["task"]["id"] == active
+
+
 def test_the_command_line(box):
     assert box.json("task")["tasks"] == []
     assert not box.crumbs_home.exists()
