@@ -159,10 +159,16 @@ class Overlay:
     def _waiting_changes(self, memory: Memory) -> list[str]:
         """The user may have said what a proposal says, so the agent should know of it, and that it is not in force."""
         if self._proposals is None:
-            own = [catalog for catalog in self._catalogs if catalog.store.is_own]
-            self._proposals = [found for catalog in own for found in catalog.with_status("pending", self._now)]
+            self._proposals = []
+            for catalog in self._catalogs:
+                if catalog.store.is_own or catalog.store.scope == "parent":
+                    self._proposals += catalog.with_status("pending", self._now)
         for proposal in self._proposals:
-            if proposal.root == memory.root and memory.id in proposal.supersedes and proposal.body != memory.body:
+            if proposal.root != memory.root:
+                continue
+            if memory.id in proposal.forgets:
+                return ["an unconfirmed request to forget it waits for the user"]
+            if memory.id in proposal.supersedes and proposal.body != memory.body:
                 return [f"an unconfirmed change waits for the user, and is not in force: {_quoted(proposal.body)}"]
         return []
 

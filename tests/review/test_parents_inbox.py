@@ -84,3 +84,19 @@ def test_a_parents_enforced_rule_is_changed_only_by_name(box, parent):
     assert [left["id"] for left in accept(box.ctx(user_present=True), all=True)["left"]] == [proposal]
     box.run("inbox", "accept", proposal, code=1)
     assert active(box, parent) == ["Never push to main"]
+
+
+def test_the_childs_agent_is_told_which_of_the_parents_memories_a_proposal_would_change(box, parent):
+    jobs, deploys = save(box, parent, OLD), save(box, parent, "Deploys are on Friday")
+    assert "unconfirmed" not in box.injected()
+    agent = box.ctx(parent, door="mcp")
+    remember(agent, NEW, supersedes=[jobs])
+    forget(agent, deploys)
+
+    peer = connect(box)
+    for text in (peer.text("recall", query="celery"), peer.text("show", ref=jobs), box.injected()):
+        assert f'waits for the user, and is not in force: "{NEW}"' in text
+    assert "request to forget it waits for the user" in peer.text("recall", query="deploys friday")
+
+    reject(box.ctx(user_present=True), all=True)
+    assert "unconfirmed" not in peer.text("recall", query="celery") + box.injected()
