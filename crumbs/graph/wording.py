@@ -108,12 +108,12 @@ def path(result: PathResult, now: float) -> str:
             lines += _edge_lines(edge, start["id"], nodes)
         return "\n".join(lines)
 
-    ends = f"{_named(nodes[result['from']])} and {_named(nodes[result['to']])}"
+    ends = f"from {_named(nodes[result['from']])} to {_named(nodes[result['to']])}"
     if result["outcome"] == "truncated":
         steps = count(result["depth"] or 0, "step")
-        text = f"Truncated: no path of up to {steps} joins {ends}; a greater --depth may find one."
+        text = f"Truncated: no path of up to {steps} leads {ends}; a greater --depth may find one."
     else:
-        text = f"Not found: no path joins {ends}."
+        text = f"Not found: no path leads {ends}."
     if result["needs_inferred"]:
         text += "\nThere is one over inferred edges; --include-inferred shows it."
     return text

@@ -66,8 +66,12 @@ def _graph(ctx: Context) -> GraphResult:
     return graph.graph(ctx, limit=_MOST_NODES)
 
 
-def _path(ctx: Context, ref: str, to: str, include_inferred: bool = False) -> PathResult:
-    return graph.path(ctx, ref, to, include_inferred=include_inferred)
+def _path(ctx: Context, to: str, ref: str = "", directed: bool = False, include_inferred: bool = False) -> PathResult:
+    if ref:
+        return graph.path(ctx, ref, to, directed=directed, include_inferred=include_inferred)
+    if not directed:
+        raise UsageError("`path` needs the argument `ref`, or `directed` to list what leads to `to`.")
+    return graph.what_comes_first(ctx, to, include_inferred=include_inferred)
 
 
 _REPORTS = {
@@ -83,7 +87,7 @@ _REPORTS = {
     "secrets": _Report(list_secrets, secrets_text),
     "graph": _Report(_graph, graph_wording.whole),
     "around": _Report(graph.around, graph_wording.around, takes=("ref",), needs=1),
-    "path": _Report(_path, graph_wording.path, takes=("ref", "to", "include_inferred"), needs=2),
+    "path": _Report(_path, graph_wording.path, takes=("to", "ref", "directed", "include_inferred"), needs=1),
     "graph_doctor": _Report(graph.doctor, graph_wording.doctor),
     "entities": _Report(entities, graph_wording.entities, takes=("similar",)),
 }
@@ -134,6 +138,7 @@ REPORT = Tool(
         ),
         Argument("ref", "A memory's id.", also=("id", "from")),
         Argument("to", is_listed=False),
+        Argument("directed", kind="boolean", is_listed=False),
         Argument("include_inferred", kind="boolean", is_listed=False),
         Argument("session", is_listed=False),
         Argument("since", is_listed=False),

@@ -28,6 +28,17 @@ def test_every_report_answers_and_changes_nothing(box, peer):
     assert "use one of verify" in peer.refusal("report", what="prune")
 
 
+def test_a_path_can_be_directed_and_then_needs_no_start(box, peer):
+    deploy, build = box.remember("Deploy the app")["id"], box.remember("Build the image")["id"]
+    box.run("relate", deploy, "uses", build, "--confirmed")
+    assert peer.text("report", what="path", ref=build, to=deploy).startswith("Found")
+    against = peer.text("report", what="path", ref=build, to=deploy, directed=True)
+    assert against == f'Not found: no path leads from {build} "Build the image" to {deploy} "Deploy the app".'
+    in_order = peer.data("report", what="path", to=deploy, directed=True)["nodes"]
+    assert [node["id"] for node in in_order] == [build, deploy]
+    assert "needs the argument `ref`" in peer.refusal("report", what="path", to=deploy)
+
+
 def test_stale_code_is_reported_and_no_check_is_run(box, peer):
     (source := box.project / "db.py").write_text("POOL = 20\n")
     memory = peer.remember("The pool holds twenty", cite="db.py:1", verify_with="echo > ran")
