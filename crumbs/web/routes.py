@@ -30,7 +30,18 @@ from crumbs.web.route import Route, RouteData, field_arguments
 
 # These are the groups of arguments that several routes have, or that are too long for a row.
 _MEMORY_FIELDS = field_arguments(
-    "body", "title", "description", "type", "subject", "expires", "tags", "keywords", "paths", "commands", "pinned"
+    "body",
+    "title",
+    "description",
+    "type",
+    "subject",
+    "expires",
+    "tags",
+    "keywords",
+    "paths",
+    "commands",
+    "pinned",
+    "role",
 )
 _TASK_FIELDS = {
     "title": str,

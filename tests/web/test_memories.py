@@ -113,6 +113,23 @@ def test_a_change_meanwhile_is_caught_and_nothing_typed_is_lost(box, page, serve
     assert box.json("show", id)["memory"]["tags"] == ["database"]
 
 
+def test_a_role_is_shown_changed_and_cleared(box, page, server):
+    id = box.remember("Migrations lack a rollback", "--role", "reviewer")["id"]
+    visit(page, server, f"memories?id={id}")
+    facts = page.locator(".reader .facts").first
+    expect(facts).to_contain_text("Only for the rolereviewer")
+    button(page, "Edit").click()
+    page.get_by_label("Role").fill("planner")
+    button(page, "Save").click()
+    expect(facts).to_contain_text("Only for the roleplanner")
+    assert box.json("show", id)["memory"]["role"] == "planner"
+    button(page, "Edit").click()
+    page.get_by_label("Role").fill("")
+    button(page, "Save").click()
+    expect(facts).not_to_contain_text("Only for the role")
+    assert box.json("show", id)["memory"]["role"] is None
+
+
 def test_an_edit_of_a_file_that_was_deleted_is_saved_anew(box, page, server):
     memory = box.remember("The pool holds 20")
     visit(page, server, f"memories?id={memory['id']}&edit=true")

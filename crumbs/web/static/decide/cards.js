@@ -17,7 +17,7 @@ import { whatIsProposed } from "./answers.js";
 
 const COMPARED_FIELDS = [
   ...["description", "type", "pinned", "tags", "keywords", "subject", "expires", "paths", "commands", "enforce"],
-  ...["applies_to", "risk", "policy", "unattended", "verify_with", "passes_to"],
+  ...["applies_to", "risk", "policy", "unattended", "verify_with", "passes_to", "role"],
 ];
 const KIND_NAMES = {
   enforcement: "Enforcement",

@@ -149,7 +149,7 @@ function blankValues() {
   const scopes = writableScopes();
   const filteredScope = readAddress().params.scope;
   const scope = scopes.includes(filteredScope) ? filteredScope : scopes[0];
-  const values = { text: "", type: "fact", scope, title: "", description: "", expires: "" };
+  const values = { text: "", type: "fact", scope, title: "", description: "", expires: "", role: "" };
   for (const name of Object.keys(LIST_SEPARATORS)) values[name] = "";
   return values;
 }
@@ -162,6 +162,7 @@ function formValues(memory, hasOwnTitle) {
     title: hasOwnTitle ? memory.title : "",
     description: memory.description ?? "",
     expires: memory.expires ?? "",
+    role: memory.role ?? "",
   };
   for (const [name, separator] of Object.entries(LIST_SEPARATORS)) values[name] = memory[name].join(separator);
   return values;
@@ -199,7 +200,7 @@ function formFields(values, isNew) {
   const input = (name, placeholder) => h("input", { name, placeholder, value: values[name], autocomplete: "off" });
   const textarea = (name, attributes) => h("textarea", { name, dir: "auto", value: values[name], ...attributes });
   const menu = (name, words) => select(capitalize(name), wordOptions(words), values[name], null, { name });
-  const hasRareFields = Boolean(values.paths || values.commands || values.expires);
+  const hasRareFields = Boolean(values.paths || values.commands || values.expires || values.role);
   return [
     field("Text", textarea("text", { rows: 9, required: true }), "One fact, in Markdown"),
     field("Title", input("title", "By default, the first line")),
@@ -219,6 +220,7 @@ function formFields(values, isNew) {
         field("Paths", textarea("paths", { rows: 2, placeholder: "migrations/**" }), "One a line"),
         field("Commands", textarea("commands", { rows: 2, placeholder: "git push" }), "One a line"),
         field("Expires", input("expires", "30d, or a date")),
+        field("Role", input("role", "reviewer"), "Only for subagents of this type, and agents bound to it"),
       ),
     ),
   ];

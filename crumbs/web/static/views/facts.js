@@ -39,6 +39,7 @@ function usageFacts(memory, usage) {
   return factList([
     ["Options", memory.options.join("; ")],
     ["Outcomes", memory.outcomes.map((outcome) => h("div", outcome.text, " ", timeAgo(outcome.time)))],
+    ["Only for the role", memory.role],
     ["Comes up for", triggers.map(asCode)],
     ["Enforcement", describeEnforcement(memory, usage.is_enforced)],
     ["Last came up", describeOccasion(usage.last_given)],
