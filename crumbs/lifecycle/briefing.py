@@ -72,11 +72,13 @@ _DIGESTED = ("session", "goal", "problem")
 # Shares of the room below the guidance.
 _DIGEST_SHARE = 0.2
 _MAP_SHARE = 0.3
+_ROLE_SHARE = 0.4
 _KEPT_FROM_RULES = 0.15  # However many rules there are, the agent learns that there is more.
 # No more than this many of one type could fit, except that the user's old rules outrank new ones.
 _MOST_RULES = 1000
 _MOST_OF_A_TYPE = 200
 _MOST_PAGES = 25
+_MOST_FOR_SUBAGENT = 9300  # With the lines around it, this stays within the largest budget that can be set.
 
 
 def build_briefing(
@@ -96,15 +98,18 @@ def build_briefing(
 
     opening = _opening(catalogs, request, candidates.memories)
     sections = _Sections(ctx, catalogs, overlay, now, candidates)
+    room = request.room - block.size(opening) - 2
+    extra_room = _extra_room_for_role(request)
     # A mark takes room, which can change what is shown, and so what must be checked.
     while True:
-        entries, shown = sections.fill(request.room - block.size(opening) - 2)
+        entries, shown = sections.fill(room, extra_room)
         if doubt_check.leaves_unchanged([memory for memory in shown if memory not in sections.in_digest]):
             break
         candidates.memories = doubt_check.replace_checked(candidates.memories)
     shown = doubt_check.check_each(shown)
     text = f"{opening}\n\n{entries}" if entries else opening
-    if block.size(text) > request.room or (request.subagent and not candidates.total):
+    is_too_long = block.size(opening) > request.room or block.size(text) > request.room + extra_room
+    if is_too_long or (request.subagent and not candidates.total):
         text = ""
         shown = []
 
@@ -140,6 +145,13 @@ def build_briefing(
     if settle and all(settled):
         note_if_none(ctx)
     return result
+
+
+def _extra_room_for_role(request: BriefingRequest) -> int:
+    """A template alone would fill a subagent's small budget, so its role's memories come on top of that."""
+    if not request.subagent:
+        return 0
+    return max(0, min(2 * request.room, _MOST_FOR_SUBAGENT - request.room))
 
 
 def _opening(catalogs: list[Catalog], request: BriefingRequest, candidates: list[Memory]) -> str:
@@ -206,7 +218,7 @@ class _Candidates:
 
 
 class _Sections:
-    """Shares the room out: a line for each rule, then the latest sessions, the map, and whole memories."""
+    """Shares the room out: the role's memories, a line for each rule, the latest sessions, the map, and the rest."""
 
     def __init__(
         self, ctx: Context, catalogs: list[Catalog], overlay: Overlay, now: str, candidates: _Candidates
@@ -221,12 +233,15 @@ class _Sections:
         self.selection = Selection([])
         self.in_digest: list[Memory] = []
 
-    def fill(self, room: int) -> tuple[str, list[Memory]]:
-        """Returns the text below the guidance, and the memories in it."""
+    def fill(self, room: int, extra_room: int) -> tuple[str, list[Memory]]:
+        """Returns the text below the guidance, and the memories in it. Only a role's can use `extra_room`."""
         memories = self._candidates.memories
         selection = Selection([memory for memory in memories if self._has_section(memory)], self._own_folder)
+        selection.add_role(max(extra_room, int(room * _ROLE_SHARE)))
+        room += min(extra_room, selection.size())
         only_rules = all(is_rule(memory) for memory in memories)
-        selection.add_rules(room if only_rules else int(room * (1 - _KEPT_FROM_RULES)))
+        free = room - selection.size()
+        selection.add_rules(room if only_rules else selection.size() + int(free * (1 - _KEPT_FROM_RULES)))
 
         digest_room = min(int(room * _DIGEST_SHARE), (room - selection.size()) // 2)
         work, self.in_digest = digest(self._catalogs, self._overlay, self._now, digest_room)

@@ -88,7 +88,7 @@ def guidance(
 
 
 class Selection:
-    """Fills the sections in two steps, so that the caller can set room aside between them.
+    """Fills the sections in three steps, so that the caller can set room aside between them.
 
     `own_folder` is the root of the notes that the agent's host wrote for this user, which count as the user's store.
     """
@@ -99,9 +99,14 @@ class Selection:
             self._members[_section_of(memory, own_folder)].append(memory)
         self._lines: dict[Section, dict[Memory, str]] = {section: {} for section in SECTIONS}
 
+    def add_role(self, room: int) -> None:
+        """Gives the role's rules and then its other memories this much, before a project's many rules can take it."""
+        self._add_lines((ROLE,), room)
+        self._fill(ROLE, room - self.size(), is_in_turn=False)
+
     def add_rules(self, room: int) -> None:
         """Gives every pinned memory, rule and preference one line, as far as `room` goes."""
-        self._add_lines((ROLE, RULES, PREFERENCES), room)
+        self._add_lines((ROLE, RULES, PREFERENCES), room - self.size())
         self._add_lines((TEAM, PEERS), int((room - self.size()) * _SHARE_FOR_FOREIGN_RULES))
 
     def add_bodies(self, room: int) -> None:
@@ -160,7 +165,8 @@ class Selection:
     def _add_lines(self, sections: tuple[Section, ...], room: int) -> None:
         rules = []
         for section in sections:
-            rules += [(section, memory) for memory in self._members[section] if is_rule(memory)]
+            without_line = [memory for memory in self._members[section] if memory not in self._lines[section]]
+            rules += [(section, memory) for memory in without_line if is_rule(memory)]
         # The user's own preferences come before an agent's or an import's rules.
         rules.sort(key=lambda pair: _precedence(pair[1]))
         # When the lines do not all fit, titles alone may. That is better than leaving a rule out.
