@@ -28,12 +28,14 @@ _SECONDS_ELSEWHERE = 3.0
 def peer_stores(ctx: Context, roots: list[Root], project: Project, *, is_live: bool) -> list[Store]:
     """Looks at every root at once. One that does not answer in time is given as it was last seen, and flagged.
 
-    Unless `is_live`, no root is touched and all are as they were last seen.
+    Unless `is_live`, the roots are as they were last seen, but for the profile of a role that the agent acts in. That
+    may have been made, or have learned something, since the conversation began.
     """
     roots = roots + [_global_store_of(root) for root in roots if root.get("role")]
     path = ctx.state("cache", "peers", digest(f"{ctx.data} {project.folder}").hex())
     last_seen: LastSeen = files.load_state(path) or {}
-    answers = _ask_roots(ctx, roots, project) if is_live else {}
+    asked = [root for root in roots if is_live or ("role" in root and ctx.is_in_role(root["role"]))]
+    answers = _ask_roots(ctx, asked, project)
     by_folder: dict[str, Store] = {}
     seen: LastSeen = {}
     for root in roots:
@@ -41,7 +43,7 @@ def peer_stores(ctx: Context, roots: list[Root], project: Project, *, is_live: b
         if root["path"] not in answers and root["path"] in last_seen:
             folder, loaded_by, was_unreachable = last_seen[root["path"]]
             store = _peer_store(ctx, root, folder, loaded_by)
-            store.is_unreachable = is_live or was_unreachable
+            store.is_unreachable = root in asked or was_unreachable
         if store:
             by_folder.setdefault(store.root, store)
             seen[root["path"]] = (store.root, store.loaded_by, store.is_unreachable)
