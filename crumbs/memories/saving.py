@@ -84,7 +84,7 @@ def save(
     fields["status"] = "active"
     fields["supersedes"] = _ids(replaced)
     memory = _write(change, fields, duplicate)
-    similar_memories = similar(memory, [change.catalog], change.now)
+    similar_memories = _similar(change, memory)
     superseded = retire(change, replaced)
     return write_result("created", change, memory, similar=similar_memories, superseded=superseded)
 
@@ -94,7 +94,7 @@ def propose(change: Change, fields: MemoryFields, replaced: Sequence[Memory]) ->
     fields = fields | {"status": "pending", "authority": "agent", "supersedes": _ids(replaced)}
     waiting = find_duplicate(change, fields, ("pending",))
     memory = _write(change, fields, waiting)
-    similar_memories = similar(memory, [change.catalog], change.now)
+    similar_memories = _similar(change, memory)
     return write_result("pending", change, memory, similar=similar_memories, awaiting=replaced)
 
 
@@ -226,6 +226,12 @@ def is_approved_for_good(memory: Memory) -> bool:
 def as_edit_of(memory: Memory) -> str:
     """Returns the `source` of a proposal that corrects this memory, as opposed to one that replaces it."""
     return f"an edit of {memory.id}"
+
+
+def _similar(change: Change, memory: Memory) -> list[Memory]:
+    """A receipt offers to replace these, and a role's memory must not take the place of one that others are given."""
+    found = similar(memory, [change.catalog], change.now)
+    return [other for other in found if not memory.role or other.role.casefold() == memory.role.casefold()]
 
 
 def write_result(

@@ -133,6 +133,8 @@ def _summary(result: WriteResult) -> str:
     outcome = result["outcome"]
     kind = memory["type"] if memory["scope"] == "project" else f"{memory['scope']} {memory['type']}"
     sentence = f"{_OPENINGS[outcome]} {kind} {named(memory)}"
+    if memory["role"]:
+        sentence += f" for the role {memory['role']}"
     if outcome == "shared":
         sentence += "; commit the repository's .crumbs/ folder to pass it on"
 

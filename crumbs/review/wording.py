@@ -22,7 +22,10 @@ from crumbs.review.results import (
 )
 
 # A comparison shows these fields, whose change a reader would otherwise miss.
-_COMPARED_FIELDS = ("type", "description", "subject", "expires", "tags", "keywords", "paths", "commands", "enforce")
+_COMPARED_FIELDS = (
+    *("type", "description", "subject", "expires", "tags", "keywords"),
+    *("paths", "commands", "enforce", "role"),
+)
 _MOST_LINES = 40
 _MOST_OUTDATED_NOTES = 10
 _LONGEST_UNCHANGED_LINE = 200

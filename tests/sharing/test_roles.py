@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from tests.mcp.talk import connect
+
 NOTE = "Migrations in this project often lack a rollback."
 
 
@@ -33,6 +35,33 @@ def test_it_comes_first_however_many_newer_memories_there_are(box):
     assert NOTE in subagent(box, "reviewer")
 
 
+def crowd(box):
+    """Saves more rules than any start has room for, and a role with a template and a memory."""
+    for number in range(150):
+        text = f"Never restart service {number} while its queue still holds jobs, since they would be lost."
+        box.drop(f"rule-{number}.md", f"---\ntype: rule\n---\n{text}\n")
+    box.run("profile", "add", "reviewer", "--template", "reviewer")
+    box.remember(NOTE, "--role", "reviewer")
+
+
+def test_a_template_and_many_rules_leave_room_for_what_the_role_learned_and_for_rules(box):
+    crowd(box)
+    for text in (subagent(box, "reviewer"), box.injected("SessionStart", {"agent_type": "reviewer"})):
+        assert NOTE in text
+        assert "Put the worst first" in text
+        assert "Never restart service" in text
+    assert len(subagent(box, "planner").encode()) <= 2500
+
+
+@pytest.mark.parametrize(("budget", "least", "most"), [(0, 0, 0), (2500, 6000, 7500), (9500, 8500, 9500)])
+def test_a_roles_extra_room_has_a_limit(box, budget, least, most):
+    crowd(box)
+    for number in range(200):
+        box.drop(f"fact-{number}.md", f"---\nrole: reviewer\n---\nReviews of module {number} often miss its cache.\n")
+    box.run("config", "set", "context.subagent_budget", str(budget))
+    assert least <= len(subagent(box, "reviewer").encode()) <= most
+
+
 def test_prompts_and_triggers_keep_to_the_role_and_a_search_labels_it(box):
     box.remember(NOTE, "--role", "reviewer", "--on-path", "db/**")
     call = {"tool_name": "Read", "tool_input": {"file_path": str(box.project / "db/001.sql")}}
@@ -52,9 +81,18 @@ def test_a_roles_rule_is_enforced_on_that_role_alone(box):
     box.run("off", code=1)
 
 
+def test_a_receipt_and_a_comparison_name_the_role(box):
+    assert box.run("remember", NOTE, "--role", "reviewer").stdout.endswith(" for the role reviewer.\n")
+    rule = box.remember("Never force a push.", "--type", "rule", "--confirmed")
+    connect(box).text("update", ref=rule["id"], role="planner")
+    (conflict,) = box.json("conflicts")["conflicts"]
+    assert conflict["after"].replace("role: planner\n", "") == conflict["before"] != conflict["after"]
+
+
 def test_one_text_can_be_saved_for_two_roles(box):
     box.remember(NOTE, "--role", "reviewer")
-    assert box.json("remember", NOTE, "--role", "planner")["outcome"] == "created"
+    second = box.json("remember", NOTE, "--role", "planner")
+    assert (second["outcome"], second["similar"]) == ("created", [])
     assert box.json("remember", NOTE, "--role", "Planner")["outcome"] == "duplicate"
 
 
@@ -78,6 +116,15 @@ def test_the_subagent_and_the_bound_agent_share_what_they_learn_in_one_project(b
     assert NOTE in subagent(box, "reviewer")
     assert "remarks on naming" in box.injected(env=bound)
     assert "rollback" not in box.injected(env=bound, cwd=box.repository("other"))
+
+
+def test_a_subagent_gets_what_its_role_has_gained_since_the_conversation_began(box):
+    box.remember("The queue is Redis.")
+    box.injected()
+    box.run("profile", "add", "reviewer", "--template", "reviewer")
+    assert "Put the worst first" in subagent(box, "reviewer")
+    box.remember(NOTE, env={"CRUMBS_PROFILE": "reviewer"})
+    assert NOTE in subagent(box, "reviewer")
 
 
 def test_a_users_own_template_is_found_by_name_however_it_was_saved(box):
