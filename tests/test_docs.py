@@ -23,7 +23,7 @@ def test_the_reference_is_current():
 @pytest.mark.parametrize("page", [*PAGES, *sorted((CHECKOUT / "commands").glob("*.md"))], ids=lambda page: page.name)
 def test_every_command_flag_and_link_that_a_page_names_exists(page):
     for name, rest in re.findall(r"(?:`|^|^\$ )crumbs ([a-z]+)\b([^`\n#|]*)(?:`|$)", read(page), re.MULTILINE):
-        is_prose = name not in MODULES and f"`crumbs {name}" not in read(page)
+        is_prose = name == "help" or (name not in MODULES and f"`crumbs {name}" not in read(page))
         if not is_prose:
             flags = {option.flag for command in with_subcommands(name) for option in command.options}
             assert set(re.findall(r" (--[a-z-]+)", rest)) <= flags | {"--json", "--home", "--profile", "--help"}

@@ -136,8 +136,8 @@ def test_another_time_zone_rereads_only_what_expires(box, monkeypatch):
     monkeypatch.setenv("TZ", "XXX-5:45")
     time.tzset()
     loaded = []
-    load = cachefill._load
-    monkeypatch.setattr(cachefill, "_load", lambda store, file: loaded.append(file) or load(store, file))
+    load = cachefill.load
+    monkeypatch.setattr(cachefill, "load", lambda store, file: loaded.append(file) or load(store, file))
     store = project_store(box.ctx())
     expiries = {memory.expires for memory in Catalog(box.ctx(), store, Listing(store)).everything()}
     assert (expiries, loaded) == ({"", "2099-06-01T18:14:59Z"}, ["memory/dated.md"])
