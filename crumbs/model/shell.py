@@ -18,6 +18,9 @@ _INSTALLING = ("install", "uninstall", "add", "remove")
 # What these print is the content of some file, even where it reads as an error.
 _READERS = ("cat", "sed", "grep", "rg", "head", "tail", "ls", "find", "nl", "awk", "echo", "wc", "jq", "cd", "sort")
 _GIT_READERS = ("log", "diff", "show", "grep", "blame", "status")
+# The one-letter options of these git commands that take a value, such as a message.
+_GIT_VALUE_LETTERS = {"commit": "mFCct", "tag": "mFu", "merge": "mFsX", "stash": "m", "notes": "mFCc"}
+_GIT_VALUE_OPTIONS = ("--message", "--file", "--author", "--trailer")
 _COMMAND_ENDS = "\n;&|()`"
 _WORD_ENDS = " \t<>" + _COMMAND_ENDS
 
@@ -45,8 +48,11 @@ def runs(pattern: str, words: list[str]) -> bool:
         return False
     for position, word in enumerate(words):
         is_program = matches_name(program, word) or matches_name(program.removeprefix("./"), program_name(word))
-        if is_program and _has_arguments(wanted, words[position + 1 :]):
-            return True
+        if is_program:
+            given = words[position + 1 :]
+            options = _without_gits_values(given) if program_name(word) == "git" else given
+            if _has_arguments(wanted, given, options):
+                return True
         if program_name(word) in _NEVER_WRAPPERS or word in _INSTALLING:
             break
     return False
@@ -71,12 +77,35 @@ def _shell_scripts(words: list[str]) -> list[str]:
     return scripts
 
 
-def _has_arguments(wanted: list[str], given: list[str]) -> bool:
-    """A wanted flag may be anywhere. Other words must be in order, with only flags and their values between them."""
+def _without_gits_values(arguments: list[str]) -> list[str]:
+    """Leaves out what only looks like a flag, such as the message in `commit -m "--no-verify"` or `commit -mdone`."""
+    start = 0
+    while start < len(arguments) and arguments[start].startswith("-"):
+        start += 2 if arguments[start] in ("-C", "-c") else 1
+    letters = _GIT_VALUE_LETTERS.get(arguments[start]) if start < len(arguments) else None
+    if not letters:
+        return arguments
+    kept = arguments[:start]
+    rest = iter(arguments[start:])
+    for word in rest:
+        is_short = word.startswith("-") and not word.startswith("--")
+        ends = [place + 1 for place, letter in enumerate(word) if is_short and letter in letters]
+        option = word[: ends[0]] if ends else word
+        kept.append(option)
+        if word in _GIT_VALUE_OPTIONS or (ends and option == word):
+            next(rest, None)
+    return kept
+
+
+def _has_arguments(wanted: list[str], given: list[str], options: list[str]) -> bool:
+    """A wanted flag may be anywhere among the `options`.
+
+    Other words must be in order among those `given`, with only flags and their values between them.
+    """
     position = 0
     for word in wanted:
         if word.startswith("-"):
-            if not any(_is_flag(word, other) for other in (*given, _short_flags(given))):
+            if not any(_is_flag(word, other) for other in (*options, _short_flags(options))):
                 return False
             continue
         if word == "*":

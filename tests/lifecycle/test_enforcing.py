@@ -214,6 +214,14 @@ def test_gits_other_spellings_are_met(box):
     assert [command for command in met + passing if rules_met(box.ctx(), (), command)] == met
 
 
+def test_a_commit_message_is_no_flag(box):
+    box.remember("Run the hooks.", "--on-command", "git commit --no-verify", "--enforce", "deny", "--confirmed")
+    met = ["-m x --no-verify", "-m -m --no-verify", "-mx -n", "--message=x -n", "-anm x", "-F notes -n", "-nmfix2"]
+    passing = ['-m "--no-verify"', "-am -n", '--message "--no-verify"', '-m"done"', "-m x -m --no-verify"]
+    for git in ("git commit", "git -C . commit"):
+        assert [words for words in met + passing if rules_met(box.ctx(), (), f"{git} {words}")] == met
+
+
 def test_it_holds_in_other_worktrees_and_after_a_cd_into_another_repository(box):
     enforce(box, "deny", "--on-path", "gen/**", "--on-command", "git push")
     box.git("worktree", "add", "-q", "trees/x")
