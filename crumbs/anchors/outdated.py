@@ -37,6 +37,12 @@ class Departure:
             return f"outdated: {self.name} was moved to {self.moved_to} on {date}"
         return f"outdated: {self.name} was deleted on {date}"
 
+    def is_followed_by(self, names: Iterable[str]) -> bool:
+        """True if one of a note's names is the file's new one. The note then knows of the move."""
+        new_path = "/" + self.moved_to.rstrip("/")
+        old_path = "/" + self.path
+        return any(new_path.endswith("/" + name) and not old_path.endswith("/" + name) for name in names)
+
     def data(self) -> DepartureData:
         date = self.time[:10]
         return {

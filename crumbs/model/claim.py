@@ -10,6 +10,7 @@ from crumbs.base.text import one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
     from typing import Literal, TypedDict
 
     from crumbs.model.memory import Memory
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
         wording: str
         cites: tuple[Citation, ...]
         named_files: tuple[str, ...]
+        said_gone: tuple[str, ...]
         verified: str
         saved_on: str
         days: int
@@ -55,6 +57,7 @@ class Claim:
     wording = ""  # A digest of the text. A report or a confirmation holds only for the words that it was about.
     cites: tuple[Citation, ...] = ()
     named_files: tuple[str, ...] = ()  # The files that the text names. Git may show that one of them is gone.
+    said_gone: tuple[str, ...] = ()  # Those that the text itself says are gone. See `read_text_for`.
     verified = ""  # When it was last found to hold. Files that were already gone by then raise no doubt.
     saved_on = ""  # The branch and the commit. This checkout may not have that work.
     days = 0  # After how many days it is to be rechecked, or 0 for never.
@@ -64,12 +67,30 @@ class Claim:
     risk: Risk | Literal[""] = ""
     unattended: Unattended | Literal[""] = ""
 
-    def __init__(self, fields: ClaimFields) -> None:
+    def __init__(self, fields: ClaimFields, text: str = "") -> None:
         vars(self).update(fields)
+        self._fields = fields
+        self._text = text
 
     def fields(self) -> ClaimFields:
         """Returns what a cache must keep to make this claim again."""
-        return vars(self).copy()  # type: ignore[return-value]
+        self.read_text_for(self.named_files)
+        fields = self._fields.copy()
+        if self.said_gone:
+            fields["said_gone"] = self.said_gone
+        return fields
+
+    def read_text_for(self, names: Sequence[str]) -> None:
+        """Sets `said_gone` to those of these files that the text calls gone. Only the first call counts.
+
+        Whoever judges the claim asks only about the files that are gone, which saves time. If another goes later,
+        the cached claim's marks change, and that has the memory judged anew.
+        """
+        if self._text and names:
+            from crumbs.model.departed import says_is_gone
+
+            self.said_gone = tuple(name for name in names if says_is_gone(self._text, name))
+        self._text = ""
 
     @property
     def only_names_files(self) -> bool:
@@ -101,7 +122,7 @@ def claim_of(memory: Memory) -> Claim:
         fields["policy"] = policy
         fields["risk"] = risk
         fields["unattended"] = memory.unattended
-    return Claim(fields)
+    return Claim(fields, memory.body)
 
 
 def citation_text(cite: Citation | CitedPlace) -> str:

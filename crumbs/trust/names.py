@@ -9,6 +9,7 @@ from crumbs.anchors.table import PathTable
 from crumbs.base.context import Context
 from crumbs.core.view import View
 from crumbs.model.claim import claim_of
+from crumbs.model.departed import says_is_gone
 from crumbs.model.memory import Memory
 from crumbs.model.mentions import mentions_of, names_of_kind
 
@@ -35,7 +36,8 @@ class NameCheck:
             return []
         files = self._view.overlay.doubts.departures(claim_of(memory))
         departed = self._departed.get(checkout, {})
-        symbols = [departed[name] for name in self._symbols.get(memory.path, ()) if name in departed]
+        names = [name for name in self._symbols.get(memory.path, ()) if name in departed]
+        symbols = [departed[name] for name in names if not says_is_gone(memory.body, name)]
         # A symbol that went with a file which is reported anyway is left out.
         reported = {departure.path for departure in files if not departure.moved_to}
         return files + [symbol for symbol in symbols if symbol.time > memory.verified and symbol.path not in reported]

@@ -48,6 +48,42 @@ def test_it_fails_verify_only_when_strict_and_accepting_clears_it(box, gone):
     assert outdated(box, "--strict") == {}
 
 
+@pytest.mark.parametrize(
+    ("text", "is_marked"),
+    [
+        ("Deleted `src/a.ps1`, and its test", False),
+        ("The old `src/a.ps1` DELETED. Deploys are the same", False),
+        ("`src/b.py` replaces `src/a.ps1` in the deploy", False),
+        ("Look in `src/b.py` (NOT `src/a.ps1`)", False),
+        ("`src/a.ps1` was removed with the old deploy", False),
+        ("It moved `old/c.py` to `new/c.py`", False),
+        ("Rates are in `old/c.py`, and `c.py` is slow", True),
+        ("Removed the retry from `src/a.ps1`", True),
+        ("Removed `src/a.ps1`'s retry", True),
+        ("`src/a.ps1` removed the lock too early", True),
+        ("Do not edit `src/a.ps1`", True),
+    ],
+)
+def test_a_note_that_knows_of_it_is_not_marked(box, shop, text, is_marked):
+    shop.commit({"src/a.ps1": "Deploy", "src/b.py": "pass", "old/c.py": "RATES = 1"})
+    box.remember(text)
+    assert text in box.injected()
+    shop.commit({"src/a.ps1": None, "old/c.py": None, "new/c.py": "RATES = 1"})
+    assert bool(outdated(box)) == is_marked
+    # The second start has the note's claim from its cache.
+    starts = [box.injected("SessionStart", {"session_id": session}) for session in ("s1", "s2")]
+    assert [(text in start, "outdated:" in start) for start in starts] == [(True, is_marked)] * 2
+
+
+def test_nor_is_it_marked_at_its_trigger(box, shop):
+    shop.commit({"src/a.ps1": "Deploy"})
+    box.remember("Deleted `src/a.ps1`, so deploys need no Windows", "--on-command", "deploy")
+    shop.commit({"src/a.ps1": None})
+    assert outdated(box) == {}
+    given = box.injected("PreToolUse", {"tool_name": "Bash", "tool_input": {"command": "deploy"}})
+    assert "need no Windows" in given and "outdated" not in given
+
+
 def test_it_ranks_lower(box, gone):
     box.remember("The nightly deploy runs src/b.py with other, longer things besides")
     assert [bool(one["marks"]) for one in box.json("recall", "nightly deploy")["memories"]] == [False, True]

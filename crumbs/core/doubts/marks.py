@@ -118,7 +118,10 @@ class Doubts:
 
         cited = {cite.get("file") for cite in claim.cites}
         departures = departed_files(checkout, claim.named_files)
-        return [gone for gone in departures if gone.time > claim.verified and gone.path not in cited]
+        departures = [gone for gone in departures if gone.time > claim.verified and gone.path not in cited]
+        departures = [gone for gone in departures if not gone.is_followed_by(claim.named_files)]
+        claim.read_text_for([gone.name for gone in departures])
+        return [gone for gone in departures if gone.name not in claim.said_gone]
 
     def checkout(self, root: str = "") -> Checkout | None:
         """Returns the git checkout that a store's memories speak of, or without a `root`, the current one."""
