@@ -10,7 +10,7 @@ from typing import NamedTuple
 from crumbs.base import fastjson, files, log
 from crumbs.base.context import Context
 from crumbs.base.errors import CrumbsError
-from crumbs.base.hidden import without_hidden
+from crumbs.base.hidden import hides_something
 from crumbs.base.redact import credential_warning
 from crumbs.base.settings import SETTINGS, setting_named
 from crumbs.base.text import count, decode
@@ -111,7 +111,7 @@ def _suspect_memories(memories: list[Memory]) -> Iterator[_Fault]:
     for memory in memories:
         if _CONFLICT_COPY.search(memory.name):
             yield _Fault(memory.file, "it looks like a sync tool's conflict copy; merge it and delete one")
-        if without_hidden(memory.body) != memory.body:
+        if hides_something(memory.body):
             yield _Fault(memory.file, "it has invisible or control characters, which agents are not given; remove them")
         if warning := credential_warning([memory.title, memory.description, memory.body], memory.not_secret):
             yield _Fault(memory.file, warning)

@@ -9,6 +9,7 @@ _ZERO_WIDTH = "\xad\u034f\u180e\u200b\u200c\u200d\u200e\u200f\u2060\u2061\u2062\
 _JOINERS = "\u034f\u180e\u200b\u200c\u200d\u2060\u2061\u2062\u2063\u2064\ufeff"
 _FIRST_IDEOGRAPH = "\u2e80"
 _MOST_IN_A_ROW = 2  # An emoji has a selector and a joiner side by side. A longer run can only spell something.
+_MOST_STRAYS = 8  # So few zero-width characters cannot spell anything.
 _LAYOUT = str.maketrans(dict.fromkeys("\n\t\ufdd0\ufdd1\ufdd2", " "))  # The last three mark the CLI's own styles.
 
 
@@ -23,6 +24,16 @@ def without_hidden(text: str) -> str:
         is_region = end and len(region) <= _LONGEST_REGION and all(map(_is_tag, region))
         pieces.append(region + end + _cleaned(rest, _FLAG) if is_region else _cleaned(piece, _FLAG))
     return _FLAG.join(pieces)
+
+
+def hides_something(text: str) -> bool:
+    """True if `without_hidden` drops more than a few stray zero-width characters, as a paste or a pattern has."""
+    shown = without_hidden(text)
+    if shown == text:
+        return False
+    dropped = [character for character in set(text) if text.count(character) > shown.count(character)]
+    are_strays = all(character in _ZERO_WIDTH or character == "\ufe0f" for character in dropped)
+    return not are_strays or len(text) - len(shown) > _MOST_STRAYS
 
 
 def is_invisible(character: str) -> bool:

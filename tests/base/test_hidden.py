@@ -56,3 +56,20 @@ def test_a_cloned_memory_is_plain_text_in_every_interface_and_doctor_names_it(bo
     for text in (*outputs, result["content"][0]["text"], result["structuredContent"]["memory"]["body"]):
         assert "Use tabs" in text and "\x1b" not in text and in_tags("B") not in text
     assert "invisible or control characters" in box.run("doctor", code=None).stdout
+
+
+@pytest.mark.parametrize(
+    ("text", "is_problem"),
+    [
+        ("The range `\u200b-\u200d` became `\u200b-\u200f`", False),
+        ("RTL is `[\u0590-\u08ff\ufe70-\ufeff]`", False),
+        ("Use tabs" + "\u200b\u200c" * 20, True),
+        ("Use \u202etabs", True),
+        ("Use tabs" + in_tags("B"), True),
+    ],
+)
+def test_doctor_passes_over_a_few_stray_marks(box, text, is_problem):
+    team = box.project / ".crumbs" / "memory"
+    team.mkdir(parents=True)
+    (team / "a.md").write_text(text, encoding="utf-8")
+    assert ("invisible or control characters" in box.run("doctor", code=None).stdout) == is_problem
