@@ -54,7 +54,12 @@ def edge_with_ends(view: View, proposal: Memory) -> EdgeWithEnds:
 
 def inbox_entry(view: View, proposal: Memory) -> ProposedEdge:
     """Returns a proposal as the inbox lists it, under a title that names its ends as they are now."""
-    data: ProposedEdge = {**proposal.data(view.now), **edge_with_ends(view, proposal), "awaiting": []}
+    data: ProposedEdge = {
+        **proposal.data(view.now),
+        **edge_with_ends(view, proposal),
+        "awaiting": [],
+        "proposed_by": None,
+    }
     if not data["nodes"]:
         return data
     source, target = data["nodes"]

@@ -67,6 +67,7 @@ class ProposedEdge(MemoryData, EdgeWithEnds):
     """A proposed edge as the inbox lists it."""
 
     awaiting: list[MemoryData]  # The memory that accepting it would retire, if any.
+    proposed_by: str | None  # The agent that made it, if that is known.
 
 
 class Drawing(TypedDict):

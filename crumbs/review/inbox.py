@@ -11,6 +11,7 @@ from crumbs.memories.validation import as_correction, validate_fields
 from crumbs.model.edge import joined, proposed_edge
 from crumbs.records.parts import parts_of
 from crumbs.review import enforcing
+from crumbs.review.proposers import proposers
 from crumbs.review.waiting import waiting_proposals
 from crumbs.store.change import Change, as_one_change
 from crumbs.store.enforced import is_in_force
@@ -35,9 +36,18 @@ if TYPE_CHECKING:
 def inbox(ctx: Context) -> InboxList:
     result: InboxList = {"memories": [], "to_enforce": []}
     with View(ctx) as view:
-        result["memories"] = [entry_for(view, proposal) for proposal in waiting_proposals(view)]
+        result["memories"] = entries_for(view, waiting_proposals(view))
         result["to_enforce"] = [memory.data(view.now) for memory in enforcing.undecided(ctx, view)]
     return result
+
+
+def entries_for(view: View, proposals: Sequence[Memory]) -> list[ProposalData | ProposedEdge]:
+    """Returns the proposals as the inbox lists them, each with the agent that made it."""
+    agents = proposers(view, proposals)
+    entries = [entry_for(view, proposal) for proposal in proposals]
+    for entry in entries:
+        entry["proposed_by"] = agents.get(entry["path"])
+    return entries
 
 
 def entry_for(view: View, proposal: Memory) -> ProposalData | ProposedEdge:
@@ -49,6 +59,7 @@ def entry_for(view: View, proposal: Memory) -> ProposalData | ProposedEdge:
         entry = {
             **proposal.data(view.now),
             "awaiting": [old.data(view.now) for old in _targets_in(view, proposal)],
+            "proposed_by": None,
             "closes": [goal.data(view.now) for goal in _goals_closed(_catalog_of(view, proposal), proposal)],
         }
     entry["revision"] = joint_revision(entry, entry["awaiting"])

@@ -90,8 +90,8 @@ class _Waiting:
         self._undescribed: dict[str, Memory] = {}
 
     def add_proposals(self) -> None:
-        for proposal in waiting_proposals(self._view):
-            entry = inbox.entry_for(self._view, proposal)
+        proposals = waiting_proposals(self._view)
+        for proposal, entry in zip(proposals, inbox.entries_for(self._view, proposals), strict=True):
             item = self._add(proposal.path, "proposal", _IS_PROPOSED)
             item["memory"] = entry
             item["revision"] = entry["revision"]

@@ -16,6 +16,7 @@ ReviewOutcome = Literal["kept", "edited", "retired", "skipped"]
 class ProposalData(MemoryData):
     awaiting: list[MemoryData]  # The active memories that accepting it would retire.
     closes: list[MemoryData]  # The goals that accepting it would close.
+    proposed_by: str | None  # The agent that made it, if that is known.
 
 
 class InboxList(TypedDict):

@@ -77,6 +77,8 @@ def _describe(proposal: ProposalData | ProposedEdge, now: float) -> str:
         if evidence := proposal["edge"]["evidence"]:
             lines.append(f"evidence: {evidence}")
     lines += [dim(line) for line in field_lines(proposal, _SHOWN_FIELDS)]
+    if agent := proposal.get("proposed_by"):
+        lines.append(dim(f"proposed by: {agent}"))
     if proposal["forgets"]:
         lines += [f"Would forget {named(old)}" for old in proposal["awaiting"]]
     else:

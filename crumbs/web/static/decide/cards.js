@@ -2,7 +2,7 @@
 
 import { cardDiff, fieldDiff, lineDiff, textDiff } from "../lib/diff.js";
 import { h } from "../lib/dom.js";
-import { capitalize, timeAgo, withCode } from "../lib/format.js";
+import { agentTitle, capitalize, timeAgo, withCode } from "../lib/format.js";
 import {
   badge,
   describeMark,
@@ -129,7 +129,8 @@ function proposalContent(item) {
   const others = conflict?.old.filter((old) => !proposal.awaiting.some(({ path }) => path === old.path)) ?? [];
   const comparisons = proposal.awaiting.map((old) => comparison(old, proposal));
   const hasOwnReason = conflict && (conflict.kind === "sync" || others.length > 0 || /^Distill/.test(conflict.reason));
-  const origin = [proposal.pinned && badge("pinned", "warn"), h("span", proposal.author ?? proposal.source)];
+  const agent = proposal.proposed_by && h("span", `by ${agentTitle(proposal.proposed_by)}`);
+  const origin = [proposal.pinned && badge("pinned", "warn"), agent, h("span", proposal.author ?? proposal.source)];
   return [
     metaLine(item, badges, warning, origin, timeAgo(proposal.created)),
     h("h2", { dir: "auto" }, withCode(proposal.title)),
