@@ -10,6 +10,7 @@ from crumbs.base.redact import redact
 from crumbs.base.text import one_line, shorten, without_colours, without_surrogates
 from crumbs.conversations import commands
 from crumbs.conversations.file import PLAN_OPENING, Entry
+from crumbs.conversations.scripts import on_one_line
 from crumbs.model import times
 from crumbs.model.block import without_private
 from crumbs.model.memory import TITLE_LENGTH, title_from
@@ -42,8 +43,7 @@ class Selection:
         self.entries = _without_idle_commands(self.entries)
         for entry in self.entries:
             if entry.kind in ("failed", "ran", "passed"):
-                joined = entry.text.replace("\\\n", "")  # On one line, that backslash would escape a space.
-                entry.text = self._line(joined, _LONGEST_COMMAND)
+                entry.text = self._command(entry.text)
 
     @property
     def title(self) -> str:
@@ -103,6 +103,10 @@ class Selection:
         start = self._clean(text[: half + _REDACTION_MARGIN])
         end = self._clean(text[-(half + _REDACTION_MARGIN) :])
         return f"{start[:half]}\n[…]\n{end[-half:]}"
+
+    def _command(self, text: str) -> str:
+        whole_lines = text[: _LONGEST_COMMAND + _REDACTION_MARGIN].replace("\\\n", "")
+        return shorten(on_one_line(self._clean(whole_lines), _LONGEST_COMMAND), _LONGEST_COMMAND)
 
     def _line(self, text: str, longest: int) -> str:
         return shorten(one_line(self._clean(text[: longest + _REDACTION_MARGIN])), longest)
