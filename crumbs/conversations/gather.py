@@ -102,6 +102,7 @@ class Gathering:
                 report["counts"]["off"] += len(destination.records)
                 report["projects_off"].append(destination.store.project.folder)
         keepers = {root: Keeper(each.ctx, each.store) for root, each in self.destinations.items()}
+        old_ids = {root: keeper.old_ids() for root, keeper in keepers.items()}
         work: list[tuple[Keeper, ConversationRow, list[PastConversation]]] = []
         for root, destination in self.destinations.items():
             for id, all_records in destination.records.items():
@@ -110,7 +111,7 @@ class Gathering:
                 self._try(keepers[root].plan, row, records)
                 if row["action"] in ("add", "update"):
                     work.append((keepers[root], row, records))
-                else:
+                elif id not in old_ids[root]:  # One of those is counted as removed.
                     report["counts"][row["action"]] += 1
         work.sort(key=lambda step: step[2][-1].modified, reverse=True)
 
@@ -131,7 +132,7 @@ class Gathering:
                 update_index(self._ctx, keeper.store)
         else:
             renewed = {row["id"] for row in report["items"]}
-            report["removed"] = sum(len(keeper.old_ids() - renewed) for keeper in keepers.values())
+            report["removed"] = sum(len(ids - renewed) for ids in old_ids.values())
         return report
 
     def count_new(self) -> int:

@@ -195,8 +195,9 @@ def test_old_conversations_go_and_are_not_imported_again(box):
     box.run("config", "set", "conversations.keep_days", "30")
     plan = box.run("import", "--from", "conversations").stdout
     assert "1 conversation would be removed" in plan and "run it again with --apply" in plan
-    assert len(kept_files(box)) == 2
-    assert keep(box)["removed"] == 1
+    assert "left out" not in plan and len(kept_files(box)) == 2
+    report = keep(box)
+    assert (report["removed"], report["counts"]["too_old"]) == (1, 0)
     assert box.json("status")["conversations"]["waiting"] == 0
     assert keep(box)["counts"]["too_old"] == 1
     assert sessions(box, "celery") == ["new"]
