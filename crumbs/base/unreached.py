@@ -74,6 +74,12 @@ def _certificate_remedy(code: int) -> str:
     if code not in _UNKNOWN_AUTHORITY:
         return "have the server's owner replace it"
     remedy = "set SSL_CERT_FILE to a PEM file that holds the authority that signed it"
+    # OpenSSL says nothing when that variable names a file of no use. `cafile` is the one in use, if it exists.
+    paths = ssl.get_default_verify_paths()
+    if paths.cafile is None:
+        remedy += " (if it is set already, the file that it names does not exist)"
+    elif paths.cafile != paths.openssl_cafile:
+        return f"{remedy} (it names {paths.cafile}, which does not)"
     if sys.base_prefix.startswith(_PYTHON_ORG_ON_MACOS):  # This Python comes with no authorities at all.
         folder = f"/Applications/Python {sys.version_info.major}.{sys.version_info.minor}"
         return f'run "{folder}/Install Certificates.command", or {remedy}'

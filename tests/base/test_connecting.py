@@ -71,6 +71,7 @@ def secure_site(folder, name="localhost", start="20200101000000Z", end="20990101
 @needs_openssl
 def test_an_unknown_authority_has_a_remedy_that_works(tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "base_prefix", "/usr")
+    monkeypatch.delenv("SSL_CERT_FILE", raising=False)
     with secure_site(tmp_path) as url:
         assert "; set SSL_CERT_FILE" in failure(url)
         monkeypatch.setattr(sys, "base_prefix", "/Library/Frameworks/Python.framework/Versions/3.11")
@@ -78,6 +79,14 @@ def test_an_unknown_authority_has_a_remedy_that_works(tmp_path, monkeypatch):
         assert f'run "{installer}", or set SSL_CERT_FILE' in failure(url)
         monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "cert.pem"))
         assert get(url).json() == {}
+
+
+@needs_openssl
+@pytest.mark.parametrize(("name", "fault"), [("typo.pem", "does not exist"), ("key.pem", "key.pem, which does not")])
+def test_a_file_of_authorities_that_is_of_no_use_is_named(tmp_path, monkeypatch, name, fault):
+    with secure_site(tmp_path) as url:
+        monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / name))
+        assert failure(url).endswith(f"{fault}).")
 
 
 @needs_openssl
