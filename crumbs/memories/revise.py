@@ -154,6 +154,11 @@ def _needs_approval(ctx: Context, memory: Memory, changes: MemoryFields, authori
 def _propose_edit(change: Change, memory: Memory, changes: MemoryFields) -> WriteResult:
     if not changes:
         return write_result("unchanged", change, memory)
+    if "expires" in changes and memory.replace(**changes).is_expired(change.now):
+        # A proposal with that expiry would itself expire before the user saw it.
+        if len(changes) > 1:
+            raise UsageError(f"That expiry has passed, so it would retire {memory.id}; forget it, or give a later one.")
+        return write_result("pending", change, _proposal_to_forget(change, memory), awaiting=[memory])
     fields = fields_of_edit(memory, changes)
     if "body" in changes:
         # Nobody has verified the new words. Their age counts from when the proposal is made.
