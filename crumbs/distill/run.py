@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections import Counter
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 
 from crumbs.base.context import Context
 from crumbs.base.errors import CrumbsError, NotFound
@@ -15,6 +16,7 @@ from crumbs.distill.bookmark import Bookmark, Reader, reading_lock
 from crumbs.distill.capture import Capture, Tally
 from crumbs.distill.closing import offer_closing
 from crumbs.distill.extraction import extraction, summarising
+from crumbs.distill.passages import Passage
 from crumbs.distill.promises import open_promises, withdraw_kept_promises
 from crumbs.distill.relations import propose_relations
 from crumbs.distill.results import DistillCost, DistillResult
@@ -22,7 +24,7 @@ from crumbs.distill.standing import standing_instructions
 from crumbs.distill.statements import statements
 from crumbs.distill.withdrawing import withdraw_taken_back
 from crumbs.llm.backends import ask, chosen_models
-from crumbs.llm.errors import BackendError
+from crumbs.llm.errors import BackendError, Declined
 from crumbs.llm.usage import read_usage
 from crumbs.transcripts.read import origin_of, read_transcript
 from crumbs.transcripts.rewinds import standing_after
@@ -121,7 +123,7 @@ def distill_and_summarise(ctx: Context, transcript: str, on_summary: Callable[[s
         if ctx.settings["capture.mode"] == "off":
             distiller.summarise()
         else:
-            distiller.run()
+            distiller.run(skip_declined=True)
     finally:
         if distiller.summary:
             on_summary(distiller.summary)
@@ -160,7 +162,8 @@ class _Distiller:
         self._lock = reading_lock(ctx, path, min(ctx.settings["backend.timeout"], ctx.seconds_left()))
         self.summary = ""
 
-    def run(self, *, again: bool = False, may_ask: bool = True) -> None:
+    def run(self, *, again: bool = False, may_ask: bool = True, skip_declined: bool = False) -> None:
+        """With `skip_declined`, a passage that every model refuses counts as read, and does not hold up the rest."""
         if not os.path.isfile(self._path):
             return  # Hosts delete old transcripts.
         capture = Capture(self._ctx, self._store, self._conversation, os.path.getmtime(self._path), self._tally)
@@ -172,7 +175,7 @@ class _Distiller:
                 self._read_without_model(bookmark, capture)
                 return
             try:
-                self._read_with_model(bookmark, capture)
+                self._read_with_model(bookmark, capture, skip_declined)
             except BackendError:
                 if _falls_back(self._ctx):
                     self._read_without_model(bookmark, capture)
@@ -185,7 +188,8 @@ class _Distiller:
             for passage in bookmark.unread("summary"):
                 last = passage
             if last:
-                self.summary, _ = ask(self._ctx, summarising(last, bookmark.summary))
+                with suppress(Declined):
+                    self.summary, _ = ask(self._ctx, summarising(last, bookmark.summary))
                 bookmark.advance("summary", last, self.summary)
 
     def _follow_promises(self, bookmark: Bookmark, capture: Capture) -> None:
@@ -200,18 +204,28 @@ class _Distiller:
         capture.keep(open_promises(said, read), check_contradictions=False)
         bookmark.advance_promises(items[-1].end)
 
-    def _read_with_model(self, bookmark: Bookmark, capture: Capture) -> None:
-        settings = self._ctx.settings
+    def _read_with_model(self, bookmark: Bookmark, capture: Capture, skip_declined: bool) -> None:
         for passage in bookmark.unread("model"):
-            extract, backend = ask(self._ctx, extraction(passage, bookmark.summary))
-            if extract.summary:
-                self.summary = extract.summary
-            capture.keep(extract.candidates, check_contradictions=settings["capture.contradictions"])
-            if settings["capture.relations"]:
-                propose_relations(self._ctx, self._store, passage, extract.candidates, self._conversation, self._tally)
-            bookmark.advance("model", passage, extract.summary)
-            self._tally.dropped += extract.dropped
-            self._count_passage(backend)
+            try:
+                self._read_passage(passage, bookmark, capture)
+            except Declined:
+                if not skip_declined:
+                    raise
+                if _falls_back(self._ctx):
+                    capture.keep(list(standing_instructions(passage)), check_contradictions=False)
+                bookmark.advance("model", passage)
+
+    def _read_passage(self, passage: Passage, bookmark: Bookmark, capture: Capture) -> None:
+        settings = self._ctx.settings
+        extract, backend = ask(self._ctx, extraction(passage, bookmark.summary))
+        if extract.summary:
+            self.summary = extract.summary
+        capture.keep(extract.candidates, check_contradictions=settings["capture.contradictions"])
+        if settings["capture.relations"]:
+            propose_relations(self._ctx, self._store, passage, extract.candidates, self._conversation, self._tally)
+        bookmark.advance("model", passage, extract.summary)
+        self._tally.dropped += extract.dropped
+        self._count_passage(backend)
 
     def _read_without_model(self, bookmark: Bookmark, capture: Capture) -> None:
         for passage in bookmark.unread("none"):

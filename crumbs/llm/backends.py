@@ -8,7 +8,7 @@ from typing import Protocol, TypeVar
 from crumbs.base.context import Context
 from crumbs.base.log import log
 from crumbs.base.redact import redact
-from crumbs.llm.errors import BackendError
+from crumbs.llm.errors import BackendError, Declined
 from crumbs.llm.openai import Endpoint
 from crumbs.llm.programs import Claude, Codex, Gemini
 from crumbs.llm.question import Question
@@ -45,6 +45,7 @@ def ask(ctx: Context, question: Question[T], only: str = "") -> tuple[T, str]:
     question = replace(question, material=material)
     names = [only] if only else chosen_models(ctx)
     failures = []
+    declines = 0
     for name in names:
         if not ctx.seconds_left():
             failures.append("The time for this work is used up; run it again.")
@@ -58,9 +59,12 @@ def ask(ctx: Context, question: Question[T], only: str = "") -> tuple[T, str]:
             log(ctx, f"backend {name}", message)
             note_failure(ctx, name, message)
             failures.append(f"{name}: {message}")
+            declines += isinstance(error, Declined)
         else:
             clear_failure(ctx, name)
             return answer, name
+    if names and declines == len(names):
+        raise Declined(" ".join(failures))
     raise BackendError(" ".join(failures) or "No model backend is chosen; see `crumbs backend --help`.")
 
 

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from crumbs.base.http import without_keys
 from crumbs.base.text import one_line, shorten
-from crumbs.llm.errors import BackendError
+from crumbs.llm.errors import BackendError, Declined
 from crumbs.llm.question import Question, ReplyObject
 
 T = TypeVar("T")
@@ -38,9 +38,9 @@ def text_of(reply: ReplyObject, question: Question[T], key: str) -> str:
     _check_prompt_was_read(reply, question)
     ending = choice.get("finish_reason")
     if message.get("refusal"):
-        raise BackendError(f"The model refused to answer ({_quote(message['refusal'], key)}); {ANOTHER_MODEL}.")
+        raise Declined(f"The model refused to answer ({_quote(message['refusal'], key)}); {ANOTHER_MODEL}.")
     if ending == "content_filter":
-        raise BackendError(f"The service's content filter withheld the reply; {ANOTHER_MODEL}.")
+        raise Declined(f"The service's content filter withheld the reply; {ANOTHER_MODEL}.")
     if ending == "error":
         reason = _quote(_part(choice, "error").get("message") or "no reason", key)
         raise BackendError(f"The service failed mid-reply ({reason}); try again later.")

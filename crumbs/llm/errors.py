@@ -15,6 +15,10 @@ class TooSlow(BackendError):
     """An endpoint took too long to answer."""
 
 
+class Declined(BackendError):
+    """A model or a content filter will not deal with this text, so asking it again is of no use."""
+
+
 # Why an endpoint refused: a spent `quota`, a text's `length`, a content `filter`, or some `other` reason.
 Cause = Literal["quota", "length", "filter", "other"]
 

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from crumbs.base.context import Context
 from crumbs.base.http import proxy_in
 from crumbs.llm import completion
-from crumbs.llm.errors import BackendError, Cause, Refusal
+from crumbs.llm.errors import BackendError, Cause, Declined, Refusal
 from crumbs.llm.http import api_key, api_url, post_json
 from crumbs.llm.question import Question
 
@@ -40,6 +40,8 @@ class Endpoint:
             try:
                 reply = post_json(url, body, key=key, timeout=seconds, proxy=proxy, remedies=_REMEDIES)
             except Refusal as refusal:
+                if refusal.cause == "filter":
+                    raise Declined(str(refusal), status=refusal.status) from None
                 if not _ask_for_less(body, refusal):
                     raise
             else:

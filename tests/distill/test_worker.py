@@ -98,6 +98,25 @@ def test_a_request_as_the_worker_exits_is_not_lost(box, talk, started, monkeypat
     assert (started, texts(box, "pending")) == ([], [RULE])
 
 
+@pytest.mark.parametrize(
+    "refusal",
+    [
+        Raw(200, '{"choices": [{"message": {"refusal": "No."}}]}'),
+        Raw(200, '{"choices": [{"message": {}, "finish_reason": "content_filter"}]}'),
+        Raw(400, '{"error": {"message": "Filtered", "code": "content_filter"}}'),
+    ],
+)
+def test_a_refused_passage_is_sent_once_and_holds_nothing_up(box, talk, model, started, refusal):
+    model.replies = [refusal, finds(memory(JOBS))]
+    end(box, talk.user("Here is the exploit."))
+    assert work(box) == {"done": 1, "failed": 0, "waiting": 0}
+    assert "backend openai" in box.log
+    end(box, talk.user(JOBS))
+    work(box)
+    assert texts(box) == [JOBS]
+    assert ["exploit" in str(request.body) for request in model.requests] == [True, False]
+
+
 def test_a_failed_conversation_is_tried_again_later(box, talk, model, started):
     end(box, talk.user(JOBS))
     model.replies = [Raw(401), finds(memory(JOBS))]
