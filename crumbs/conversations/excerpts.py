@@ -14,8 +14,10 @@ if TYPE_CHECKING:
 _LONGEST_EXCERPT = 320
 _LEAST_ROOM = 30  # With less left, no further entry is begun.
 _LONGEST_REASON = 140
+_LONGEST_ANNOUNCEMENT = 240
 
 _FEWEST_WORDS_OF_A_REASON = 4
+_ANNOUNCING = ("let me ", "let's ", "i'll ", "i will ", "i need to ", "i'm going to ")
 
 
 def best_part(entries: list[Entry], wanted: set[str]) -> str:
@@ -51,6 +53,15 @@ def reason_for_edit(entries: list[Entry], path: str) -> str:
             break
     spoken = [entry for entry in (asked, said) if entry and entry.text]
     return " ".join(_labelled(entry, shorten(one_line(entry.text), _LONGEST_REASON)) for entry in spoken)
+
+
+def only_announces(reply: str) -> bool:
+    """True for a short reply that ends by saying what comes next, such as "Now let me look at the tests"."""
+    if len(reply) > _LONGEST_ANNOUNCEMENT:
+        return False
+    text = one_line(reply).lower().replace("’", "'").replace("! ", ". ").replace(",", "")
+    last = text.rpartition(". ")[2].removeprefix("now ").removeprefix("first ").removeprefix("next ")
+    return text.endswith(":") or (last.startswith(_ANNOUNCING) and not last.startswith("let me know"))
 
 
 def _text_of(entry: Entry) -> str:

@@ -147,7 +147,7 @@ def answer_to(hit: ConversationHit) -> str:
             break
         if entry.kind == "user" and entry.page <= hit.page:
             has_asked = len(hit.terms.intersection(terms(entry.text))) >= _SHARE_IN_PROMPT * len(hit.terms)
-        elif entry.kind == "agent" and has_asked:
+        elif entry.kind == "agent" and has_asked and not excerpts.only_announces(entry.text):
             answer = entry.text
     return excerpt(answer, hit.terms)
 

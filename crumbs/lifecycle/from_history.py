@@ -36,6 +36,7 @@ _FEWEST_TERMS = 4
 _LEAST_SHARE = 0.8
 _LEAST_SCORE = 4.0
 _LONGEST_PROMPT = 2000
+_FEWEST_TEMPLATE_WORDS = 20  # Nobody types so many in a third conversation again. They come from a template.
 _MOST_POINTERS = 2  # In one conversation.
 
 
@@ -110,7 +111,10 @@ def _strong_match(ctx: Context, index: ConversationIndex, prompt: str) -> Conver
         for doc in search.having(term):
             counts[doc] = counts.get(doc, 0) + 1
     among = [doc for doc, count in counts.items() if count >= _FEWEST_RARE_TERMS]
-    hits = search.best(lambda kept: _is_anothers(ctx, kept), 1, among)
+    hits = search.best(lambda kept: _is_anothers(ctx, kept), 2, among)
+    is_repeated = len(hits) == 2 and all(hit.signals["one prompt"] >= _LEAST_SHARE for hit in hits)
+    if is_repeated and len(prompt.split()) >= _FEWEST_TEMPLATE_WORDS:
+        return None
     is_strong = hits and hits[0].share >= _LEAST_SHARE and hits[0].score >= _LEAST_SCORE
     return hits[0] if is_strong else None
 

@@ -132,3 +132,29 @@ def test_a_prompt_gets_a_pointer_only_if_the_user_asked_that_before(box):
     assert at_prompt(box, question) == at_prompt(box, question, session="asked") == ""
     assert at_prompt(box, "fix: the invoice exporter drops the currency of refunds", session="other") == ""
     assert at_prompt(box, "add a webhook for shipped orders in the admin page", session="other") == box.log == ""
+
+
+QUESTION = "why does the webhook signature check reject stripe replays"
+
+
+@pytest.mark.parametrize("opener", ["Now let me look at the handler.", "Good question! I'll explore.", "The tests:"])
+def test_a_pointer_never_quotes_an_announcement(box, opener):
+    past = Past(box, "asked").asks(QUESTION).says(opener)
+    keep(box)
+    assert at_prompt(box, QUESTION) == ""
+    past.says("The tolerance is five minutes. Let me know if that is too short.").says(opener)
+    keep(box)
+    assert 'answered: "The tolerance is five minutes.' in at_prompt(box, QUESTION)
+
+
+def test_a_long_prompt_that_several_conversations_have_is_a_template(box):
+    template = (
+        "You are the release reviewer. Read the staged diff, list risky migrations, check the changelog wording, "
+        "and reply with a verdict for the maintainers."
+    )
+    for session in ("one", "two"):
+        Past(box, session).asks(template).says("The verdict is to ship.")
+        Past(box, f"asked-{session}").asks(QUESTION).says("The tolerance is five minutes.")
+    keep(box)
+    assert at_prompt(box, template) == ""
+    assert "five minutes" in at_prompt(box, QUESTION)
