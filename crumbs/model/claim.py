@@ -103,8 +103,10 @@ class Claim:
         return bool(self.cites or self.named_files or self.saved_on or self.days or self.policy)
 
 
-def claim_of(memory: Memory) -> Claim:
-    fields: ClaimFields = {"id": memory.id, "root": memory.root, "wording": digest(one_line(memory.body)).hex()}
+def claim_of(memory: Memory, *, with_wording: bool = True) -> Claim:
+    fields: ClaimFields = {"id": memory.id, "root": memory.root}
+    if with_wording:  # It takes a while for a long note.
+        fields["wording"] = digest(one_line(memory.body)).hex()
     if memory.cites:
         fields["cites"] = memory.cites
     # A session tells how things were, so a file that has gone since does not make it wrong.

@@ -6,6 +6,8 @@ use it, so it does without `re`.
 
 from __future__ import annotations
 
+from itertools import compress, repeat
+
 from crumbs.model.fences import split_at_fences
 from crumbs.model.globs import alternatives
 
@@ -62,14 +64,12 @@ _known: dict[str, tuple[Mention, ...]] = {}
 def mentions_in(text: str) -> dict[Mention, int]:
     """Counts how often the text names each thing. The keys are in the order of their first mention."""
     counts: dict[Mention, int] = {}
-    previous = ""
-    for word in _words_of(text):
-        mentions = _known.get(word)  # Indexing runs this for every word, so the cache is tried here, without a call.
-        if mentions is None:
-            mentions = _mentions_in_word(word, previous)
-        for mention in mentions:
+    words = _words_of(text)
+    # Indexing runs this for every word, so those that are known to name nothing are passed over without a Python step.
+    may_name = map(_known.get, words, repeat(True))
+    for word, previous in compress(zip(words, ["", *words], strict=False), may_name):
+        for mention in _known.get(word) or _mentions_in_word(word, previous):
             counts[mention] = counts.get(mention, 0) + 1
-        previous = word
     return counts
 
 

@@ -38,7 +38,7 @@ WEIGHTS = {
 }
 HITS_JUDGED = 5  # Whether a question has a real answer is judged by this many of the best hits.
 _CANDIDATES = 50  # From each store.
-_HURRIED_CANDIDATES = 25
+_HURRIED_CANDIDATES = 12
 _CANDIDATES_BY_MEANING = 20
 _WEAKEST_SHARE = 0.3  # A hit with less than this share of the best score is dropped.
 _LONGEST_COMPARED = 3000  # In characters of a memory's body.

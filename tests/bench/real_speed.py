@@ -78,6 +78,7 @@ class Cases:
         self.folder = folder
         self.words = Notes(0)
         self.prompts = []
+        self.session = ""
 
     def import_notes(self):
         for name in ("projects", "state/cache", "state/journal"):
@@ -88,8 +89,9 @@ class Cases:
         self.prompts = [memory["description"] or memory["title"] for memory in memories]
         return seconds
 
-    def start(self, session="bench"):
-        seconds, output = self.tool.run(*self.tool.hook("SessionStart", source="startup", session_id=session))
+    def start(self):
+        self.session = f"conversation-{next(self.tool.sessions)}"
+        seconds, output = self.tool.run(*self.tool.hook("SessionStart", source="startup", session_id=self.session))
         assert "additionalContext" in output
         return seconds
 
@@ -105,22 +107,25 @@ class Cases:
                 shutil.rmtree(folder)
         return self.start()
 
+    def submit(self, prompt):
+        return self.tool.run(*self.tool.hook("UserPromptSubmit", prompt=prompt, session_id=self.session))
+
     def prompt_with_matches(self):
         for _ in range(10):
             self.start()
             prompt = " ".join(self.words.random.choice(self.prompts).split()[:12])
-            seconds, output = self.tool.run(*self.tool.hook("UserPromptSubmit", prompt=prompt, session_id="bench"))
+            seconds, output = self.submit(prompt)
             if "Saved memories" in output:
                 return seconds
         raise AssertionError("no prompt brought up a memory")
 
     def filler(self):
-        seconds, output = self.tool.run(*self.tool.hook("UserPromptSubmit", prompt="ok, continue", session_id="bench"))
+        seconds, output = self.submit("ok, continue")
         assert not output
         return seconds
 
     def around_ls(self):
-        call = {"tool_name": "Bash", "tool_input": {"command": "ls"}, "session_id": "bench"}
+        call = {"tool_name": "Bash", "tool_input": {"command": "ls"}, "session_id": self.session}
         before, _ = self.tool.run(*self.tool.hook("PreToolUse", **call))
         after, _ = self.tool.run(*self.tool.hook("PostToolUse", **call, tool_response={"stdout": "README.md\nsrc\n"}))
         return before + after

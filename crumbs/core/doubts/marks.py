@@ -154,7 +154,7 @@ class Doubts:
         """Returns 0 if the memory's files are all in place, and else from 0.5 to 1, by the share that are not."""
         if not memory.named_files:
             return 0.0
-        gone = len(self.departures(claim_of(memory)))
+        gone = len(self.departures(claim_of(memory, with_wording=False)))
         if not gone:
             return 0.0
         return 0.5 + 0.5 * gone / len(memory.named_files)
