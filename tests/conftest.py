@@ -17,7 +17,7 @@ settings.register_profile(
     database=None,
     suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
 )
-# With `--hypothesis-profile long --hypothesis-seed N`; see docs/fuzzing.md.
+# With `--hypothesis-profile long --hypothesis-seed N`; see docs/robustness.md.
 settings.register_profile("long", settings.get_profile("crumbs"), max_examples=5000, derandomize=False)
 settings.load_profile("crumbs")
 

@@ -67,7 +67,10 @@ def commands_and_tools():
     parts.append("## A memory's fields")
     for heading, options in grouped(FIELD_OPTIONS).items():
         parts += [f"### {heading}", arguments(options)] * bool(heading)
-    parts += ["## MCP tools", "An argument means what the flag of that name does. See [the MCP server](mcp.md)."]
+    parts += [
+        "## MCP tools",
+        "An argument means what the flag of that name does. See [the MCP server](agents.md#the-mcp-server).",
+    ]
     for tool in TOOLS:
         parts += [f"### `{tool.name}`", tool.description]
         parts.append(table(("Argument", "Type", "Notes"), map(tool_argument, tool.arguments)))

@@ -1,4 +1,4 @@
-"""The JSON of `relate` and `graph`. docs/relations.md describes each key."""
+"""The JSON of `relate` and `graph`. docs/trust.md describes each key."""
 
 from typing import Literal, NotRequired, TypedDict
 

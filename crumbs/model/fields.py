@@ -215,7 +215,7 @@ _TABLE = (
           noun="role", inherited=True, merge="same"),
     Field("passes_to", "list", "For a preference: the descendant projects that get it, or `all`",
           noun="project name", flag="pass_to", has_commas=True, inherited=True, merge="united"),
-    Field("relations", "records", "Each has a `predicate`, and `to` an id or an `entity`; [more](relations.md)",
+    Field("relations", "records", "Each has a `predicate`, and `to` an id or an `entity`; [more](trust.md#relations)",
           example="predicate: solves, to: ID", copied=True),
     Field("supersedes", "list", "The ids that it replaces",
           redact=False),

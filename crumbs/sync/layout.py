@@ -1,4 +1,4 @@
-"""Describes what a remote holds. This is a lasting format: docs/sync.md has it.
+"""Describes what a remote holds. This is a lasting format: docs/sharing.md has it.
 
 A change raises `FORMAT`, unless earlier releases pass it over unharmed.
 """

@@ -38,7 +38,7 @@ def test_it_validates(lab, clone):
 def test_in_claude_it_injects_saves_and_has_commands(lab, box, clone):
     claude = with_plugin(lab, "claude", clone)
     box.remember("Jobs run on Dramatiq")
-    permissions = re.search(r"```json\n(.*?)```", (CHECKOUT / "docs" / "plugin.md").read_text(), re.DOTALL)[1]
+    permissions = re.search(r"```json\n(.*?)```", (CHECKOUT / "docs" / "agents.md").read_text(), re.DOTALL)[1]
 
     save = call("mcp__plugin_crumbs_crumbs__remember", text="Staging is on port 5433")
     script = [save, claude.shell(f"grep -r 5433 {box.memory_folder}")]

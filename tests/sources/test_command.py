@@ -25,7 +25,9 @@ def replying(box, project, code, **settings):
 
 
 def test_the_program_in_the_manual(box, project):
-    (program,) = re.findall(r"(?s)```python\n(.*?)```", (CHECKOUT / "docs" / "sources.md").read_text(encoding="utf-8"))
+    (program,) = re.findall(
+        r"(?s)```python\n(.*?)```", (CHECKOUT / "docs" / "documents.md").read_text(encoding="utf-8")
+    )
     (box.home / "notes").mkdir()
     (box.home / "notes" / "refunds.md").write_text("Refunds take 14 days.")
     connect(box, project, program)

@@ -1,4 +1,4 @@
-"""The JSON of `crumbs dashboard`, which its page is drawn from. docs/dashboard.md describes the keys."""
+"""The JSON of `crumbs dashboard`, which its page is drawn from. docs/web.md describes the keys."""
 
 from __future__ import annotations
 
