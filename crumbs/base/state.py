@@ -78,7 +78,7 @@ _TABLE = (
     StateEntry("locks", "disposable", "Empty files that processes lock", "", erasing="leave", kept_days=45),
     StateEntry("next-start", "disposable", "How each project's conversations start, to rebuild that after a write", "",
                kept_days=14),
-    StateEntry("organize", "disposable", "The current plan of `organize` for each store", "Overwritten"),
+    StateEntry("organize", "disposable", "The items of `organize` that you have dismissed", "Overwritten"),
     StateEntry("review", "disposable", "What `review` has set aside", "At `review restart`"),
     StateEntry("sources", "disposable", "Each connected source's cursor and last result", "When the source is removed"),
     StateEntry("switches.json", "lasting", "The projects that you have turned off or on, and when each was off",

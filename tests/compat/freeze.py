@@ -1,6 +1,6 @@
-"""Freezes a sample of the present format, with the interface of this version: python -m tests.compat.freeze
+"""Freezes a home that this version wrote, with its interface: python -m tests.compat.freeze
 
-Run it once for each new format. A sample that was released is never changed.
+Run it once for each release. A sample that was released is never changed.
 """
 
 import json
@@ -8,12 +8,13 @@ import shutil
 import time
 from pathlib import Path
 
-from crumbs.store.layout import FORMAT
+from crumbs import __version__
 from tests.compat import script, surface
 from tests.compat.stage import ROOT, SAMPLES, Stage, shape
 from tests.sandbox import Sandbox
 
-DISPOSABLE = shutil.ignore_patterns("cache", "locks", "sync", "conversations", "*lock", "crumbs.log")
+THIS_RELEASE = SAMPLES / f"release-{__version__.rpartition('.')[0]}"
+DISPOSABLE = shutil.ignore_patterns("cache", "locks", "sync", "*lock", "crumbs.log")
 
 
 def freeze(box, sample):
@@ -22,6 +23,7 @@ def freeze(box, sample):
     results = {line: stage.run(line) for line in script.WRITES}
     assert not (failed := {line: result for line, result in results.items() if result["exit"]}), failed
     shutil.copytree(box.crumbs_home, sample / "home", ignore=DISPOSABLE)
+    shutil.rmtree(sample / "home" / "state" / "conversations", ignore_errors=True)
     shutil.copytree(stage.project / ".crumbs", sample / "team", ignore=shutil.ignore_patterns(".gitignore"))
     for name in ("export.json", "backup.zip"):
         shutil.copy(box.root / name, sample)
@@ -37,9 +39,9 @@ def freeze(box, sample):
 
 
 if __name__ == "__main__":
-    (SAMPLES / f"format{FORMAT}").mkdir()
+    THIS_RELEASE.mkdir()
     Path(ROOT).mkdir()
     try:
-        freeze(Sandbox(ROOT), SAMPLES / f"format{FORMAT}")
+        freeze(Sandbox(ROOT), THIS_RELEASE)
     finally:
         shutil.rmtree(ROOT)

@@ -1,12 +1,26 @@
 """What a user does to fill a home with one of everything, and the commands that read it back."""
 
+import json
+
 APP = "import redis\n\nPOOL_SIZE = 20\nQUEUE = 'dramatiq'\n"
 HANDBOOK = "# Handbook\n\n## Refunds\n\nRefunds take five days.\n"
 NOTE = "---\nname: Staging host\ntype: reference\n---\n\nStaging is at staging.example.com.\n"
 BY_HAND = (
     "---\r\nName: Café rule  # mine\r\ntype: feedback\r\nreviewer: Ana\r\ntags: a, b\r\n---\r\n\r\n日本語で答える\r\n"
 )
-FILES = {"shop/app.py": APP, "by hand.md": BY_HAND, "handbook.md": HANDBOOK, "notes/staging.md": NOTE}
+SAID = [("user", "Why do invoices round wrongly?"), ("assistant", "They used floats, so I moved them to cents.")]
+TRANSCRIPT = "".join(
+    json.dumps({"type": role, "sessionId": "s1", "uuid": role, "message": {"role": role, "content": text}}) + "\n"
+    for role, text in SAID
+)
+FILES = {
+    "shop/app.py": APP,
+    "by hand.md": BY_HAND,
+    "handbook.md": HANDBOOK,
+    "notes/staging.md": NOTE,
+    "talks/s1.jsonl": TRANSCRIPT,
+    "mobile/package.json": "{}\n",
+}
 ORIGIN = "https://example.com/acme/shop.git"
 
 WRITES = [
@@ -57,7 +71,12 @@ WRITES = [
     *("profile add work --private", "remember 'Work hours are nine to five.' --title Hours --profile work"),
     "remember 'Indent with spaces.' --title Spaces --type preference --pass-to all --confirmed",
     *("roots add ../notes --name notes --kind folder", "index", "remember 'By mistake.'", "undo"),
-    *("sync --remote ../remote.git", "export --out ../export.json", "backup --out ../backup.zip"),
+    "remember 'Never push to main.' --title Main --type rule --on-command 'git push' --enforce ask --confirmed",
+    "remember 'Migrations often lack a rollback.' --title Rollbacks --role reviewer --manual --no-derive",
+    *("profile add reviewer --template reviewer", "project link ../mobile --related"),
+    *("task evidence --artifact app.py", "task fitness 'Retry uploads' --set human --confirmed"),
+    "import --from ../talks --apply",
+    *("sync --remote ../remote.git --documents", "export --out ../export.json", "backup --out ../backup.zip"),
 ]
 
 # Their values, too, must stay.
@@ -73,6 +92,7 @@ DERIVED = [
     *("project list", "project common", "review", "conflicts", "organize", "decay", "prune", "taste", "task stats"),
     *("task fitness", "handoff list", "graph around Dramatiq", "graph path Dramatiq 'Lost tasks'", "graph doctor"),
     *("graph entities", "backup list", "backup restore ../backup.zip", "sync status", "backend", "import"),
-    "ingest --remove Handbook",
+    *("ingest --remove Handbook", "recall invoices --type conversation", "recall --path app.py"),
+    *("recall dramatiq --related", "graph path Dramatiq 'Lost tasks' --directed"),
     *("dashboard --no-open", "install --agent claude --dry-run", "uninstall --dry-run", "skill export --out -"),
 ]

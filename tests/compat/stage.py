@@ -15,6 +15,7 @@ from tests.sandbox import CRUMBS
 SAMPLES = Path(__file__).parent
 ROOT = "/tmp/crumbs-sample"  # Where a sample was made, as its files and results say.
 _WORDING = (".handoff.text", ".ripe_reason", ".obstacle", ".help")  # Sentences for people, which may improve.
+_DIGESTS = (".revision",)  # Of a file's text, whose paths change when a sample is unpacked.
 _AT = """
 import runpy, sys, time
 offset, now = float(sys.argv.pop(1)) - time.time(), time.time
@@ -63,7 +64,7 @@ class Stage:
 def missing(old, new, place=""):
     """Where `new` lacks a value of `old`. It may have more keys, and a list may have more items in any order."""
     if isinstance(old, dict) and isinstance(new, dict):
-        places = {key: f"{place}.{key}" for key in old if not f"{place}.{key}".endswith(_WORDING)}
+        places = {key: f"{place}.{key}" for key in old if not f"{place}.{key}".endswith(_WORDING + _DIGESTS)}
         return [fault for key, its in places.items() for fault in missing(old[key], new.get(key, "(gone)"), its)]
     if isinstance(old, list) and isinstance(new, list):
         closest = (min((missing(item, other, place + "[]") for other in new or ["(gone)"]), key=len) for item in old)

@@ -6,8 +6,8 @@ from contextlib import nullcontext
 
 import pytest
 
-from crumbs.store.layout import FORMAT
 from tests.compat import surface
+from tests.compat.freeze import THIS_RELEASE
 from tests.compat.stage import SAMPLES, Stage, missing, shape
 from tests.sandbox import snapshot
 from tests.trust.levels import levels_kept
@@ -16,9 +16,9 @@ from tests.trust.levels import levels_kept
 CORRECTED = {".conflicts[].old[].marks[]:str": ".conflicts[].new.marks[]:str"}
 
 
-@pytest.fixture(params=range(1, FORMAT + 1), ids="format{}".format)
+@pytest.fixture(params=sorted(path.parent for path in SAMPLES.glob("*/stored.json")), ids=lambda path: path.name)
 def sample(request):
-    return SAMPLES / f"format{request.param}"
+    return request.param
 
 
 @pytest.fixture
@@ -30,7 +30,14 @@ def assert_has_the_memories(stage, stored):
     """The personal ones, in any folder and without the first machine's doubts."""
     own = [one for one in stored["results"]["list --all"]["json"]["memories"] if one["scope"] in ("project", "global")]
     old = [{key: value for key, value in one.items() if key not in ("path", "marks")} for one in own]
+    for memory in old:
+        if memory.get("enforce"):  # An export cannot prove whose rule it is, so it needs the user's approval again.
+            del memory["authority"], memory["confidence"]
     assert len(old) > 15 and missing(old, stage.run("list --all")["json"]["memories"]) == []
+
+
+def test_this_release_has_a_sample():
+    assert (THIS_RELEASE / "stored.json").exists(), "run `python -m tests.compat.freeze`"
 
 
 def test_the_home_opens_whole_and_unchanged(box, sample, stored):

@@ -280,7 +280,7 @@ def test_a_damaged_ledger_is_no_obstacle(box):
 @pytest.mark.parametrize("path", sorted((CHECKOUT / "commands").iterdir()), ids=lambda path: path.name)
 def test_slash_commands_name_only_what_exists_and_approve_nothing(path):
     text = path.read_text()
-    assert set(re.findall(r"`crumbs ([a-z]+)", text)) <= set(MODULES)
+    assert set(re.findall(r"`crumbs ([a-z]+)", text)) <= {*MODULES, "help"}
     assert set(re.findall(r"`(\w+)` tool", text)) <= set(TOOLS)
     assert "allowed-tools" not in text and text.count("$ARGUMENTS") == 1
 
