@@ -16,6 +16,7 @@ from crumbs.importing.foldcrumbs import with_supersedes
 from crumbs.importing.listing import listing, with_hints
 from crumbs.importing.scraps import is_only_includes, without_comments
 from crumbs.importing.source import File, Found, Hint, ImportItem, ImportScope, ImportSite, Remark, is_inside
+from crumbs.importing.versions import with_other_versions
 from crumbs.model import times
 
 _SHORTEST_SENTENCE = 30
@@ -83,7 +84,7 @@ def collect(site: ImportSite, found: Iterable[Found]) -> Collected:
             if not item.cited:  # A fact from a manifest is as old as its proposal.
                 item = with_dates(item, file.real, commits.get(file.real), now)
             collected.items.append(item)
-    collected.items = with_supersedes(collected.items)
+    collected.items = with_supersedes(with_other_versions(collected.items))
     return collected
 
 

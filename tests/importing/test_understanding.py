@@ -101,6 +101,29 @@ def test_a_generated_copy_counts_once(user, comment, link, count):
     assert (user.saying("rules/ci").manual, user.actions()) == (False, {"unchanged": count})
 
 
+def test_a_host_with_its_own_version_of_a_section_is_not_given_another_hosts(user):
+    checks = "## Checks\n\nBefore you commit any change to the server, run `make {}` and mend what it reports.\n"
+    user.put("CLAUDE.md", checks.format("verify") + "## Style\n\nWrap comments at eighty columns.\n")
+    user.put("GEMINI.md", checks.format("lint") + "## Style\n\nName booleans as questions.\n")
+    assert user.actions() == {"add": 4}
+    assert user.saying("make lint").is_loaded_by("claude") and user.saying("make verify").is_loaded_by("gemini")
+    assert not user.saying("make lint").is_loaded_by("codex")
+    assert not user.saying("booleans").is_loaded_by("claude")
+    assert user.actions() == {"unchanged": 4}
+
+    user.put("CLAUDE.md", "## Style\n\nWrap comments at eighty columns.\n")
+    user.actions()
+    assert not user.saying("make lint").is_loaded_by("claude")
+
+
+def test_a_section_that_adds_much_to_another_hosts_version_is_still_given(user):
+    checks = "## Checks\n\nRun the linter first."
+    user.put("CLAUDE.md", checks)
+    user.put("GEMINI.md", checks + " Never regenerate snapshots on a laptop, because its fonts differ.")
+    user.actions()
+    assert not user.saying("snapshots").is_loaded_by("claude")
+
+
 def test_an_index_is_a_map(user):
     user.put("m/a.md", "---\ndescription: Zoom crashes on iOS\n---\nThe canvas is too large for WebKit there.")
     user.put("m/b.md", "---\ndescription: Background speech (PR\n---\nSpeech goes on.")
