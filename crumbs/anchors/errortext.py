@@ -90,6 +90,7 @@ def errors_quoted_in(note: str) -> list[str]:
     for quoted in quotations(note, ("", "text", "txt", "console", "log", "output")):
         if has_error_sign(quoted) and not is_command(quoted) and _reads_as_message(quoted):
             found.append(one_line(quoted))
+            found += _message_in_call(quoted)
     for line in note.split("\n"):
         message = _after_error_name(line)
         if message and not any(message in quoted or quoted in message for quoted in found):
@@ -207,6 +208,12 @@ def _reads_as_message(quoted: str) -> bool:
     if quoted.startswith(("# ", "- ", "| ", "// ", "echo")):
         return False
     return not is_code and (" " in quoted.strip() or quoted.isupper())
+
+
+def _message_in_call(quoted: str) -> list[str]:
+    """Takes the message from `Misuse("concurrent use forbidden")`, since a program may print it alone."""
+    message, is_closed, _ = quoted.partition('("')[2].partition('")')
+    return [one_line(message)] if is_closed and has_error_sign(message) else []
 
 
 def _after_error_name(line: str) -> str:

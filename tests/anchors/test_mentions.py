@@ -45,6 +45,13 @@ def test_commands_and_errors_are_told_from_other_quotations():
     ]
 
 
+def test_a_message_inside_a_quoted_call_explains_the_error_that_prints_it_alone():
+    note = '`PoolError::Misuse("concurrent checkout forbidden")` comes from the guard in `open("ledger tables")`.'
+    errors = error_lines("Unhandled rejection: concurrent checkout forbidden", has_failed=True)
+    assert likeness(errors, note) == ({"concurrent", "checkout", "forbidden"}, note)
+    assert "ledger tables" not in errors_quoted_in(note)
+
+
 def test_a_file_defines_its_functions_classes_and_constants_but_not_what_it_calls():
     code = "MAX_ITEMS = 5\nclass CartStore:\n    def add_item(self):\n        other_thing()\n"
     assert defined_symbols(code) == {"MAX_ITEMS", "CartStore", "add_item"}
