@@ -37,7 +37,7 @@ def entry(memory: Memory, limit: int, *, with_type: bool = False, standalone: bo
         if not has_whole_description(memory) and memory.description and text.endswith(memory.description):
             text = _without_loose_end(text)
         if passage and one_line(passage) not in text:
-            text += f" … {passage}"
+            text = _with_passage(text, passage)
         in_folder = memory.file.removeprefix("memory/")
         notes.append(f"read {memory.path if standalone else in_folder} for the rest")
     return defuse(one_line(f"- {text} [{', '.join(notes)}]"))
@@ -46,6 +46,13 @@ def entry(memory: Memory, limit: int, *, with_type: bool = False, standalone: bo
 def has_whole_description(memory: Memory) -> bool:
     """Claude Code takes ` #` in a description for a comment, so many of its notes end in `(issue` or `fixed in PR`."""
     return bool(memory.description) and _without_loose_end(memory.description) == memory.description
+
+
+def _with_passage(text: str, passage: str) -> str:
+    """A note with no heading takes its title from its first line, which the passage may well start with."""
+    if one_line(passage).startswith(text.removesuffix("…")):
+        return passage
+    return f"{text} … {passage}"
 
 
 def _without_loose_end(text: str) -> str:
