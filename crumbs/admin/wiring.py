@@ -120,6 +120,8 @@ def _check_launcher(launcher: Launcher) -> Finding:
         return Finding("ok", "launcher", state, launcher.path)
     if launcher.has_outdated_copy():
         state = "agents run an outdated copy of crumbs, kept because macOS protects the folder it is installed in"
+    elif launcher.starts_this_crumbs():
+        return Finding("warning", "launcher", f"outdated: its script; {_FIX} updates that", launcher.path)
     return Finding("warning", "launcher", f"{state}; {_FIX} brings it in line with this crumbs", launcher.path)
 
 

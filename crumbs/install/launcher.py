@@ -59,6 +59,10 @@ class Launcher:
                 found["program"] = word.removeprefix("program=")
         return found
 
+    def starts_this_crumbs(self) -> bool:
+        """True if the installed script names this Python and this package, whichever release wrote it."""
+        return self.launched_paths() == {"python": PYTHON, "program": os.path.join(self._package, "__main__.py")}
+
     def is_missing(self) -> bool:
         """True if a script is gone. Windows has two."""
         return not all(os.path.exists(path) for path in self._scripts())

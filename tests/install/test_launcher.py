@@ -101,6 +101,15 @@ def test_a_hook_is_silent_when_a_part_is_gone_and_doctor_mends_it(box, python, p
     assert (box.home / ".claude/settings.json").read_bytes() == settings
 
 
+def test_doctor_tells_an_older_script_from_one_that_starts_another_python(box, python, monkeypatch):
+    install(box.ctx(), ["claude"])
+    script = box.crumbs_home / "bin" / LAUNCHER
+    script.write_bytes(script.read_bytes() + b"# An earlier release had this line.\n")
+    assert about_launcher(box)["message"] == "outdated: its script; `crumbs doctor --fix` updates that"
+    monkeypatch.setattr(launcher, "PYTHON", sys.executable)
+    assert f"with {python}; `crumbs doctor --fix` brings it in line" in about_launcher(box)["message"]
+
+
 @needs_modes
 def test_a_launcher_that_lost_its_mode_is_mended(box):
     install(box.ctx(), ["claude"])
