@@ -207,6 +207,7 @@ def test_at_a_terminal_it_shows_the_plan_and_asks(box):
     assert code == 1 and "~/.claude/settings.json" in shown and list(box.home.iterdir()) == []
     code, shown = at_terminal(box, "install", "--agent", "claude", typed="y\nwhat\ncodex\n")
     assert code == 0 and shown.count("Which backend") == 2
+    assert shown.count("Type one of those names, or press Enter for none.") == 1
     assert box.json("backend")["order"] == ["codex"]
     assert "Which backend" not in at_terminal(box, "install", "--agent", "cursor", typed="y\n")[1]
 

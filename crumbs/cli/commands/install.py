@@ -149,6 +149,7 @@ def _ask_for_backend() -> str:
         answer = terminal.ask(f"Which backend ({', '.join(BACKEND_NAMES)})? [none]").lower() or "none"
         if answer in BACKEND_NAMES:
             return answer
+        terminal.note("Type one of those names, or press Enter for none.")
 
 
 def _show_install(result: InstallResult, ctx: Context) -> str:
