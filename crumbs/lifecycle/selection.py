@@ -43,7 +43,7 @@ _SAVING = (
     "fact has changed, pass the old id as `supersedes` and their sentence as `quote`. Never save secrets, task "
     "progress, or what the code or git history already shows."
 )
-_EITHER_PLACE = "crumbs also reads your own memory folder, so a note there does as well. Save each fact in only one."
+_EITHER_PLACE = "crumbs also reads your own memory folder, so save each fact there or with `remember`, not both."
 
 
 def guidance(

@@ -84,7 +84,7 @@ def test_a_copy_outlives_its_source(box, shop):
 
 
 def test_claude_is_told_that_either_place_will_do_only_while_that_is_so(box):
-    sentence = "crumbs also reads your own memory folder"
+    sentence = "crumbs also reads your own memory folder, so save each fact there or with `remember`, not both."
     assert (sentence in box.injected(), sentence in box.injected(agent="codex")) == (True, False)
     (box.project / ".claude").mkdir()
     (box.project / ".claude/settings.local.json").write_text(json.dumps({"autoMemoryDirectory": "~/elsewhere"}))
