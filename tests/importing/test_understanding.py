@@ -124,6 +124,14 @@ def test_a_section_that_adds_much_to_another_hosts_version_is_still_given(user):
     assert not user.saying("snapshots").is_loaded_by("claude")
 
 
+def test_the_preview_tells_deep_sections_apart(user, box):
+    outer = "# The shop and all its services\n\n## Patterns that the code follows\n\n### Ways to keep a session\n\n"
+    user.put("CLAUDE.md", outer + "#### Cookies\n\nSign every cookie.\n\n#### Tokens\n\nExpire tokens hourly.\n")
+    shown = box.run("import").stdout
+    assert "  … › Patterns that the code follows › Ways to keep a session › Cookies (rule)" in shown
+    assert "› Tokens (rule)" in shown
+
+
 def test_an_index_is_a_map(user):
     user.put("m/a.md", "---\ndescription: Zoom crashes on iOS\n---\nThe canvas is too large for WebKit there.")
     user.put("m/b.md", "---\ndescription: Background speech (PR\n---\nSpeech goes on.")

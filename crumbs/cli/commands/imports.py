@@ -194,7 +194,16 @@ def _row_line(row: ImportRow) -> str:
         labels.append("for " + " and ".join(row["written_for"]))
     file = row["source"].partition("#")[0]
     details = f"({', '.join(labels)}) {file}"
-    return f"  {shorten(row['title'], _LONGEST_TITLE)} {dim(details)}"
+    return f"  {_short_title(row['title'])} {dim(details)}"
+
+
+def _short_title(title: str) -> str:
+    """A section's title loses its outer headings first, since the last one tells it from its neighbours."""
+    headings = title.split(" › ")
+    while len(title) > _LONGEST_TITLE and len(headings) > 1:
+        del headings[0]
+        title = " › ".join(["…", *headings])
+    return shorten(title, _LONGEST_TITLE)
 
 
 def _classify_lines(report: ClassifyReport, is_done: bool) -> list[str]:
