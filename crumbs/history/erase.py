@@ -44,16 +44,16 @@ def erase(ctx: Context, ref: str, *, apply: bool = False) -> EraseResult:
     # `Change` refuses a peer's store, and a plan for one is to be refused in the same words.
     if apply or store.scope == "peer":
         ctx = as_one_change(ctx)
-        with Change(ctx, store, "erase") as change:
-            to_erase = _memories_to_erase(change.catalog, memory)
-            for each in to_erase:
-                change.erase(each)
-        repoint(ctx, {memory.id: ""}, "erase")
-        # The memory may have been shared or promoted, so any store's tasks may quote it.
-        for any_store in every_store(ctx):
-            _erase_from_tasks(ctx, any_store, traces)
-        # A start context that is being rebuilt may still have the text.
+        # A start context that is being rebuilt may still have the text, so that must end first.
         with Background(ctx, "next-start").lock(_REBUILDING_SECONDS):
+            with Change(ctx, store, "erase") as change:
+                to_erase = _memories_to_erase(change.catalog, memory)
+                for each in to_erase:
+                    change.erase(each)
+            repoint(ctx, {memory.id: ""}, "erase")
+            # The memory may have been shared or promoted, so any store's tasks may quote it.
+            for any_store in every_store(ctx):
+                _erase_from_tasks(ctx, any_store, traces)
             scrub_state(ctx, store, traces)
     erased_paths = {each.path for each in to_erase}
     remains = find_leftover_copies(ctx, store, memory, traces, erased_paths, is_scrubbed=apply)

@@ -13,6 +13,7 @@ from crumbs.lifecycle import briefing, briefing_cache, next_start, preparing
 from crumbs.lifecycle.events import respond
 from crumbs.model.event import PROMPT, START, Event
 from crumbs.store.catalog import Catalog
+from tests.sandbox import snapshot
 
 RULE = "---\nid: r000000001\ntype: rule\n---\n{}\n"
 FACT = "---\nid: f000000001\ncreated: 2099-01-01\n---\nThe staging database listens on port {}.\n"
@@ -41,6 +42,15 @@ def hook(box, kind, session="s1", **fields):
     return respond(ctx, Event(kind, can_inject=True, source="startup", **fields)).context
 
 
+def finished_rebuilding(box):
+    """Returns the lock of the background process, once that has taken every request."""
+    give_up = time.monotonic() + 60
+    while any(name.endswith(".wanted") for name in os.listdir(box.crumbs_home / "state" / "next-start")):
+        assert time.monotonic() < give_up
+        time.sleep(0.02)
+    return Background(box.ctx(), next_start.RUNNER).lock(60)
+
+
 def refuse(*arguments, **options):
     raise AssertionError("this was to be spared")
 
@@ -49,12 +59,7 @@ def refuse(*arguments, **options):
 def test_after_a_write_the_next_start_builds_nothing(box, monkeypatch):
     box.injected()
     box.remember("Never deploy on Fridays.", "--type", "rule")
-    runner = Background(box.ctx(), next_start.RUNNER)
-    give_up = time.monotonic() + 60
-    while any(name.endswith(".wanted") for name in os.listdir(box.crumbs_home / "state" / "next-start")):
-        assert time.monotonic() < give_up
-        time.sleep(0.02)
-    with runner.lock(60):
+    with finished_rebuilding(box):
         monkeypatch.setattr(briefing, "build_briefing", refuse)
         assert "Never deploy on Fridays." in hook(box, START, "s2")
     assert box.log == ""
@@ -69,6 +74,15 @@ def test_a_search_adds_the_postings_that_a_start_with_no_cache_put_off(box, star
     shutil.rmtree(box.crumbs_home / "state" / "cache")
     assert found[0]["body"] == "Service 8 has a log of its own."
     assert box.json("recall", "service 8 log", "--explain")["memories"] == found
+
+
+@pytest.mark.usefixtures("many")
+def test_a_text_that_is_erased_while_the_start_is_rebuilt_stays_nowhere(box):
+    box.injected()
+    id = box.remember("The Zanzibar account is for refunds.", "--type", "rule")["id"]
+    box.run("forget", id, "--hard", "--apply")
+    with finished_rebuilding(box):
+        assert [name for name, content in snapshot(box.crumbs_home).items() if b"Zanzibar" in content] == []
 
 
 def test_a_small_store_starts_no_process(box, started):
