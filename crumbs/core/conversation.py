@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from collections.abc import Mapping
     from typing import Any
 
+UNCHECKED = "unchecked"  # The part which says that its start did not look at each file.
+
 
 class Conversation:
     """Each feature has its own file, called a part, so that hooks which run at once do not undo each other."""

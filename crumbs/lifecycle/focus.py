@@ -43,6 +43,11 @@ class Focus:
         if abs(self._now - self._turn_started) > _LONGEST_TURN:
             self.start_turn([])
 
+    @property
+    def has_files(self) -> bool:
+        """False if no file has been touched, so that a new turn would change nothing."""
+        return bool(self.files_this_turn or self.strengths or self.notes_this_turn)
+
     def start_turn(self, asked: list[str]) -> None:
         self.asked = list(dict.fromkeys(asked + self.asked))[:_MOST_TERMS]
         self.earlier_files = list(dict.fromkeys(self.files_this_turn + self.earlier_files))[:_MOST_FILES]

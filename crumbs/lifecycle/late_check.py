@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from crumbs.base import files
-from crumbs.core.conversation import Conversation
-from crumbs.lifecycle.next_start import UNCHECKED
+from crumbs.core.conversation import UNCHECKED, Conversation
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

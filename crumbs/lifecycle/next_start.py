@@ -22,7 +22,6 @@ if TYPE_CHECKING:
 
 RUNNER: Final = "next-start"
 WANTED = ".wanted"
-UNCHECKED = "unchecked"  # The part of a conversation's state that says its start did not look at each file.
 _FEWEST_MEMORIES = 100
 _MOST_STARTERS = 3  # For each project.
 
@@ -64,7 +63,7 @@ def request(ctx: Context) -> None:
 
 def owe_check(ctx: Context, version: bytes) -> None:
     """Has each file looked at in the background, which is usually done before the user has typed anything."""
-    from crumbs.core.conversation import Conversation
+    from crumbs.core.conversation import UNCHECKED, Conversation
 
     Conversation(ctx).save(UNCHECKED, {"since": ctx.clock(), "version": version})
     request(ctx)

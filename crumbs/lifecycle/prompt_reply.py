@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import os
-
 from crumbs.core.stores import stores_in_view
 from crumbs.lifecycle import rule_changes
+from crumbs.lifecycle.focus import Focus
 from crumbs.lifecycle.late_check import check_if_owed
 from crumbs.model.block import PROMPT_ROOM, size
 from crumbs.search.vocabulary import is_filler
@@ -34,13 +33,10 @@ def replies(ctx: Context, event: Event, room: int) -> Iterator[tuple[str, str]]:
 
 def _answer_filler(ctx: Context, event: Event) -> bool:
     """No memory is about "ok, continue", so no cache is opened. Returns False if the rules may have changed."""
-    stores = stores_in_view(ctx, peers="cached")
-    if rule_changes.may_have_changed(ctx, stores):
+    if rule_changes.may_have_changed(ctx, stores_in_view(ctx, peers="none")):
         return False
-    if any(os.path.exists(store.anchors_flag) for store in stores):
-        from crumbs.lifecycle.focus import Focus
-
-        focus = Focus(ctx, event)
+    focus = Focus(ctx, event)
+    if focus.has_files:
         focus.start_turn([])
         focus.save()
     return True

@@ -31,11 +31,21 @@ class Project:
         self.repository = repository
         self.folder = folder  # The repository's main checkout, or the plain folder.
         self.top = repository.worktree if repository else folder  # The checkout in use, perhaps a linked worktree.
-        self.origin = repository.origin() if repository else ""
-        self.name = os.path.basename(self.origin or folder).removesuffix(".git")
+        self._origin: str | None = None
         self.found_by: FoundBy | Literal[""] = ""  # How its store was found.
         self.doubted_store = ""  # A store that has had this folder or remote, if the project was not given it.
         self.has_unrecorded_commit = False  # True if its first commit came after its store's last write.
+
+    @property
+    def origin(self) -> str:
+        """It is read when it is first needed, since most callers want only the checkout's folder."""
+        if self._origin is None:
+            self._origin = self.repository.origin() if self.repository else ""
+        return self._origin
+
+    @property
+    def name(self) -> str:
+        return os.path.basename(self.origin or self.folder).removesuffix(".git")
 
     def store_root(self, salt: str = "") -> str:
         """Returns the folder in which a new store for this project goes."""
