@@ -116,7 +116,7 @@ def assert_shows(box, shown, printed):
 
     def plain(text):
         text = text.replace(str(box.home), "/home/you")
-        text = re.sub(r"\b[a-z][0-9a-z]{9}\b|(?<=shop-)\w+|\d{4}-\d\d-\d\d", "ID", text)
+        text = re.sub(r"\b[a-z][0-9a-z]{9}\b|(?<=shop-)\w+|\d{4}-\d\d-\d\d|\d+(?= d ago)", "ID", text)
         return " ".join(text.split())
 
     pattern = ".*".join(re.escape(plain(part)) for part in shown.split(CUT))

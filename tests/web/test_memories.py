@@ -40,7 +40,7 @@ def test_search_as_you_type_and_the_keys(page, shop):
 
 def test_filters_and_projects(page, shop):
     visit(page, shop.server, "memories")
-    page.get_by_label("Type").select_option("rule")
+    page.get_by_label("Type", exact=True).select_option("rule")
     page.get_by_label("Scope").select_option("team")
     page.reload()
     expect(page.locator(".entry strong")).to_have_text(["Money is integer cents"])
@@ -78,7 +78,7 @@ def test_a_memorys_life(box, page, server):
     page.keyboard.press("Control+Enter")
     button(page, "Edit").click()
     page.get_by_label("Text").fill("Deploy on **Tuesday**.")
-    page.locator("form").get_by_label("Type").select_option("rule")
+    page.locator("form").get_by_label("Type", exact=True).select_option("rule")
     page.get_by_label("Description").fill("Early in the week")
     press("Save", "Saved")
     expect(page.locator(".entry")).to_contain_text("Deploy on Tuesday.")
