@@ -1,4 +1,4 @@
-"""Finds the data folders that ship beside the code: hooks/, commands/, installers/ and roles/."""
+"""Finds the data folders that ship beside the code: hooks/, commands/ and installers/."""
 
 import os
 

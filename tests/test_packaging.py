@@ -13,7 +13,7 @@ from tests.web.running import serving
 
 pytestmark = pytest.mark.slow
 
-SHIPPED = ("hooks", "commands", "installers", "roles")
+SHIPPED = ("hooks", "commands", "installers")
 
 
 @pytest.mark.skipif(os.name == "nt", reason="runs a POSIX hook command")

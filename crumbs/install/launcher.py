@@ -131,7 +131,7 @@ def _is_package_protected(ctx: Context) -> bool:
 def _package_files() -> dict[str, bytes]:
     """Returns the package's files as a wheel has them, with the data folders inside."""
     found = _read_tree(assets.PACKAGE)
-    for folder in ("hooks", "commands", "installers", "roles"):
+    for folder in ("hooks", "commands", "installers"):
         for name, data in _read_tree(assets.asset_path(folder)).items():
             found[os.path.join("_assets", folder, name)] = data
     return found

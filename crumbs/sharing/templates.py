@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from crumbs.assets import asset_path
+from crumbs.assets import PACKAGE
 from crumbs.base import files
 from crumbs.base.context import Context
 from crumbs.base.errors import CrumbsError, NotFound
@@ -54,7 +54,7 @@ def save_template(ctx: Context, drafts: list[Memory]) -> list[MemoryData]:
 
 def _folders(ctx: Context) -> tuple[str, str]:
     """The user's own templates come before those that ship with crumbs."""
-    return os.path.join(ctx.home, _FOLDER), asset_path(_FOLDER)
+    return os.path.join(ctx.home, _FOLDER), os.path.join(PACKAGE, "sharing", _FOLDER)
 
 
 def _find(ctx: Context, template: str) -> str:

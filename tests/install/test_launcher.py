@@ -47,7 +47,7 @@ def copy_of_python(folder):
 @pytest.fixture
 def package(box, monkeypatch):
     """crumbs as a checkout in the user's Documents."""
-    for name in ("crumbs", "hooks", "commands", "installers", "roles"):
+    for name in ("crumbs", "hooks", "commands", "installers"):
         shutil.copytree(CHECKOUT / name, box.home / "Documents" / name, ignore=shutil.ignore_patterns("__pycache__"))
     monkeypatch.setattr(assets, "PACKAGE", str(box.home / "Documents/crumbs"))
     return box.home / "Documents/crumbs"
