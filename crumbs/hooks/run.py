@@ -101,6 +101,8 @@ def _answer(ctx: Context, words: list[str], watchdog: Watchdog) -> None:
         raise UsageError(f"The payload's folder, {event.cwd[:80]!r}, is no path.")
     ctx.agent = agent
     ctx.agent_type = event.agent_type
+    if "--plugin" in route or os.name == "nt":  # Only the launcher for sh ever skips a hook.
+        event.may_skip_before_command = False
     _note_what_host_can_inject(ctx, event, dialect)
     ctx.session = event.session
     ctx = ctx.at(event.cwd)
