@@ -34,7 +34,7 @@ class Checkout:
         self.top = repository.worktree
         self._history: History | None = None
         self._listing: _Listing | None = None
-        self.on_disk_look: Callable[[str], object] = lambda path: None  # It is told each path that is looked for.
+        self.note_path: Callable[[str], object] = lambda path: None  # This is called with each path that is checked.
 
     @property
     def history(self) -> History:
@@ -120,7 +120,7 @@ class Checkout:
 
     def _is_on_disk(self, file: str) -> bool:
         path = os.path.join(self.top, file)
-        self.on_disk_look(path)
+        self.note_path(path)
         return os.path.lexists(path)
 
     def _is_in_submodule(self, path: str) -> bool:

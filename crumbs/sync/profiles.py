@@ -36,7 +36,8 @@ class ProfileSync:
             here, there = _merge(ours, theirs, read_json(self._path(name, LEDGER_FILE)))
             if here != ours:
                 self._write(name, here)
-                self._round.tally.received += bool(ours)
+            if ours and here != ours:  # A new profile is counted by the memories that come with it.
+                self._round.tally.received += 1
             ledger = {"here": here, "there": there}
             if there == theirs:
                 self._write_ledger(name, ledger)

@@ -118,8 +118,10 @@ def with_later_fields(local: Versions, remote: Versions) -> list[Replacement]:
             continue
         lacking = {}
         for name in _UNKNOWN_TO_FIRST_RELEASE:
-            if getattr(old.memory, name) == FIELDS[name].default != getattr(theirs.memory, name):
-                lacking[name] = getattr(theirs.memory, name)
+            default = FIELDS[name].default
+            their_value = getattr(theirs.memory, name)
+            if getattr(old.memory, name) == default and their_value != default:
+                lacking[name] = their_value
         if lacking:
             replacements.append(Replacement(old, old.rewritten(old.memory.replace(**lacking))))
     return replacements

@@ -37,9 +37,14 @@ def merge_tasks(ours: Task, base: Task | None, theirs: Task) -> Task:
     merged.blocked_by = _merged_list(earlier.blocked_by, base.blocked_by if base else (), later.blocked_by)
     merged.timeline = _merged_timeline(earlier.timeline, base.timeline if base else [], later.timeline)
 
-    _take(merged, _STATE, _changed_side(_STATE, earlier, base, later) or max(later, earlier, key=_state_rank))
-    _take(merged, _FITNESS, _changed_side(_FITNESS, earlier, base, later) or max(later, earlier, key=_label_rank))
-    _take(merged, ("base",), _changed_side(("base",), earlier, base, later) or later)
+    winners_of_a_conflict = {
+        _STATE: max(later, earlier, key=_state_rank),
+        _FITNESS: max(later, earlier, key=_label_rank),
+        ("base",): later,
+    }
+    for keys, winner in winners_of_a_conflict.items():
+        side = _changed_side(keys, earlier, base, later)
+        _take(merged, keys, side or winner)
     for key, noun in _CHOSEN.items():
         side = _changed_side((key,), earlier, base, later)
         _take(merged, (key,), side or later)

@@ -133,7 +133,7 @@ class Doubts:
             top = code_folder(self._ctx, self._stores[root]) if key else project_root(self._ctx)
             checkout = checkout_at(self._ctx, top)
             if checkout and self._reads:
-                checkout.on_disk_look = self._reads.note
+                checkout.note_path = self._reads.note
             self._checkouts[key] = checkout
         return self._checkouts[key]
 

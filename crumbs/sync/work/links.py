@@ -46,7 +46,11 @@ class LinkSync(Part):
         else:
             self._take_in(added=merged - ours, removed=ours - merged)
 
-        edits: Edits = {**dict.fromkeys(merged - theirs, b""), **dict.fromkeys(theirs - merged)}
+        edits: Edits = {}
+        for file in merged - theirs:
+            edits[file] = b""
+        for file in theirs - merged:
+            edits[file] = None
         outgoing = self.outgoing(edits, len(edits))
         for file in merged - theirs:
             _, target = self._targets[file]

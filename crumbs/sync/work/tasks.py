@@ -29,7 +29,9 @@ class TaskSync(Part):
         readable = self._readable(on_disk)
         theirs = self._their_tasks(readable)
         base = self.remote.versions({file: blob for file, blob in self.base.items() if self._is_usable(file)}, theirs)
-        sides = [{file: self._as_sent(version) for file, version in side.items()} for side in (readable, base, theirs)]
+        sides = []
+        for side in (readable, base, theirs):
+            sides.append({file: self._as_sent(version) for file, version in side.items()})
         ours_by_id, base_by_id, theirs_by_id = _differing_by_id(sides)
 
         local = LocalTaskState(self.round.ctx, self.store)
